@@ -1,0 +1,15 @@
+.PHONY: test-rust lint-rust lint-ruff
+
+test: test-rust
+lint: lint-rust lint-ruff
+
+test-rust:
+	cargo test --locked --workspace --exclude ferrule-python --exclude ferrule-node
+
+lint-rust:
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+
+lint-ruff: $(VENV)/.ready
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
