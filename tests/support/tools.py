@@ -1,0 +1,104 @@
+"""Finds, fetches or builds the real programs that tests run, and keeps them in the user's cache folder."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import subprocess
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent.parent
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ferrule-tests"
+
+OLD_VERSION = "3.125.0"
+CURRENT_VERSION = "3.277.0"
+
+
+@dataclass(frozen=True)
+class Engine:
+    """A Pulumi CLI, and the folder that holds the stock Python host."""
+
+    cli: Path
+    hosts: Path
+
+    @property
+    def python_launcher(self):
+        return self.hosts / "pulumi-language-python-exec"
+
+    @staticmethod
+    @cache
+    def old():
+        """The `pulumi` on PATH if there is one, and otherwise conda-forge's."""
+        if installed := shutil.which("pulumi"):
+            cli = Path(installed).resolve()
+            return Engine(cli, cli.parent)
+        return Engine.pinned_old()
+
+    @staticmethod
+    @cache
+    def pinned_old():
+        """CLI 3.125 whatever is on PATH, for tests of what that version lacks."""
+        packages = [f"pulumi-core={OLD_VERSION}", f"pulumi-sdk-python={OLD_VERSION}"]
+        folder = conda(f"pulumi-{OLD_VERSION}", packages, "https://www.pulumi.com/docs/install/")
+        return Engine(folder / "pulumi", folder)
+
+    @staticmethod
+    @cache
+    def current():
+        """CLI 3.277, built from tests/tools/pulumi."""
+        cli = go_build(
+            "pulumi",
+            "pulumi",
+            "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
+            f"github.com/pulumi/pulumi/sdk/v3/go/common/version.Version={CURRENT_VERSION}",
+        )
+        return Engine(cli, Engine.old().hosts)
+
+
+def conda(name, packages, instructions):
+    """The bin folder of conda-forge's `packages`."""
+    with _cached(name) as (folder, missing):
+        if missing:
+            client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
+            if not client:
+                raise RuntimeError(
+                    f"These tests need {' and '.join(packages)}. Install micromamba, and they are fetched "
+                    f"from conda-forge; or see {instructions}"
+                )
+            create = [client, "create", "--yes", "--quiet", "--no-deps", "--prefix", folder]
+            subprocess.run([*create, "--override-channels", "-c", "conda-forge", *packages], check=True)
+    return folder / "bin"
+
+
+def go_build(module, executable, package, version):
+    """Builds `package` of the Go module tests/tools/`module`, once for each content of that module."""
+    source = TESTS / "tools" / module
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(source.iterdir())))
+    with _cached(f"{module}-{digest.hexdigest()[:12]}") as (folder, missing):
+        if missing:
+            if not shutil.which("go"):
+                raise RuntimeError(f"These tests build {executable} with Go: see https://go.dev/doc/install")
+            flags = ["-trimpath", "-buildvcs=false", "-ldflags", f"-s -w -X {version}"]
+            subprocess.run(
+                ["go", "build", *flags, "-o", folder / executable, package],
+                cwd=source,
+                env=os.environ | {"CGO_ENABLED": "0"},
+                check=True,
+            )
+    return folder / executable
+
+
+@contextmanager
+def _cached(name):
+    """Yields a cache folder, and whether it is still to be made. One process at a time gets it."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    folder, done = CACHE / name, CACHE / name / ".done"
+    with open(CACHE / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not done.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+        yield folder, not done.exists()
+        done.touch()
