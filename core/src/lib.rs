@@ -1,1 +1,22 @@
-//! The core of Ferrule.
+//! The core of Ferrule: resource options, the Pulumi wire protocol, and the runtime that every binding drives.
+//!
+//! Imports point one way: [`value`], [`path`] ← [`options`] ← [`wire`] ← [`monitor`] ← the monitors. The runtime
+//! sees only the monitor trait, and bindings see only the runtime.
+
+pub mod dialect;
+mod error;
+pub mod feature;
+pub mod grpc;
+pub mod input;
+pub mod monitor;
+pub mod options;
+pub mod path;
+pub mod spelling;
+pub mod urn;
+pub mod value;
+pub mod wire;
+
+pub use error::{Error, ErrorKind, Result};
+
+/// Ferrule's version.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

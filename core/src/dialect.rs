@@ -1,0 +1,85 @@
+//! Where the official SDKs disagree. Following each is what keeps an existing stack free of diffs.
+
+/// The official SDK whose habits a run follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dialect {
+    /// Options are spelled `ignore_changes` rather than `ignoreChanges`, in messages too.
+    pub snake_case: bool,
+    /// An unknown option name is a warning rather than an error.
+    pub tolerates_unknown_options: bool,
+    /// Null means "no value": it is left out of top-level inputs and of maps that come back, and a null output is
+    /// unknown in a preview.
+    pub null_is_absent: bool,
+    /// Inputs named `id` and `urn` are left out.
+    pub drops_id_and_urn: bool,
+    /// An unknown secret is sent as a secret.
+    pub wraps_unknown_secrets: bool,
+    /// An unknown that comes back outside a preview stays unknown.
+    pub keeps_unknowns_in_updates: bool,
+    /// A custom resource's `provider` is sent even if it is of another package, and wins over `providers`.
+    pub provider_always_wins: bool,
+    /// A component sends the providers that it inherited, beside its own.
+    pub sends_inherited_providers: bool,
+    /// A component's `import` is sent.
+    pub components_import: bool,
+    /// An alias without a parent names the present one, and every request says that aliases are well-formed.
+    pub aliases_name_parent: bool,
+    /// `replaceWith` adds a dependency.
+    pub replace_with_depends: bool,
+    /// An unsettled `replacementTrigger` is sent as an output value.
+    pub trigger_as_output: bool,
+    /// A component in `dependsOn` stands for the children that it has when the program first yields, rather than
+    /// when the inputs have settled.
+    pub expands_depends_on_early: bool,
+    /// An empty `customTimeouts` message is always sent. Otherwise an empty `hooks` message is.
+    pub always_sends_timeouts: bool,
+    /// In a preview, a read's id is known only if the engine confirms it.
+    pub read_id_needs_engine: bool,
+    /// An invoke lets the engine wait for its dependencies, where the engine can.
+    pub sends_invoke_dependencies: bool,
+}
+
+impl Dialect {
+    /// The official Python SDK.
+    pub const PYTHON: Self = Self {
+        snake_case: true,
+        tolerates_unknown_options: false,
+        null_is_absent: true,
+        drops_id_and_urn: false,
+        wraps_unknown_secrets: true,
+        keeps_unknowns_in_updates: true,
+        provider_always_wins: false,
+        sends_inherited_providers: true,
+        components_import: true,
+        aliases_name_parent: false,
+        replace_with_depends: false,
+        trigger_as_output: false,
+        expands_depends_on_early: true,
+        always_sends_timeouts: false,
+        read_id_needs_engine: true,
+        sends_invoke_dependencies: true,
+    };
+
+    /// The official Node SDK.
+    pub const NODE: Self = Self {
+        snake_case: false,
+        tolerates_unknown_options: true,
+        null_is_absent: false,
+        drops_id_and_urn: true,
+        wraps_unknown_secrets: false,
+        keeps_unknowns_in_updates: false,
+        provider_always_wins: true,
+        sends_inherited_providers: false,
+        components_import: false,
+        aliases_name_parent: true,
+        replace_with_depends: true,
+        trigger_as_output: true,
+        expands_depends_on_early: false,
+        always_sends_timeouts: true,
+        read_id_needs_engine: false,
+        sends_invoke_dependencies: false,
+    };
+
+    /// For a language with no official SDK to follow.
+    pub const NEUTRAL: Self = Self { snake_case: false, read_id_needs_engine: false, ..Self::PYTHON };
+}

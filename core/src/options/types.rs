@@ -1,0 +1,143 @@
+//! The values of the options that have a structure of their own.
+
+use serde::{Deserialize, Serialize};
+
+use super::ResourceOptions;
+use crate::input::ResourceId;
+
+/// A function in the host language, as its binding numbers them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct CallbackId(pub u32);
+
+/// A name under which a resource was known before.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Alias {
+    /// Its whole URN.
+    Urn(String),
+    /// The parts that differed. An empty part was as it is now.
+    Spec {
+        /// Its name.
+        #[serde(default)]
+        name: String,
+        /// Its type.
+        #[serde(default, rename = "type")]
+        type_token: String,
+        /// Its stack.
+        #[serde(default)]
+        stack: String,
+        /// Its project.
+        #[serde(default)]
+        project: String,
+        /// Its parent.
+        #[serde(default)]
+        parent: AliasParent,
+    },
+}
+
+/// The parent that a resource had before.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum AliasParent {
+    /// The one that it has now.
+    #[default]
+    Same,
+    /// None but the stack.
+    None,
+    /// The one with this URN.
+    Urn(String),
+    /// This resource.
+    Resource(ResourceId),
+}
+
+/// How long a provider may take for each operation. Empty leaves it to the provider.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[allow(missing_docs, reason = "each field is named after its operation")]
+pub struct CustomTimeouts {
+    pub create: String,
+    pub update: String,
+    pub delete: String,
+    pub read: String,
+}
+
+/// The names of the hooks to run, in the order of [`Hooks::EVENTS`].
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hooks(pub [Vec<String>; 7]);
+
+impl Hooks {
+    /// The events, each in both spellings.
+    pub const EVENTS: [(&str, &str); 7] = [
+        ("before_create", "beforeCreate"),
+        ("after_create", "afterCreate"),
+        ("before_update", "beforeUpdate"),
+        ("after_update", "afterUpdate"),
+        ("before_delete", "beforeDelete"),
+        ("after_delete", "afterDelete"),
+        ("on_error", "onError"),
+    ];
+
+    pub(super) fn append(&mut self, later: Self) {
+        self.0.iter_mut().zip(later.0).for_each(|(names, more)| names.extend(more));
+    }
+}
+
+/// Lifecycle options for the custom resources of some types under a resource.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct DescendantOptions {
+    /// A type token, in which `*` stands for any text.
+    #[serde(rename = "type")]
+    pub type_pattern: String,
+    /// Added to the descendant's own.
+    pub ignore_changes: Vec<String>,
+    /// Added to the descendant's own.
+    pub replace_on_changes: Vec<String>,
+    /// Used unless the descendant, or an ancestor nearer to it, sets its own.
+    pub delete_before_replace: Option<bool>,
+}
+
+impl DescendantOptions {
+    /// Whether these options are for resources of this type.
+    pub fn matches(&self, type_token: &str) -> bool {
+        let Some((head, last)) = self.type_pattern.rsplit_once('*') else {
+            return self.type_pattern == type_token;
+        };
+        let mut parts = head.split('*');
+        let middle =
+            type_token.strip_prefix(parts.next().unwrap_or("")).and_then(|rest| rest.strip_suffix(last));
+        middle.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+    }
+
+    /// Adds these options to a descendant's own.
+    pub fn apply(&self, options: &mut ResourceOptions) {
+        for (own, added) in [
+            (&mut options.ignore_changes, &self.ignore_changes),
+            (&mut options.replace_on_changes, &self.replace_on_changes),
+        ] {
+            for path in added {
+                if !own.contains(path) {
+                    own.push(path.clone());
+                }
+            }
+        }
+        options.delete_before_replace = options.delete_before_replace.or(self.delete_before_replace);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_star_in_a_type_stands_for_any_text() {
+        let matches = |pattern: &str| {
+            DescendantOptions { type_pattern: pattern.into(), ..Default::default() }
+                .matches("aws:s3/bucket:Bucket")
+        };
+        assert!(
+            ["*", "aws:*", "*:Bucket", "aws:*/*:Bucket", "aws:s3/bucket:Bucket"].into_iter().all(matches)
+        );
+        assert!(!["aws", "*:Role", "aws:*:*:*", "aws:s3/bucket:Bucket*t"].into_iter().any(matches));
+    }
+}

@@ -1,0 +1,204 @@
+//! Property paths: `spec.replicas`, `rules[*].cidr`, `labels["app.example/tier"]`.
+
+use std::fmt::{self, Write};
+
+/// One step of a path.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Segment {
+    /// A key of a map.
+    Key(String),
+    /// A position in a list. The engine parses negative ones, and they match nothing.
+    Index(i64),
+    /// Every key or position. The engine reads `*` so even in quotes.
+    Wildcard,
+}
+
+impl Segment {
+    /// The segment that the engine makes of a name.
+    pub fn key(name: impl Into<String>) -> Self {
+        let name = name.into();
+        if name == "*" { Self::Wildcard } else { Self::Key(name) }
+    }
+}
+
+/// A parsed path. It displays in its plainest valid spelling.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PropertyPath(pub Vec<Segment>);
+
+/// Why the engine can't parse a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum PathError {
+    /// `.spec`
+    #[error("it starts with a dot")]
+    LeadingDot,
+    /// `tags.`
+    #[error("it ends with a dot")]
+    TrailingDot,
+    /// `tags["x`
+    #[error("a quote is never closed")]
+    UnclosedQuote,
+    /// `ports[0`
+    #[error("a bracket is never closed")]
+    UnclosedBracket,
+    /// `ports[first]`, `tags['x']`
+    #[error("brackets take a number, `*`, or a key in double quotes")]
+    BadIndex,
+    /// No spelling exists for it.
+    #[error("a key that needs quotes can't end in a backslash")]
+    Unspellable,
+}
+
+impl PropertyPath {
+    /// Parses a path, accepting exactly what the engine accepts.
+    pub fn parse(text: &str) -> Result<Self, PathError> {
+        if text.starts_with('.') {
+            return Err(PathError::LeadingDot);
+        }
+        let (mut segments, mut rest) = (Vec::new(), text);
+        while !rest.is_empty() {
+            let name = rest.trim_start_matches('.');
+            let (segment, after) = match name.strip_prefix('[') {
+                Some(inside) => bracketed(inside)?,
+                None if name.is_empty() => return Err(PathError::TrailingDot),
+                None => bare(name),
+            };
+            segments.push(segment);
+            rest = after;
+        }
+        Ok(Self(segments))
+    }
+
+    /// The path that the writer of a malformed one most likely meant.
+    pub fn guess(text: &str) -> Self {
+        let (mut segments, mut rest) = (Vec::new(), text.trim().trim_matches('.'));
+        while !rest.is_empty() {
+            let (segment, after) = match rest.strip_prefix('[') {
+                Some(inside) => bracketed(inside).unwrap_or_else(|_| {
+                    let (word, after) = inside.split_once(']').unwrap_or((inside, ""));
+                    let word = word.trim();
+                    let name = word.trim_matches(['\'', '"', '`']);
+                    let other = || if word.is_empty() { Segment::Wildcard } else { Segment::key(name) };
+                    (word.parse().map_or_else(|_| other(), Segment::Index), after)
+                }),
+                None => bare(rest),
+            };
+            segments.push(segment);
+            rest = after.trim_start_matches('.');
+        }
+        Self(segments)
+    }
+
+    /// The spelling of the path, checked to read back as the same path. This is the `path(...)` helper.
+    pub fn spell(&self) -> Result<String, PathError> {
+        let text = self.to_string();
+        if Self::parse(&text).as_ref() == Ok(self) { Ok(text) } else { Err(PathError::Unspellable) }
+    }
+
+    /// Whether everything that `other` names lies at or under something that this path names.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.0.len() <= other.0.len()
+            && self.0.iter().zip(&other.0).all(|(a, b)| *a == Segment::Wildcard || a == b)
+    }
+}
+
+/// The text to send for a path: as written, but without the leading dot that the engine rejects.
+pub fn repair(text: &str) -> &str {
+    text.strip_prefix('.')
+        .filter(|rest| !rest.is_empty() && PropertyPath::parse(rest).is_ok())
+        .unwrap_or(text)
+}
+
+fn bare(text: &str) -> (Segment, &str) {
+    let (name, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
+    (Segment::key(name), rest)
+}
+
+fn bracketed(text: &str) -> Result<(Segment, &str), PathError> {
+    if let Some(quoted) = text.strip_prefix('"') {
+        let closing = quoted.match_indices('"').find(|(at, _)| !quoted[..*at].ends_with('\\'));
+        let (end, _) = closing.ok_or(PathError::UnclosedQuote)?;
+        let rest = quoted[end + 1..].strip_prefix(']').ok_or(PathError::UnclosedBracket)?;
+        return Ok((Segment::key(quoted[..end].replace("\\\"", "\"")), rest));
+    }
+    match text.split_once(']').ok_or(PathError::UnclosedBracket)? {
+        ("*", rest) => Ok((Segment::Wildcard, rest)),
+        (digits, rest) => Ok((Segment::Index(digits.parse().map_err(|_| PathError::BadIndex)?), rest)),
+    }
+}
+
+impl fmt::Display for PropertyPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (position, segment) in self.0.iter().enumerate() {
+            match segment {
+                Segment::Wildcard => f.write_str(if position == 0 { "*" } else { "[*]" })?,
+                Segment::Index(index) => write!(f, "[{index}]")?,
+                Segment::Key(key) if key.is_empty() || key.contains(['.', '[', ']', '"', ' ']) => {
+                    write!(f, "[\"{}\"]", key.replace('"', "\\\""))?;
+                }
+                Segment::Key(key) => {
+                    if position > 0 {
+                        f.write_char('.')?;
+                    }
+                    f.write_str(key)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn spellings_that_the_engine_accepts() {
+        for (text, plain) in [
+            ("spec..replicas", "spec.replicas"),
+            ("rules.[0].cidr", "rules[0].cidr"),
+            ("rules[\"*\"]", "rules[*]"),
+            ("tags.*", "tags[*]"),
+            ("[\"a\"]b", "a.b"),
+            (r#"a["x.\"y\""]"#, r#"a["x.\"y\""]"#),
+            ("ports[-1]", "ports[-1]"),
+            ("", ""),
+        ] {
+            assert_eq!(PropertyPath::parse(text).unwrap().to_string(), plain);
+            assert_eq!(repair(text), text);
+        }
+    }
+
+    #[test]
+    fn malformed_paths_and_what_they_meant() {
+        for (text, error, meant) in [
+            (".spec", PathError::LeadingDot, "spec"),
+            ("tags.", PathError::TrailingDot, "tags"),
+            ("ports[0", PathError::UnclosedBracket, "ports[0]"),
+            ("tags[\"x", PathError::UnclosedQuote, "tags.x"),
+            ("tags['a.b'].c", PathError::BadIndex, "tags[\"a.b\"].c"),
+            ("rules[].cidr", PathError::BadIndex, "rules[*].cidr"),
+        ] {
+            assert_eq!(PropertyPath::parse(text), Err(error));
+            assert_eq!(PropertyPath::guess(text).to_string(), meant);
+        }
+    }
+
+    #[test]
+    fn a_lone_dot_is_not_repaired_into_the_path_that_matches_everything() {
+        assert_eq!(repair(".spec.replicas"), "spec.replicas");
+        assert_eq!(repair("."), ".");
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn any_keys_read_back(keys in prop::collection::vec(r#"([a.\[\]"\\* é]{0,4}[a."\]])?"#, 1..5)) {
+            let path = PropertyPath(keys.into_iter().map(Segment::key).collect());
+            prop_assert_eq!(PropertyPath::parse(&path.spell().unwrap()), Ok(path));
+        }
+    }
+}
