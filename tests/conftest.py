@@ -5,17 +5,31 @@ pytest.register_assert_rewrite("support")
 from support import Engine, Stack  # noqa: E402
 
 
-@pytest.fixture(params=["python", "node"])
+def pytest_addoption(parser):
+    parser.addoption(
+        "--sdk",
+        choices=["ferrule", "official"],
+        default="ferrule",
+        help="the SDK behind the `sdk` and `stack` fixtures; `official` shows what the reference does",
+    )
+
+
+@pytest.fixture(scope="session")
+def sdk(request):
+    return request.config.getoption("sdk")
+
+
+@pytest.fixture(scope="module", params=["python", "node"])
 def language(request):
     return request.param
 
 
-@pytest.fixture(params=["old", "current"])
+@pytest.fixture(scope="module", params=["old", "current"])
 def engine(request):
     return getattr(Engine, request.param)()
 
 
 @pytest.fixture
-def stack(engine, tmp_path):
-    with Stack(engine, tmp_path) as stack:
+def stack(engine, sdk, tmp_path):
+    with Stack(engine, tmp_path, sdk=sdk) as stack:
         yield stack

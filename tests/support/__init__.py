@@ -6,7 +6,7 @@
 """
 
 from .compare import assert_parity, assert_same_requests, normalise
-from .launch import Run, launch, write_program
+from .launch import Run, entry_point, launch, line_of, program_file, write_program
 from .monitor import ALL_FEATURES, FEATURES, OLD_FEATURES, Fault, Monitor
 from .provider import Provider
 from .stack import Outcome, Stack
@@ -27,8 +27,11 @@ __all__ = [
     "Stack",
     "assert_parity",
     "assert_same_requests",
+    "entry_point",
     "launch",
+    "line_of",
     "normalise",
+    "program_file",
     "reveal",
     "secret",
     "write_program",

@@ -1,16 +1,42 @@
 """A stand-in for the stock Node language host, which isn't packaged, served from the test's own process."""
 
+import itertools
 from pathlib import Path
 
-from .launch import Settings, finish, node_command
-from .rpc import LANGUAGE, MONITOR, Client, Server
+import grpc
+
+from .launch import Settings, finish, language_of, node_command, python_command
+from .rpc import LANGUAGE, MONITOR, Client, Refusal, Server
 from .values import plain
 
 _ALREADY_REPORTED = 32
 
 
+class Relay(Server):
+    """Passes calls on to the engine's monitor, and breaks one."""
+
+    services = (MONITOR,)
+
+    def __init__(self, monitor, fault):
+        self._monitor, self._fault, self._indexes = monitor, fault, itertools.count()
+
+    def serves(self, method):
+        return True
+
+    def dispatch(self, method, request, context):
+        self._fault.strike(self, next(self._indexes))
+        try:
+            return getattr(self._monitor, method)(request)
+        except grpc.RpcError as error:
+            raise Refusal(error.details(), error.code()) from error
+
+
 class Host(Server):
-    """Starts Node as the stock host does. With `inline` set, calls that with a monitor client instead."""
+    """Starts Node as the stock host does.
+
+    With `fault` set, starts a program of either language behind a `Relay`. With `inline` set, calls that
+    with a client of the monitor instead.
+    """
 
     services = (LANGUAGE,)
 
@@ -19,6 +45,7 @@ class Host(Server):
         self.engine_file = engine_file
         self.env = {}
         self.inline = None
+        self.fault = None
         #: What the program printed.
         self.output = ""
 
@@ -29,7 +56,12 @@ class Host(Server):
         pass
 
     def Run(self, request):
-        return self._run_inline(request) if self.inline else self._run_node(request)
+        if self.inline:
+            return self._run_inline(request)
+        if not self.fault:
+            return self._run_program(request, request.monitor_address)
+        with Client(MONITOR, request.monitor_address) as monitor, Relay(monitor, self.fault) as relay:
+            return self._run_program(request, relay.address)
 
     def _run_inline(self, request):
         with Client(MONITOR, request.monitor_address) as monitor:
@@ -39,7 +71,7 @@ class Host(Server):
                 return {"error": repr(error)}
         return {}
 
-    def _run_node(self, request):
+    def _run_program(self, request, monitor):
         settings = Settings(
             preview=request.dryRun,
             config=dict(request.config),
@@ -49,15 +81,12 @@ class Host(Server):
             organization=request.organization,
             parallel=request.parallel,
         )
-        process = node_command(
-            Path(request.info.program_directory),
-            request.info.entry_point,
-            request.monitor_address,
-            self.engine_file.read_text(),
-            settings,
-            self.env,
-            plain(request.info.options),
-        ).start()
+        folder = Path(request.info.program_directory)
+        start = (folder, request.info.entry_point, monitor, self.engine_file.read_text(), settings, self.env)
+        if language_of(folder) == "python":
+            process = python_command(*start).start()
+        else:
+            process = node_command(*start, plain(request.info.options)).start()
         self.output += "".join(finish(process, timeout=600))
         if process.returncode == _ALREADY_REPORTED:
             return {"bail": True}

@@ -77,6 +77,25 @@ def write_program(folder, files):
     return folder
 
 
+def entry_point(file):
+    """The name under which a source file is a project's program."""
+    return "__main__.py" if file.suffix == ".py" else f"index{file.suffix}"
+
+
+def program_file(folder, name, language):
+    """The program `name` in `folder`, in one language."""
+    suffixes = {"python": (".py",), "node": (".js", ".ts")}[language]
+    (file,) = (path for path in folder.glob(f"{name}.*") if path.suffix in suffixes)
+    return file
+
+
+def line_of(file, text):
+    """The number of the only line of `file` that holds `text`."""
+    lines = file.read_text(encoding="utf-8").splitlines()
+    (number,) = (number for number, line in enumerate(lines, 1) if text in line)
+    return number
+
+
 def environment(sdk):
     """This process's environment without the user's Pulumi settings, switched to `sdk`."""
     inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PULUMI_", "FERRULE"))}
@@ -93,15 +112,15 @@ def command(program, sdk, monitor, settings, *, env=None, options=None):
     folder, entry = (program, ".") if program.is_dir() else (program.parent, program.name)
     variables = environment(sdk) | (env or {})
     if language_of(program) == "python":
-        return _python_command(folder, entry, monitor, settings, variables)
+        return python_command(folder, entry, monitor, monitor, settings, variables)
     options = {"nodeargs": NODE_ARGS[sdk], **(options or {})}
     return node_command(folder, entry, monitor, monitor, settings, variables, options)
 
 
-def _python_command(folder, entry, address, settings, variables):
+def python_command(folder, entry, monitor, engine, settings, variables):
     flags = {
-        "monitor": address,
-        "engine": address,
+        "monitor": monitor,
+        "engine": engine,
         "project": settings.project,
         "stack": settings.stack,
         "pwd": folder,

@@ -46,6 +46,14 @@ class Fault:
     at: int
     kind: str
 
+    def strike(self, server, index):
+        if index != self.at:
+            return
+        if self.kind == "die":
+            server.stop()
+        code = grpc.StatusCode.UNKNOWN if self.kind == "refuse" else grpc.StatusCode.UNAVAILABLE
+        raise Refusal("injected fault", code)
+
 
 @dataclass(frozen=True)
 class Log:
@@ -132,20 +140,14 @@ class Monitor(Server):
             self._in_flight += 1
             self.peak_in_flight = max(self.peak_in_flight, self._in_flight)
         try:
-            if self.fault and self.fault.at == index:
-                self._break(self.fault.kind)
+            if self.fault:
+                self.fault.strike(self, index)
             if self.before:
                 self.before(method, request)
             return getattr(self, method)(request)
         finally:
             with self._lock:
                 self._in_flight -= 1
-
-    def _break(self, kind):
-        if kind == "die":
-            self.stop()
-        code = grpc.StatusCode.UNKNOWN if kind == "refuse" else grpc.StatusCode.UNAVAILABLE
-        raise Refusal("injected fault", code)
 
     def Log(self, request):
         severity = engine_pb2.LogSeverity.Name(request.severity).lower()

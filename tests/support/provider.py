@@ -25,6 +25,8 @@ class Provider(Server):
         self.rules = {}
         #: How often `(call, resource name)` is still to fail.
         self.failures = Counter()
+        #: Names of resources whose next creation gets an id and then fails, which runs error hooks.
+        self.half_created = set()
         #: Each `Create`, `Update` and `Delete` that succeeded, in order.
         self.calls = []
         #: The inputs of what exists, by id.
@@ -71,6 +73,10 @@ class Provider(Server):
             self._created[name] += 1
             id_ = f"{name}-{self._created[name]}"
         self._store("Create", name, id_, request.properties)
+        if name in self.half_created:
+            self.half_created.remove(name)
+            detail = provider_pb2.ErrorResourceInitFailed(id=id_, reasons=["not ready"])
+            raise Refusal("not ready", detail=detail)
         return {"id": id_, "properties": request.properties}
 
     def Update(self, request):

@@ -10,6 +10,7 @@ from functools import partial
 import grpc
 from google._upb._message import SetAllowOversizeProtos
 from google.protobuf.message_factory import GetMessageClass
+from google.rpc.status_pb2 import Status
 
 # Each level of a nested value is three protobuf levels, and the default stops at 100.
 SetAllowOversizeProtos(True)
@@ -43,15 +44,22 @@ _OPTIONS = [
 class Refusal(Exception):
     """Raised by a handler to answer with a gRPC status."""
 
-    def __init__(self, message, code=grpc.StatusCode.UNKNOWN):
+    def __init__(self, message, code=grpc.StatusCode.UNKNOWN, detail=None):
         super().__init__(message)
-        self.code = code
+        self.code, self.detail = code, detail
+
+    def send(self, context):
+        if self.detail:
+            status = Status(code=self.code.value[0], message=str(self))
+            status.details.add().Pack(self.detail)
+            context.set_trailing_metadata([("grpc-status-details-bin", status.SerializeToString())])
+        context.abort(self.code, str(self))
 
 
 class Server:
     """Serves on loopback each method of `services` that a subclass defines under its protocol name.
 
-    A handler takes the request and returns the response's fields as a dict.
+    A handler takes the request and returns the response, or its fields as a dict.
     """
 
     services = ()
@@ -61,7 +69,7 @@ class Server:
         handlers = [
             grpc.method_handlers_generic_handler(
                 service.full_name,
-                {m.name: self._handler(m) for m in service.methods if hasattr(self, m.name)},
+                {m.name: self._handler(m) for m in service.methods if self.serves(m.name)},
             )
             for service in self.services
         ]
@@ -79,6 +87,9 @@ class Server:
         """Drops every connection at once."""
         return self._server.stop(None)
 
+    def serves(self, method):
+        return hasattr(self, method)
+
     def dispatch(self, method, request, context):
         return getattr(self, method)(request)
 
@@ -87,9 +98,10 @@ class Server:
 
         def handle(request, context):
             try:
-                return response(**(self.dispatch(method.name, request, context) or {}))
+                answer = self.dispatch(method.name, request, context)
+                return answer if isinstance(answer, response) else response(**(answer or {}))
             except Refusal as refusal:
-                context.abort(refusal.code, str(refusal))
+                refusal.send(context)
 
         return grpc.unary_unary_rpc_method_handler(
             handle, GetMessageClass(method.input_type).FromString, response.SerializeToString
@@ -112,11 +124,11 @@ class Client:
     def __getattr__(self, name):
         return partial(self._call, self._service.methods_by_name[name])
 
-    def _call(self, method, /, **fields):
+    def _call(self, method, message=None, /, **fields):
         request = GetMessageClass(method.input_type)
         send = self._channel.unary_unary(
             f"/{self._service.full_name}/{method.name}",
             request.SerializeToString,
             GetMessageClass(method.output_type).FromString,
         )
-        return send(request(**fields))
+        return send(request(**fields) if message is None else message)

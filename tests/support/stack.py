@@ -8,9 +8,10 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from .host import Host
-from .launch import NODE_ARGS, Command, environment, finish, write_program
+from .launch import NODE_ARGS, Command, entry_point, environment, finish, write_program
 from .monitor import STACK_TYPE
 from .provider import Provider
+from .tools import TESTS
 
 #: By CLI, the files that `stack init` wrote. Copying them saves a run of the CLI for each later stack.
 _INITIALISED = {}
@@ -63,8 +64,9 @@ class Stack:
     `provider` answers for each of `packages`. `plugins` are folders with further plugins.
     """
 
-    def __init__(self, engine, folder, *, packages=("lab",), plugins=()):
+    def __init__(self, engine, folder, *, sdk="ferrule", packages=("lab",), plugins=()):
         self.engine, self.folder, self.project = engine, folder, folder / "project"
+        self.sdk = sdk
         self.provider = Provider()
         self._host = Host(folder / "engine-address")
         self._packages, self._plugins = packages, plugins
@@ -82,6 +84,8 @@ class Stack:
                 self._plugin(f"pulumi-resource-{package}", self.provider.port)
             remember = f'for last; do :; done; printf %s "$last" > {shlex.quote(str(self._host.engine_file))}'
             self._plugin("pulumi-language-nodejs", self._host.port, remember)
+            launcher = TESTS / "node_modules/@pulumi/pulumi/cmd/dynamic-provider"
+            self._script("pulumi-resource-pulumi-nodejs", f'exec node {shlex.quote(str(launcher))} "$@"')
             self._initialise()
             self._servers = servers.pop_all()
         return self
@@ -91,8 +95,11 @@ class Stack:
 
     def _plugin(self, name, port, first=""):
         """A plugin that names the port of a server in this process, so that it starts at once."""
+        self._script(name, f"{first}\necho {port}\nexec sleep 900")
+
+    def _script(self, name, text):
         path = self.folder / "bin" / name
-        path.write_text(f"#!/bin/sh\n{first}\necho {port}\nexec sleep 900\n")
+        path.write_text(f"#!/bin/sh\n{text}\n")
         path.chmod(0o755)
 
     def _initialise(self):
@@ -111,6 +118,10 @@ class Stack:
         self._host.inline = None
         write_program(self.project, files)
 
+    def use(self, file):
+        """Sets the program to a copy of one source file."""
+        self.write({entry_point(file): file.read_text(encoding="utf-8")})
+
     def inline(self, program):
         """Sets the program to a function that is given an `rpc.Client` of the engine's monitor."""
         self._runtime, self._host.inline = "nodejs", program
@@ -125,12 +136,12 @@ class Stack:
     def preview(self, *flags, **options):
         return self.run("preview", *flags, **options)
 
-    def run(self, *arguments, sdk="ferrule", env=None, check=True):
-        """Runs a CLI command that has steps. With `check`, it must succeed."""
+    def run(self, *arguments, sdk=None, env=None, fault=None, check=True):
+        """Runs a CLI command that has steps. With `check`, it must succeed. `fault` breaks a monitor call."""
         log = self.folder / "events.jsonl"
         log.write_text("")
         first_call = len(self.provider.calls)
-        self._host.output = ""
+        self._host.output, self._host.fault = "", fault
         process = self.command(*arguments, "--stack", "dev", "--event-log", log, sdk=sdk, env=env).start()
         output = "".join(finish(process, timeout=600)) + self._host.output
         assert process.returncode == 0 or not check, output
@@ -156,9 +167,10 @@ class Stack:
         assert process.returncode == 0, stdout + stderr
         return stdout
 
-    def command(self, *arguments, sdk="ferrule", env=None):
+    def command(self, *arguments, sdk=None, env=None):
         """Switches the project to `sdk` and returns the CLI's command."""
-        runtime = {"name": self._runtime}
+        sdk = sdk or self.sdk
+        runtime = {"name": "nodejs" if self._host.fault else self._runtime}
         if self._runtime == "nodejs" and NODE_ARGS[sdk]:
             runtime["options"] = {"nodeargs": NODE_ARGS[sdk]}
         (self.project / "Pulumi.yaml").write_text(json.dumps({"name": "project", "runtime": runtime}))

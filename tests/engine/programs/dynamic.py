@@ -1,0 +1,11 @@
+import pulumi
+from pulumi.dynamic import CreateResult, Resource, ResourceProvider
+
+
+class Doubler(ResourceProvider):
+    def create(self, props):
+        return CreateResult("doubled", {**props, "result": props["number"] * 2})
+
+
+doubled = Resource(Doubler(), "doubled", {"number": 21, "result": None})
+pulumi.export("result", doubled.result)
