@@ -32,6 +32,7 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: Arc<str>,
+    attributed: bool,
 }
 
 /// The result of anything in this crate that can fail.
@@ -40,7 +41,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// Makes an error. The message must hold no secret.
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string().into() }
+        Self { kind, message: message.to_string().into(), attributed: false }
     }
 
     /// What went wrong.
@@ -56,5 +57,10 @@ impl Error {
     /// Says where the failure happened, in front of the message.
     pub fn within(self, place: impl Display) -> Self {
         Self::new(self.kind, format_args!("{place}: {}", self.message))
+    }
+
+    /// Names the resource or call that failed. A failure that passes on to dependents keeps naming its origin.
+    pub fn of(self, subject: impl Display) -> Self {
+        if self.attributed { self } else { Self { attributed: true, ..self.within(subject) } }
     }
 }

@@ -3,6 +3,7 @@
 //! Imports point one way: [`value`], [`path`] ← [`options`] ← [`wire`] ← [`monitor`] ← the monitors. The runtime
 //! sees only the monitor trait, and bindings see only the runtime.
 
+pub mod checks;
 pub mod dialect;
 mod error;
 pub mod feature;
@@ -11,6 +12,7 @@ pub mod input;
 pub mod monitor;
 pub mod options;
 pub mod path;
+pub mod runtime;
 pub mod spelling;
 pub mod urn;
 pub mod value;

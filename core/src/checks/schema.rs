@@ -1,0 +1,37 @@
+//! What a host's types say about a resource's inputs.
+
+/// One type. It is asked only as far as a path leads, so types may refer to themselves.
+pub trait Schema {
+    /// What values of this type look like.
+    fn shape(&self) -> Shape<'_>;
+
+    /// For a resource's inputs: whether the resource has an output of this name, in either spelling. Providers may
+    /// heed such a path, so it isn't wrong.
+    fn has_output(&self, _name: &str) -> bool {
+        false
+    }
+}
+
+/// The outermost level of a type.
+pub enum Shape<'a> {
+    /// Anything, or one of several shapes.
+    Any,
+    /// A string, number or boolean.
+    Scalar,
+    /// A list of this type.
+    List(Box<dyn Schema + 'a>),
+    /// A map whose keys are the user's own, with values of this type.
+    Map(Box<dyn Schema + 'a>),
+    /// An object with exactly these fields.
+    Object(Vec<Field<'a>>),
+}
+
+/// One field of an object.
+pub struct Field<'a> {
+    /// Its name in the host language.
+    pub name: String,
+    /// Its name on the wire.
+    pub wire_name: String,
+    /// Its type.
+    pub schema: Box<dyn Schema + 'a>,
+}

@@ -1,0 +1,299 @@
+//! Answers the engine's calls of transforms, hooks and migrations, by asking the host.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use prost::Message;
+use tokio::sync::oneshot;
+
+use super::events::{Answer, Callback, DescribedOptions, Event, HookArgs, InvokeArgs, Json, ResourceArgs};
+use super::links::Links;
+use super::lower::Form;
+use super::register::encode;
+use super::shared::Shared;
+use crate::input::{Fields, ResourceId};
+use crate::monitor::{self, Monitor, Reply, Request, Response, Status};
+use crate::options::{CallbackId, ResourceOptions, Spec};
+use crate::wire::{self, Context, proto};
+use crate::{Error, ErrorKind, Result, checks};
+
+/// What a callback token stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Transform,
+    InvokeTransform,
+    Hook,
+    ErrorHook,
+    Migration,
+    /// The core's own transform, which gives a remote component's children their ancestors' `descendants`.
+    Descendants,
+}
+
+const ROLES: [Role; 6] =
+    [Role::Transform, Role::InvokeTransform, Role::Hook, Role::ErrorHook, Role::Migration, Role::Descendants];
+
+impl Shared {
+    /// Starts the server on loopback, the first time that it is needed.
+    pub fn start_callback_server(self: &Arc<Self>) -> Result<()> {
+        let started = self.callback_server.get_or_init(|| {
+            if self.mocked {
+                return Ok(String::new());
+            }
+            let address = crate::grpc::serve(Arc::new(Server(self.clone())));
+            let failed =
+                |error| Error::new(ErrorKind::Internal, format_args!("can't listen for callbacks: {error}"));
+            address.map(|address| address.to_string()).map_err(failed)
+        });
+        started.clone().map(drop)
+    }
+
+    pub fn callback(&self, role: Role, number: u32) -> proto::Callback {
+        let target = self.callback_server.get().and_then(|started| started.clone().ok()).unwrap_or_default();
+        proto::Callback { target, token: format!("{}-{}-{number}", self.nonce, role as usize) }
+    }
+
+    pub fn read_token(&self, token: &str) -> Option<(Role, u32)> {
+        let (role, number) = token.strip_prefix(&self.nonce)?.strip_prefix('-')?.split_once('-')?;
+        Some((*ROLES.get(role.parse::<usize>().ok()?)?, number.parse().ok()?))
+    }
+
+    /// Has the host run a function. If it raises, that is the error.
+    pub async fn ask_host(&self, callback: Callback) -> Result<Answer> {
+        let (sender, answer) = oneshot::channel();
+        {
+            let mut state = self.lock();
+            let ticket = state.work.ticket();
+            state.answers.insert(ticket, sender);
+            state.work.emit(Event::Callback(ticket, Box::new(callback)));
+        }
+        match answer.await {
+            Ok(Answer::Failed(message)) => Err(Error::new(ErrorKind::Engine, message)),
+            Ok(answer) => Ok(answer),
+            Err(_) => Err(Error::new(ErrorKind::Unavailable, "the program has ended")),
+        }
+    }
+
+    /// Encodes values that a host function returned.
+    pub async fn encode_answer(self: &Arc<Self>, fields: Fields) -> Result<Bytes> {
+        encode(&Links::new(self, None).await?.lower(fields, Form::Plain).await?.properties)
+    }
+}
+
+struct Server(Arc<Shared>);
+
+impl Monitor for Server {
+    fn send(&self, request: Request) -> Reply {
+        let Request::Callback(request) = request else { return monitor::ready(Err(Status::Unimplemented)) };
+        let Some((role, number)) = self.0.read_token(&request.token) else {
+            return monitor::ready(Err(Status::Refused("no such callback".to_owned())));
+        };
+        let (shared, (sender, answer)) = (self.0.clone(), oneshot::channel());
+        let task = async move {
+            // The request that led here holds a slot, and the function may wait for a request that needs one.
+            let limits = [&shared.registrations, &shared.invokes];
+            limits.iter().for_each(|limit| limit.add_permits(1));
+            let response = dispatch(&shared, role, number, request.request).await;
+            let owner = shared.clone();
+            tokio::spawn(async move {
+                for limit in [&owner.registrations, &owner.invokes] {
+                    limit.acquire().await.into_iter().for_each(|permit| permit.forget());
+                }
+            });
+            response
+        };
+        self.0.spawn(task, |_, response| drop(sender.send(response)));
+        Box::pin(async move {
+            let response =
+                answer.await.map_err(|_| Status::Unavailable("the program has ended".to_owned()))?;
+            let response = response.map_err(|error| Status::Refused(error.to_string()))?.into();
+            Ok(Response::Callback(proto::CallbackInvokeResponse { response }))
+        })
+    }
+}
+
+async fn dispatch(shared: &Arc<Shared>, role: Role, number: u32, body: Bytes) -> Result<Vec<u8>> {
+    fn read<M: Message + Default>(body: Bytes) -> Result<M> {
+        M::decode(body).map_err(|error| Error::new(ErrorKind::Value, error))
+    }
+    let function = CallbackId(number);
+    Ok(match role {
+        Role::Transform => transform(shared, function, read(body)?).await?.encode_to_vec(),
+        Role::InvokeTransform => transform_invoke(shared, function, read(body)?).await?.encode_to_vec(),
+        Role::Hook => hook(shared, function, read(body)?).await?.encode_to_vec(),
+        Role::ErrorHook => error_hook(shared, function, read(body)?).await?.encode_to_vec(),
+        Role::Migration => migrate(shared, function, read(body)?).await?.encode_to_vec(),
+        Role::Descendants => give_to_descendant(shared, ResourceId(number), read(body)?)?.encode_to_vec(),
+    })
+}
+
+/// Those of the named options that aren't empty.
+pub(super) fn described<const N: usize>(options: [(&str, &str); N]) -> DescribedOptions {
+    let set = options.into_iter().filter(|(_, text)| !text.is_empty());
+    set.filter_map(|(name, text)| Some((Spec::find(name)?, text.into()))).collect()
+}
+
+/// Reads the options that a transform returned, and waits for what they name.
+async fn returned_options(shared: &Arc<Shared>, fields: Fields) -> Result<(Links, ResourceOptions)> {
+    let (mut options, _) = ResourceOptions::parse(fields, &shared.settings.dialect)?;
+    checks::repair_paths(&mut options);
+    // The engine keeps the parent, and it may be the very resource that is being transformed.
+    options.parent = None;
+    let mut links = Links::new(shared, None).await?;
+    links.require(&options)?;
+    links.follow(&mut options).await?;
+    Ok((links, options))
+}
+
+async fn transform(
+    shared: &Arc<Shared>,
+    function: CallbackId,
+    request: proto::TransformRequest,
+) -> Result<proto::TransformResponse> {
+    let old = request.options.unwrap_or_default();
+    let args = ResourceArgs {
+        type_token: request.r#type,
+        name: request.name,
+        custom: request.custom,
+        inputs: shared.receive(&request.properties)?,
+        options: [described([("parent", &request.parent)]), wire::describe_options(&old)].concat(),
+        transforms: Vec::new(),
+    };
+    let Answer::Transformed { inputs, options } =
+        shared.ask_host(Callback::Transform(function, args)).await?
+    else {
+        return Ok(proto::TransformResponse { properties: request.properties, options: Some(old) });
+    };
+    let options = match options {
+        Some(fields) => {
+            let (links, options) = returned_options(shared, fields).await?;
+            let plugin_checksums = old.plugin_checksums;
+            proto::TransformResourceOptions { plugin_checksums, ..wire::transform_options(&options, &links) }
+        }
+        None => old,
+    };
+    Ok(proto::TransformResponse {
+        properties: Some(shared.encode_answer(inputs).await?),
+        options: Some(options),
+    })
+}
+
+async fn transform_invoke(
+    shared: &Arc<Shared>,
+    function: CallbackId,
+    request: proto::TransformInvokeRequest,
+) -> Result<proto::TransformInvokeResponse> {
+    let mut sent = request.options.unwrap_or_default();
+    let options = described([
+        ("provider", &sent.provider),
+        ("version", &sent.version),
+        ("pluginDownloadURL", &sent.plugin_download_url),
+    ]);
+    let args = InvokeArgs { token: request.token, args: shared.receive(&request.args)?, options };
+    let Answer::Transformed { inputs, options } =
+        shared.ask_host(Callback::InvokeTransform(function, args)).await?
+    else {
+        return Ok(proto::TransformInvokeResponse { args: request.args, options: Some(sent) });
+    };
+    if let Some(fields) = options {
+        let (links, options) = returned_options(shared, fields).await?;
+        sent.provider =
+            options.provider.map(|provider| links.provider_reference(provider)).unwrap_or_default();
+        sent.version = options.version.unwrap_or_default();
+        sent.plugin_download_url = options.plugin_download_url.unwrap_or_default();
+    }
+    Ok(proto::TransformInvokeResponse {
+        args: Some(shared.encode_answer(inputs).await?),
+        options: Some(sent),
+    })
+}
+
+fn give_to_descendant(
+    shared: &Shared,
+    remote: ResourceId,
+    request: proto::TransformRequest,
+) -> Result<proto::TransformResponse> {
+    let remote = shared.lock().resources.identity(remote)?;
+    let mut sent = request.options.unwrap_or_default();
+    if request.custom {
+        let mut options = ResourceOptions {
+            ignore_changes: sent.ignore_changes,
+            replace_on_changes: sent.replace_on_changes,
+            delete_before_replace: sent.delete_before_replace,
+            ..Default::default()
+        };
+        let rules = remote.descendants.iter().rev().chain(remote.inherited_rules());
+        rules.filter(|rule| rule.matches(&request.r#type)).for_each(|rule| rule.apply(&mut options));
+        checks::repair_paths(&mut options);
+        (sent.ignore_changes, sent.replace_on_changes) = (options.ignore_changes, options.replace_on_changes);
+        sent.delete_before_replace = options.delete_before_replace;
+    }
+    Ok(proto::TransformResponse { properties: request.properties, options: Some(sent) })
+}
+
+fn received(shared: &Shared, bytes: &Option<Bytes>) -> Result<Option<crate::value::Properties>> {
+    bytes.is_some().then(|| shared.receive(bytes)).transpose()
+}
+
+/// The engine takes an empty message for success.
+fn hook_error(error: &Error) -> String {
+    Some(error.message()).filter(|message| !message.is_empty()).unwrap_or("the hook failed").to_owned()
+}
+
+async fn hook(
+    shared: &Shared,
+    function: CallbackId,
+    request: proto::ResourceHookRequest,
+) -> Result<proto::ResourceHookResponse> {
+    let args = HookArgs {
+        new_inputs: received(shared, &request.new_inputs)?,
+        old_inputs: received(shared, &request.old_inputs)?,
+        new_outputs: received(shared, &request.new_outputs)?,
+        old_outputs: received(shared, &request.old_outputs)?,
+        urn: request.urn,
+        id: request.id,
+        name: request.name,
+        type_token: request.r#type,
+        ..HookArgs::default()
+    };
+    let failure = shared.ask_host(Callback::Hook(function, args)).await.err();
+    Ok(proto::ResourceHookResponse { error: failure.as_ref().map(hook_error).unwrap_or_default() })
+}
+
+async fn error_hook(
+    shared: &Shared,
+    function: CallbackId,
+    request: proto::ErrorHookRequest,
+) -> Result<proto::ErrorHookResponse> {
+    let args = HookArgs {
+        new_inputs: received(shared, &request.new_inputs)?,
+        old_inputs: received(shared, &request.old_inputs)?,
+        new_outputs: None,
+        old_outputs: received(shared, &request.old_outputs)?,
+        urn: request.urn,
+        id: request.id,
+        name: request.name,
+        type_token: request.r#type,
+        failed_operation: request.failed_operation,
+        errors: request.errors,
+    };
+    Ok(match shared.ask_host(Callback::ErrorHook(function, args)).await {
+        Ok(answer) => {
+            proto::ErrorHookResponse { retry: matches!(answer, Answer::Retry(true)), error: String::new() }
+        }
+        Err(error) => proto::ErrorHookResponse { retry: false, error: hook_error(&error) },
+    })
+}
+
+async fn migrate(
+    shared: &Shared,
+    function: CallbackId,
+    request: proto::StateMigrationRequest,
+) -> Result<proto::StateMigrationResponse> {
+    let old_state = Json(String::from_utf8_lossy(&request.old_state).into_owned());
+    Ok(match shared.ask_host(Callback::Migration { function, urn: request.urn, old_state }).await? {
+        Answer::Migrated { new_state, successors } => {
+            proto::StateMigrationResponse { new_state: new_state.0.into(), successors }
+        }
+        _ => proto::StateMigrationResponse::default(),
+    })
+}

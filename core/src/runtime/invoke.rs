@@ -1,0 +1,217 @@
+//! Provider functions and resource methods.
+
+use std::sync::Arc;
+
+use super::Runtime;
+use super::events::{Resolved, Ticket};
+use super::links::{Links, sorted_urns};
+use super::lower::Form;
+use super::register::encode;
+use super::resources::{Position, ResourceKind};
+use super::shared::Shared;
+use crate::feature::Feature;
+use crate::input::{Fields, Input, ResourceId};
+use crate::options::ResourceOptions;
+use crate::value::{UNKNOWN, Value};
+use crate::wire::proto::resource_call_request::ArgumentDependencies;
+use crate::wire::{self, Context, proto};
+use crate::{Error, ErrorKind, Result, urn};
+
+/// A call of a provider's function or of a resource's method.
+#[derive(Clone, Debug, Default)]
+pub struct Invocation {
+    /// The function's token.
+    pub token: String,
+    /// Its arguments, in wire spelling.
+    pub args: Fields,
+    /// Any of `parent`, `provider`, `version`, `pluginDownloadURL` and `dependsOn`, as for a registration.
+    pub options: Fields,
+    /// The reference of its parameterized package, or empty.
+    pub package_ref: String,
+    /// Whether the result is an output. Then it is held back, as unknown, while a dependency is not yet created.
+    pub as_output: bool,
+    /// Where the user calls it.
+    pub position: Option<Position>,
+}
+
+impl Runtime {
+    /// Invokes a provider's function. With unknown arguments nothing is sent, and the result is unknown.
+    pub fn invoke(&self, call: Invocation) -> Result<Ticket> {
+        let shared = self.shared()?;
+        let subject = format!("invoke of {} failed", call.token);
+        let task = invoke(shared.clone(), call);
+        Ok(shared.command(async move { task.await.map_err(|error| error.of(subject)) }))
+    }
+
+    /// Calls a method of `receiver`, through the plugin that serves that resource.
+    pub fn call(&self, call: Invocation, receiver: Option<ResourceId>) -> Result<Ticket> {
+        let shared = self.shared()?;
+        let subject = format!("call of {} failed", call.token);
+        let task = call_method(shared.clone(), call, receiver);
+        Ok(shared.command(async move { task.await.map_err(|error| error.of(subject)) }))
+    }
+
+    /// Asks whether something with the `id` option exists. The token is its type, and the arguments are its state.
+    pub fn exists(&self, mut call: Invocation) -> Result<Ticket> {
+        let shared = self.shared()?.clone();
+        Ok(shared.clone().command(async move {
+            let (mut links, options) = call.prepare(&shared).await?;
+            let state = links.lower(call.args, Form::Plain).await?.properties;
+            let request = proto::ExistsResourceRequest {
+                r#type: call.token,
+                id: if let Some(Input::String(id)) = options.id { id } else { UNKNOWN.to_owned() },
+                parent: links.parent(),
+                properties: if state.is_empty() { None } else { Some(encode(&state)?) },
+                provider: options
+                    .provider
+                    .map(|provider| links.provider_reference(provider))
+                    .unwrap_or_default(),
+                version: options.version.unwrap_or_default(),
+                plugin_download_url: options.plugin_download_url.unwrap_or_default(),
+                package_ref: call.package_ref,
+            };
+            let response = shared.send(&shared.invokes, request).await?;
+            Ok(Resolved { known: !response.unknown, ..Resolved::known(Some(response.exists.into())) })
+        }))
+    }
+}
+
+impl Invocation {
+    /// Chooses the provider and waits for what the options name.
+    async fn prepare(&mut self, shared: &Arc<Shared>) -> Result<(Links, ResourceOptions)> {
+        // Programs pass a resource's options to an invoke, so other names are normal here.
+        let (mut options, _) =
+            ResourceOptions::parse(std::mem::take(&mut self.options), &shared.settings.dialect)?;
+        if let (None, Some(parent)) = (options.provider, options.parent) {
+            let state = &mut *shared.lock();
+            let base = state.base_packages.get(&self.package_ref).map(String::as_str);
+            let parent = state.resources.identity(parent)?;
+            options.provider =
+                base.or(urn::package_of(&self.token)).and_then(|package| parent.provider_for(package));
+        }
+        if !self.package_ref.is_empty() {
+            (options.version, options.plugin_download_url) = (None, None);
+        }
+        let mut awaited = ResourceOptions {
+            // A component's constructor may invoke before the component itself can be registered.
+            parent: options.parent.filter(|_| options.id.is_some()),
+            provider: options.provider,
+            depends_on: options.depends_on.clone(),
+            ..Default::default()
+        };
+        let mut links = Links::new(shared, None).await?;
+        links.follow(&mut awaited).await?;
+        Ok((links, options))
+    }
+}
+
+async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
+    let (mut links, options) = call.prepare(&shared).await?;
+    let lowered = links.lower(call.args, if call.as_output { Form::Depending } else { Form::Plain }).await?;
+    shared.warn(&format!("invoke of {}", call.token), call.position.as_ref(), lowered.warnings).await?;
+    let mut args = lowered.properties;
+    let engine_waits =
+        links.dialect().sends_invoke_dependencies && links.features.has(Feature::InvokeDependsOn);
+    if args.values().any(Value::contains_unknown)
+        || (call.as_output && !engine_waits && links.awaits_creation())
+    {
+        return Ok(Resolved::default());
+    }
+    let secret_args = args.values_mut().fold(false, |found, arg| arg.reveal() | found);
+    let version = options.version.unwrap_or_default();
+    let nothing_if_empty = links.dialect().null_is_absent && returns_nothing_if_empty(&call.token, &version);
+    let request = proto::ResourceInvokeRequest {
+        tok: call.token,
+        args: Some(encode(&args)?),
+        provider: options.provider.map(|provider| links.provider_reference(provider)).unwrap_or_default(),
+        version,
+        accept_resources: shared.environment.accept_resources,
+        plugin_download_url: options.plugin_download_url.unwrap_or_default(),
+        package_ref: call.package_ref,
+        depends_on: if call.as_output && engine_waits { links.dependencies() } else { Vec::new() },
+    };
+    let response = shared.send(&shared.invokes, request).await?;
+    no_failures(&response.failures)?;
+    if response.unknown {
+        return Ok(Resolved::default());
+    }
+    let returned = response.r#return.or_else(|| links.dialect().null_is_absent.then(Default::default));
+    let mut result = returned_by(&shared, returned.filter(|bytes| !(nothing_if_empty && bytes.is_empty())))?;
+    result.secret |= secret_args;
+    result.dependencies =
+        options.depends_on.into_iter().chain(lowered.sources.into_values().flatten()).collect();
+    result.dependencies.sort_unstable();
+    result.dependencies.dedup();
+    Ok(result)
+}
+
+async fn call_method(
+    shared: Arc<Shared>,
+    call: Invocation,
+    receiver: Option<ResourceId>,
+) -> Result<Resolved> {
+    let mut links = Links::new(&shared, None).await?;
+    let mut request =
+        proto::ResourceCallRequest { tok: call.token, package_ref: call.package_ref, ..Default::default() };
+    if let Some(receiver) = receiver {
+        let registered = shared.registered(None, receiver).await?;
+        if request.package_ref.is_empty() {
+            request.version.clone_from(&registered.version);
+            request.plugin_download_url.clone_from(&registered.plugin_download_url);
+        }
+        let identity = shared.lock().resources.identity(receiver)?;
+        if let Some(provider) = identity.provider {
+            if urn::package_of(&identity.type_token) == Some(&shared.lock().resources.package_of(provider)?) {
+                links.refer_to(provider).await?;
+                request.provider = links.provider_reference(provider);
+            }
+        }
+    }
+    let lowered = links.lower(call.args, Form::Whole).await?;
+    shared.warn(&format!("call of {}", request.tok), call.position.as_ref(), lowered.warnings).await?;
+    for (name, sources) in lowered.sources {
+        for source in &sources {
+            links.refer_to(*source).await?;
+        }
+        let urns = sorted_urns(sources.iter().filter_map(|source| links.get(*source)));
+        request.arg_dependencies.insert(name, ArgumentDependencies { urns });
+    }
+    request.args = Some(encode(&lowered.properties)?);
+    let response = shared.send(&shared.invokes, request).await?;
+    no_failures(&response.failures)?;
+    let returned = response.r#return.filter(|bytes| !(links.dialect().null_is_absent && bytes.is_empty()));
+    let mut result = returned_by(&shared, returned)?;
+    let urns = response.return_dependencies.values().flat_map(|list| &list.urns);
+    result.dependencies = urns.map(|urn| shared.lock().resources.adopt(urn, None)).collect();
+    Ok(result)
+}
+
+fn returned_by(shared: &Shared, returned: Option<bytes::Bytes>) -> Result<Resolved> {
+    let Some(bytes) = returned else { return Ok(Resolved::known(None)) };
+    Ok(shared.resolve(Value::from_fields(wire::decode(&bytes)?)))
+}
+
+/// Old Python packages for Kubernetes tell an unconfigured provider by getting nothing at all from these functions.
+fn returns_nothing_if_empty(token: &str, version: &str) -> bool {
+    matches!(token, "kubernetes:yaml:decode" | "kubernetes:helm:template" | "kubernetes:kustomize:directory")
+        && !semver::Version::parse(version).is_ok_and(|version| version > semver::Version::new(4, 5, 4))
+}
+
+pub(super) fn no_failures(failures: &[proto::CheckFailure]) -> Result<()> {
+    let reasons: Vec<_> =
+        failures.iter().map(|failure| format!("{} ({})", failure.reason, failure.property)).collect();
+    if reasons.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Engine, reasons.join("; "))) }
+}
+
+impl Links {
+    /// Whether a custom resource among the dependencies has no id yet. Those known only by URN never have one.
+    fn awaits_creation(&self) -> bool {
+        self.dependency_ids().any(|id| {
+            let declared = |record: &mut super::resources::Record| {
+                record.identity.kind == ResourceKind::Custom && !record.adopted
+            };
+            self.get(id).is_some_and(|r| r.id.is_none())
+                && self.shared.lock().resources.get(id).is_ok_and(declared)
+        })
+    }
+}

@@ -1,0 +1,202 @@
+//! Waits for the resources that one request refers to, and spells them for the wire.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::callbacks::Role;
+use super::outputs::Registered;
+use super::resources::{Record, ResourceKind};
+use super::shared::Shared;
+use crate::Result;
+use crate::dialect::Dialect;
+use crate::feature::Features;
+use crate::input::{Input, ResourceId};
+use crate::options::{Alias, AliasParent, CallbackId, ResourceOptions};
+use crate::value::UNKNOWN;
+use crate::wire::{self, proto};
+
+pub(super) struct Links {
+    pub shared: Arc<Shared>,
+    pub features: Features,
+    /// The resource that the request is about. It never depends on itself.
+    subject: Option<ResourceId>,
+    registered: BTreeMap<ResourceId, Arc<Registered>>,
+    /// The resources that each dependency stands for.
+    expanded: BTreeMap<ResourceId, Vec<ResourceId>>,
+    /// All that the request depends on.
+    dependencies: BTreeSet<ResourceId>,
+    parent: Option<ResourceId>,
+    trigger: Option<Bytes>,
+}
+
+impl Links {
+    pub async fn new(shared: &Arc<Shared>, subject: Option<ResourceId>) -> Result<Self> {
+        Ok(Self {
+            features: shared.ready().await?,
+            shared: shared.clone(),
+            subject,
+            registered: BTreeMap::new(),
+            expanded: BTreeMap::new(),
+            dependencies: BTreeSet::new(),
+            parent: None,
+            trigger: None,
+        })
+    }
+
+    /// Waits for a resource, so that its URN and id can be written.
+    pub async fn refer_to(&mut self, id: ResourceId) -> Result<()> {
+        if !self.registered.contains_key(&id) {
+            self.registered.insert(id, self.shared.registered(self.subject, id).await?);
+        }
+        Ok(())
+    }
+
+    /// Waits for all that a resource stands for, and makes the request depend on it.
+    pub async fn depend_on(&mut self, id: ResourceId) -> Result<()> {
+        if !self.expanded.contains_key(&id) {
+            let members = self.expand(id, false).await?;
+            self.expanded.insert(id, members);
+        }
+        Ok(())
+    }
+
+    /// A local component stands for its descendants, down to custom resources and remote components.
+    async fn expand(&mut self, id: ResourceId, early: bool) -> Result<Vec<ResourceId>> {
+        let shared = self.shared.clone();
+        let turn_of = |id| shared.lock().resources.get(id).map(|record| record.identity.turn);
+        let (mut members, mut pending) = (Vec::new(), vec![id]);
+        while let Some(next) = pending.pop() {
+            if Some(next) == self.subject {
+                continue;
+            }
+            if shared.lock().resources.get(next)?.identity.kind != ResourceKind::Component {
+                members.push(next);
+                continue;
+            }
+            let mut last_turn = u32::MAX;
+            if let Some(subject) = self.subject {
+                let turn = turn_of(subject)?;
+                shared.turn_ended(turn).await;
+                if early {
+                    last_turn = turn.max(turn_of(id)?);
+                }
+            }
+            let ready = |record: &Record| (!record.initializing).then(|| Ok(record.children.clone()));
+            for child in shared.wait(self.subject, next, ready).await? {
+                if turn_of(child)? <= last_turn {
+                    pending.push(child);
+                }
+            }
+        }
+        let mut kept = Vec::with_capacity(members.len());
+        for member in members.into_iter().rev() {
+            if !self.closes_a_tolerated_cycle(member) {
+                self.refer_to(member).await?;
+                kept.push(member);
+            }
+        }
+        self.dependencies.extend(&kept);
+        Ok(kept)
+    }
+
+    fn closes_a_tolerated_cycle(&self, member: ResourceId) -> bool {
+        let subject = self.subject.filter(|_| self.shared.environment.skip_cycles);
+        subject.is_some_and(|subject| self.shared.lock().resources.wait_chain(member).contains(&subject))
+    }
+
+    /// Waits for everything that the options name.
+    pub async fn follow(&mut self, options: &mut ResourceOptions) -> Result<()> {
+        let dialect = self.shared.settings.dialect;
+        self.parent = options.parent;
+        if dialect.replace_with_depends {
+            let mut seen = BTreeSet::new();
+            options.replace_with.retain(|id| seen.insert(*id));
+            options.depends_on.extend(&options.replace_with);
+        }
+        let mut named =
+            Vec::from_iter([options.parent, options.provider, options.deleted_with].into_iter().flatten());
+        named.extend(options.providers.values().chain(&options.replace_with));
+        for alias in &options.aliases {
+            if let Alias::Spec { parent: AliasParent::Resource(parent), .. } = alias {
+                named.push(*parent);
+            }
+        }
+        for id in named {
+            self.refer_to(id).await?;
+        }
+        for id in &options.depends_on {
+            self.expand(*id, dialect.expands_depends_on_early).await?;
+        }
+        if let Some(trigger) = &options.replacement_trigger {
+            // What the trigger comes from is no dependency of the resource.
+            let dependencies = std::mem::take(&mut self.dependencies);
+            let unsettled =
+                matches!(trigger, Input::Output(o) if o.value.is_none() || self.shared.settings.dry_run);
+            let value =
+                Box::pin(self.lower_one(trigger.clone(), unsettled && dialect.trigger_as_output)).await?;
+            self.trigger = Some(wire::encode_value(&value));
+            (self.dependencies, self.expanded) = (dependencies, BTreeMap::new());
+        }
+        Ok(())
+    }
+
+    pub fn get(&self, id: ResourceId) -> Option<&Registered> {
+        self.registered.get(&id).map(Arc::as_ref)
+    }
+
+    /// All that the request depends on.
+    pub fn dependency_ids(&self) -> impl Iterator<Item = ResourceId> {
+        self.dependencies.iter().copied()
+    }
+
+    /// The sorted URNs of all that these dependencies stand for.
+    pub fn urns_of(&self, dependencies: &[ResourceId]) -> Vec<String> {
+        let members = dependencies.iter().filter_map(|id| self.expanded.get(id)).flatten();
+        sorted_urns(members.filter_map(|id| self.get(*id)))
+    }
+}
+
+pub(super) fn sorted_urns<'a>(resources: impl Iterator<Item = &'a Registered>) -> Vec<String> {
+    let mut urns: Vec<_> =
+        resources.map(|resource| resource.urn.clone()).filter(|urn| !urn.is_empty()).collect();
+    urns.sort_unstable();
+    urns.dedup();
+    urns
+}
+
+impl wire::Context for Links {
+    fn dialect(&self) -> &Dialect {
+        &self.shared.settings.dialect
+    }
+
+    fn urn(&self, resource: ResourceId) -> String {
+        self.get(resource).map(|resource| resource.urn.clone()).unwrap_or_default()
+    }
+
+    fn provider_reference(&self, provider: ResourceId) -> String {
+        let reference = |p: &Registered| format!("{}::{}", p.urn, p.id.as_deref().unwrap_or(UNKNOWN));
+        self.get(provider).map(reference).unwrap_or_default()
+    }
+
+    fn parent(&self) -> String {
+        self.parent.map(|parent| self.urn(parent)).unwrap_or_default()
+    }
+
+    fn dependencies(&self) -> Vec<String> {
+        sorted_urns(self.dependency_ids().filter_map(|id| self.get(id)))
+    }
+
+    fn trigger(&self) -> Option<Bytes> {
+        self.trigger.clone()
+    }
+
+    fn transform(&self, callback: CallbackId) -> proto::Callback {
+        self.shared.callback(Role::Transform, callback.0)
+    }
+
+    fn migration(&self, callback: CallbackId) -> proto::Callback {
+        self.shared.callback(Role::Migration, callback.0)
+    }
+}

@@ -1,0 +1,224 @@
+//! Turns a program's inputs into the values that are sent, and finds what each depends on.
+
+use std::collections::BTreeMap;
+
+use super::links::Links;
+use super::resources::ResourceKind;
+use crate::checks::Warning;
+use crate::feature::Feature;
+use crate::input::{Fields, Input, Output, ResourceId};
+use crate::path::{PropertyPath, Segment};
+use crate::value::{OutputValue, Properties, ResourceReference, Value};
+use crate::wire::Context;
+use crate::{Error, ErrorKind, Result};
+
+/// How a request treats the outputs and resources in its values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Form {
+    /// Outputs are replaced by their values. Their sources are only noted.
+    Plain,
+    /// As `Plain`, and the request depends on those sources.
+    Depending,
+    /// Outputs stay whole, and a resource as a value is no dependency: for remote components and method calls.
+    Whole,
+}
+
+#[derive(Default)]
+pub(super) struct Lowered {
+    pub properties: Properties,
+    /// For every property that is sent, the resources that it comes from.
+    pub sources: BTreeMap<String, Vec<ResourceId>>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Links {
+    pub async fn lower(&mut self, mut fields: Fields, form: Form) -> Result<Lowered> {
+        let whole = form == Form::Whole && self.features.has(Feature::OutputValues);
+        let null_is_absent = self.dialect().null_is_absent;
+        fields.retain(|(_, input)| !is_absent(input, whole, null_is_absent));
+
+        let mut lowered = Lowered::default();
+        let mut scan = Scan::default();
+        for (name, input) in &fields {
+            let counts = form != Form::Whole || !self.features.has(Feature::ResourceReferences);
+            scan.inside(Step::Key(name), input, counts)?;
+            lowered.sources.insert(name.clone(), std::mem::take(&mut scan.sources));
+        }
+        lowered.warnings = scan.warnings;
+        if scan.saw_secret && !self.features.has(Feature::Secrets) {
+            let message =
+                "it holds a secret, and this engine does not support secrets; update the Pulumi CLI";
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        for id in scan.references {
+            self.refer_to(id).await?;
+        }
+        if form != Form::Plain {
+            for id in lowered.sources.values().flatten() {
+                self.depend_on(*id).await?;
+            }
+        }
+        lowered.properties = self.fields(fields, whole);
+        Ok(lowered)
+    }
+
+    /// Lowers a value that stands alone.
+    pub async fn lower_one(&mut self, input: Input, whole: bool) -> Result<Value> {
+        let form = if whole { Form::Whole } else { Form::Plain };
+        let mut lowered = self.lower(vec![("value".to_owned(), input)], form).await?;
+        Ok(lowered.properties.remove("value").unwrap_or_default())
+    }
+
+    fn fields(&self, fields: Fields, whole: bool) -> Properties {
+        let present = fields.into_iter().filter(|(_, input)| !is_absent(input, whole, false));
+        present.map(|(name, input)| (name, self.value(input, whole))).collect()
+    }
+
+    fn value(&self, input: Input, whole: bool) -> Value {
+        match input {
+            Input::Absent | Input::Null | Input::Refused(_) => Value::Null,
+            Input::Bool(flag) => Value::Bool(flag),
+            Input::Number(number) => Value::Number(number),
+            Input::String(text) => Value::from_text(text),
+            Input::Unknown => Value::Unknown,
+            Input::List(items) => {
+                Value::List(items.into_iter().map(|item| self.value(item, whole)).collect())
+            }
+            Input::Map(fields) => Value::from_fields(self.fields(fields, whole)),
+            Input::Asset(fields) => Value::Asset(self.fields(fields, false)),
+            Input::Archive(fields) => Value::Archive(self.fields(fields, false)),
+            Input::Lossy(_, sent) => self.value(*sent, whole),
+            Input::Resource(id) => self.reference(id),
+            Input::Output(output) if whole => self.whole_output(*output),
+            Input::Output(output) => {
+                let wrapped =
+                    output.secret && (output.value.is_some() || self.dialect().wraps_unknown_secrets);
+                let value = output.value.map_or(Value::Unknown, |value| self.value(value, false));
+                if wrapped { Value::secret(value) } else { value }
+            }
+        }
+    }
+
+    fn whole_output(&self, output: Output) -> Value {
+        let mut scan = Scan::default();
+        // It was scanned as a part of its property, so it holds nothing to refuse.
+        output.value.iter().try_for_each(|value| scan.visit(value, true)).ok();
+        let sources = [scan.sources, output.dependencies].concat();
+        let value = output.value.map(|value| self.value(value, false));
+        Value::Output(Box::new(OutputValue {
+            value,
+            secret: output.secret,
+            dependencies: self.urns_of(&sources),
+        }))
+    }
+
+    fn reference(&self, id: ResourceId) -> Value {
+        let custom =
+            self.shared.lock().resources.get(id).is_ok_and(|r| r.identity.kind == ResourceKind::Custom);
+        let known_id = self.get(id).and_then(|resource| resource.id.as_deref());
+        let (urn, id) = (self.urn(id), custom.then(|| known_id.map_or(Value::Unknown, Value::from)));
+        if self.features.has(Feature::ResourceReferences) {
+            Value::Resource(Box::new(ResourceReference { urn, id, package_version: String::new() }))
+        } else {
+            id.unwrap_or(Value::String(urn))
+        }
+    }
+}
+
+/// Whether a map leaves this value out.
+fn is_absent(input: &Input, whole: bool, null_is_absent: bool) -> bool {
+    match input {
+        Input::Absent => true,
+        Input::Null => null_is_absent,
+        Input::Output(output) if !whole && !output.secret => {
+            output.value.as_ref().is_some_and(|value| is_absent(value, false, null_is_absent))
+        }
+        _ => false,
+    }
+}
+
+enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+    Secret,
+}
+
+/// A first pass that finds what to wait for, what to warn about and what to refuse.
+#[derive(Default)]
+struct Scan<'a> {
+    place: Vec<Step<'a>>,
+    sources: Vec<ResourceId>,
+    references: Vec<ResourceId>,
+    warnings: Vec<Warning>,
+    saw_secret: bool,
+}
+
+impl<'a> Scan<'a> {
+    /// So many warnings for one request make the point.
+    const MOST_WARNINGS: usize = 8;
+    /// So many steps of a path are enough to find a value.
+    const MOST_STEPS: usize = 12;
+
+    fn inside(&mut self, step: Step<'a>, input: &'a Input, resources_count: bool) -> Result<()> {
+        self.place.push(step);
+        self.visit(input, resources_count)?;
+        self.place.pop();
+        Ok(())
+    }
+
+    fn visit(&mut self, input: &'a Input, resources_count: bool) -> Result<()> {
+        match input {
+            Input::List(items) => {
+                for (index, item) in items.iter().enumerate() {
+                    self.inside(Step::Index(index), item, resources_count)?;
+                }
+            }
+            Input::Map(fields) | Input::Asset(fields) | Input::Archive(fields) => {
+                // Transforms and mocks hand back secrets in their wire form.
+                let secret = fields.iter().any(|(key, _)| key == crate::value::SIGNATURE_KEY);
+                for (key, field) in fields {
+                    self.inside(if secret { Step::Secret } else { Step::Key(key) }, field, resources_count)?;
+                }
+            }
+            Input::Resource(id) => {
+                self.references.push(*id);
+                self.sources.extend(resources_count.then_some(id));
+            }
+            Input::Output(output) => {
+                self.sources.extend(&output.dependencies);
+                self.saw_secret |= output.secret;
+                match &output.value {
+                    Some(value) if output.secret => self.inside(Step::Secret, value, true)?,
+                    Some(value) => self.visit(value, true)?,
+                    None => {}
+                }
+            }
+            Input::Lossy(loss, sent) => {
+                if self.warnings.len() < Self::MOST_WARNINGS {
+                    self.warnings.push(Warning::new(format!("{} {loss}", self.describe())));
+                }
+                self.visit(sent, resources_count)?;
+            }
+            Input::Refused(refusal) => {
+                return Err(Error::new(ErrorKind::Value, refusal).within(self.describe()));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Names the current place, but nothing inside a secret.
+    fn describe(&self) -> String {
+        let segments = self.place.iter().take(Self::MOST_STEPS).map_while(|step| match step {
+            Step::Key(key) => Some(Segment::Key((*key).to_owned())),
+            Step::Index(index) => Some(Segment::Index(*index as i64)),
+            Step::Secret => None,
+        });
+        let path = PropertyPath(segments.collect());
+        match self.place.get(path.0.len()) {
+            None => format!("property `{path}`"),
+            Some(Step::Secret) => format!("a value in the secret property `{path}`"),
+            Some(_) => format!("a value under property `{path}`"),
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! A monitor that leaves every decision to the host's mocks.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use bytes::Bytes;
+
+use super::callbacks::described;
+use super::events::{Answer, Callback, Event, InvokeArgs, ResourceArgs};
+use super::register::GET_RESOURCE;
+use super::shared::Shared;
+use crate::feature::Feature;
+use crate::monitor::{self, Monitor, Reply, Request, Response, Status};
+use crate::options::CallbackId;
+use crate::urn::{STACK_TYPE, Urn};
+use crate::value::{Properties, Value};
+use crate::wire::{self, proto};
+use crate::{Error, ErrorKind, Result};
+
+/// Each mocked resource's id and outputs, by URN.
+type Known = Arc<Mutex<HashMap<String, (String, Bytes)>>>;
+
+pub(super) struct Mocks {
+    shared: Weak<Shared>,
+    known: Known,
+}
+
+impl Mocks {
+    pub fn new(shared: Weak<Shared>) -> Self {
+        Self { shared, known: Known::default() }
+    }
+}
+
+impl Monitor for Mocks {
+    fn send(&self, request: Request) -> Reply {
+        let Some(shared) = self.shared.upgrade() else { return monitor::ready(Err(Status::Unimplemented)) };
+        let run = Run { shared, known: self.known.clone() };
+        Box::pin(async move { run.answer(request).await.map_err(|error| Status::Refused(error.to_string())) })
+    }
+}
+
+struct Run {
+    shared: Arc<Shared>,
+    known: Known,
+}
+
+impl Run {
+    fn known(&self) -> std::sync::MutexGuard<'_, HashMap<String, (String, Bytes)>> {
+        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn answer(self, request: Request) -> Result<Response> {
+        Ok(match request {
+            // Mocks expect plain values, as under the official SDKs.
+            Request::GetDeploymentInfo(()) => {
+                let features =
+                    Feature::all().filter(|f| !matches!(f, Feature::OutputValues | Feature::InvokeDependsOn));
+                Response::GetDeploymentInfo(proto::DeploymentInfo {
+                    supported_features: features.map(|f| f as i32).collect(),
+                })
+            }
+            Request::RegisterResource(request) => Response::RegisterResource(self.register(request).await?),
+            Request::ReadResource(request) => Response::ReadResource(self.read(request).await?),
+            Request::ExistsResource(request) => {
+                let is_it = |(urn, (id, _)): (&String, &(String, Bytes))| {
+                    *id == request.id && Urn::parse(urn).is_some_and(|urn| urn.type_token() == request.r#type)
+                };
+                Response::ExistsResource(proto::ExistsResourceResponse {
+                    exists: self.known().iter().any(is_it),
+                    unknown: false,
+                })
+            }
+            Request::Invoke(request) if request.tok == GET_RESOURCE => {
+                Response::Invoke(proto::ResourceInvokeResponse {
+                    r#return: Some(self.fetch(&request.args)?),
+                    ..Default::default()
+                })
+            }
+            Request::Invoke(request) => {
+                Response::Invoke(self.call(request.tok, &request.args, &request.provider).await?)
+            }
+            Request::Call(request) => {
+                let answer = self.call(request.tok, &request.args, &request.provider).await?;
+                Response::Call(proto::CallResponse {
+                    r#return: answer.r#return,
+                    failures: answer.failures,
+                    ..Default::default()
+                })
+            }
+            Request::RegisterPackage(_) => {
+                Response::RegisterPackage(proto::RegisterPackageResponse { r#ref: "mock-uuid".to_owned() })
+            }
+            Request::Log(log) => {
+                self.shared.lock().work.emit(Event::Log(log.severity(), log.message));
+                Response::Log(())
+            }
+            other => other.empty_response(),
+        })
+    }
+
+    /// Existing tests assert on the URNs of the official mocks, which hold just the parent's own type.
+    fn urn(&self, parent: &str, type_token: &str, name: &str) -> String {
+        let prefix = Urn::parse(parent).map(|parent| format!("{}$", parent.type_token())).unwrap_or_default();
+        let settings = &self.shared.settings;
+        crate::urn::create(&settings.stack, &settings.project, "", &format!("{prefix}{type_token}"), name)
+    }
+
+    async fn mock(&self, urn: &str, args: ResourceArgs) -> Result<(String, Bytes)> {
+        let (id, state) = match self.shared.ask_host(Callback::MockResource(args)).await? {
+            Answer::Mocked { id, state } => (id, state),
+            _ => Default::default(),
+        };
+        let resource = (id, self.shared.encode_answer(state).await?);
+        self.known().insert(urn.to_owned(), resource.clone());
+        Ok(resource)
+    }
+
+    async fn register(
+        &self,
+        request: proto::RegisterResourceRequest,
+    ) -> Result<proto::RegisterResourceResponse> {
+        let urn = self.urn(&request.parent, &request.r#type, &request.name);
+        if request.r#type == STACK_TYPE {
+            return Ok(proto::RegisterResourceResponse { urn, ..Default::default() });
+        }
+        let tokens = request.transforms.iter().filter_map(|callback| self.shared.read_token(&callback.token));
+        let args = ResourceArgs {
+            inputs: self.shared.receive(&request.object)?,
+            options: [
+                described([("parent", &request.parent)]),
+                wire::describe_options(&wire::options_of(&request)),
+            ]
+            .concat(),
+            transforms: tokens
+                .filter(|(role, _)| *role == super::callbacks::Role::Transform)
+                .map(|(_, n)| CallbackId(n))
+                .collect(),
+            type_token: request.r#type,
+            name: request.name,
+            custom: request.custom,
+        };
+        let (id, object) = self.mock(&urn, args).await?;
+        Ok(proto::RegisterResourceResponse { urn, id, object: Some(object), ..Default::default() })
+    }
+
+    async fn read(&self, request: proto::ReadResourceRequest) -> Result<proto::ReadResourceResponse> {
+        let urn = self.urn(&request.parent, &request.r#type, &request.name);
+        let args = ResourceArgs {
+            inputs: self.shared.receive(&request.properties)?,
+            options: described([
+                ("parent", &request.parent),
+                ("provider", &request.provider),
+                ("id", &request.id),
+            ]),
+            type_token: request.r#type,
+            name: request.name,
+            custom: true,
+            transforms: Vec::new(),
+        };
+        let (_, properties) = self.mock(&urn, args).await?;
+        Ok(proto::ReadResourceResponse { urn, properties: Some(properties), ..Default::default() })
+    }
+
+    fn fetch(&self, args: &Option<Bytes>) -> Result<Bytes> {
+        let urn = self.shared.receive(args)?.remove("urn").and_then(Value::into_string).unwrap_or_default();
+        let found = self.known().get(&urn).cloned();
+        let (id, state) =
+            found.ok_or_else(|| Error::new(ErrorKind::Engine, format_args!("unknown resource {urn}")))?;
+        let fields = [("urn", urn.into()), ("id", id.into()), ("state", Value::Map(wire::decode(&state)?))];
+        Ok(wire::encode(&Properties::from(fields.map(|(name, value)| (name.to_owned(), value)))))
+    }
+
+    async fn call(
+        &self,
+        token: String,
+        args: &Option<Bytes>,
+        provider: &str,
+    ) -> Result<proto::ResourceInvokeResponse> {
+        let args = InvokeArgs {
+            token,
+            args: self.shared.receive(args)?,
+            options: described([("provider", provider)]),
+        };
+        let (values, failures) = match self.shared.ask_host(Callback::MockCall(args)).await? {
+            Answer::Returned { values, failures } => (values, failures),
+            _ => Default::default(),
+        };
+        Ok(proto::ResourceInvokeResponse {
+            r#return: Some(self.shared.encode_answer(values).await?),
+            failures: failures
+                .into_iter()
+                .map(|(property, reason)| proto::CheckFailure { property, reason })
+                .collect(),
+            unknown: false,
+        })
+    }
+}

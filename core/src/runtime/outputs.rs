@@ -1,0 +1,113 @@
+//! What comes back from the engine. It stays encoded until the program reads it.
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+
+use super::events::Resolved;
+use super::shared::Shared;
+use crate::value::{Properties, Value};
+use crate::{Result, wire};
+
+/// A resource that the engine has answered for.
+#[derive(Default)]
+pub(super) struct Registered {
+    pub urn: String,
+    /// Absent for a component, and while it is unknown.
+    pub id: Option<String>,
+    pub outputs: Bytes,
+    /// The inputs that no output answers.
+    pub unanswered: Bytes,
+    /// Whether missing outputs are unknown even in an update.
+    pub unknown: bool,
+    /// The URNs that a remote component's outputs come from.
+    pub sources: BTreeMap<String, Vec<String>>,
+    /// The plugin that serves its methods.
+    pub version: String,
+    pub plugin_download_url: String,
+}
+
+impl Registered {
+    pub fn bare(urn: &str, id: Option<&str>) -> Self {
+        let id = id.filter(|id| !id.is_empty() && *id != crate::value::UNKNOWN);
+        Self { urn: urn.to_owned(), id: id.map(str::to_owned), ..Self::default() }
+    }
+
+    pub fn new(urn: &str, id: &str, inputs: &[u8], outputs: Option<Bytes>) -> Result<Self> {
+        let outputs = outputs.unwrap_or_default();
+        Ok(Self {
+            unanswered: wire::without_fields_of(inputs, &outputs)?,
+            outputs,
+            ..Self::bare(urn, Some(id))
+        })
+    }
+
+    /// An output as the engine sent it, or else the input of that name.
+    pub fn field(&self, name: &str) -> Option<Value> {
+        [&self.outputs, &self.unanswered]
+            .into_iter()
+            .find_map(|bytes| wire::decode_field(bytes, name).ok()?)
+    }
+}
+
+impl Shared {
+    pub fn output(&self, resource: &Registered, name: &str) -> Result<Resolved> {
+        let (dialect, dry_run) = (&self.settings.dialect, self.settings.dry_run);
+        let is_there = |value: &Value| !(dialect.null_is_absent && *value == Value::Null);
+        let mut value = wire::decode_field(&resource.outputs, name)?.filter(is_there);
+        let from_input = value.is_none() && (!dry_run || self.environment.legacy_apply);
+        if from_input {
+            value = wire::decode_field(&resource.unanswered, name)?;
+        }
+        let mut resolved = match value {
+            Some(value) => Resolved { from_input, ..self.resolve(value) },
+            None => Resolved { known: !dry_run && !resource.unknown, ..Resolved::default() },
+        };
+        resolved.known &= !dry_run || resolved.value.as_ref().is_some_and(is_there);
+        for urn in resource.sources.get(name).into_iter().flatten() {
+            resolved.dependencies.push(self.lock().resources.adopt(urn, None));
+        }
+        Ok(resolved)
+    }
+
+    /// A value as an output holds it: a secret anywhere inside makes all of it secret.
+    pub fn resolve(&self, mut value: Value) -> Resolved {
+        let secret = value.reveal();
+        let value = self.tidy(value);
+        Resolved {
+            known: !value.as_ref().is_some_and(Value::contains_unknown),
+            value,
+            secret,
+            ..Resolved::default()
+        }
+    }
+
+    /// Properties as host functions get them: each either plain or wholly secret.
+    pub fn receive(&self, bytes: &Option<Bytes>) -> Result<Properties> {
+        let received =
+            wire::decode(bytes.as_deref().unwrap_or_default())?.into_iter().filter_map(|(name, value)| {
+                let Resolved { value, secret, .. } = self.resolve(value);
+                let value = if secret { Value::secret(value.unwrap_or_default()) } else { value? };
+                (!self.settings.dialect.null_is_absent || value != Value::Null).then_some((name, value))
+            });
+        Ok(received.collect())
+    }
+
+    /// Leaves out the nulls and unknowns that the dialect doesn't show.
+    fn tidy(&self, mut value: Value) -> Option<Value> {
+        let dialect = &self.settings.dialect;
+        match &mut value {
+            Value::Unknown if !self.settings.dry_run && !dialect.keeps_unknowns_in_updates => return None,
+            Value::List(items) => {
+                items.iter_mut().for_each(|item| *item = self.tidy(std::mem::take(item)).unwrap_or_default());
+            }
+            Value::Map(fields) => fields.retain(|_, field| {
+                let kept =
+                    self.tidy(std::mem::take(field)).filter(|v| !dialect.null_is_absent || *v != Value::Null);
+                kept.map(|kept| *field = kept).is_some()
+            }),
+            _ => {}
+        }
+        Some(value)
+    }
+}

@@ -1,0 +1,335 @@
+//! The run's resources: who they are, what they inherit, and what became of them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::sync::Arc;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::events::Event;
+use super::outputs::Registered;
+use super::shared::{Shared, State, Waiters};
+use crate::checks::Lifecycle;
+use crate::dialect::Dialect;
+use crate::input::{Input, ResourceId};
+use crate::options::{DescendantOptions, ResourceOptions};
+use crate::wire::proto::SourcePosition;
+use crate::{Error, ErrorKind, Result, urn};
+
+/// Who manages a resource.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum ResourceKind {
+    /// A provider. Provider resources are custom too.
+    #[default]
+    Custom,
+    /// The program itself.
+    Component,
+    /// A component that a plugin constructs.
+    Remote,
+}
+
+/// A place in the user's program.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Position {
+    /// An absolute path, or a `file:` URL.
+    pub file: Arc<str>,
+    /// Counted from 1.
+    pub line: u32,
+    /// Counted from 1, or 0 if it isn't known.
+    pub column: u32,
+}
+
+impl Position {
+    pub(super) fn to_wire(&self) -> Option<SourcePosition> {
+        const ESCAPED: &AsciiSet =
+            &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+        let uri = if self.file.starts_with("file:") {
+            self.file.to_string()
+        } else if std::path::Path::new(&*self.file).is_absolute() {
+            let path = self.file.replace(std::path::MAIN_SEPARATOR, "/");
+            format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
+        } else {
+            return None;
+        };
+        Some(SourcePosition { uri, line: self.line as i32, column: self.column as i32 })
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)
+    }
+}
+
+/// What a constructor knows at once: the options here are those that children inherit.
+#[derive(Clone, Debug, Default)]
+pub struct Declaration {
+    /// The resource's type.
+    pub type_token: String,
+    /// Its name.
+    pub name: String,
+    /// Who manages it.
+    pub kind: ResourceKind,
+    /// The `parent` option. Without it, the parent is the stack.
+    pub parent: Option<ResourceId>,
+    /// The `provider` option.
+    pub provider: Option<ResourceId>,
+    /// The `providers` option, each with its key if it was given in a map.
+    pub providers: Vec<(Option<String>, ResourceId)>,
+    /// The `protect` option.
+    pub protect: Option<bool>,
+    /// The `descendants` option.
+    pub descendants: Input,
+    /// Whether this component makes its children later. What depends on it then waits for
+    /// [`initialized`](super::Runtime::initialized).
+    pub initializing: bool,
+    /// Where the user constructs it.
+    pub position: Option<Position>,
+}
+
+type Providers = BTreeMap<String, ResourceId>;
+
+/// What is fixed once a resource is declared. It displays as messages name it.
+#[derive(Default)]
+pub(super) struct Identity {
+    pub type_token: String,
+    pub name: String,
+    pub kind: ResourceKind,
+    pub parent: Option<ResourceId>,
+    pub position: Option<Position>,
+    pub turn: u32,
+    pub protect: Option<bool>,
+    /// The provider that its request names.
+    pub provider: Option<ResourceId>,
+    /// The providers that its request lists.
+    pub sent_providers: Providers,
+    /// The providers that its children inherit.
+    pub providers: Option<Arc<Providers>>,
+    /// Its own rules for its descendants.
+    pub descendants: Vec<DescendantOptions>,
+    /// The nearest ancestor that has such rules.
+    pub ruled_by: Option<Arc<Identity>>,
+}
+
+impl Identity {
+    pub fn provider_for(&self, package: &str) -> Option<ResourceId> {
+        self.providers.as_ref()?.get(package).copied()
+    }
+
+    /// The ancestors' rules for their descendants, the nearest first.
+    pub fn inherited_rules(&self) -> impl Iterator<Item = &DescendantOptions> {
+        let ancestors =
+            std::iter::successors(self.ruled_by.as_deref(), |ancestor| ancestor.ruled_by.as_deref());
+        ancestors.flat_map(|ancestor| ancestor.descendants.iter().rev())
+    }
+}
+
+impl fmt::Display for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "resource \"{}\" ({})", self.name, self.type_token)?;
+        self.position.iter().try_for_each(|position| write!(f, " at {position}"))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Record {
+    pub identity: Arc<Identity>,
+    pub children: Vec<ResourceId>,
+    pub initializing: bool,
+    pub submitted: bool,
+    pub watched: bool,
+    /// Whether the run knows it only by URN.
+    pub adopted: bool,
+    /// A local component's lifecycle options, until a child turns out to have been given them.
+    pub idle_options: Option<Box<Lifecycle>>,
+    /// The resource that its registration is parked on.
+    pub waits_for: Option<ResourceId>,
+    pub waiters: Waiters,
+    pub outcome: Option<Result<Arc<Registered>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Resources {
+    pub records: Vec<Record>,
+    pub root: Option<ResourceId>,
+    adopted: HashMap<(String, Option<String>), ResourceId>,
+}
+
+impl Resources {
+    pub fn get(&mut self, id: ResourceId) -> Result<&mut Record> {
+        let missing = || Error::new(ErrorKind::Usage, "a resource of another run was used in this one");
+        self.records.get_mut(id.0 as usize).ok_or_else(missing)
+    }
+
+    pub fn identity(&mut self, id: ResourceId) -> Result<Arc<Identity>> {
+        Ok(self.get(id)?.identity.clone())
+    }
+
+    /// A resource that the engine knows already and this run knows only by URN.
+    pub fn adopt(&mut self, urn: &str, id: Option<&str>) -> ResourceId {
+        let next = ResourceId(self.records.len() as u32);
+        *self.adopted.entry((urn.to_owned(), id.map(str::to_owned))).or_insert_with(|| {
+            let (type_token, name) =
+                urn::Urn::parse(urn).map_or(("", urn), |urn| (urn.type_token(), urn.name));
+            self.records.push(Record {
+                identity: Arc::new(Identity {
+                    type_token: type_token.into(),
+                    name: name.into(),
+                    ..Identity::default()
+                }),
+                submitted: true,
+                adopted: true,
+                outcome: Some(Ok(Arc::new(Registered::bare(urn, id)))),
+                ..Record::default()
+            });
+            next
+        })
+    }
+
+    pub fn declare(&mut self, mut declared: Declaration, turn: u32, dialect: &Dialect) -> Result<ResourceId> {
+        let id = ResourceId(self.records.len() as u32);
+        let parent = declared.parent.or(self.root).filter(|_| declared.type_token != urn::STACK_TYPE);
+        let above = parent.map(|parent| self.identity(parent)).transpose()?;
+        let mut identity = Identity {
+            type_token: std::mem::take(&mut declared.type_token),
+            name: std::mem::take(&mut declared.name),
+            kind: declared.kind,
+            parent,
+            position: declared.position.take(),
+            turn,
+            protect: declared.protect.or(above.as_ref().and_then(|above| above.protect)),
+            providers: above.as_ref().and_then(|above| above.providers.clone()),
+            ruled_by: above.and_then(|above| {
+                if above.descendants.is_empty() { above.ruled_by.clone() } else { Some(above) }
+            }),
+            ..Identity::default()
+        };
+        self.choose_providers(&mut identity, &declared, dialect).map_err(|error| error.within(&identity))?;
+        if !matches!(declared.descendants, Input::Absent | Input::Null) {
+            let parsed = ResourceOptions::parse(vec![("descendants".into(), declared.descendants)], dialect);
+            identity.descendants = parsed.map_err(|error| error.within(&identity))?.0.descendants;
+        }
+        match parent {
+            Some(parent) => self.get(parent)?.children.push(id),
+            None if identity.type_token == urn::STACK_TYPE => self.root = Some(id),
+            None => {}
+        }
+        let initializing = declared.initializing;
+        self.records.push(Record { identity: Arc::new(identity), initializing, ..Record::default() });
+        Ok(id)
+    }
+
+    /// The package that a provider resource serves.
+    pub fn package_of(&mut self, provider: ResourceId) -> Result<String> {
+        let identity = &self.get(provider)?.identity;
+        identity.type_token.strip_prefix(urn::PROVIDER_PREFIX).map(str::to_owned).ok_or_else(|| {
+            Error::new(ErrorKind::Type, format_args!("expected a provider resource, but got the {identity}"))
+        })
+    }
+
+    fn choose_providers(
+        &mut self,
+        identity: &mut Identity,
+        declared: &Declaration,
+        dialect: &Dialect,
+    ) -> Result<()> {
+        let (mut by_key, mut by_package) = (Providers::new(), Providers::new());
+        for (key, provider) in &declared.providers {
+            let package = self.package_of(*provider)?;
+            by_key.insert(key.clone().unwrap_or_else(|| package.clone()), *provider);
+            by_package.insert(package, *provider);
+        }
+        let own_package = urn::package_of(&identity.type_token);
+        let mut explicit = None;
+        if let Some(provider) = declared.provider {
+            let package = self.package_of(provider)?;
+            let fits = own_package == Some(&package);
+            if fits || (dialect.provider_always_wins && identity.kind == ResourceKind::Custom) {
+                explicit = Some(provider);
+            }
+            if dialect.provider_always_wins || !by_key.contains_key(&package) {
+                by_key.insert(package.clone(), provider);
+            }
+            by_package.insert(package, provider);
+        }
+        if !by_key.is_empty() {
+            Arc::make_mut(identity.providers.get_or_insert_default()).extend(by_key);
+        }
+
+        let may_inherit = !dialect.provider_always_wins || declared.provider.is_none();
+        let chosen = explicit.or_else(|| identity.provider_for(own_package.filter(|_| may_inherit)?));
+        identity.provider = chosen.filter(|_| identity.kind != ResourceKind::Component);
+        if identity.kind != ResourceKind::Custom {
+            let (mut sent, also) = match &identity.providers {
+                Some(all) if dialect.sends_inherited_providers => (Providers::clone(all), chosen),
+                _ => (by_package, identity.provider),
+            };
+            if let Some(provider) = also {
+                sent.insert(self.package_of(provider)?, provider);
+            }
+            identity.sent_providers = sent;
+        }
+        match identity.provider.map(|provider| self.package_of(provider)).transpose()? {
+            Some(package) if !dialect.provider_always_wins && own_package != Some(&package) => {
+                Err(Error::new(ErrorKind::Value, format_args!("it was given a provider for '{package}'")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The resources that `start` waits for, one after another, starting with itself. Ends before it would repeat.
+    pub fn wait_chain(&self, start: ResourceId) -> Vec<ResourceId> {
+        let mut seen = std::collections::HashSet::new();
+        let chain = std::iter::successors(Some(start), |id| self.records.get(id.0 as usize)?.waits_for);
+        chain.take_while(|id| seen.insert(*id)).collect()
+    }
+}
+
+impl State {
+    /// Records what became of a resource, unless that is decided already, and wakes whatever waits for it.
+    pub fn settle(&mut self, id: ResourceId, outcome: Result<Registered>) {
+        if let Err(error) = &outcome {
+            self.fail(error);
+        }
+        let Some(record) = self.resources.get(id).ok().filter(|record| record.outcome.is_none()) else {
+            return;
+        };
+        record.initializing &= outcome.is_ok();
+        record.outcome = Some(outcome.map(Arc::new));
+        record.waits_for = None;
+        self.work.wake(std::mem::take(&mut record.waiters));
+        if record.watched {
+            self.work.emit(Event::Settled(id));
+        }
+    }
+}
+
+impl Shared {
+    /// Waits until `check` has an answer about a resource. `waiter` is the resource on whose behalf it waits.
+    pub async fn wait<T>(
+        &self,
+        waiter: Option<ResourceId>,
+        id: ResourceId,
+        check: impl Fn(&Record) -> Option<Result<T>>,
+    ) -> Result<T> {
+        loop {
+            let woken = {
+                let state = &mut *self.lock();
+                let answer = check(state.resources.get(id)?);
+                if let Some(waiter) = waiter {
+                    state.resources.get(waiter)?.waits_for = answer.is_none().then_some(id);
+                }
+                match answer {
+                    Some(answer) => return answer,
+                    None => state.work.park(&mut state.resources.get(id)?.waiters),
+                }
+            };
+            woken.await.ok();
+        }
+    }
+
+    /// Waits until a resource is registered.
+    pub async fn registered(&self, waiter: Option<ResourceId>, id: ResourceId) -> Result<Arc<Registered>> {
+        self.wait(waiter, id, |record| record.outcome.clone()).await
+    }
+}
