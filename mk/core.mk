@@ -1,7 +1,7 @@
-.PHONY: test-rust lint-rust lint-ruff
+.PHONY: test-rust lint-rust lint-generated lint-ruff
 
 test: test-rust
-lint: lint-rust lint-ruff
+lint: lint-rust lint-generated lint-ruff
 
 test-rust:
 	cargo test --locked --workspace --exclude ferrule-python --exclude ferrule-node
@@ -13,3 +13,6 @@ lint-rust:
 lint-ruff: $(VENV)/.ready
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
+
+lint-generated:
+	cargo xtask gen --check

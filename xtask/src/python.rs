@@ -1,0 +1,102 @@
+//! The Python signature, with a `:param` entry for each option.
+
+use ferrule_core::dialect::Dialect;
+use ferrule_core::options::{Kind, SPECS, Spec};
+
+use crate::NOTICE;
+use crate::text::{describe, wrap};
+
+fn annotation(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Paths | Kind::Names => "list[str] | str",
+        Kind::Flag => "bool",
+        Kind::Text => "str",
+        Kind::TextMap => "Mapping[str, str]",
+        Kind::Resource => "Resource",
+        Kind::Resources => "list[Resource]",
+        Kind::Dependencies => "Input[Sequence[Input[Resource]] | Resource]",
+        Kind::Provider => "ProviderResource",
+        Kind::Providers => "Mapping[str, ProviderResource] | Sequence[ProviderResource]",
+        Kind::Aliases => "Sequence[Input[str | Alias]]",
+        Kind::Timeouts => "CustomTimeouts",
+        Kind::Value => "Input[Any]",
+        Kind::Id => "Input[str]",
+        Kind::Transformations => "list[ResourceTransformation]",
+        Kind::Transforms => "list[ResourceTransform]",
+        Kind::Migrations => "list[StateMigration]",
+        Kind::Hooks => "ResourceHookBinding",
+        Kind::Descendants => "list[DescendantOptions]",
+    }
+}
+
+pub fn options() -> String {
+    let mut positional = Vec::from_iter(SPECS);
+    positional.sort_by_key(|spec| spec.position);
+    let each = |line: fn(&Spec) -> String| String::from_iter(SPECS.iter().map(line));
+    let params = each(|spec| {
+        let text = describe(spec, &Dialect::PYTHON).replace('`', "``");
+        wrap(&format!(":param {}: {text}", spec.snake.replace("import_", "import\\_")), "    ", "        ")
+    });
+    let arguments = positional
+        .iter()
+        .map(|spec| format!("        {}: {} | None = None,\n", spec.snake, annotation(spec.kind)));
+    let arguments = String::from_iter(arguments);
+    let assignments = each(|spec| format!("        self.{0} = {0}\n", spec.snake));
+    let merges = each(|spec| format!("    \"{}\": \"{:?}\",\n", spec.snake, spec.merge));
+    let kinds = each(|spec| format!("    \"{}\": \"{:?}\",\n", spec.snake, spec.kind));
+    format!(
+        r#"# {NOTICE}
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypedDict
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping, Sequence
+
+    from ferrule import (
+        Alias,
+        CustomTimeouts,
+        Input,
+        ProviderResource,
+        Resource,
+        ResourceHookBinding,
+        ResourceTransform,
+        ResourceTransformation,
+        StateMigration,
+    )
+
+
+class DescendantOptions(TypedDict, total=False):
+    """Lifecycle options for the custom resources of some types under a resource."""
+
+    type: str
+    """A type token, in which ``*`` stands for any text. It is required."""
+    ignore_changes: list[str] | str
+    """Added to the descendant's own."""
+    replace_on_changes: list[str] | str
+    """Added to the descendant's own."""
+    delete_before_replace: bool
+    """Used unless the descendant, or an ancestor nearer to it, sets its own."""
+
+
+class GeneratedOptions:
+    r"""The options of one resource. ``None`` leaves an option unset.
+
+{params}    """
+
+    def __init__(
+        self,
+{arguments}    ) -> None:
+{assignments}
+
+# How two values of each option combine.
+MERGE: dict[str, str] = {{
+{merges}}}
+
+# What each option accepts.
+KINDS: dict[str, str] = {{
+{kinds}}}
+"#
+    )
+}

@@ -1,0 +1,90 @@
+//! The TypeScript interfaces, with TSDoc.
+
+use ferrule_core::dialect::Dialect;
+use ferrule_core::options::{Kind, SPECS, Scope};
+
+use crate::NOTICE;
+use crate::text::{describe, wrap};
+
+/// Provider packages declare the official types, and these must stay assignable to them.
+fn annotation(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Paths | Kind::Names => "string[]",
+        Kind::Flag => "boolean",
+        Kind::Text => "string",
+        Kind::TextMap => "Record<string, string>",
+        Kind::Resource => "Resource",
+        Kind::Resources => "Resource[]",
+        Kind::Dependencies => "Input<Input<Resource>[]> | Input<Resource>",
+        Kind::Provider => "ProviderResource",
+        Kind::Providers => "Record<string, ProviderResource> | ProviderResource[]",
+        Kind::Aliases => "Input<string | Alias>[]",
+        Kind::Timeouts => "CustomTimeouts",
+        Kind::Value => "Input<unknown>",
+        Kind::Id => "Input<string>",
+        Kind::Transformations => "ResourceTransformation[]",
+        Kind::Transforms => "ResourceTransform[]",
+        Kind::Migrations => "StateMigration[]",
+        Kind::Hooks => "ResourceHookBinding",
+        Kind::Descendants => "DescendantOptions[]",
+    }
+}
+
+fn members(scope: Scope) -> String {
+    let specs = SPECS.iter().filter(|spec| spec.scope == scope && spec.kind != Kind::Migrations);
+    String::from_iter(specs.map(|spec| {
+        let doc = wrap(&describe(spec, &Dialect::NODE), "   * ", "   * ");
+        format!("  /**\n{doc}   */\n  {}?: {};\n", spec.camel, annotation(spec.kind))
+    }))
+}
+
+pub fn options() -> String {
+    let [any, custom, component] = [Scope::Any, Scope::Custom, Scope::Component].map(members);
+    let table = SPECS.iter().map(|spec| {
+        format!("  {}: {{ kind: \"{:?}\", merge: \"{:?}\" }},\n", spec.camel, spec.kind, spec.merge)
+    });
+    let table = String::from_iter(table);
+    format!(
+        r#"// {NOTICE}
+
+import type {{
+  Alias,
+  CustomTimeouts,
+  Input,
+  ProviderResource,
+  Resource,
+  ResourceHookBinding,
+  ResourceTransform,
+  ResourceTransformation,
+}} from "./index";
+
+/** Lifecycle options for the custom resources of some types under a resource. */
+export interface DescendantOptions {{
+  /** A type token, in which `*` stands for any text. */
+  type: string;
+  /** Added to the descendant's own. */
+  ignoreChanges?: string[];
+  /** Added to the descendant's own. */
+  replaceOnChanges?: string[];
+  /** Used unless the descendant, or an ancestor nearer to it, sets its own. */
+  deleteBeforeReplace?: boolean;
+}}
+
+/** The options that every resource takes. */
+export interface ResourceOptions {{
+{any}}}
+
+/** The options of a resource that a provider manages. */
+export interface CustomResourceOptions extends ResourceOptions {{
+{custom}}}
+
+/** The options of a component. */
+export interface ComponentResourceOptions extends ResourceOptions {{
+{component}}}
+
+/** What each option accepts, and how two of its values combine. */
+export const OPTIONS = {{
+{table}}} as const;
+"#
+    )
+}
