@@ -78,9 +78,9 @@ impl Object<'_> {
             (
                 "last-applied",
                 format!(
-                    "client-side apply copies the object into the annotation `{LAST_APPLIED}`, which brings its annotations to about \
-                 {total} bytes, and Kubernetes refuses more than {MAX_ANNOTATION_BYTES}; use server-side apply \
-                 (enableServerSideApply: true)"
+                    "client-side apply is configured. Where it copies the object into `{LAST_APPLIED}`, as kubectl \
+                     and providers before version 4 do, the annotations take about {total} bytes, and Kubernetes \
+                     refuses more than {MAX_ANNOTATION_BYTES}; use server-side apply (enableServerSideApply: true)"
                 ),
             )
         } else {

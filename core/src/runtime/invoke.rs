@@ -160,11 +160,13 @@ async fn call_method(
             request.plugin_download_url.clone_from(&registered.plugin_download_url);
         }
         let identity = shared.lock().resources.identity(receiver)?;
-        if let Some(provider) = identity.provider {
-            if urn::package_of(&identity.type_token) == Some(&shared.lock().resources.package_of(provider)?) {
-                links.refer_to(provider).await?;
-                request.provider = links.provider_reference(provider);
-            }
+        let package =
+            identity.provider.map(|provider| shared.lock().resources.package_of(provider)).transpose()?;
+        if let Some(provider) =
+            identity.provider.filter(|_| package.as_deref() == urn::package_of(&identity.type_token))
+        {
+            links.refer_to(provider).await?;
+            request.provider = links.provider_reference(provider);
         }
     }
     let lowered = links.lower(call.args, Form::Whole).await?;

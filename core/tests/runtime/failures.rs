@@ -1,0 +1,120 @@
+use std::net::TcpListener;
+
+use ferrule_core::ErrorKind;
+use ferrule_core::dialect::Dialect;
+use ferrule_core::feature::Feature;
+use ferrule_core::input::{Input, Refusal};
+use ferrule_core::monitor::Request;
+use ferrule_core::options::CallbackId;
+use ferrule_core::runtime::{Backend, Settings, StackCallback};
+use serde_json::json;
+
+use crate::harness::*;
+
+fn lacking(feature: Feature) -> Program {
+    Program::with(Dialect::NODE, Engine { lacks: vec![feature], ..Engine::default() }, |_| {})
+}
+
+#[test]
+fn a_failure_takes_exactly_its_dependents_and_the_shutdown_signal() {
+    for name in ["refused", "skipped"] {
+        let program = Program::new(Dialect::NODE);
+        let broken = program.add(thing(name), vec![], vec![]);
+        program.add(under(broken, thing("child")), vec![], vec![]);
+        program.add(thing("dependent"), vec![], field("dependsOn", Input::Resource(broken)));
+        program.add(thing("bystander"), vec![], vec![]);
+        let error = program.finish().unwrap_err();
+        assert!(
+            error
+                .message()
+                .starts_with(&format!("resource \"{name}\" (lab:index:Thing) at /my shop/main.py:7"))
+        );
+        assert_eq!(
+            ["child", "dependent", "bystander"].map(|name| program.find(name).is_some()),
+            [false, false, true]
+        );
+        assert!(!program.engine.seen.lock().unwrap().contains(&Request::SignalAndWaitForShutdown(())));
+    }
+}
+
+#[test]
+fn a_resource_that_is_never_registered_fails_the_run_by_name() {
+    let program = Program::new(Dialect::NODE);
+    let waiting = program.runtime.declare(thing("waiting")).unwrap();
+    let stuck = program.runtime.declare(thing("stuck")).unwrap();
+    program.send(waiting, vec![], field("dependsOn", Input::Resource(stuck)));
+    let error = program.finish().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Stalled);
+    assert!(error.message().starts_with("resource \"stuck\""), "{error}");
+}
+
+#[test]
+fn a_cycle_is_named_rather_than_waited_for() {
+    let program = Program::new(Dialect::NODE);
+    let top = program.add(group("top"), vec![], vec![]);
+    for name in ["left", "right"] {
+        program.add(under(top, thing(name)), vec![], field("dependsOn", Input::Resource(top)));
+    }
+    let error = program.finish().unwrap_err();
+    assert!(
+        ["circular", "\"left\"", "\"right\""].iter().all(|part| error.message().contains(part)),
+        "{error}"
+    );
+}
+
+#[test]
+fn an_option_that_the_engine_lacks_is_an_error_naming_it() {
+    let program = lacking(Feature::ReplacementTrigger);
+    program.add(thing("a"), vec![], fields(json!({"replacementTrigger": 1})));
+    assert!(
+        program.finish().unwrap_err().message().contains("does not support the option replacementTrigger")
+    );
+    assert!(program.find("a").is_none());
+}
+
+#[test]
+fn a_secret_is_never_sent_in_the_clear() {
+    let program = lacking(Feature::Secrets);
+    program.add(thing("a"), field("key", Input::secret("k".into())), vec![]);
+    assert_eq!(program.finish().unwrap_err().kind(), ErrorKind::Unsupported);
+    assert!(program.find("a").is_none());
+}
+
+#[test]
+fn nothing_is_sent_without_the_stack_transform_that_should_apply() {
+    let program = lacking(Feature::Transforms);
+    program.runtime.register_callback(StackCallback::Transform, CallbackId(0)).unwrap();
+    program.add(thing("a"), vec![], vec![]);
+    assert!(program.finish().is_err());
+    assert!(program.find("a").is_none());
+}
+
+#[test]
+fn a_refusal_names_the_property_but_no_key_inside_a_secret() {
+    let program = Program::new(Dialect::PYTHON);
+    let secret =
+        Input::secret(Input::Map(field("hidden", Input::Refused(Refusal::Unsupported("set".into())))));
+    program.add(thing("a"), field("logins", Input::List(vec![secret])), vec![]);
+    let error = program.finish().unwrap_err();
+    assert!(
+        error.message().ends_with("a value in the secret property `logins[0]`: unexpected input of type set")
+    );
+}
+
+#[test]
+fn an_engine_that_hangs_up_fails_the_run() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let backend =
+        Backend::Engine { monitor: listener.local_addr().unwrap().to_string(), engine: String::new() };
+    std::thread::spawn(move || listener.incoming().take(8).for_each(drop));
+    let program = Program::on(Settings::new(Dialect::NODE, "shop", "dev"), backend, Default::default());
+    assert_eq!(program.finish().unwrap_err().kind(), ErrorKind::Unavailable);
+}
+
+#[test]
+fn nothing_can_be_declared_once_the_engine_was_told_that_all_is_done() {
+    let program = Program::new(Dialect::NODE);
+    program.finish().unwrap();
+    assert!(program.runtime.declare(thing("late")).is_err());
+    assert!(program.runtime.failure().is_some());
+}

@@ -1,0 +1,10 @@
+//! The runtime, driven as a binding drives it, against an engine that the tests script.
+
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod callbacks;
+mod dependencies;
+mod failures;
+mod harness;
+mod requests;
+mod warnings;
