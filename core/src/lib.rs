@@ -12,6 +12,8 @@ pub mod input;
 pub mod monitor;
 pub mod options;
 pub mod path;
+pub mod planner;
+pub mod recording;
 pub mod runtime;
 pub mod spelling;
 pub mod urn;

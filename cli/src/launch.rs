@@ -1,0 +1,88 @@
+//! Starting a program with the flags and environment of the engine's language hosts.
+
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Arc;
+
+use ferrule_core::grpc;
+use ferrule_core::monitor::Monitor;
+use ferrule_core::recording::Target;
+
+use crate::Host;
+use crate::config::Config;
+use crate::project::{Language, Project};
+
+/// Prefers the project's own copy, since that is the one which the program imports.
+const FIND_LAUNCHER: &str = r#"
+for (const folder of process.argv.slice(1)) {
+    try {
+        process.stdout.write(require("module").createRequire(folder + "/").resolve("ferrule/launch"));
+        break;
+    } catch {}
+}"#;
+
+/// Runs the program against `monitor`, as a preview. What it prints goes to standard error.
+pub fn run(
+    project: &Project,
+    target: &Target,
+    config: &Config,
+    monitor: Arc<dyn Monitor>,
+    host: &Host,
+) -> Result<ExitStatus, String> {
+    let mut command = match project.language {
+        Language::Python => python(project, host),
+        Language::Node => node(project, host)?,
+    };
+    let executable = command.get_program().to_owned();
+    let failed = |error: std::io::Error| format!("can't run {}: {error}", executable.display());
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
+    runtime.block_on(async {
+        let address = grpc::serve(monitor).map_err(failed)?;
+        command
+            .args([format!("--monitor={address}"), format!("--engine={address}")])
+            .args([format!("--project={}", target.project), format!("--stack={}", target.stack)])
+            .args(["--organization", "organization", "--parallel", "64", "--pwd"])
+            .args([project.folder(), &project.entry])
+            .current_dir(project.folder())
+            .env("PULUMI_CONFIG", serde_json::json!(config.values).to_string())
+            .env("PULUMI_CONFIG_SECRET_KEYS", serde_json::json!(config.secret_keys).to_string())
+            .env_remove("FERRULE")
+            .stdin(Stdio::null())
+            .stdout(std::io::stderr());
+        let ended = tokio::task::spawn_blocking(move || command.status()).await;
+        ended.map_err(std::io::Error::other).and_then(|status| status).map_err(failed)
+    })
+}
+
+fn python(project: &Project, host: &Host) -> Command {
+    let inside = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
+    let own = project.option("virtualenv").map(|folder| project.root.join(folder).join(inside));
+    let interpreter = own.filter(|path| path.exists()).or_else(|| host.python.clone());
+    let mut command = Command::new(interpreter.as_deref().unwrap_or(Path::new("python3")));
+    command.args(["-u", "-m", "ferrule._launch", "--dry_run", "true", "--root_directory"]).arg(&project.root);
+    command
+}
+
+fn node(project: &Project, host: &Host) -> Result<Command, String> {
+    let node = host.node.as_deref().unwrap_or(Path::new("node"));
+    let search = Command::new(node)
+        .args(["-e", FIND_LAUNCHER])
+        .arg(project.folder())
+        .args(&host.node_package)
+        .output();
+    let found = search.map_err(|error| format!("can't run {}: {error}", node.display()))?.stdout;
+    if found.is_empty() {
+        return Err(format!(
+            "{}: the npm package isn't installed here; run `npm install ferrule`",
+            project.root.display()
+        ));
+    }
+    let mut command = Command::new(node);
+    command.args(project.option("nodeargs").unwrap_or_default().split_whitespace());
+    command.arg(&*String::from_utf8_lossy(&found)).args(["--dry-run", "--root-directory"]).arg(&project.root);
+    if project.options.get("typescript").and_then(|value| value.as_bool()) != Some(false) {
+        command.env("PULUMI_NODEJS_TYPESCRIPT", "true");
+    }
+    command.envs(project.option("tsconfig").map(|path| ("PULUMI_NODEJS_TSCONFIG_PATH", path)));
+    Ok(command)
+}

@@ -1,0 +1,97 @@
+//! Inputs that a provider added. They are in an exported state but not in the program, and are no change.
+
+use super::state::Resource;
+use crate::urn::PROVIDER_PREFIX;
+use crate::value::{Properties, Value};
+
+/// Where bridged providers list, in each object, the keys that they filled in.
+pub(super) const DEFAULTS: &str = "__defaults";
+const AUTONAMED: &str = "pulumi.com/autonamed";
+
+/// Lists under [`DEFAULTS`] what other providers are known to add without saying so.
+pub(super) fn mark(resource: &mut Resource) {
+    let (type_token, name) = (resource.type_token().to_owned(), resource.name().to_owned());
+    let inputs = &mut resource.inputs;
+    let mut added = vec!["__meta".to_owned(), "__internal".to_owned()];
+    if type_token.starts_with(PROVIDER_PREFIX) {
+        added.extend(["version".to_owned(), "pluginDownloadURL".to_owned()]);
+    } else if type_token.starts_with("kubernetes:") {
+        if let Some(Value::Map(metadata)) = inputs.get_mut("metadata")
+            && mark_metadata(metadata)
+        {
+            added.push("metadata".to_owned());
+        }
+    } else if resource.custom && !inputs.contains_key(DEFAULTS) {
+        let is_name =
+            |key: &str, value: &Value| key.to_lowercase().ends_with("name") && is_generated(value, &name);
+        added.extend(inputs.iter().filter(|(key, value)| is_name(key, value)).map(|(key, _)| key.clone()));
+    }
+    if type_token.starts_with("aws:") {
+        added.extend(["tagsAll".to_owned(), "region".to_owned()]);
+    }
+    list(inputs, added.iter().map(String::as_str));
+}
+
+/// Returns whether the provider made all of it.
+fn mark_metadata(metadata: &mut Properties) -> bool {
+    let mut added = Vec::new();
+    for (group, key) in [("annotations", AUTONAMED), ("labels", "app.kubernetes.io/managed-by")] {
+        let Some(Value::Map(entries)) = metadata.get_mut(group) else { continue };
+        if entries.get(key).and_then(Value::as_str).is_some_and(|value| value == "true" || value == "pulumi")
+        {
+            added.extend((key == AUTONAMED).then_some("name"));
+            added.extend(list(entries, [key]).then_some(group));
+        }
+    }
+    list(metadata, added)
+}
+
+/// The logical name, perhaps a dash, and seven or eight random hexadecimal digits.
+fn is_generated(value: &Value, name: &str) -> bool {
+    value.as_str().and_then(|text| text.strip_prefix(name)).is_some_and(|rest| {
+        let suffix = rest.strip_prefix('-').unwrap_or(rest);
+        matches!(suffix.len(), 7 | 8) && suffix.bytes().all(|byte| byte.is_ascii_hexdigit())
+    })
+}
+
+/// Lists those of `keys` that are present, and returns whether nothing else is.
+fn list<'a>(fields: &mut Properties, keys: impl IntoIterator<Item = &'a str>) -> bool {
+    let present: Vec<Value> =
+        keys.into_iter().filter(|key| fields.contains_key(*key)).map(Value::from).collect();
+    let (count, total) = (present.len(), fields.len());
+    if count > 0
+        && let Value::List(listed) = fields.entry(DEFAULTS.to_owned()).or_insert(Value::List(Vec::new()))
+    {
+        listed.extend(present);
+    }
+    count > 0 && count == total
+}
+
+/// Adds the old defaults that the program leaves unset, as a provider does for a resource that exists.
+pub(super) fn carry(old: &Properties, new: &mut Properties) {
+    for (key, value) in new.iter_mut() {
+        if let Some(previous) = old.get(key) {
+            carry_inside(previous, value);
+        }
+    }
+    let Some(Value::List(listed)) = old.get(DEFAULTS) else { return };
+    let mut carried = Vec::new();
+    for (key, value) in listed.iter().filter_map(|key| old.get_key_value(key.as_str()?)) {
+        if new.get(key).is_none_or(|value| *value == Value::Null) {
+            new.insert(key.clone(), value.clone());
+            carried.push(key.as_str());
+        }
+    }
+    list(new, carried);
+}
+
+fn carry_inside(old: &Value, new: &mut Value) {
+    match (old.peel().0, new) {
+        (old, Value::Secret(new)) => carry_inside(old, new),
+        (Value::Map(old), Value::Map(new)) => carry(old, new),
+        (Value::List(old), Value::List(new)) => {
+            old.iter().zip(new).for_each(|(old, new)| carry_inside(old, new))
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,185 @@
+//! Comparing inputs, and naming the places that differ without giving a secret away.
+
+use std::collections::BTreeSet;
+
+use super::defaults::DEFAULTS;
+use crate::path::{PropertyPath, Segment};
+use crate::value::{Properties, Value};
+
+/// How a place differs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Added,
+    Removed,
+    Changed,
+    /// The new value is unknown, and perhaps the old one too.
+    NewUnknown {
+        both: bool,
+    },
+    OldUnknown,
+    /// Both name the same file or address, whose contents aren't read.
+    Contents,
+}
+
+/// A place at which two sets of inputs differ, or may. An added or removed subtree is one place.
+#[derive(Clone)]
+pub(super) struct Difference<'a> {
+    pub path: PropertyPath,
+    pub kind: Kind,
+    old: &'a Value,
+    new: &'a Value,
+    /// How many segments lead to the outermost secret, if there is one on the way.
+    secret_at: Option<usize>,
+}
+
+impl Difference<'_> {
+    /// The top-level input.
+    pub fn key(&self) -> &str {
+        match self.path.0.first() {
+            Some(Segment::Key(key)) => key,
+            _ => "",
+        }
+    }
+
+    /// The path in backquotes, cut off where it enters a secret.
+    pub fn place(&self) -> String {
+        place(&self.path, self.secret_at)
+    }
+
+    /// Whether the old value was secret.
+    pub fn was_secret(&self) -> bool {
+        self.old.peel().1
+    }
+
+    /// Whether something that `pattern` names differs here, also inside a subtree that came or went.
+    pub fn touches(&self, pattern: &PropertyPath) -> bool {
+        let (head, tail) = pattern.0.split_at(pattern.0.len().min(self.path.0.len()));
+        let inside = || tail.is_empty() || holds(self.old, tail) || holds(self.new, tail);
+        PropertyPath(head.to_vec()).covers(&self.path) && inside()
+    }
+}
+
+pub(super) fn place(path: &PropertyPath, secret_at: Option<usize>) -> String {
+    match secret_at.filter(|depth| *depth < path.0.len()) {
+        Some(depth) => format!("`{}.[secret]`", PropertyPath(path.0[..depth].to_vec())),
+        None => format!("`{path}`"),
+    }
+}
+
+/// The values that one segment names.
+pub(super) fn children<'a>(value: &'a Value, segment: &Segment) -> Vec<&'a Value> {
+    match (value.peel().0, segment) {
+        (Value::Map(fields), Segment::Key(key)) => fields.get(key).into_iter().collect(),
+        (Value::Map(fields), Segment::Wildcard) => fields.values().collect(),
+        (Value::List(items), Segment::Index(at)) => {
+            usize::try_from(*at).ok().and_then(|at| items.get(at)).into_iter().collect()
+        }
+        (Value::List(items), Segment::Wildcard) => items.iter().collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn holds(value: &Value, path: &[Segment]) -> bool {
+    match (value.peel().0, path.split_first()) {
+        (Value::Unknown, _) => true,
+        (value, None) => *value != Value::Null,
+        (value, Some((segment, rest))) => {
+            children(value, segment).into_iter().any(|child| holds(child, rest))
+        }
+    }
+}
+
+/// Where `new` differs from `old`. Lists are compared by position, and null is the same as absent. Becoming or
+/// ceasing to be secret counts only with `secrecy`.
+pub(super) fn compare<'a>(old: &'a Properties, new: &'a Properties, secrecy: bool) -> Vec<Difference<'a>> {
+    let mut walk = Walk { path: Vec::new(), secrecy, found: Vec::new() };
+    walk.fields(old, new, None);
+    walk.found
+}
+
+struct Walk<'a> {
+    path: Vec<Segment>,
+    secrecy: bool,
+    found: Vec<Difference<'a>>,
+}
+
+impl<'a> Walk<'a> {
+    fn fields(&mut self, old: &'a Properties, new: &'a Properties, secret_at: Option<usize>) {
+        for key in old.keys().chain(new.keys()).filter(|key| *key != DEFAULTS).collect::<BTreeSet<_>>() {
+            self.path.push(Segment::Key(key.clone()));
+            self.values(
+                old.get(key).unwrap_or(&Value::Null),
+                new.get(key).unwrap_or(&Value::Null),
+                secret_at,
+            );
+            self.path.pop();
+        }
+    }
+
+    fn items(&mut self, old: &'a [Value], new: &'a [Value], secret_at: Option<usize>) {
+        for index in 0..old.len().max(new.len()) {
+            self.path.push(Segment::Index(index as i64));
+            match (old.get(index), new.get(index)) {
+                (Some(old), Some(new)) => self.values(old, new, secret_at),
+                (Some(old), None) => self.note(Kind::Removed, old, &Value::Null, secret_at),
+                (None, new) => self.note(Kind::Added, &Value::Null, new.unwrap_or(&Value::Null), secret_at),
+            }
+            self.path.pop();
+        }
+    }
+
+    fn values(&mut self, old: &'a Value, new: &'a Value, secret_at: Option<usize>) {
+        let ((before, was_secret), (after, is_secret)) = (old.peel(), new.peel());
+        let secret_at = secret_at.or((was_secret || is_secret).then_some(self.path.len()));
+        let kind = match (before, after) {
+            (_, Value::Unknown) => Some(Kind::NewUnknown { both: *before == Value::Unknown }),
+            (Value::Null, Value::Null) => None,
+            (Value::Null, _) => Some(Kind::Added),
+            (_, Value::Null) => Some(Kind::Removed),
+            (Value::Unknown, _) => Some(Kind::OldUnknown),
+            _ if self.secrecy && was_secret != is_secret => Some(Kind::Changed),
+            (Value::Map(old), Value::Map(new)) => return self.fields(old, new, secret_at),
+            (Value::List(old), Value::List(new)) => return self.items(old, new, secret_at),
+            _ => leaves(before, after),
+        };
+        if let Some(kind) = kind {
+            self.note(kind, old, new, secret_at);
+        }
+    }
+
+    fn note(&mut self, kind: Kind, old: &'a Value, new: &'a Value, secret_at: Option<usize>) {
+        self.found.push(Difference { path: PropertyPath(self.path.clone()), kind, old, new, secret_at });
+    }
+}
+
+fn leaves(old: &Value, new: &Value) -> Option<Kind> {
+    let same = match (old, new) {
+        (Value::Asset(old), Value::Asset(new)) | (Value::Archive(old), Value::Archive(new)) => {
+            return blobs(old, new);
+        }
+        (Value::Resource(old), Value::Resource(new)) => old.urn == new.urn && old.id == new.id,
+        (Value::Number(old), Value::Number(new)) => old == new || old.is_nan() && new.is_nan(),
+        _ => old == new,
+    };
+    (!same).then_some(Kind::Changed)
+}
+
+/// The engine compares assets and archives by a hash of their contents, which only it computes.
+fn blobs(old: &Properties, new: &Properties) -> Option<Kind> {
+    fn source(fields: &Properties) -> Option<(&str, &Value)> {
+        let mut sources =
+            ["text", "assets", "path", "uri"].into_iter().filter_map(|key| Some((key, fields.get(key)?)));
+        sources.find(|(_, value)| value.as_str() != Some(""))
+    }
+    match (source(old), source(new)) {
+        (Some(("assets", Value::Map(old))), Some(("assets", Value::Map(new)))) => {
+            let found = compare(old, new, false);
+            let changed = found.iter().any(|difference| difference.kind != Kind::Contents);
+            if changed { Some(Kind::Changed) } else { found.first().map(|_| Kind::Contents) }
+        }
+        (None, Some(_)) if old.contains_key("hash") => Some(Kind::Contents),
+        (old, new) if old != new => Some(Kind::Changed),
+        (Some(("path" | "uri", _)), _) => Some(Kind::Contents),
+        _ => None,
+    }
+}

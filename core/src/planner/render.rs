@@ -1,0 +1,96 @@
+//! A plan as text and as JSON.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use super::plan::{Op, Plan};
+use super::verdict::UNCERTAIN;
+use crate::recording::printable;
+
+const RED: &str = "31";
+const GREEN: &str = "32";
+const YELLOW: &str = "33";
+const MAGENTA: &str = "35";
+const BOLD: &str = "1";
+const DIM: &str = "2";
+
+fn look(op: Op) -> (&'static str, &'static str) {
+    match op {
+        Op::Same => ("", DIM),
+        Op::Create => ("+", GREEN),
+        Op::Update => ("~", YELLOW),
+        Op::CreateReplacement => ("++", MAGENTA),
+        Op::Replace => ("+-", MAGENTA),
+        Op::DeleteReplaced => ("--", RED),
+        Op::Delete => ("-", RED),
+        Op::Read | Op::ReadReplacement => (">", DIM),
+        Op::Discard | Op::DiscardReplaced => ("<", DIM),
+        Op::Import | Op::ImportReplacement => ("=", GREEN),
+    }
+}
+
+impl Plan {
+    /// The plan as `ferrule plan --json` prints it.
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).unwrap_or_default()
+    }
+
+    /// The plan for people. It gives each reason once, and leaves out what is unchanged without one.
+    pub fn to_text(&self, colour: bool) -> String {
+        let paint = |code: &str, text: &str| {
+            if colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
+        };
+        let mut text = String::new();
+        let mut said = HashSet::new();
+        for step in self.steps.iter().filter(|step| step.op != Op::Same || !step.reasons.is_empty()) {
+            let (sign, code) = look(step.op);
+            let op = paint(code, &format!("{sign:>2} {:<18}", step.op.as_str()));
+            let _ = writeln!(
+                text,
+                "{op} {} ({})",
+                paint(BOLD, &printable(&step.name)),
+                printable(&step.type_token)
+            );
+            for reason in step.reasons.iter().filter(|reason| said.insert((&step.urn, *reason))) {
+                let line = printable(reason);
+                let _ = writeln!(
+                    text,
+                    "     {}",
+                    if line.starts_with(UNCERTAIN) { paint(YELLOW, &line) } else { line }
+                );
+            }
+        }
+        let warnings = self.warnings.iter().map(|message| (YELLOW, "warning:", message));
+        let notes = self.notes.iter().map(|message| (DIM, "note:", message));
+        let error = self.error.iter().map(|failure| (RED, "error:", &failure.message));
+        for (index, (code, label, message)) in warnings.chain(notes).chain(error).enumerate() {
+            let gap = if index == 0 && !text.is_empty() { "\n" } else { "" };
+            let lines: Vec<String> = message.lines().map(printable).collect();
+            let _ = writeln!(text, "{gap}{} {}", paint(code, label), lines.join("\n  "));
+        }
+        let gap = if text.is_empty() { "" } else { "\n" };
+        let _ = writeln!(text, "{gap}{}", paint(BOLD, &self.summary()));
+        text
+    }
+
+    fn summary(&self) -> String {
+        let count =
+            |op| self.steps.iter().filter(|step| step.op == op || op == Op::Delete && step.is_final).count();
+        let mut summary = format!(
+            "{}: {} to create, {} to update, {} to replace, {} to delete, {} unchanged",
+            if self.error.is_some() { "Plan, up to the error" } else { "Plan" },
+            count(Op::Create),
+            count(Op::Update),
+            count(Op::Replace),
+            count(Op::Delete),
+            count(Op::Same),
+        );
+        let doubtful = self.steps.iter().filter(|step| step.may_replace).count();
+        for (number, what) in [(count(Op::Import), "to import"), (doubtful, "may still be replaced")] {
+            if number > 0 {
+                let _ = write!(summary, ", {number} {what}");
+            }
+        }
+        summary + "."
+    }
+}

@@ -1,0 +1,72 @@
+//! What providers would decide, by resource type.
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
+
+use crate::path::{self, PropertyPath};
+use crate::recording::json::UniqueMap;
+
+/// The contents of a rules file.
+#[derive(Default, Deserialize)]
+pub struct Rules(UniqueMap<Rule>);
+
+impl Rules {
+    pub(super) fn get(&self, type_token: &str) -> Option<&Rule> {
+        self.0.0.get(type_token)
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+#[serde(expecting = "an object with `forceNew`, `deleteBeforeReplace` or `diff`")]
+pub(super) struct Rule {
+    #[serde(deserialize_with = "paths")]
+    pub force_new: Vec<PropertyPath>,
+    pub delete_before_replace: bool,
+    pub diff: Detail,
+}
+
+/// How exactly a provider tells the engine what changed.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Detail {
+    /// Each changed path.
+    #[default]
+    Detailed,
+    /// Only the top-level keys.
+    Keys,
+    /// Nothing, so that the engine compares the inputs itself.
+    Unknown,
+}
+
+fn paths<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<PropertyPath>, D::Error> {
+    source.deserialize_any(Paths)
+}
+
+struct Paths;
+
+impl<'de> Visitor<'de> for Paths {
+    type Value = Vec<PropertyPath>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of property paths")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+        match PropertyPath::parse(path::repair(text.trim())) {
+            Ok(path) if path.0.is_empty() => Err(E::custom("an empty path; `*` stands for every input")),
+            Ok(path) => Ok(vec![path]),
+            Err(cause) => Err(E::custom(format_args!("`{text}` is not a property path: {cause}"))),
+        }
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        let mut paths = Vec::new();
+        while let Some(text) = items.next_element::<String>()? {
+            paths.extend(Self.visit_str::<A::Error>(&text)?);
+        }
+        Ok(paths)
+    }
+}

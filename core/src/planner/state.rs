@@ -1,0 +1,152 @@
+//! The resources of a stack between two deployments.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::recording::{Goal, Target};
+use crate::urn::{self, Urn};
+use crate::value::{Properties, Value};
+use crate::wire;
+
+/// A stack's resources, each after those that it depends on.
+#[derive(Clone, Default)]
+pub struct State {
+    pub(super) resources: Vec<Arc<Resource>>,
+    /// The configuration of each package's default provider.
+    pub(super) default_providers: BTreeMap<String, Properties>,
+    /// Whether it is a real stack's, in which every value was known.
+    pub(super) exported: bool,
+    /// How many operations an interrupted deployment left open.
+    pub(super) pending_operations: usize,
+}
+
+impl State {
+    /// The resources, without default providers.
+    pub fn resources(&self) -> impl Iterator<Item = &Resource> {
+        self.resources.iter().map(Arc::as_ref)
+    }
+
+    /// The project and stack that the resources belong to, if there are any.
+    pub fn target(&self) -> Option<Target> {
+        let urn = Urn::parse(&self.resources.first()?.urn)?;
+        Some(Target { project: urn.project.to_owned(), stack: urn.stack.to_owned() })
+    }
+
+    /// The target to plan in: what the user chose, else the state's, else the default. Choosing another than the
+    /// state's is an error, since no URN would match.
+    pub fn resolve_target(&self, project: Option<String>, stack: Option<String>) -> Result<Target, String> {
+        let own = self.target();
+        let fallback = own.clone().unwrap_or_default();
+        let chosen =
+            Target { project: project.unwrap_or(fallback.project), stack: stack.unwrap_or(fallback.stack) };
+        match own {
+            Some(own) if own != chosen => Err(format!(
+                "the state is that of stack `{}` in project `{}`, not of stack `{}` in project `{}`",
+                own.stack, own.project, chosen.stack, chosen.project
+            )),
+            _ => Ok(chosen),
+        }
+    }
+}
+
+/// How much of a resource in the state still exists.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Life {
+    #[default]
+    Live,
+    /// Its successor exists, and it waits for its deletion.
+    Superseded,
+    /// It was deleted, and waits for its successor.
+    Deleted,
+}
+
+/// One resource of a [`State`].
+#[derive(Clone, Default)]
+pub struct Resource {
+    /// Its URN.
+    pub urn: String,
+    /// Its id, or empty for a component.
+    pub id: String,
+    /// Its inputs.
+    pub inputs: Properties,
+    pub(super) outputs: Properties,
+    pub(super) custom: bool,
+    /// It was read, so it is not ours to delete.
+    pub(super) external: bool,
+    pub(super) life: Life,
+    pub(super) tainted: bool,
+    pub(super) failed_to_initialize: bool,
+    pub(super) parent: String,
+    /// A reference to an explicit provider, or empty.
+    pub(super) provider: String,
+    pub(super) dependencies: Vec<String>,
+    pub(super) sources: BTreeMap<String, BTreeSet<String>>,
+    pub(super) protect: bool,
+    pub(super) retain_on_delete: bool,
+    pub(super) deleted_with: String,
+    pub(super) replace_with: Vec<String>,
+    pub(super) ignore_changes: Vec<String>,
+    pub(super) replace_on_changes: Vec<String>,
+    pub(super) trigger: Value,
+    pub(super) import_id: String,
+}
+
+impl Resource {
+    /// The resource that a goal asks for, still without id and outputs.
+    pub(super) fn wanted(goal: Goal) -> Self {
+        let options = goal.options;
+        let has_provider = goal.custom && !goal.type_token.starts_with(urn::PROVIDER_PREFIX);
+        let trigger =
+            options.replacement_trigger.map(|bytes| wire::decode_value(&bytes).unwrap_or(Value::Unknown));
+        Self {
+            urn: goal.urn,
+            inputs: goal.inputs,
+            custom: goal.custom,
+            external: goal.read.is_some(),
+            id: goal.read.unwrap_or_default(),
+            parent: goal.parent,
+            provider: if has_provider { options.provider } else { String::new() },
+            dependencies: options.depends_on,
+            sources: goal.sources,
+            protect: options.protect == Some(true),
+            retain_on_delete: options.retain_on_delete == Some(true),
+            deleted_with: options.deleted_with,
+            replace_with: options.replace_with,
+            ignore_changes: options.ignore_changes,
+            replace_on_changes: options.replace_on_changes,
+            trigger: trigger.unwrap_or_default(),
+            import_id: options.import,
+            ..Self::default()
+        }
+    }
+
+    /// Its logical name.
+    pub fn name(&self) -> &str {
+        name_of(&self.urn)
+    }
+
+    /// Its type.
+    pub fn type_token(&self) -> &str {
+        Urn::parse(&self.urn).map_or("", |urn| urn.type_token())
+    }
+
+    /// Whether it is only left over from a replacement that didn't complete.
+    pub fn is_leftover(&self) -> bool {
+        self.life != Life::Live
+    }
+
+    pub(super) fn provider_urn(&self) -> Option<&str> {
+        urn::split_provider_reference(&self.provider).map(|(urn, _)| urn)
+    }
+
+    /// The resources whose replacement replaces this one, each with the option that says so.
+    pub(super) fn leaders(&self) -> impl Iterator<Item = (&str, &'static str)> {
+        let deleted_with =
+            (!self.deleted_with.is_empty()).then_some((self.deleted_with.as_str(), "deletedWith"));
+        self.replace_with.iter().map(|urn| (urn.as_str(), "replaceWith")).chain(deleted_with)
+    }
+}
+
+pub(super) fn name_of(urn: &str) -> &str {
+    Urn::parse(urn).map_or(urn, |urn| urn.name)
+}

@@ -1,0 +1,105 @@
+//! The stack behind `ferrule.testing` and `ferrule/testing`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use super::{Plan, Planner, Rules, Setup, State};
+use crate::recording::{Mocks, json};
+
+type Config = BTreeMap<String, Json>;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Options {
+    project: Option<String>,
+    stack: Option<String>,
+    config: Option<Config>,
+    rules: Option<Rules>,
+    mocks: Option<Mocks>,
+    state: Option<PathBuf>,
+}
+
+/// An imaginary stack that keeps its state from one run to the next.
+pub struct TestStack {
+    setup: Setup,
+    state: Mutex<Arc<State>>,
+}
+
+/// What a binding needs to run a program once, as a preview.
+pub struct TestRun {
+    /// The monitor to start a runtime on.
+    pub monitor: Arc<Planner>,
+    /// The project's name.
+    pub project: String,
+    /// The stack's name.
+    pub stack: String,
+    /// The configuration, by full key.
+    pub config: BTreeMap<String, String>,
+}
+
+impl TestStack {
+    /// Makes a stack from a JSON object with any of `project`, `stack`, `config`, `rules`, `mocks` and `state`, which
+    /// is the path of an exported state.
+    pub fn new(options: &str) -> Result<Self, String> {
+        let options: Options = parse(options, "the stack's options")?;
+        let state: State = options.state.map(|path| json::read(&path)).transpose()?.unwrap_or_default();
+        let mut setup = Setup {
+            target: state.resolve_target(options.project, options.stack)?,
+            config: BTreeMap::new(),
+            rules: Arc::new(options.rules.unwrap_or_default()),
+            mocks: Arc::new(options.mocks.unwrap_or_default()),
+        };
+        configure(&mut setup, options.config);
+        Ok(Self { setup, state: Mutex::new(Arc::new(state)) })
+    }
+
+    /// Prepares a run. `config` is a JSON object whose entries override the stack's.
+    pub fn begin(&self, config: Option<&str>) -> Result<TestRun, String> {
+        let mut setup = self.setup.clone();
+        configure(&mut setup, parse(config.unwrap_or("null"), "config")?);
+        let monitor = Arc::new(Planner::new(&setup, self.state().clone()));
+        Ok(TestRun {
+            monitor,
+            project: setup.target.project,
+            stack: setup.target.stack,
+            config: setup.config,
+        })
+    }
+
+    /// Ends a run whose program succeeded, and keeps nothing.
+    pub fn plan(&self, run: &TestRun) -> Plan {
+        run.monitor.finish(None).0
+    }
+
+    /// Ends a run whose program succeeded, and keeps its state. If the deployment would fail, the state stays as it
+    /// was and the error holds the plan.
+    pub fn up(&self, run: &TestRun) -> Result<Plan, String> {
+        let (plan, state) = run.monitor.finish(None);
+        if plan.error.is_some() {
+            return Err(plan.explain("the deployment would fail"));
+        }
+        *self.state() = Arc::new(state);
+        Ok(plan)
+    }
+
+    fn state(&self) -> MutexGuard<'_, Arc<State>> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A binding wrote the JSON, so a line and column would mean nothing to the user.
+fn parse<T: serde::de::DeserializeOwned>(text: &str, what: &str) -> Result<T, String> {
+    json::parse(text)
+        .map_err(|error| format!("{what}: {}", error.rsplit_once(" at line ").map_or(&*error, |it| it.0)))
+}
+
+fn configure(setup: &mut Setup, config: Option<Config>) {
+    for (key, value) in config.into_iter().flatten() {
+        let text = if let Json::String(text) = value { text } else { value.to_string() };
+        setup.config.insert(setup.target.qualify(&key), text);
+    }
+}

@@ -1,0 +1,104 @@
+//! Reading the JSON files that users hand to the embedded monitors.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+use std::path::Path;
+
+use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
+
+use crate::input::MAX_DEPTH;
+use crate::value::{Properties, Value};
+
+/// The deepest value that a program can send, inside the few levels that a file puts around it.
+pub(crate) const MAX_FILE_DEPTH: usize = MAX_DEPTH + 16;
+
+/// A file's text. The error names the file.
+pub fn read_text(path: &Path) -> Result<String, String> {
+    let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
+    match encoding_rs::UTF_8.decode(&bytes) {
+        (text, _, false) => Ok(text.into_owned()),
+        _ => Err(format!("{}: the file is not UTF-8 text; save it as UTF-8", path.display())),
+    }
+}
+
+/// Reads a JSON file. The error names the file, the line and the column.
+pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T, String> {
+    parse(&read_text(path)?).map_err(|error| format!("{}: {error}", path.display()))
+}
+
+/// Parses JSON. The error names the line and the column.
+pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
+    check_depth(text)?;
+    let mut source = serde_json::Deserializer::from_str(text);
+    source.disable_recursion_limit();
+    T::deserialize(&mut source)
+        .and_then(|value| source.end().map(|()| value))
+        .map_err(|error| error.to_string())
+}
+
+/// The parser's own limit is lower than what a program may send, so ours takes its place.
+fn check_depth(text: &str) -> Result<(), String> {
+    let (mut depth, mut line, mut quoted, mut escaped) = (0usize, 1, false, false);
+    for byte in text.bytes() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' if quoted => escaped = true,
+            b'"' => quoted = !quoted,
+            b'\n' => line += 1,
+            b'[' | b'{' if !quoted => depth += 1,
+            b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        if depth > MAX_FILE_DEPTH {
+            return Err(format!("nested more than {MAX_FILE_DEPTH} levels deep at line {line}"));
+        }
+    }
+    Ok(())
+}
+
+/// An object of property values.
+pub(crate) struct Fields(pub Properties);
+
+impl<'de> Deserialize<'de> for Fields {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        let fields = UniqueMap::<serde_json::Value>::deserialize(source)?.0;
+        Ok(Self(fields.into_iter().map(|(key, json)| (key, Value::from(json))).collect()))
+    }
+}
+
+/// An object in which a repeated key is an error, since one of the two entries would be lost.
+pub(crate) struct UniqueMap<T>(pub BTreeMap<String, T>);
+
+impl<T> Default for UniqueMap<T> {
+    fn default() -> Self {
+        Self(BTreeMap::new())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for UniqueMap<T> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        source.deserialize_map(Entries(PhantomData))
+    }
+}
+
+struct Entries<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
+    type Value = UniqueMap<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Self::Value, A::Error> {
+        let mut entries = BTreeMap::new();
+        while let Some(key) = source.next_key::<String>()? {
+            if entries.contains_key(&key) {
+                return Err(de::Error::custom(format_args!("`{key}` appears twice")));
+            }
+            entries.insert(key, source.next_value()?);
+        }
+        Ok(UniqueMap(entries))
+    }
+}

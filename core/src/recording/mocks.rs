@@ -1,0 +1,48 @@
+//! Answers that the user supplies in place of a provider.
+
+use serde::Deserialize;
+
+use super::json::{Fields, UniqueMap};
+use crate::value::{Properties, Value};
+
+/// Results of functions and outputs of resources.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with `invokes` and `outputs`")]
+pub struct Mocks {
+    /// By the token of a function or method.
+    invokes: UniqueMap<Fields>,
+    /// By the name or type of a resource.
+    outputs: UniqueMap<Fields>,
+}
+
+impl Mocks {
+    pub(super) fn result(&self, token: &str) -> Option<&Properties> {
+        self.invokes.0.get(token).map(|fields| &fields.0)
+    }
+
+    pub(super) fn covers(&self, type_token: &str, name: &str) -> bool {
+        self.outputs.0.contains_key(name) || self.outputs.0.contains_key(type_token)
+    }
+
+    /// Fills in the outputs that aren't known. A mock for the name comes before one for the type.
+    pub(super) fn add_outputs(&self, type_token: &str, name: &str, id: &str, outputs: &mut Properties) {
+        let mocked = [name, type_token].into_iter().filter_map(|key| self.outputs.0.get(key));
+        for (key, value) in mocked.flat_map(|fields| &fields.0) {
+            outputs.entry(key.clone()).or_insert_with(|| filled(value, name, id));
+        }
+    }
+}
+
+fn filled(template: &Value, name: &str, id: &str) -> Value {
+    match template {
+        Value::String(text) => {
+            let parts: Vec<_> = text.split("{id}").map(|part| part.replace("{name}", name)).collect();
+            parts.join(id).into()
+        }
+        Value::List(items) => Value::List(items.iter().map(|item| filled(item, name, id)).collect()),
+        Value::Map(fields) => {
+            Value::Map(fields.iter().map(|(k, v)| (k.clone(), filled(v, name, id))).collect())
+        }
+        other => other.clone(),
+    }
+}

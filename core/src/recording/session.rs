@@ -1,0 +1,282 @@
+//! What an embedded monitor remembers during one run.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
+
+use bytes::Bytes;
+
+use super::goal::{properties, refused};
+use super::transform::Transform;
+use super::{Answer, Goal, Mocks, Model, Record, Target};
+use crate::grpc::Client;
+use crate::monitor::Status;
+use crate::urn::{self, Urn};
+use crate::value::{Properties, Value};
+use crate::wire::{self, proto};
+
+const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
+
+/// What a run said, and what it asked that nobody could answer.
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// The program's messages of severity info.
+    pub messages: Vec<String>,
+    /// Its warnings, then the monitor's own.
+    pub warnings: Vec<String>,
+    /// Its errors, and the requests that the monitor refused.
+    pub errors: Vec<String>,
+    /// The functions that were called without a mock.
+    pub unmocked: BTreeSet<String>,
+    /// Whether the program said that it had registered everything.
+    pub completed: bool,
+}
+
+/// What children and `getResource` need to know of a resource.
+struct Known {
+    parent: String,
+    id: String,
+    outputs: Bytes,
+    protect: Option<bool>,
+    retain_on_delete: Option<bool>,
+    deleted_with: String,
+    provider: String,
+    providers: BTreeMap<String, String>,
+    transforms: Vec<proto::Callback>,
+}
+
+pub(super) struct Session<M> {
+    pub model: M,
+    pub target: Target,
+    pub report: Report,
+    pub stack_transforms: Vec<proto::Callback>,
+    pub stack_invoke_transforms: Vec<proto::Callback>,
+    mocks: Arc<Mocks>,
+    known: HashMap<String, Known>,
+    clients: HashMap<String, Arc<Client>>,
+    any_transforms: bool,
+}
+
+impl<M: Model> Session<M> {
+    pub fn new(target: Target, mocks: Arc<Mocks>, model: M) -> Self {
+        Self {
+            model,
+            target,
+            mocks,
+            report: Report::default(),
+            stack_transforms: Vec::new(),
+            stack_invoke_transforms: Vec::new(),
+            known: HashMap::new(),
+            clients: HashMap::new(),
+            any_transforms: false,
+        }
+    }
+
+    /// Hands the parent's options down, and returns the transforms to run: own, then ancestors', then the stack's.
+    pub fn prepare(&mut self, goal: &mut Goal, own: &[proto::Callback]) -> Result<Vec<Transform>, Status> {
+        let options = &mut goal.options;
+        let package = urn::package_of(&goal.type_token);
+        let parent = self.known.get(&goal.parent);
+        if let Some(parent) = parent {
+            options.protect = options.protect.or(parent.protect);
+            options.retain_on_delete = options.retain_on_delete.or(parent.retain_on_delete);
+            if options.deleted_with.is_empty() {
+                options.deleted_with.clone_from(&parent.deleted_with);
+            }
+        }
+        if options.provider.is_empty() && (goal.custom || goal.remote) {
+            let inherited =
+                parent.map(|parent| &parent.provider).filter(|it| provided_package(it) == package);
+            let listed =
+                || [Some(&options.providers), parent.map(|parent| &parent.providers)].into_iter().flatten();
+            let provider =
+                package.and_then(|package| inherited.or_else(|| listed().find_map(|it| it.get(package))));
+            options.provider = provider.cloned().unwrap_or_default();
+        }
+
+        self.any_transforms |= !own.is_empty();
+        let ancestors =
+            std::iter::successors(parent.filter(|_| self.any_transforms), |it| self.known.get(&it.parent));
+        let inherited = ancestors.flat_map(|ancestor| &ancestor.transforms);
+        let callbacks: Vec<_> = own.iter().chain(inherited).chain(&self.stack_transforms).cloned().collect();
+        self.connect(callbacks)
+    }
+
+    pub fn invoke_transforms(&mut self) -> Result<Vec<Transform>, Status> {
+        self.connect(self.stack_invoke_transforms.clone())
+    }
+
+    fn connect(&mut self, callbacks: Vec<proto::Callback>) -> Result<Vec<Transform>, Status> {
+        let connect = |proto::Callback { target, token }| {
+            let client = match self.clients.get(&target) {
+                Some(client) => client.clone(),
+                None => Arc::new(Client::new(&target, &target).map_err(refused)?),
+            };
+            self.clients.insert(target, client.clone());
+            Ok(Transform { client, token })
+        };
+        callbacks.into_iter().map(connect).collect()
+    }
+
+    pub fn register(
+        &mut self,
+        goal: Goal,
+        transforms: Vec<proto::Callback>,
+    ) -> Result<proto::RegisterResourceResponse, Status> {
+        let label = format!("`{}` ({})", goal.name, goal.type_token);
+        if goal.remote {
+            self.report.warnings.push(format!(
+                "{label} is a remote component: its provider makes its children, so they are not shown"
+            ));
+        }
+        if goal.migrates {
+            self.report.warnings.push(format!("the state migrations of {label} are not run"));
+        }
+        let urn = goal.urn.clone();
+        let (id, outputs) = self.admit(goal, transforms)?;
+        Ok(proto::RegisterResourceResponse { urn, id, object: Some(outputs), ..Default::default() })
+    }
+
+    pub fn read(
+        &mut self,
+        request: proto::ReadResourceRequest,
+    ) -> Result<proto::ReadResourceResponse, Status> {
+        let goal = Goal::to_read(request, &self.target)?;
+        if !self.mocks.covers(&goal.type_token, &goal.name) {
+            self.report.warnings.push(format!(
+                "`{}` ({}) can't be read offline and has no mock: its outputs are unknown, or those in the state",
+                goal.name, goal.type_token
+            ));
+        }
+        let urn = goal.urn.clone();
+        let (id, outputs) = self.admit(goal, Vec::new())?;
+        Ok(proto::ReadResourceResponse { urn, id, properties: Some(outputs), ..Default::default() })
+    }
+
+    fn admit(&mut self, goal: Goal, transforms: Vec<proto::Callback>) -> Result<(String, Bytes), Status> {
+        if self.known.contains_key(&goal.urn) {
+            return Err(self.refuse(format!(
+                "duplicate resource URN '{}': two resources of one type are named `{}`; rename one",
+                goal.urn, goal.name
+            )));
+        }
+        let parent = self.known.get(&goal.parent);
+        if parent.is_none() && !goal.parent.is_empty() {
+            return Err(
+                self.refuse(format!("the parent of `{}` was never registered: {}", goal.name, goal.parent))
+            );
+        }
+        let (urn, type_token, name) = (goal.urn.clone(), goal.type_token.clone(), goal.name.clone());
+        let options = &goal.options;
+        let (secret_outputs, is_local_component) =
+            (options.additional_secret_outputs.clone(), !goal.custom && !goal.remote);
+        let mut providers = parent.map(|parent| parent.providers.clone()).unwrap_or_default();
+        providers.extend(options.providers.clone());
+        let known = Known {
+            parent: goal.parent.clone(),
+            id: String::new(),
+            outputs: Bytes::new(),
+            protect: options.protect,
+            retain_on_delete: options.retain_on_delete,
+            deleted_with: options.deleted_with.clone(),
+            provider: if goal.custom { options.provider.clone() } else { String::new() },
+            providers: if goal.custom { BTreeMap::new() } else { providers },
+            transforms,
+        };
+
+        let Answer { id, mut outputs } = self.model.accept(goal);
+        if !is_local_component {
+            self.mocks.add_outputs(&type_token, &name, &id, &mut outputs);
+        }
+        for key in secret_outputs {
+            if let Some(output) = outputs.get_mut(&key).filter(|output| !output.peel().1) {
+                *output = Value::secret(std::mem::take(output));
+            }
+        }
+        let outputs = wire::encode(&outputs);
+        self.known.insert(urn, Known { id: id.clone(), outputs: outputs.clone(), ..known });
+        Ok((id, outputs))
+    }
+
+    fn refuse(&mut self, message: String) -> Status {
+        self.report.errors.push(message.clone());
+        Status::Refused(message)
+    }
+
+    pub fn set_outputs(&mut self, request: proto::RegisterResourceOutputsRequest) -> Result<(), Status> {
+        let outputs = properties(request.outputs.as_ref())?;
+        let Some(known) = self.known.get_mut(&request.urn) else {
+            return Err(
+                self.refuse(format!("outputs for a resource that was never registered: {}", request.urn))
+            );
+        };
+        known.outputs = request.outputs.unwrap_or_default();
+        self.model.observe(Record::Outputs { urn: request.urn, outputs });
+        Ok(())
+    }
+
+    pub fn invoke(
+        &mut self,
+        request: &proto::ResourceInvokeRequest,
+    ) -> Result<proto::ResourceInvokeResponse, Status> {
+        let args = properties(request.args.as_ref())?;
+        let result = if request.tok == GET_RESOURCE {
+            Some(self.get_resource(&args)?)
+        } else {
+            self.model.observe(Record::Invoke { token: request.tok.clone(), args });
+            self.mocked(&request.tok)
+        };
+        Ok(proto::ResourceInvokeResponse {
+            unknown: result.is_none(),
+            r#return: result,
+            failures: Vec::new(),
+        })
+    }
+
+    pub fn call(&mut self, request: &proto::ResourceCallRequest) -> Result<proto::CallResponse, Status> {
+        self.model
+            .observe(Record::Call { token: request.tok.clone(), args: properties(request.args.as_ref())? });
+        Ok(proto::CallResponse { r#return: self.mocked(&request.tok), ..Default::default() })
+    }
+
+    pub fn exists(&mut self, request: &proto::ExistsResourceRequest) -> proto::ExistsResourceResponse {
+        self.report.warnings.push(format!("whether a {} exists can't be checked offline", request.r#type));
+        proto::ExistsResourceResponse { exists: false, unknown: true }
+    }
+
+    fn mocked(&mut self, token: &str) -> Option<Bytes> {
+        let result = self.mocks.result(token);
+        if result.is_none() && self.report.unmocked.insert(token.to_owned()) {
+            self.report.warnings.push(format!(
+                "the invoke `{token}` has no mock, so its result was unknown, or empty where the program asked for \
+                 plain values; what depends on it may be wrong or missing. Give it a result under `invokes` in the mocks"
+            ));
+        }
+        result.map(wire::encode)
+    }
+
+    fn get_resource(&self, args: &Properties) -> Result<Bytes, Status> {
+        let urn = args.get("urn").and_then(|urn| urn.peel().0.as_str()).unwrap_or_default();
+        let known = self.known.get(urn).ok_or_else(|| refused(format_args!("unknown resource {urn}")))?;
+        let fields = [
+            ("urn", urn.into()),
+            ("id", known.id.as_str().into()),
+            ("provider", known.provider.as_str().into()),
+            ("state", Value::Map(properties(Some(&known.outputs))?)),
+        ];
+        Ok(wire::encode(&fields.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()))
+    }
+
+    pub fn log(&mut self, entry: proto::LogRequest) {
+        match entry.severity() {
+            proto::LogSeverity::Debug => {}
+            proto::LogSeverity::Info => self.report.messages.push(entry.message),
+            proto::LogSeverity::Warning => self.report.warnings.push(entry.message),
+            proto::LogSeverity::Error => self.report.errors.push(entry.message),
+        }
+    }
+}
+
+fn provided_package(reference: &str) -> Option<&str> {
+    let (urn, _) = urn::split_provider_reference(reference)?;
+    Urn::parse(urn)?.type_token().strip_prefix(urn::PROVIDER_PREFIX)
+}

@@ -1,0 +1,84 @@
+//! Reads a JSON list of scenarios and prints what the planner expects of each. With `bench`, times the planner.
+
+mod bench;
+mod scenario;
+
+use std::sync::Arc;
+
+use ferrule_core::planner::{Op, Resource, Setup, State};
+use ferrule_core::value::{Properties, Value};
+use scenario::{Declared, Result, THING, deploy};
+use serde::Deserialize;
+use serde_json::{Map, Value as Json, json};
+
+#[derive(Deserialize)]
+struct Scenario {
+    provider: Json,
+    before: Vec<Declared>,
+    after: Vec<Declared>,
+}
+
+impl Scenario {
+    /// The planner's setup, and the state that `before` leaves.
+    async fn prepare(&self) -> Result<(Setup, Arc<State>)> {
+        let setup =
+            Setup { rules: serde_json::from_value(json!({THING: self.provider}))?, ..Setup::default() };
+        let (_, state) = deploy(&setup, Arc::default(), &self.before).await?;
+        Ok((setup, Arc::new(state)))
+    }
+
+    async fn predict(&self) -> Result<Json> {
+        let (setup, old) = self.prepare().await?;
+        let (plan, new) = deploy(&setup, old.clone(), &self.after).await?;
+        let steps = plan.steps.iter().map(|step| {
+            let (call, state) = match step.op {
+                Op::Delete | Op::DeleteReplaced => ("Delete", &*old),
+                Op::Update => ("Update", &new),
+                _ => ("Create", &new),
+            };
+            let resource = state.resources().find(|it| it.urn == step.urn).filter(|_| step.reaches_provider);
+            let call = resource.map(|resource| {
+                let mut call = json!({"call": call, "name": step.name, "id": resource.id});
+                if call["call"] != "Delete" {
+                    call["inputs"] = spelled(&resource.inputs);
+                }
+                call
+            });
+            json!({"op": step.op, "name": step.name, "batch": step.batch, "call": call, "reasons": step.reasons})
+        });
+        let live = || new.resources().skip(1).filter(|resource| !resource.is_leftover());
+        let by_name = |resource: &Resource, json| (resource.name().to_owned(), json);
+        Ok(json!({
+            "steps": steps.collect::<Vec<_>>(),
+            "inputs": Map::from_iter(live().map(|it| by_name(it, spelled(&it.inputs)))),
+            "ids": Map::from_iter(live().filter(|it| !it.id.is_empty()).map(|it| by_name(it, json!(it.id)))),
+            "error": plan.error,
+        }))
+    }
+}
+
+/// Inputs as scenarios write them, with their secrets.
+fn spelled(fields: &Properties) -> Json {
+    fn value(it: &Value) -> Json {
+        match it {
+            Value::Secret(inner) => json!({"$secret": value(inner)}),
+            Value::Map(fields) => spelled(fields),
+            Value::List(items) => items.iter().map(value).collect(),
+            scalar => json!(scalar),
+        }
+    }
+    Json::Object(fields.iter().map(|(key, it)| (key.clone(), value(it))).collect())
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    if std::env::args().nth(1).as_deref() == Some("bench") {
+        return bench::run().await;
+    }
+    let mut predictions = Vec::new();
+    for scenario in serde_json::from_reader::<_, Vec<Scenario>>(std::io::stdin().lock())? {
+        predictions.push(scenario.predict().await?);
+    }
+    println!("{}", Json::Array(predictions));
+    Ok(())
+}
