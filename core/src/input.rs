@@ -182,7 +182,7 @@ impl fmt::Display for Refusal {
 
 /// Keeps a binding's walk over one request within the limits. After one refusal it refuses everything, so that
 /// a walk over a cyclic or exploding value unwinds at once.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Budget {
     open: Vec<usize>,
     values: usize,
