@@ -1,0 +1,155 @@
+"""Unit tests of a program, with mocks in the place of the engine and the providers."""
+
+from __future__ import annotations
+
+import functools
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _run
+from ._loop import _sync_await
+from ._options import ResourceOptions, ResourceTransform
+from ._output import Output
+from ._registry import split_urn
+from ._settings import CURRENT, SETTINGS, Settings, configure, get_project, get_stack
+from ._stack import Stack
+
+if TYPE_CHECKING:
+    from ._invoke import InvokeTransform
+
+
+class MockResourceArgs:
+    """A resource that is being registered or read under mocks.
+
+    :param typ: Its type token.
+    :param name: Its name.
+    :param inputs: Its inputs, in wire spelling.
+    :param provider: The reference of its explicit provider, or empty.
+    :param resource_id: The id that it is read or imported by, or empty.
+    :param custom: Whether a provider manages it.
+    :param transforms: Its own transforms, which mocks don't run.
+    :param opts: Its options as the engine would get them: merged, inherited, and with paths in wire spelling.
+    """
+
+    def __init__(
+        self,
+        typ: str,
+        name: str,
+        inputs: dict[str, Any],
+        provider: str | None = None,
+        resource_id: str | None = None,
+        custom: bool | None = None,
+        transforms: list[ResourceTransform] | None = None,
+        opts: ResourceOptions | None = None,
+    ) -> None:
+        self.typ, self.name, self.inputs = typ, name, inputs
+        self.provider, self.resource_id, self.custom = provider, resource_id, custom
+        self.transforms, self.opts = transforms or [], opts or ResourceOptions()
+
+
+@dataclass(eq=False, repr=False)
+class MockCallArgs:
+    """A provider function or method that is being called under mocks, with its provider's reference."""
+
+    token: str
+    args: dict[str, Any]
+    provider: str
+
+
+class Mocks(ABC):
+    """Answers for the providers in a unit test."""
+
+    @abstractmethod
+    def new_resource(self, args: MockResourceArgs) -> tuple[str | None, dict[str, Any]]:
+        """Returns the id and the outputs of a resource."""
+        return ("", {})
+
+    @abstractmethod
+    def call(self, args: MockCallArgs) -> Any:
+        """Returns a function's result as a dict, or as a dict and a list of ``(argument, reason)`` failures."""
+        return ({}, None)
+
+    def register_transform(self, transform: ResourceTransform) -> None:  # noqa: B027
+        """Is told of each transform that the program registers for the whole stack."""
+
+    def register_invoke_transform(self, transform: InvokeTransform) -> None:  # noqa: B027
+        """Is told of each invoke transform that the program registers."""
+
+
+class MockMonitor:
+    """Remembers what a program registered under ``mocks``."""
+
+    class ResourceRegistration(NamedTuple):
+        """A resource, with what the mocks returned for it."""
+
+        urn: str
+        id: str | None
+        state: dict[str, Any]
+
+    def __init__(self, mocks: Mocks) -> None:
+        self.mocks = mocks
+        self.resources: dict[str, MockMonitor.ResourceRegistration] = {}
+        self._transforms: dict[str, list[Any]] = {"transform": [], "invoke_transform": []}
+
+    def make_urn(self, parent: str, type_: str, name: str) -> str:
+        """Returns the URN that a mocked resource gets."""
+        above = f"{split_urn(parent)[0]}$" if parent else ""
+        return f"urn:pulumi:{get_stack()}::{get_project()}::{above}{type_}::{name}"
+
+    def get_registered_resources(self) -> dict[str, ResourceRegistration]:
+        """Returns the resources so far, by URN."""
+        return dict(self.resources)
+
+    def get_registered_transforms(self) -> list[ResourceTransform]:
+        """Returns the transforms that were registered for the whole stack."""
+        return list(self._transforms["transform"])
+
+    def get_registered_invoke_transforms(self) -> list[InvokeTransform]:
+        """Returns the invoke transforms that were registered."""
+        return list(self._transforms["invoke_transform"])
+
+    def _note(self, kind: str, transform: Any) -> None:
+        self._transforms[kind].append(transform)
+        getattr(self.mocks, f"register_{kind}", lambda _: None)(transform)
+
+
+def set_mocks(
+    mocks: Mocks,
+    project: str | None = None,
+    stack: str | None = None,
+    preview: bool | None = None,
+    logger: logging.Logger | None = None,
+    monitor: MockMonitor | None = None,
+    organization: str | None = None,
+) -> None:
+    """Makes ``mocks`` answer for all resources and functions from now on. Log messages go to ``logger``."""
+    monitor = monitor or MockMonitor(mocks)
+    if not isinstance(monitor, MockMonitor) or any(
+        name[0].isupper() for name in dir(monitor) if name != "ResourceRegistration"
+    ):
+        raise TypeError(
+            "Ferrule doesn't support a monitor that handles gRPC messages. The mocks get each resource's options "
+            "in args.opts; or run the tests with FERRULE=off."
+        )
+    names = (project or "project", stack or "stack")
+    logger = logger or logging.getLogger()
+    configure(Settings(*names, monitor, logger, None, preview, None, organization, SETTINGS.root_directory))
+    earlier, CURRENT.root = CURRENT.root, None
+    root = Stack()
+    root._transformations = earlier._transformations if earlier else []
+
+
+def test(fn: Callable[..., Any]) -> Callable[..., None]:
+    """Decorates a test, so that it waits for the output that it returns and for every resource that it makes."""
+
+    @functools.wraps(fn)
+    def waiting(*args: Any, **kwargs: Any) -> None:
+        _sync_await(_run.run_test(lambda: Output.from_input(fn(*args, **kwargs)).future()))
+
+    return waiting
+
+
+test.__test__ = False  # type: ignore[attr-defined]

@@ -1,0 +1,390 @@
+"""``Output``, the value of a property that the engine has yet to report."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable, Coroutine, Iterable
+from contextvars import copy_context
+from types import SimpleNamespace
+from typing import (  # noqa: UP035
+    TYPE_CHECKING,
+    Any,
+    Awaitable,
+    Generic,
+    Mapping,
+    NoReturn,
+    TypeVar,
+    Union,
+    overload,
+)
+
+from . import _pickling
+from ._cell import (
+    NOTHING,
+    SCALARS,
+    UNKNOWN,
+    UNSETTLED,
+    Cell,
+    Data,
+    State,
+    Unknown,
+    as_failure,
+    data,
+    is_awaitable,
+    when_all,
+)
+from ._loop import _sync_await
+from ._native import MAX_DEPTH, contains_unknowns
+from ._position import caller
+
+if TYPE_CHECKING:
+    from ._resource import Resource
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+U = TypeVar("U")
+
+Input = Union[T, Awaitable[T], "Output[T]"]
+"""A plain value, an awaitable of one, or an :class:`Output` of one."""
+
+Inputs = Mapping[str, Input[Any]]
+"""The inputs of a resource or function, by name."""
+
+InputType = Union[T, Mapping[str, Any]]  # noqa: UP007
+"""An instance of an input class, or a dict that stands for one."""
+
+_NOT_A_STRING = (
+    "Calling __str__ on an Output[T] is not supported.\n\n"
+    "Its value is not there yet. Build the text with Output.format, Output.concat or "
+    'o.apply(lambda v: f"prefix{v}suffix").'
+)
+
+
+class Output(Cell, Generic[T_co]):
+    """A value that arrives later, with the resources it came from and whether it is secret.
+
+    Reading an attribute or an item of an output gives an output of that attribute or item.
+
+    :param resources: The resources that the value depends on.
+    :param future: The value.
+    :param is_known: Whether the value is known, which in a preview it may not be.
+    :param is_secret: Whether the value is secret.
+    """
+
+    def __init__(
+        self,
+        resources: Awaitable[set[Resource]] | set[Resource],
+        future: Awaitable[T_co],
+        is_known: Awaitable[bool],
+        is_secret: Awaitable[bool] | None = None,
+    ) -> None:
+        async def collect() -> Data:
+            sources = resources if isinstance(resources, set) else await resources
+            nodes = frozenset(resource._ferrule for resource in sources)
+            return data(await future, await is_known, is_secret is not None and await is_secret, nodes)
+
+        UNSETTLED[self] = caller()
+        self._follow(collect(), lambda collected: collected)
+
+    def apply(self, func: Callable[[T_co], Input[U]], run_with_unknowns: bool = False) -> Output[U]:
+        """Returns an output of ``func(value)``, which keeps this one's dependencies and secrecy.
+
+        :param func: Runs once the value is there. It may return another output or an awaitable.
+        :param run_with_unknowns: Run ``func`` even when a preview does not know the value.
+        """
+        result = unsettled(func)
+        context = copy_context()
+
+        def step(state: State) -> None:
+            if not isinstance(state, tuple):
+                return result._settle(state)
+            value, known, secret, sources = state
+            if not known:
+                if not run_with_unknowns:
+                    return result._settle((None, False, secret, sources))
+                if not contains_unknowns(value):
+                    value = UNKNOWN
+            try:
+                context.run(lambda: result._adopt(func(value), secret, sources))
+            except BaseException as error:
+                result._settle(as_failure(error))
+
+        self._hand_over()
+        self._then(step)
+        return result
+
+    def recover(self, func: Callable[[Exception], Input[U]]) -> Output[T_co | U]:
+        """Returns an output of this value or, if computing it failed, of ``func(error)``."""
+        result = unsettled(func)
+
+        def step(state: State) -> None:
+            if not isinstance(state, Exception):
+                return result._settle(state)
+            try:
+                Output.from_input(func(state))._then(result._settle)
+            except BaseException as error:
+                result._settle(as_failure(error))
+
+        self._hand_over()
+        self._then(step)
+        return result
+
+    def __getattr__(self, item: str) -> Output[Any]:
+        if item.startswith("__"):
+            raise AttributeError(f"'Output' object has no attribute {item!r}")
+        return self.apply(lambda value: UNKNOWN if isinstance(value, Unknown) else getattr(value, item), True)
+
+    def __getitem__(self, key: Any) -> Output[Any]:
+        whole: Output[Any] = self
+        return whole.apply(lambda value: UNKNOWN if isinstance(value, Unknown) else value[key], True)
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("'Output' object is not iterable; loop over its value inside 'apply'")
+
+    def __str__(self) -> str:
+        if os.getenv("PULUMI_ERROR_OUTPUT_STRING", "").lower() in ("1", "true"):
+            raise TypeError(_NOT_A_STRING)
+        from . import log
+
+        log.warn(_NOT_A_STRING)
+        return _NOT_A_STRING
+
+    async def future(self, with_unknowns: bool | None = None) -> T_co | None:
+        """Waits for the value. One with unknown parts gives ``None``, unless ``with_unknowns`` is set."""
+        value: T_co = (await self._wait())[0]
+        return value if with_unknowns or not contains_unknowns(value) else None
+
+    async def is_known(self) -> bool:
+        """Waits for the value, and tells whether it is known."""
+        return (await self._wait())[1]
+
+    async def is_secret(self) -> bool:
+        """Waits for the value, and tells whether it is secret."""
+        return (await self._wait())[2]
+
+    async def resources(self) -> set[Resource]:
+        """Waits for the value, and returns the resources that it depends on."""
+        return {node.resource for node in (await self._wait())[3]}
+
+    def get(self) -> T_co:
+        """Gives the value inside a dynamic provider that captured this output, and fails anywhere else."""
+        raise Exception("Cannot call '.get' while the program runs. Use '.apply' to work with the value.")
+
+    # Generated provider packages await these.
+    _future = property(lambda self: self.future(True))
+    _is_known = property(is_known)
+    _is_secret = property(is_secret)
+    _resources = property(resources)
+
+    @property
+    async def _data(self) -> SimpleNamespace:
+        value, known, secret, _ = await self._wait()
+        return SimpleNamespace(
+            value=value, is_known=known, is_secret=secret, resources=await self.resources()
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        capture = _pickling.current()
+        value, known, secret, _ = _sync_await(self._wait())
+        capture.has_secrets |= secret
+        return {"value": value if known else None}
+
+    @overload
+    @staticmethod
+    def from_input(val: Output[U]) -> Output[U]: ...
+    @overload
+    @staticmethod
+    def from_input(val: Input[U]) -> Output[U]: ...
+    @staticmethod
+    def from_input(val: Any) -> Output[Any]:
+        """Returns an output of ``val``, with every output and awaitable inside it replaced by its value."""
+        lifted = _lift(val)
+        return lifted if isinstance(lifted, Output) else settled(data(lifted, True, False, NOTHING))
+
+    @staticmethod
+    def secret(val: Input[U]) -> Output[U]:
+        """Returns an output of ``val`` that is encrypted in state and hidden in the CLI's output."""
+        return with_secrecy(Output.from_input(val), True)
+
+    @staticmethod
+    def unsecret(val: Output[U]) -> Output[U]:
+        """Returns an output of the same value that is not secret."""
+        return with_secrecy(val, False)
+
+    @overload
+    @staticmethod
+    def all(*args: Input[Any]) -> Output[list[Any]]: ...  # type: ignore[overload-overlap]
+    @overload
+    @staticmethod
+    def all(**kwargs: Input[Any]) -> Output[dict[str, Any]]: ...
+    @staticmethod
+    def all(*args: Input[Any], **kwargs: Input[Any]) -> Output[Any]:
+        """Joins inputs into one output: a list of positional ones, or a dict of named ones."""
+        if args and kwargs:
+            raise ValueError("Output.all() was supplied a mix of named and unnamed inputs")
+        return _lift_values(kwargs, kwargs.values(), ()) if kwargs else _gather([_lift(arg) for arg in args])
+
+    @staticmethod
+    def concat(*args: Input[str]) -> Output[str]:
+        """Joins strings, any of which may be an output."""
+        return Output.all(*args).apply("".join)
+
+    @staticmethod
+    def format(format_string: Input[str], *args: Input[object], **kwargs: Input[object]) -> Output[str]:
+        """Like :meth:`str.format`, with outputs allowed in every place."""
+        parts = _gather([_lift(format_string), Output.all(*args), _lift_values(kwargs, kwargs.values(), ())])
+        return parts.apply(lambda part: part[0].format(*part[1], **part[2]))
+
+    @staticmethod
+    def json_dumps(
+        obj: Input[Any],
+        *,
+        skipkeys: bool = False,
+        ensure_ascii: bool = True,
+        check_circular: bool = True,
+        allow_nan: bool = True,
+        cls: type[json.JSONEncoder] | None = None,
+        indent: int | str | None = None,
+        separators: tuple[str, str] | None = None,
+        default: Callable[[Any], Any] | None = None,
+        sort_keys: bool = False,
+        **kw: Any,
+    ) -> Output[str]:
+        """Like :func:`json.dumps`, for a value that may hold outputs at any depth."""
+        kw.update(skipkeys=skipkeys, ensure_ascii=ensure_ascii, check_circular=check_circular)
+        kw.update(allow_nan=allow_nan, indent=indent, separators=separators, sort_keys=sort_keys)
+
+        def dump(value: Any) -> Input[str]:
+            encoder = (cls or json.JSONEncoder)(default=default, **kw)
+            fallback = encoder.default
+            revealed: list[Output[Any]] = []
+
+            # A custom encoder can bring outputs to light that were hidden inside the user's objects.
+            def reveal(item: Any) -> Any:
+                if default or not isinstance(item, Output):
+                    return fallback(item)
+                revealed.append(item)
+                inner, known, _, _ = _sync_await(item._wait())
+                return inner if known else None
+
+            encoder.default = reveal  # type: ignore[method-assign, assignment]
+            text = encoder.encode(value)
+            return _gather(revealed).apply(lambda _: text) if revealed else text
+
+        return Output.from_input(obj).apply(dump)
+
+    @staticmethod
+    def json_loads(
+        s: Input[str | bytes | bytearray],
+        *,
+        cls: type[json.JSONDecoder] | None = None,
+        object_hook: Callable[[dict[Any, Any]], Any] | None = None,
+        parse_float: Callable[[str], Any] | None = None,
+        parse_int: Callable[[str], Any] | None = None,
+        parse_constant: Callable[[str], Any] | None = None,
+        object_pairs_hook: Callable[[list[tuple[Any, Any]]], Any] | None = None,
+        **kwds: Any,
+    ) -> Output[Any]:
+        """Like :func:`json.loads`, for text that may be an output."""
+        kwds.update(cls=cls, object_hook=object_hook, object_pairs_hook=object_pairs_hook)
+        kwds.update(parse_float=parse_float, parse_int=parse_int, parse_constant=parse_constant)
+        text: Output[Any] = Output.from_input(s)
+        return text.apply(lambda value: json.loads(value, **kwds))
+
+
+def deferred_output() -> tuple[Output[T], Callable[[Output[T]], None]]:
+    """Returns an output, and a function that later ties it to the output that supplies its value."""
+    result = unsettled(caller())
+    sources: list[Output[T]] = []
+
+    def resolve(source: Output[T]) -> None:
+        if sources:
+            raise Exception("Deferred Output has already been resolved")
+        sources.append(source)
+        source._then(result._settle)
+
+    return result, resolve
+
+
+def settled(state: Data) -> Output[Any]:
+    """Makes an output whose data is already there."""
+    output: Output[Any] = object.__new__(Output)
+    output._state = state
+    return output
+
+
+def unsettled(origin: object = None) -> Output[Any]:
+    """Makes an output that the run waits for. ``origin`` names it if it never settles."""
+    output: Output[Any] = object.__new__(Output)
+    UNSETTLED[output] = origin
+    return output
+
+
+def from_awaitable(awaitable: Awaitable[T] | Coroutine[Any, Any, T]) -> Output[T]:
+    """Makes an output of an awaitable's result, without looking inside that."""
+    output = unsettled(awaitable)
+    output._adopt(awaitable, False, NOTHING)
+    return output
+
+
+def with_secrecy(source: Output[T], secret: bool) -> Output[T]:
+    """Makes an output that differs from ``source`` only in being secret or not."""
+    result = unsettled()
+    source._then(lambda s: result._settle((s[0], s[1], secret, s[3]) if isinstance(s, tuple) else s))
+    return result
+
+
+def _gather(parts: list[Any], build: Callable[[list[Any]], Any] = list) -> Output[Any]:
+    """Makes an output of ``build(values)``, from parts that are outputs or plain values."""
+    cells = [part for part in parts if isinstance(part, Output)]
+    if not cells:
+        return settled(data(build(parts), True, False, NOTHING))
+    result = unsettled()
+
+    def join() -> None:
+        known, secret = True, False
+        states: list[Any] = [cell._state for cell in cells]
+        for state in states:
+            if not isinstance(state, tuple):
+                return result._settle(state)
+            known &= state[1]
+            secret |= state[2]
+        values = [part._state[0] if isinstance(part, Output) else part for part in parts]  # type: ignore[index]
+        result._settle(data(build(values), known, secret, NOTHING.union(*[state[3] for state in states])))
+
+    when_all(cells, join)
+    return result
+
+
+def _lift_values(keys: Iterable[Any], values: Iterable[Any], trail: tuple[int, ...]) -> Output[Any]:
+    parts = [_lift(value, trail) for value in values]
+    return _gather(parts, lambda resolved: dict(zip(keys, resolved, strict=True)))
+
+
+def _lift(value: Any, trail: tuple[int, ...] = ()) -> Any:
+    """Returns an output of ``value`` with nothing left to wait for inside, or a leaf as it is.
+
+    ``trail`` holds the enclosing containers. One that holds itself, or lies too deep, stays a leaf, so that
+    the resource it is given to can refuse it by name.
+    """
+    kind = type(value)
+    if kind in SCALARS:
+        return value
+    if isinstance(value, Output):
+        return value.apply(lambda inner: _lift(inner, trail), True)
+    if id(value) in trail or len(trail) > MAX_DEPTH:
+        return value
+    trail = (*trail, id(value))
+    if hasattr(kind, "_pulumi_input_type"):
+        fields = vars(value)
+        return _lift_values(list(fields), fields.values(), trail).apply(lambda resolved: kind(**resolved))
+    if isinstance(value, dict) and value:
+        # The entries are fixed now, but what is inside them is read only after the caller has yielded.
+        values = list(value.values())
+        keys = _gather([_lift(key) for key in value])
+        return keys.apply(lambda names: _lift_values(names, values, trail))
+    if isinstance(value, (list, tuple)) and value:
+        items = _gather([_lift(item, trail) for item in value])
+        return items if isinstance(value, list) else items.apply(tuple)
+    return _lift(from_awaitable(value), trail) if is_awaitable(value) else value

@@ -1,0 +1,176 @@
+//! What the encoder knows about each Python class. It asks Python once per class and once per property.
+
+use std::collections::BTreeMap;
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyType};
+
+/// How the instances of a class are sent.
+pub enum Class {
+    Text,
+    Integer,
+    Real,
+    Sequence,
+    Mapping,
+    Unknown,
+    Resource,
+    Asset,
+    Archive,
+    Awaitable,
+    Output,
+    /// An input class.
+    Object(Plan),
+    /// The value of an option, such as an alias. Its attributes are its fields.
+    Record,
+    Unsupported,
+}
+
+/// The properties of an input class.
+pub struct Plan {
+    pub fields: Vec<Field>,
+    by_name: HashMap<String, usize>,
+    by_wire_name: HashMap<String, usize>,
+}
+
+/// One property of an input class.
+pub struct Field {
+    pub name: String,
+    pub wire_name: String,
+    /// The getter, unless the value can be taken straight from the instance's `__dict__`.
+    pub reader: Option<Py<PyAny>>,
+    pub hint: Hint,
+}
+
+/// A type annotation, which is looked into only when a value needs it.
+pub struct Hint {
+    annotation: Py<PyAny>,
+    shape: OnceLock<Shape>,
+}
+
+/// What an annotation says about a value.
+pub enum Shape {
+    Any,
+    List(Box<Hint>),
+    Map(Box<Hint>),
+    /// A map whose values have no declared type.
+    BareMap,
+    Object(&'static Plan),
+    Union(Py<PyAny>),
+    Scalar,
+    Other,
+}
+
+fn hints(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
+    py.import("ferrule._hints")
+}
+
+impl Class {
+    /// Looks a class up. Entries are never dropped, and keep their class alive so that its address stays its own.
+    pub fn of(class: &Bound<'_, PyType>) -> PyResult<&'static Self> {
+        type Known = BTreeMap<usize, (Py<PyType>, &'static Class)>;
+        static KNOWN: Mutex<Known> = Mutex::new(BTreeMap::new());
+        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+
+        let address = class.as_ptr() as usize;
+        if let Some((_, found)) = known().get(&address) {
+            return Ok(found);
+        }
+        let studied = &*Box::leak(Box::new(Self::study(class)?));
+        Ok(known().entry(address).or_insert_with(|| (class.clone().unbind(), studied)).1)
+    }
+
+    fn study(class: &Bound<'_, PyType>) -> PyResult<Self> {
+        let kind = class.py().import("ferrule._encoding")?.call_method1("classify", (class,))?;
+        Ok(match kind.extract::<&str>()? {
+            "text" => Self::Text,
+            "integer" => Self::Integer,
+            "real" => Self::Real,
+            "sequence" => Self::Sequence,
+            "mapping" => Self::Mapping,
+            "unknown" => Self::Unknown,
+            "resource" => Self::Resource,
+            "asset" => Self::Asset,
+            "archive" => Self::Archive,
+            "awaitable" => Self::Awaitable,
+            "output" => Self::Output,
+            "object" => Self::Object(Plan::read(class)?),
+            "record" => Self::Record,
+            _ => Self::Unsupported,
+        })
+    }
+}
+
+impl Plan {
+    /// The plan of an input class. Other classes have none.
+    pub fn of(class: &Bound<'_, PyAny>) -> PyResult<Option<&'static Self>> {
+        Ok(if let Class::Object(plan) = Class::of(class.cast()?)? { Some(plan) } else { None })
+    }
+
+    fn read(class: &Bound<'_, PyType>) -> PyResult<Self> {
+        let mut fields = Vec::new();
+        for (wire_name, field) in hints(class.py())?.call_method1("fields", (class,))?.cast::<PyDict>()? {
+            let stored = field.getattr("is_stored")?.is_truthy()?;
+            fields.push(Field {
+                name: field.getattr("name")?.extract()?,
+                wire_name: wire_name.extract()?,
+                reader: if stored { None } else { Some(field.getattr("reader")?.unbind()) },
+                hint: Hint::new(field),
+            });
+        }
+        let index = |key: fn(&Field) -> &String| fields.iter().map(key).cloned().zip(0..).collect();
+        Ok(Self {
+            by_name: index(|field| &field.name),
+            by_wire_name: index(|field| &field.wire_name),
+            fields,
+        })
+    }
+
+    /// The property with this Python name.
+    pub fn named(&self, name: &str) -> Option<&Field> {
+        self.by_name.get(name).map(|&at| &self.fields[at])
+    }
+
+    /// The property that a key stands for, in either spelling.
+    pub fn find(&self, key: &str) -> Option<&Field> {
+        self.named(key).or_else(|| self.by_wire_name.get(key).map(|&at| &self.fields[at]))
+    }
+}
+
+impl Hint {
+    fn new(annotation: Bound<'_, PyAny>) -> Self {
+        Self { annotation: annotation.unbind(), shape: OnceLock::new() }
+    }
+
+    pub fn shape(&self, py: Python<'_>) -> PyResult<&Shape> {
+        if let Some(shape) = self.shape.get() {
+            return Ok(shape);
+        }
+        let shape = Shape::of(self.annotation.bind(py))?;
+        Ok(self.shape.get_or_init(|| shape))
+    }
+}
+
+impl Shape {
+    fn of(annotation: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let described = hints(annotation.py())?.call_method1("describe", (annotation,))?;
+        let (kind, inner): (String, Bound<'_, PyAny>) = described.extract()?;
+        Ok(match kind.as_str() {
+            "any" => Self::Any,
+            "list" => Self::List(Box::new(Hint::new(inner))),
+            "map" => Self::Map(Box::new(Hint::new(inner))),
+            "bare map" => Self::BareMap,
+            "object" => Plan::of(&inner)?.map_or(Self::Other, Self::Object),
+            "union" => Self::Union(inner.unbind()),
+            "scalar" => Self::Scalar,
+            _ => Self::Other,
+        })
+    }
+
+    /// The shape of the one member of a union that a value fits.
+    pub fn choose(union: &Py<PyAny>, value: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let member = hints(value.py())?.call_method1("choose", (union, value))?;
+        if member.is_none() { Ok(Self::Other) } else { Self::of(&member) }
+    }
+}

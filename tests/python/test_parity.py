@@ -1,0 +1,69 @@
+"""Every program in programs/ sends the same requests under Ferrule as under the official SDK."""
+
+import json
+from pathlib import Path
+
+import pytest
+from support import OLD_FEATURES, Monitor, assert_parity
+
+PROGRAMS = Path(__file__).parent / "programs"
+NAMES = sorted(path.stem for path in PROGRAMS.glob("*.py"))
+
+CONFIG = {
+    "project:name": "demo",
+    "project:count": "3",
+    "project:flag": "true",
+    "project:table": json.dumps({"a": [1, None]}),
+    "project:password": "hunter2",
+    "aws:region": "eu-west-1",
+}
+MANIFESTS = [
+    {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}, "data": {"a_b": "1"}},
+    {"apiVersion": "v1", "kind": "ServiceAccount", "metadata": {"name": "robot"}},
+]
+FUNCTIONS = {
+    "aws:index/getAvailabilityZones:getAvailabilityZones": {"names": ["zone-a", "zone-b"]},
+    "aws:iam/getPolicyDocument:getPolicyDocument": lambda _, args: {"json": json.dumps(args, sort_keys=True)},
+    "kubernetes:yaml:decode": {"result": MANIFESTS},
+}
+
+
+def check(name, preview, env=None, **engine):
+    runs = assert_parity(
+        PROGRAMS / f"{name}.py",
+        monitor=lambda: Monitor(functions=FUNCTIONS, failing=["flaky"], **engine),
+        preview=preview,
+        config=CONFIG,
+        secret_keys=["project:password"],
+        env={
+            "PYTHONPATH": str(PROGRAMS / "lib"),
+            "PULUMI_CONFIG_PROJECT_FROMENV": "e",
+            "SEED": "0",
+            **(env or {}),
+        },
+    )
+    official, ours = (
+        sorted((log.message, log.urn) for log in run.monitor.logs if log.severity == "info") for run in runs
+    )
+    assert ours == official
+    assert "ferrule:" not in runs[1].output
+
+
+def test_the_suite_is_whole():
+    assert len(NAMES) >= 60
+
+
+@pytest.mark.parametrize("preview", [False, True], ids=["update", "preview"])
+@pytest.mark.parametrize("name", NAMES)
+def test_a_program_sends_the_same_requests(name, preview):
+    check(name, preview)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_random_values_travel_alike(seed):
+    check("values_seeded", preview=seed % 2 == 1, env={"SEED": str(seed)})
+
+
+@pytest.mark.parametrize("name", ["aliases", "components_remote", "invoke_output"])
+def test_an_old_engine_gets_the_same_requests(name):
+    check(name, preview=True, features=OLD_FEATURES, legacy=True)
