@@ -1,0 +1,145 @@
+//! Reads the text that `encoder.ts` writes. One string crosses far faster than a walk over the objects would.
+
+use ferrule_core::input::{Fields, Input, Loss, Output, Refusal, ResourceId};
+
+/// Reads one value.
+pub fn input(units: &[u16]) -> napi::Result<Input> {
+    Reader { rest: units }.value().ok_or_else(|| napi::Error::from_reason("Ferrule garbled a value"))
+}
+
+/// Reads a list. Items that it lacks, because the encoder stopped at a refusal, are absent.
+pub fn parts<const N: usize>(units: &[u16]) -> napi::Result<[Input; N]> {
+    let mut items = match input(units)? {
+        Input::List(items) => items.into_iter(),
+        _ => Vec::new().into_iter(),
+    };
+    Ok(std::array::from_fn(|_| items.next().unwrap_or_default()))
+}
+
+/// The fields of a map, or of an output of one. Each field of a secret map is secret.
+pub fn fields(input: Input) -> Fields {
+    match input {
+        Input::Map(fields) => fields,
+        Input::Output(output) => {
+            let inner = output.value.map(fields).unwrap_or_default().into_iter();
+            inner
+                .map(|(name, value)| (name, if output.secret { Input::secret(value) } else { value }))
+                .collect()
+        }
+        _ => Fields::new(),
+    }
+}
+
+/// A string, or else the empty one.
+pub fn text(input: Input) -> String {
+    match input {
+        Input::String(text) => text,
+        Input::Output(output) => output.value.map(text).unwrap_or_default(),
+        _ => String::new(),
+    }
+}
+
+struct Reader<'a> {
+    rest: &'a [u16],
+}
+
+impl Reader<'_> {
+    fn tag(&mut self) -> Option<u8> {
+        u8::try_from(*self.rest.split_off_first()?).ok()
+    }
+
+    fn skip(&mut self, tag: u8) -> bool {
+        self.rest.first() == Some(&tag.into()) && self.tag().is_some()
+    }
+
+    /// Digits, and the one character that ends them.
+    fn count(&mut self) -> Option<u32> {
+        let mut count = 0u32;
+        while let digit @ b'0'..=b'9' = self.tag()? {
+            count = count.checked_mul(10)?.checked_add((digit - b'0').into())?;
+        }
+        Some(count)
+    }
+
+    fn number(&mut self) -> Option<f64> {
+        let length = self.rest.iter().position(|unit| *unit == u16::from(b';'))?;
+        let number = self.take(length)?.0.parse().ok();
+        self.tag().and(number)
+    }
+
+    /// Text of this many code units, and whether it was well-formed.
+    fn take(&mut self, length: usize) -> Option<(String, bool)> {
+        let units = self.rest.split_off(..length)?;
+        if units.iter().fold(0, |all, unit| all | unit) < 0x80 {
+            return Some((String::from_utf8(units.iter().map(|unit| *unit as u8).collect()).ok()?, true));
+        }
+        Some(
+            String::from_utf16(units)
+                .map_or_else(|_| (String::from_utf16_lossy(units), false), |text| (text, true)),
+        )
+    }
+
+    fn string(&mut self) -> Option<(String, bool)> {
+        let length = self.count()?;
+        self.take(length as usize)
+    }
+
+    fn fields(&mut self) -> Option<Fields> {
+        let mut fields = Fields::new();
+        while !self.skip(b'}') {
+            let (name, intact) = self.string()?;
+            fields.push((name, mangled_unless(intact, self.value()?)));
+        }
+        Some(fields)
+    }
+
+    fn output(&mut self, secret: bool) -> Option<Input> {
+        let mut dependencies = Vec::new();
+        while self.skip(b'd') {
+            dependencies.push(ResourceId(self.count()?));
+        }
+        let value = if self.skip(b'?') { None } else { Some(self.value()?) };
+        Some(Input::Output(Box::new(Output { value, secret, dependencies })))
+    }
+
+    fn lossy(&mut self, loss: Loss) -> Option<Input> {
+        Some(Input::Lossy(loss, Box::new(self.value()?)))
+    }
+
+    fn value(&mut self) -> Option<Input> {
+        Some(match self.tag()? {
+            b'u' => Input::Absent,
+            b'z' => Input::Null,
+            b't' => Input::Bool(true),
+            b'f' => Input::Bool(false),
+            b'n' => Input::Number(self.number()?),
+            b's' => self.string().map(|(text, intact)| mangled_unless(intact, Input::String(text)))?,
+            b'[' => {
+                let mut items = Vec::new();
+                while !self.skip(b']') {
+                    items.push(self.value()?);
+                }
+                Input::List(items)
+            }
+            b'{' => Input::Map(self.fields()?),
+            b'a' => Input::Asset(self.fields()?),
+            b'A' => Input::Archive(self.fields()?),
+            b'?' => Input::Unknown,
+            b'r' => Input::Resource(ResourceId(self.count()?)),
+            b'o' => self.output(false)?,
+            b'O' => self.output(true)?,
+            b'I' => self.lossy(Loss::BigInt)?,
+            b'D' => self.lossy(Loss::Date)?,
+            b'C' => self.lossy(Loss::Collection)?,
+            b'B' => self.lossy(Loss::Buffer)?,
+            b'@' => Input::Refused(Refusal::Cycle),
+            b'>' => Input::Refused(Refusal::TooDeep),
+            b'#' => Input::Refused(Refusal::TooBig),
+            _ => return None,
+        })
+    }
+}
+
+fn mangled_unless(intact: bool, input: Input) -> Input {
+    if intact { input } else { Input::Lossy(Loss::LoneSurrogate, Box::new(input)) }
+}

@@ -1,0 +1,78 @@
+//! The planner, for `ferrule/testing`.
+
+use ferrule_core::planner;
+use napi::Result;
+use napi_derive::napi;
+
+use crate::thrown;
+
+#[napi]
+pub struct TestStack(planner::TestStack);
+
+#[napi]
+pub struct TestRun(pub(crate) planner::TestRun);
+
+#[napi]
+pub struct Plan(planner::Plan);
+
+#[napi]
+impl TestStack {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(options: String) -> Result<Self> {
+        planner::TestStack::new(&options).map(Self).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn begin(&self, config: Option<String>) -> Result<TestRun> {
+        self.0.begin(config.as_deref()).map(TestRun).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn plan(&self, run: &TestRun) -> Plan {
+        Plan(self.0.plan(&run.0))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn up(&self, run: &TestRun) -> Result<Plan> {
+        self.0.up(&run.0).map(Plan).map_err(thrown)
+    }
+}
+
+#[napi]
+impl TestRun {
+    /// The project, the stack and the configuration, as JSON.
+    #[napi(catch_unwind)]
+    pub fn settings(&self) -> String {
+        let planner::TestRun { project, stack, config, .. } = &self.0;
+        serde_json::json!({"project": project, "stack": stack, "config": config}).to_string()
+    }
+}
+
+#[napi]
+impl Plan {
+    #[napi(catch_unwind)]
+    pub fn json(&self) -> String {
+        self.0.to_json()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn text(&self) -> String {
+        self.0.to_text(false)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn ops(&self, name: String) -> Result<Vec<String>> {
+        self.0.ops(&name).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn reasons(&self, name: String) -> Result<Vec<String>> {
+        self.0.reasons(&name).map_err(thrown)
+    }
+
+    /// Why an assertion fails, if it does.
+    #[napi(catch_unwind)]
+    pub fn check(&self, assertion: String, args: Vec<String>) -> Option<String> {
+        self.0.check(&assertion, &args).err()
+    }
+}

@@ -1,0 +1,7 @@
+#!/usr/bin/env node
+
+import * as path from "node:path";
+
+import { addon } from "./native";
+
+process.exitCode = addon.runCli(process.argv.slice(2), process.execPath, path.join(__dirname, "..", ".."));

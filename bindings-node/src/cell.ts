@@ -1,0 +1,143 @@
+// The state behind an output: one slot that settles once. It costs no promise until someone asks for one.
+
+import { setImmediate } from "node:timers";
+
+import type { Resource } from "./resource";
+
+/** What an output settles to. An unknown result may still hold its known parts, with markers for the rest. */
+export interface Result {
+  readonly value: any;
+  readonly known: boolean;
+  readonly secret: boolean;
+  readonly deps: readonly Resource[];
+}
+
+export const NO_RESOURCES: readonly Resource[] = Object.freeze([]);
+
+const resolved = Promise.resolve();
+
+/** Runs `job` once the code that is running has yielded. */
+export function soon(job: () => void): void {
+  void resolved.then(job);
+}
+
+/** A known result that is no secret and comes from no resource. */
+export function plainResult(value: unknown): Result {
+  return { value, known: true, secret: false, deps: NO_RESOURCES };
+}
+
+export function joined(first: readonly Resource[], second: readonly Resource[]): readonly Resource[] {
+  if (second.length === 0 || first === second) return first;
+  return first.length === 0 ? second : [...new Set([...first, ...second])];
+}
+
+/** What one run still waits for outside the core, and where its unhandled failures go. */
+export class Work {
+  static current = new Work();
+
+  /** Each open task's description or, for an `apply`, its callback. */
+  readonly open = new Map<() => void, string | CallableFunction>();
+  onProgress?: () => void;
+  report = (error: unknown): void => void Promise.reject(error);
+
+  /** Opens a task, and returns the function that closes it. */
+  expect(what: string | CallableFunction): () => void {
+    const done = () => {
+      this.open.delete(done);
+      this.onProgress?.();
+    };
+    this.open.set(done, what);
+    return done;
+  }
+}
+
+export class Cell {
+  // Private fields keep secrets away from anything that prints objects.
+  #result?: Result;
+  #failure?: { error: unknown };
+  #listeners?: (() => void)[];
+  #handled = false;
+
+  /** @param sources The resources that the value is known to come from before it settles. */
+  constructor(readonly sources = NO_RESOURCES) {}
+
+  static of(value: unknown, known = true, secret = false, deps = NO_RESOURCES): Cell {
+    const cell = new Cell(deps);
+    cell.#result = { value, known, secret, deps };
+    return cell;
+  }
+
+  /** Deep-copying libraries leave an object with an unfamiliar tag alone, so a copied output still settles. */
+  get [Symbol.toStringTag](): string {
+    return "Cell";
+  }
+
+  /** Called whenever someone needs a result that isn't there. A lazy cell fetches it now. */
+  protected demand(): void {}
+
+  get settled(): boolean {
+    if (!this.#result && !this.#failure) this.demand();
+    return this.#result !== undefined || this.#failure !== undefined;
+  }
+
+  /** The result of a settled cell. Throws its failure, which is then the caller's to pass on. */
+  take(): Result {
+    if (this.#result) return this.#result;
+    this.#handled = true;
+    throw this.#failure?.error;
+  }
+
+  /** Calls `listener` after the cell has settled, and never before the caller has yielded. */
+  listen(listener: () => void): void {
+    if (this.settled) soon(listener);
+    else (this.#listeners ??= []).push(listener);
+  }
+
+  /** A promise of the result. Catching its rejection doesn't make the failure handled: only `recover` does. */
+  promise(): Promise<Result> {
+    return new Promise((resolve, reject) =>
+      this.listen(() => (this.#result ? resolve(this.#result) : reject(this.#failure?.error))),
+    );
+  }
+
+  /** Calls `step` with the result of `source`. A failure of either becomes this cell's. */
+  after(source: Cell, step: (result: Result) => void): this {
+    source.listen(() => {
+      try {
+        step(source.take());
+      } catch (error) {
+        this.fail(error);
+      }
+    });
+    return this;
+  }
+
+  /** The same for a promise. */
+  afterPromise<T>(source: PromiseLike<T>, step: (value: T) => void): this {
+    Promise.resolve(source)
+      .then(step)
+      .catch((error) => this.fail(error));
+    return this;
+  }
+
+  settle(result: Result): void {
+    this.#result = result;
+    this.#notify();
+  }
+
+  fail(error: unknown): void {
+    this.#failure = { error };
+    this.#notify();
+    const work = Work.current;
+    const done = work.expect("the handling of a failure");
+    setImmediate(() => {
+      if (!this.#handled) work.report(error);
+      done();
+    });
+  }
+
+  #notify(): void {
+    this.#listeners?.forEach(soon);
+    this.#listeners = undefined;
+  }
+}

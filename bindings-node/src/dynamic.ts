@@ -1,0 +1,133 @@
+/**
+ * Resources whose provider is written in the program itself. The provider is serialized by the official package,
+ * which also runs it.
+ *
+ * @module
+ */
+
+import { Cell } from "./cell";
+import type { Config as StackConfig } from "./config";
+import type { CustomResourceOptions } from "./generated-options";
+import { fromCell, type Output } from "./output";
+import type { Inputs } from "./output-types";
+import { CustomResource, type ID } from "./resource";
+import { serializeFunction } from "./runtime/closure";
+import { cacheDynamicProviders } from "./runtime/engine";
+
+/** One input that a provider rejects. */
+export interface CheckFailure {
+  /** The input's name. */
+  readonly property: string;
+  /** What is wrong with it. */
+  readonly reason: string;
+}
+
+/** A provider's verdict on new inputs. */
+export interface CheckResult<I = any> {
+  /** The inputs to use. */
+  readonly inputs?: I;
+  /** The inputs that it rejects. */
+  readonly failures?: CheckFailure[];
+}
+
+/** What a provider would do about changed inputs. */
+export interface DiffResult {
+  /** Whether anything changes. */
+  readonly changes?: boolean;
+  /** The changed inputs that force a replacement. */
+  readonly replaces?: string[];
+  /** The outputs that stay as they are. */
+  readonly stables?: string[];
+  /** Whether a replacement removes the old resource first. */
+  readonly deleteBeforeReplace?: boolean;
+}
+
+/** A new resource. */
+export interface CreateResult<O = any> {
+  /** Its id. */
+  readonly id: ID;
+  /** Its outputs. */
+  readonly outs?: O;
+}
+
+/** A resource as it really is. */
+export interface ReadResult<O = any> {
+  /** Its id. */
+  readonly id?: ID;
+  /** Its outputs. */
+  readonly props?: O;
+}
+
+/** An updated resource. */
+export interface UpdateResult<O = any> {
+  /** Its outputs. */
+  readonly outs?: O;
+}
+
+/** The stack's configuration, as a provider sees it. */
+export interface Config {
+  /** A value, or `undefined`. */
+  get: StackConfig["get"];
+  /** A value that must be set. */
+  require: StackConfig["require"];
+}
+
+/** What a provider is told when it starts. */
+export interface ConfigureRequest {
+  /** The stack's configuration. */
+  config: Config;
+}
+
+/** The operations of a dynamic provider, with inputs `I` and outputs `O`. */
+export interface ResourceProvider<I = any, O = any> {
+  /** Runs once, before the others. */
+  configure?: (req: ConfigureRequest) => Promise<void>;
+  /** Validates new inputs. */
+  check?: (olds: I, news: I) => Promise<CheckResult<I>>;
+  /** Says what new inputs would change. */
+  diff?: (id: ID, olds: O, news: I) => Promise<DiffResult>;
+  /** Makes the resource. */
+  create: (inputs: I) => Promise<CreateResult<O>>;
+  /** Looks at the resource as it really is. */
+  read?: (id: ID, props?: O) => Promise<ReadResult<O>>;
+  /** Changes the resource in place. */
+  update?: (id: ID, olds: O, news: I) => Promise<UpdateResult<O>>;
+  /** Removes the resource. */
+  delete?: (id: ID, props: O) => Promise<void>;
+}
+
+const serialized = new WeakMap<ResourceProvider, Output<string>>();
+
+function sourceOf(provider: ResourceProvider): Output<string> {
+  let source = serialized.get(provider);
+  if (!source || !cacheDynamicProviders()) {
+    const cell = new Cell();
+    // The arrow function's own text, with the name `provider`, is part of the result.
+    cell.afterPromise(
+      serializeFunction(() => provider, { allowSecrets: true }),
+      ({ text, containsSecrets }) => cell.settle({ value: text, known: true, secret: containsSecrets, deps: [] }),
+    );
+    serialized.set(provider, (source = fromCell<string>(cell)));
+  }
+  return source;
+}
+
+/** A resource that a {@link ResourceProvider} manages. */
+export abstract class Resource extends CustomResource {
+  /**
+   * @param module A module name to put in the type token.
+   * @param type The last part of the type token.
+   */
+  constructor(
+    provider: ResourceProvider,
+    name: string,
+    props: Inputs,
+    opts?: CustomResourceOptions,
+    module?: string,
+    type: string = "Resource",
+  ) {
+    if (props.__provider) throw new Error("The input name __provider is reserved in a dynamic resource");
+    props.__provider = sourceOf(provider);
+    super(`pulumi-nodejs:${module ? `dynamic/${module}` : "dynamic"}:${type}`, name, props, opts);
+  }
+}

@@ -1,0 +1,54 @@
+// Makes every copy of the official package, however it is reached, give Ferrule.
+
+import Module = require("node:module");
+import * as path from "node:path";
+
+import { handoff, OFFICIAL, unredirected } from "../official";
+
+const IN_OFFICIAL = /^(.*[\\/]@pulumi[\\/]pulumi)[\\/](?!node_modules[\\/])(.*)$/;
+
+// The official modules that Ferrule stands in for. The rest, such as `automation` and `proto`, stay official.
+const IN_ROOT = /^(|config|errors|invoke|metadata|output|queryable|resource|stackReference|stash)$/;
+const IN_RUNTIME = /^runtime\/(config|invoke|mocks|resource|rpc|settings|stack|closure\/(serializeClosure|codePaths))$/;
+const NAMESPACE = /^(asset(?=\/|$)|(dynamic|iterable|log|runtime|utils)$)/;
+
+/** What stands in for a module of the official package, given its path there. */
+export function standIn(subpath: string): object | undefined {
+  const name = subpath
+    .replace(/\\/g, "/")
+    .replace(/\.js$/, "")
+    .replace(/(^|\/)(index)?$/, "");
+  const namespace = IN_RUNTIME.test(name) ? "runtime" : NAMESPACE.exec(name)?.[0];
+  if (namespace) return require("../entry")[namespace];
+  return IN_ROOT.test(name) ? require("../entry") : undefined;
+}
+
+/** @param launch Runs in place of the official launcher, if that turns out to be the main script. */
+export function redirect(launch: () => void): void {
+  if (handoff.redirecting) return;
+  handoff.redirecting = true;
+  const loader = Module as any;
+
+  // `require` by name needs no file at all.
+  const load = loader._load;
+  loader._load = function (request: string, ...rest: unknown[]) {
+    const isRoot = request === "ferrule" || request === OFFICIAL;
+    const isDeep = !isRoot && request.startsWith(`${OFFICIAL}/`);
+    const ours = (isRoot || isDeep) && !handoff.loading && standIn(isDeep ? request.slice(OFFICIAL.length + 1) : "");
+    return ours || load.call(this, request, ...rest);
+  };
+
+  // `import`, and `require` by path, resolve to a file and end up here. Module hooks would cost a thread.
+  const loadScript = loader._extensions[".js"];
+  loader._extensions[".js"] = function (module: NodeJS.Module, file: string) {
+    const [, folder, subpath] = (!handoff.loading && IN_OFFICIAL.exec(file)) || [];
+    if (!subpath) return loadScript.call(this, module, file);
+    if (subpath === path.join("cmd", "run", "index.js")) {
+      handoff.folder = folder;
+      return launch();
+    }
+    const ours = IN_OFFICIAL.test(module.parent?.filename ?? "") ? undefined : standIn(subpath);
+    if (ours) Object.assign(module, { exports: ours, redirected: true });
+    else unredirected(() => loadScript.call(this, module, file));
+  };
+}

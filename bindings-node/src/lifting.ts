@@ -1,0 +1,280 @@
+// The output object, and the two operations that all the others are made of: `derive` and `unwrap`.
+
+import { Cell, joined, NO_RESOURCES, plainResult, type Result, Work } from "./cell";
+import { lossOf, rememberLoss } from "./loss";
+import { loadOfficial } from "./official";
+import type { Resource } from "./resource";
+import { errorOutputString } from "./utils";
+
+const CELL = Symbol("cell");
+
+class Unknown {
+  readonly __pulumiUnknown = true;
+}
+
+export const unknown: object = new Unknown();
+
+export function containsUnknowns(value: any, seen?: Set<object>): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (value.__pulumiUnknown === true) return true;
+  if (value.__pulumiOutput === true || value.__pulumiResource === true || ArrayBuffer.isView(value)) return false;
+  if ((seen ??= new Set()).has(value)) return false;
+  seen.add(value);
+  return (Array.isArray(value) ? value : Object.values(value)).some((item) => containsUnknowns(item, seen));
+}
+
+export function isOutput(value: any): value is OutputImpl {
+  return value?.__pulumiOutput === true;
+}
+
+function misuse(method: string): string {
+  return `Calling [${method}] on an output can't give its value: use apply, interpolate or jsonStringify.`;
+}
+
+/**
+ * A program that puts an output into a string by mistake sends this text as an input. Other words would be a change
+ * to that resource, so they come from the official package, wherever it is installed.
+ */
+function placeholder(method: "toString" | "toJSON"): string {
+  try {
+    return loadOfficial().output(0)[method]();
+  } catch {
+    return misuse(method);
+  }
+}
+
+/** Thrown when an output is turned into a string while `PULUMI_ERROR_OUTPUT_STRING` is set. */
+export class OutputToStringError extends Error {
+  /** @internal */
+  readonly __pulumiOutputToStringError = true;
+
+  constructor() {
+    super(misuse("toString"));
+  }
+
+  /** Whether `obj` is an `OutputToStringError`. */
+  static isInstance(obj: any): obj is OutputToStringError {
+    return obj?.__pulumiOutputToStringError === true;
+  }
+}
+
+type Resources = Resource | Iterable<Resource>;
+
+function listOf(resources: Resources): Resource[] {
+  return Array.isArray(resources) || resources instanceof Set ? [...resources] : [resources as Resource];
+}
+
+/** A cell from the promises that the official `Output` constructor takes. */
+function fromPromises(
+  resources: Resources,
+  value: unknown,
+  isKnown: unknown,
+  isSecret: unknown,
+  allResources: Promise<Resources> | undefined,
+): Cell {
+  const cell = new Cell(listOf(resources));
+  return cell.afterPromise(Promise.all([value, isKnown, isSecret, allResources]), ([value, known, secret, more]) => {
+    const deps = joined(cell.sources, listOf(more ?? []));
+    conclude(cell, value, { value, known: Boolean(known), secret: secret === true, deps });
+  });
+}
+
+/** @internal */
+export class OutputImpl {
+  // Both are own and enumerable, so that `{...output}` still stands for the output, as it does officially.
+  readonly __pulumiOutput = true;
+  [CELL]: Cell;
+
+  constructor(
+    source: Cell | Resources,
+    value?: Promise<unknown>,
+    isKnown?: Promise<boolean>,
+    isSecret?: Promise<boolean>,
+    allResources?: Promise<Resources>,
+  ) {
+    this[CELL] = source instanceof Cell ? source : fromPromises(source, value, isKnown, isSecret, allResources);
+  }
+
+  static create(value: unknown): OutputImpl {
+    return new OutputImpl(toCell(value));
+  }
+
+  static isInstance(value: unknown): boolean {
+    return isOutput(value);
+  }
+
+  apply(func: (value: any) => unknown, runWithUnknowns = false): OutputImpl {
+    const cell = derive(this[CELL], func, runWithUnknowns);
+    cell.listen(Work.current.expect(func));
+    return new OutputImpl(cell);
+  }
+
+  get(): never {
+    throw new Error("An output's `get` works only inside a serialized function. During a run, use `apply`.");
+  }
+
+  async promise(withUnknowns = false): Promise<any> {
+    const { value, known } = await this[CELL].promise();
+    return known || withUnknowns || !containsUnknowns(value) ? value : undefined;
+  }
+
+  get isKnown(): Promise<boolean> {
+    return this[CELL].promise().then((result) => result.known);
+  }
+
+  get isSecret(): Promise<boolean> {
+    return this[CELL].promise().then((result) => result.secret);
+  }
+
+  set isSecret(secret: Promise<boolean>) {
+    this[CELL] = withSecrecy(this[CELL], secret);
+  }
+
+  resources(): Set<Resource> {
+    return new Set(this[CELL].sources);
+  }
+
+  async allResources(): Promise<Set<Resource>> {
+    return new Set((await this[CELL].promise()).deps);
+  }
+
+  toString(): string {
+    if (errorOutputString) throw new OutputToStringError();
+    return placeholder("toString");
+  }
+
+  toJSON(): string {
+    if (errorOutputString) throw new Error(misuse("toJSON"));
+    return placeholder("toJSON");
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return "Output<T>";
+  }
+}
+
+/** Names that runtimes and serializers probe for, and that must therefore not look present. */
+const PROBED = /^(__|(then|doNotCapture|deploymentOnlyModule)$)/;
+
+// One proxy at the end of the prototype chain lifts properties for every output.
+Object.setPrototypeOf(
+  OutputImpl.prototype,
+  new Proxy(
+    {},
+    {
+      get(target, key, receiver) {
+        if (typeof key === "symbol" || key in target) return Reflect.get(target, key, receiver);
+        if (PROBED.test(key) || !receiver[CELL]) return undefined;
+        const pick = (value: any) => (value?.__pulumiUnknown === true ? unknown : value?.[key]);
+        return new OutputImpl(derive(receiver[CELL], pick, true));
+      },
+    },
+  ),
+);
+
+/** @internal The cell of an output, be it ours or one made by the official package. */
+export function cellOf(output: any): Cell {
+  return (
+    output[CELL] ??
+    fromPromises(output.resources(), output.promise(true), output.isKnown, output.isSecret, output.allResources?.())
+  );
+}
+
+/** Settles `cell` with `value`, or with what it holds if it is an output, keeping the marks of `from`. */
+function conclude(cell: Cell, value: unknown, from: Result, known = from.known): void {
+  if (isOutput(value)) follow(cell, cellOf(value), from);
+  else cell.settle({ value, known: known && !containsUnknowns(value), secret: from.secret, deps: from.deps });
+}
+
+function follow(cell: Cell, source: Cell, from: Result): void {
+  cell.after(source, ({ value, known, secret, deps }) =>
+    cell.settle({ value, known, secret: secret || from.secret, deps: joined(from.deps, deps) }),
+  );
+}
+
+/** An unknown result's known parts, or the marker if it has none. */
+function visible({ value, known }: Result): unknown {
+  return known || containsUnknowns(value) ? value : unknown;
+}
+
+/** @internal */
+export function derive(source: Cell, func: (value: any) => any, runWithUnknowns = false): Cell {
+  const cell = new Cell(source.sources);
+  return cell.after(source, (from) => {
+    if (!from.known && !runWithUnknowns) return cell.settle({ ...from, value: undefined });
+    const made = func(visible(from));
+    if (isOutput(made) || typeof made?.then !== "function") conclude(cell, made, from, true);
+    else cell.afterPromise(made, (value) => conclude(cell, value, from, true));
+  });
+}
+
+/** @internal */
+export function withSecrecy(source: Cell, secret: boolean | Promise<boolean>): Cell {
+  const cell = new Cell(source.sources);
+  if (typeof secret === "boolean") return cell.after(source, (from) => cell.settle({ ...from, secret }));
+  const flag = toCell(secret);
+  return cell.after(flag, ({ value }) => cell.after(source, (from) => cell.settle({ ...from, secret: value })));
+}
+
+/** @internal A cell of `value` with everything in it resolved. */
+export function toCell(value: unknown): Cell {
+  const plain = unwrap(value, undefined);
+  return plain instanceof Cell ? plain : Cell.of(plain, !containsUnknowns(plain));
+}
+
+/** The containers that a value is inside of, innermost first. */
+type Ancestors = { readonly container: object; readonly outer: Ancestors } | undefined;
+
+/** A plain copy of `value` or, if something in it is still to come, a cell of that copy. */
+function unwrap(value: any, outer: Ancestors): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  if (value.__pulumiResource === true || value.__pulumiUnknown === true) return value;
+  if (value instanceof Promise) {
+    const cell = new Cell();
+    return cell.afterPromise(value, (value) => unwrapInto(cell, plainResult(value), outer));
+  }
+  if (isOutput(value)) {
+    const source = cellOf(value);
+    const cell = new Cell(source.sources);
+    return cell.after(source, (from) => unwrapInto(cell, from, outer));
+  }
+
+  for (let ancestor = outer; ancestor; ancestor = ancestor.outer) {
+    if (ancestor.container === value) throw new Error("Cannot create an Output from a circular structure");
+  }
+  const inside = { container: value, outer };
+  const isList = Array.isArray(value);
+  const copy: any = isList ? [] : {};
+  const loss = isList ? undefined : lossOf(value);
+  if (loss) rememberLoss(copy, loss);
+  let holes: [string | number, Cell][] | undefined;
+  for (const key of isList ? value.keys() : Object.keys(value)) {
+    const item = (copy[key] = unwrap(value[key], inside));
+    if (item instanceof Cell) (holes ??= []).push([key, item]);
+  }
+  return holes ? fill(copy, holes) : copy;
+}
+
+function unwrapInto(cell: Cell, from: Result, outer: Ancestors): void {
+  const plain = unwrap(visible(from), outer);
+  if (plain instanceof Cell) follow(cell, plain, from);
+  else conclude(cell, plain, from, true);
+}
+
+/** A cell of `container`, once each hole in it has its value. */
+function fill(container: any, holes: [string | number, Cell][]): Cell {
+  const sources = holes.flatMap(([, hole]) => hole.sources);
+  const cell = new Cell(sources.length > 1 ? [...new Set(sources)] : sources);
+  const deps = new Set(NO_RESOURCES);
+  let [known, secret, open] = [true, false, holes.length];
+  for (const [key, hole] of holes) {
+    cell.after(hole, (part) => {
+      container[key] = part.value;
+      known &&= part.known;
+      secret ||= part.secret;
+      for (const dep of part.deps) deps.add(dep);
+      if (--open === 0) conclude(cell, container, { value: container, known, secret, deps: [...deps] });
+    });
+  }
+  return cell;
+}

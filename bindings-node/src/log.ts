@@ -1,0 +1,47 @@
+/**
+ * Messages for the CLI's display. Each function takes the text, the resource to show it beside, a number that ties
+ * the parts of one stream together, and whether it is a status line that the final summary leaves out.
+ *
+ * @module
+ */
+
+import { Severity } from "./native";
+import type { Resource } from "./resource";
+import { handles, print, Session } from "./session";
+
+let sawError = false;
+
+async function log(severity: Severity, msg: unknown, resource?: Resource, streamId = 0, ephemeral = false) {
+  const session = Session.active;
+  if (!session || session.mocks) return print(severity, String(msg));
+  const handle = resource && handles.get(resource);
+  const id = handle?.session === session ? handle.id : undefined;
+  session.native.log(severity, String(msg), id, streamId ?? 0, ephemeral === true);
+  session.expectEvents();
+}
+
+/** Whether the program has logged an error. */
+export function hasErrors(): boolean {
+  return sawError;
+}
+
+/** Logs a message that is shown only with `--debug`. */
+export function debug(msg: string, resource?: Resource, streamId?: number, ephemeral?: boolean): Promise<void> {
+  return log(Severity.Debug, msg, resource, streamId, ephemeral);
+}
+
+/** Logs a message. */
+export function info(msg: string, resource?: Resource, streamId?: number, ephemeral?: boolean): Promise<void> {
+  return log(Severity.Info, msg, resource, streamId, ephemeral);
+}
+
+/** Logs a warning. */
+export function warn(msg: string, resource?: Resource, streamId?: number, ephemeral?: boolean): Promise<void> {
+  return log(Severity.Warning, msg, resource, streamId, ephemeral);
+}
+
+/** Logs an error. The program goes on; throw to end it. */
+export function error(msg: string, resource?: Resource, streamId?: number, ephemeral?: boolean): Promise<void> {
+  sawError = true;
+  return log(Severity.Error, msg, resource, streamId, ephemeral);
+}

@@ -1,0 +1,22 @@
+// The preload: `node --require ferrule/register`, or a test runner's set-up file.
+
+import { redirect, standIn } from "./launcher/redirect";
+import { isSwitchedOff, OFFICIAL } from "./official";
+
+/** Jest gives every module this variable. It has a module system of its own, which the redirect can't reach. */
+declare const jest: { doMock(name: string, factory: () => unknown): void } | undefined;
+
+/** Plugins, policy packs and dynamic providers are hosted by the official SDK. */
+const isOfficialHost = /@pulumi[\\/]pulumi[\\/]cmd[\\/](?!run([\\/]|$))/.test(process.argv[1] ?? "");
+
+if (isSwitchedOff() || isOfficialHost) {
+  // The official launcher takes any `--require` for a loader, and then leaves TypeScript ES modules to it.
+  const at = process.execArgv.indexOf("ferrule/register");
+  if (at > 0) process.execArgv.splice(at - 1, 2);
+} else if (typeof jest === "undefined") {
+  redirect(() => (require("./launcher/main") as typeof import("./launcher/main")).main());
+} else {
+  for (const subpath of ["", "asset", "dynamic", "log", "output", "resource", "runtime", "runtime/index", "utils"]) {
+    jest.doMock(`${OFFICIAL}/${subpath}`.replace(/\/$/, ""), () => standIn(subpath));
+  }
+}

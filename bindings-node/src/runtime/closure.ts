@@ -1,0 +1,108 @@
+// The text of a serialized function is stored in the state, so only the official serializer can write it.
+
+import type { AssetMap } from "../asset";
+import { Config } from "../config";
+import { loadOfficial, officialRequire } from "../official";
+import type { Resource } from "../resource";
+import { settings } from "./settings";
+
+/** How to serialize a function. */
+export interface SerializeFunctionArgs {
+  /** The name under which the module exports it. The default is `handler`. */
+  exportName?: string;
+  /** Says whether to include a captured value. One that is left out becomes `undefined`. */
+  serialize?: (o: any) => boolean;
+  /** Whether the function is called once, at load, to make the real handler. */
+  isFactoryFunction?: boolean;
+  /** The resource beside which errors are shown. */
+  logResource?: Resource;
+  /** Whether captured secrets are allowed. The caller must then keep the text secret. */
+  allowSecrets?: boolean;
+}
+
+/** A function as a module of its own. */
+export interface SerializedFunction {
+  /** The module's source. */
+  text: string;
+  /** The name under which it exports the function. */
+  exportName: string;
+  /** Whether a secret is in the text. */
+  containsSecrets: boolean;
+}
+
+/** What to package with a serialized function. */
+export interface CodePathOptions {
+  /** Further files and folders. */
+  extraIncludePaths?: string[];
+  /** Further packages. */
+  extraIncludePackages?: string[];
+  /** Packages to leave out. */
+  extraExcludePackages?: string[];
+  /** The resource beside which errors are shown. */
+  logResource?: Resource;
+}
+
+/** Pairs each of our namespaces, classes and functions with the official one of the same name. */
+function counterparts(ours: any, theirs: any, pairs = new Map<unknown, unknown>()): Map<unknown, unknown> {
+  pairs.set(ours, theirs);
+  for (const [name, value] of Object.entries(ours)) {
+    if (typeof value === "function" && name in theirs) pairs.set(value, theirs[name]);
+    else if (["asset", "dynamic", "iterable", "log", "runtime", "utils"].includes(name)) {
+      counterparts(value, theirs[name], pairs);
+    }
+  }
+  return pairs;
+}
+
+let official: any;
+
+/** The official package, set up to see its own code wherever a function captures ours. */
+function serializer(): any {
+  if (!official) {
+    official = loadOfficial();
+    const pairs = counterparts(require("../entry"), official);
+    const scopes = officialRequire()("./runtime/closure/v8");
+    const lookUp = scopes.lookupCapturedVariableValueAsync;
+    scopes.lookupCapturedVariableValueAsync = async (...args: unknown[]) => {
+      const value = await lookUp(...args);
+      return pairs.get(value) ?? value;
+    };
+  }
+  official.runtime.setAllConfig(settings.config, settings.secretKeys);
+  official.runtime._setProject(settings.project);
+  official.runtime._setStack(settings.stack);
+  return official;
+}
+
+/** Writes a function, with everything that it captures, as the source of a module. */
+export async function serializeFunction(
+  func: CallableFunction,
+  args: SerializeFunctionArgs = {},
+): Promise<SerializedFunction> {
+  const { runtime, Config: OfficialConfig } = serializer();
+  // The serializer shows this callback every value before it reads it.
+  const serialize = (value: unknown) => {
+    if (value instanceof Config && Object.getPrototypeOf(value) === Config.prototype) {
+      Object.setPrototypeOf(value, OfficialConfig.prototype);
+    }
+    return args.serialize ? args.serialize(value) : true;
+  };
+  return runtime.serializeFunction(func, { ...args, serialize });
+}
+
+/** The text that {@link serializeFunction} gives. */
+export async function serializeFunctionAsync(func: CallableFunction, serialize?: (o: any) => boolean): Promise<string> {
+  return (await serializeFunction(func, { serialize })).text;
+}
+
+/** The files and packages that a serialized function needs at run time, by their paths in its archive. */
+export function computeCodePaths(options?: CodePathOptions): Promise<Map<string, AssetMap[string]>>;
+/** The same, with the options given one by one. */
+export function computeCodePaths(
+  extraIncludePaths?: string[],
+  extraIncludePackages?: string[],
+  extraExcludePackages?: string[],
+): Promise<Map<string, AssetMap[string]>>;
+export async function computeCodePaths(...args: unknown[]): Promise<unknown> {
+  return loadOfficial().runtime.computeCodePaths(...args);
+}

@@ -1,0 +1,32 @@
+.PHONY: node test-node lint-node dist-node
+
+test: test-node
+lint: lint-node
+dist: dist-node
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund
+
+tests/node_modules/.package-lock.json: tests/package-lock.json
+	npm ci --ignore-scripts --no-audit --no-fund --prefix tests
+
+# Builds the package, and installs it for the tests beside the official SDK.
+node: node_modules/.package-lock.json tests/node_modules/.package-lock.json
+	PROFILE=$(PROFILE) node bindings-node/build.mjs
+	rm -rf tests/node_modules/ferrule
+	mkdir -p tests/node_modules/ferrule/bindings-node
+	cp package.json tests/node_modules/ferrule/
+	cp -R bindings-node/lib tests/node_modules/ferrule/bindings-node/
+	ln -sf ../ferrule/bindings-node/lib/bin.js tests/node_modules/.bin/ferrule
+
+test-node: node $(VENV)/.ready
+	$(PYTEST) tests/node
+
+lint-node: node_modules/.package-lock.json
+	npx eslint --max-warnings 0
+	cd bindings-node && npx prettier --check src build.mjs
+	npx tsc --project bindings-node --noEmit
+
+dist-node: node_modules/.package-lock.json
+	mkdir -p dist
+	PROFILE=$(PROFILE) npm pack --pack-destination dist
