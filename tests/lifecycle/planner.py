@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def predict(scenarios):
-    """For each scenario: its `steps`, each with its `batch`, `call` and `reasons`, and `inputs`, `ids` and `error`."""
+    """For each scenario: `steps` (with `batch`, `call` and `reasons`), `inputs`, `ids` and `error`."""
     command = ["cargo", "run", "--quiet", "--locked", "--package", "ferrule-predict"]
     stdin = json.dumps(scenarios)
     return json.loads(

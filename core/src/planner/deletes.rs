@@ -25,8 +25,8 @@ impl Deployment {
         }
         if self.withheld {
             plan.notes.push(
-                "outputs that only a provider can compute are unknown here, so an `apply` on one didn't run, and any \
-                 resource that it declares is missing from this plan"
+                "outputs that only a provider knows are unknown here: a resource declared in an `apply` on one \
+                 is missing from this plan"
                     .to_owned(),
             );
         }

@@ -6,21 +6,20 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
 use crate::path::{self, PropertyPath};
-use crate::recording::json::UniqueMap;
+use crate::recording::json::{Object, UniqueMap};
 
 /// The contents of a rules file.
 #[derive(Default, Deserialize)]
-pub struct Rules(UniqueMap<Rule>);
+pub struct Rules(UniqueMap<Object<Rule>>);
 
 impl Rules {
     pub(super) fn get(&self, type_token: &str) -> Option<&Rule> {
-        self.0.0.get(type_token)
+        self.0.0.get(type_token).map(|rule| &rule.0)
     }
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-#[serde(expecting = "an object with `forceNew`, `deleteBeforeReplace` or `diff`")]
 pub(super) struct Rule {
     #[serde(deserialize_with = "paths")]
     pub force_new: Vec<PropertyPath>,

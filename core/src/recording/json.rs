@@ -67,6 +67,29 @@ impl<'de> Deserialize<'de> for Fields {
     }
 }
 
+/// A struct that must be written as an object. A derived one would also read a list, by position.
+pub(crate) struct Object<T>(pub T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        source.deserialize_map(Members(PhantomData))
+    }
+}
+
+struct Members<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Members<T> {
+    type Value = Object<T>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object with named fields")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, source: A) -> Result<Self::Value, A::Error> {
+        T::deserialize(de::value::MapAccessDeserializer::new(source)).map(Object)
+    }
+}
+
 /// An object in which a repeated key is an error, since one of the two entries would be lost.
 pub(crate) struct UniqueMap<T>(pub BTreeMap<String, T>);
 

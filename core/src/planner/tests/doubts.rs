@@ -1,0 +1,145 @@
+use super::*;
+use crate::value::{ASSET, UNKNOWN};
+use crate::wire::proto::ResourceInvokeRequest;
+
+fn says(plan: &Plan, name: &str, words: &str) -> bool {
+    plan.reasons(name).unwrap().iter().any(|reason| reason.contains(words))
+}
+
+#[test]
+fn without_rules_an_update_may_be_a_replacement_and_so_may_its_dependents() {
+    let program = |size: u8| {
+        [thing("a", json!({"size": size})), thing("b", json!({"of": "@a.id"})), thing("c", json!({}))]
+    };
+    let plan = Stack::new(Json::Null).deployed(program(1)).plan(program(2));
+    assert_eq!(outline(&plan), ["update a?", "same b?", "same c"]);
+    assert!(plan.to_text(false).contains("so the provider may still replace it"));
+    assert!(plan.to_json().contains("so the provider may still replace it"));
+    assert_eq!(
+        outline(&Stack::new(json!({})).deployed(program(1)).plan(program(2))),
+        ["update a", "same b", "same c"]
+    );
+}
+
+#[test]
+fn without_rules_a_dependent_may_be_deleted_first_even_if_its_input_stays() {
+    let program = |key: u8| {
+        let source = thing("a", json!({"key": key, "label": "x"}));
+        let source =
+            source.with(|it| (it.delete_before_replace, it.replace_on_changes) = (true, paths(&["key"])));
+        [source, thing("b", json!({"of": "@a.label"}))]
+    };
+    let plan = Stack::new(Json::Null).deployed(program(1)).plan(program(2));
+    assert_eq!(outline(&plan)[3], "same b?");
+    assert!(says(&plan, "b", "deleting it earlier"));
+}
+
+#[test]
+fn an_unknown_input_changes_when_its_source_is_replaced_and_is_doubted_otherwise() {
+    let program = |key: u8| {
+        [
+            thing("a", json!({"key": key})),
+            thing("b", json!({"of": "@a.arn"})),
+            thing("c", json!({"key": "@b.of"})),
+        ]
+    };
+    let stack = Stack::new(json!({"forceNew": ["key"]})).deployed(program(1));
+    let plan = stack.plan(program(1));
+    assert_eq!(outline(&plan), ["same a", "same b", "same c?"]);
+    assert!(says(&plan, "b", "`of` isn't known offline"));
+    assert!(plan.notes[0].contains("missing from this plan"));
+
+    let plan = stack.plan(program(2));
+    assert_eq!(outline(&plan)[2..5], ["update b", "create-replacement c", "replace c"]);
+    assert!(says(&plan, "c", "`key` gets a value that isn't known yet"));
+}
+
+#[test]
+fn mocked_outputs_remove_the_doubt_and_follow_the_id() {
+    let program = |key: u8| [thing("a", json!({"key": key})), thing("b", json!({"key": "@a.arn"}))];
+    let mut stack = Stack::new(json!({"forceNew": ["key"]}));
+    stack.0.mocks = serde_json::from_value(json!({"outputs": {THING: {"arn": "arn:{id}"}}})).unwrap();
+    let stack = stack.deployed(program(1));
+    assert_eq!(outline(&stack.plan(program(1))), ["same a", "same b"]);
+    assert!(says(&stack.plan(program(2)), "b", "replaced: `key` changed"));
+}
+
+#[test]
+fn a_deletion_that_an_unknown_may_have_caused_says_so() {
+    let stack =
+        Stack::new(json!({})).deployed([thing("a", json!({"x": 1})), thing("inside-apply", json!({}))]);
+    assert!(says(
+        &stack.plan([thing("a", json!({"x": UNKNOWN}))]),
+        "inside-apply",
+        "it stays if it is declared in an `apply`"
+    ));
+    assert!(!says(&stack.plan([thing("a", json!({"x": 2}))]), "inside-apply", "uncertain"));
+}
+
+#[test]
+fn an_unmocked_invoke_is_reported_and_spoils_reassuring_assertions() {
+    let stack = Stack::new(json!({})).deployed([thing("a", json!({}))]);
+    let planner = Planner::new(&stack.0, stack.1);
+    assert!(
+        send(&planner, ResourceInvokeRequest { tok: "lab:index:find".into(), ..Default::default() }).unknown
+    );
+    register(&planner, [thing("a", json!({}))]);
+    let plan = planner.finish(None).0;
+    assert!(plan.warnings[0].starts_with("the invoke `lab:index:find` has no mock"));
+    assert!(plan.check("not_replaced", &paths(&["a"])).unwrap_err().starts_with("can't tell"));
+}
+
+#[test]
+fn a_remote_components_children_are_neither_planned_nor_deleted() {
+    let child = format!("urn:pulumi:dev::project::{THING}${THING}::child");
+    let stack = Stack::new(json!({})).exported(json!([
+        {"urn": urn("vpc"), "inputs": {"size": 1}},
+        {"urn": child, "custom": true, "id": "1", "parent": urn("vpc")},
+    ]));
+    let plan =
+        stack.plan([thing("vpc", json!({"size": 2})).with(|it| (it.custom, it.remote) = (false, true))]);
+    assert_eq!(outline(&plan), ["update vpc?"]);
+    assert!(plan.warnings[0].contains("is a remote component"));
+    assert_eq!(outline(&stack.plan([])), ["delete child", "delete vpc"]);
+}
+
+#[test]
+fn a_files_contents_are_not_taken_on_trust() {
+    let asset = |key: &str, value: &str| [thing("a", json!({"code": {SIGNATURE_KEY: ASSET, key: value}}))];
+    let plan = |key, new| Stack::new(json!({})).deployed(asset(key, "x")).plan(asset(key, new));
+    assert!(says(&plan("path", "x"), "a", "whose contents aren't read"));
+    assert!(plan("text", "x").reasons("a").unwrap().is_empty());
+    assert_eq!(outline(&plan("text", "y")), ["update a"]);
+}
+
+#[test]
+fn a_default_providers_configuration_can_replace_its_resources() {
+    let plan = |rules: Json| {
+        let mut stack = Stack::new(Json::Null);
+        stack.0.rules = serde_json::from_value(rules).unwrap();
+        stack.0.config.insert("lab:region".into(), "north".into());
+        let mut stack = stack.deployed([thing("a", json!({}))]);
+        stack.0.config.insert("lab:region".into(), "south".into());
+        outline(&stack.plan([thing("a", json!({}))]))
+    };
+    assert_eq!(plan(json!({})), ["same a?"]);
+    assert_eq!(plan(json!({"pulumi:providers:lab": {}})), ["same a"]);
+    assert_eq!(plan(json!({"pulumi:providers:lab": {"forceNew": ["region"]}}))[1], "replace a");
+}
+
+#[test]
+fn an_explicit_provider_that_is_deleted_first_takes_its_resources_along() {
+    let program = |region: &str, id: &str| {
+        let provider = thing("p", json!({"region": region}));
+        let provider =
+            provider.with(|it| (it.r#type, it.delete_before_replace) = ("pulumi:providers:lab".into(), true));
+        let reference = format!("urn:pulumi:dev::project::pulumi:providers:lab::p::{id}");
+        [provider, thing("a", json!({})).with(|it| it.provider = reference)]
+    };
+    let mut stack = Stack::new(Json::Null);
+    stack.0.rules =
+        serde_json::from_value(json!({"pulumi:providers:lab": {"forceNew": ["region"]}})).unwrap();
+    let plan = stack.deployed(program("north", "p-1")).plan(program("south", "p-2"));
+    assert_eq!(outline(&plan)[..2], ["delete-replaced a", "delete-replaced p"]);
+    assert!(says(&plan, "a", "deleted first: its provider is `p`"));
+}
