@@ -87,7 +87,7 @@ class Host(Server):
             process = python_command(*start).start()
         else:
             process = node_command(*start, plain(request.info.options)).start()
-        self.output += "".join(finish(process, timeout=600))
+        self.output += "".join(finish(process, timeout=300))
         if process.returncode == _ALREADY_REPORTED:
             return {"bail": True}
         if process.returncode:

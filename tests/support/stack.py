@@ -143,7 +143,7 @@ class Stack:
         first_call = len(self.provider.calls)
         self._host.output, self._host.fault = "", fault
         process = self.command(*arguments, "--stack", "dev", "--event-log", log, sdk=sdk, env=env).start()
-        output = "".join(finish(process, timeout=600)) + self._host.output
+        output = "".join(finish(process, timeout=300)) + self._host.output
         assert process.returncode == 0 or not check, output
         events = [json.loads(line) for line in log.read_bytes().splitlines()]
         return Outcome(process.returncode, output, events, self.provider.calls[first_call:])

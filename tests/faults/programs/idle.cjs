@@ -1,0 +1,1 @@
+// A child process that has nothing to do with Pulumi.
