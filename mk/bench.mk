@@ -1,0 +1,7 @@
+.PHONY: bench-programs
+
+bench: bench-programs
+
+# BENCH holds options, such as BENCH="--part workloads --language python --workload flat" or BENCH=--update.
+bench-programs: python node
+	cd tests && $(VENV)/bin/python -m bench $(BENCH)

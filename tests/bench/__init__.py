@@ -1,0 +1,1 @@
+"""Ferrule and the official SDKs, side by side in one run."""
