@@ -4,6 +4,7 @@ mod manual;
 mod python;
 mod text;
 mod typescript;
+mod uniffi;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -15,6 +16,7 @@ fn outputs(root: &Path) -> io::Result<Vec<(&'static str, String)>> {
     let mut outputs = vec![
         ("bindings-python/python/ferrule/_generated_options.py", python::options()),
         ("bindings-node/src/generated-options.ts", typescript::options()),
+        ("bindings-uniffi/src/generated_options.rs", uniffi::options()),
         ("sdk-docs/manual/options.md", manual::options()),
     ];
     for manifest in ["package.json"].into_iter().filter(|manifest| root.join(manifest).exists()) {

@@ -1,0 +1,125 @@
+package ferrule
+
+import kotlin.system.exitProcess
+
+/** A program: a function that makes resources. */
+typealias Program = Deployment.() -> Unit
+
+/** The exit status that tells a language host that the failure has been reported. */
+private const val ALREADY_REPORTED = 32
+
+/** Runs [program] for the Pulumi engine that started this process. If it fails, so does the process. */
+fun deploy(program: Program) {
+    val run = Run.fromEnvironment()
+    // The engine deletes whatever a successful run didn't register, so no early exit may look like a success.
+    val guard = Thread {
+        run.log(Severity.ERROR, "the program exited before its resources were registered")
+        Runtime.getRuntime().halt(ALREADY_REPORTED)
+    }
+    Runtime.getRuntime().addShutdownHook(guard)
+    val failure = runCatching { Deployment(run).execute(program) }.exceptionOrNull()
+    Runtime.getRuntime().removeShutdownHook(guard)
+    if (failure != null) {
+        run.log(Severity.ERROR, if (failure is FerruleException) failure.message.orEmpty() else failure.stackTraceToString())
+        exitProcess(ALREADY_REPORTED)
+    }
+}
+
+/** What a program can do. Use it, and its outputs, only on the thread that runs the program. */
+class Deployment internal constructor(private val run: Run) {
+    private val thread = Thread.currentThread()
+    private val registered = HashMap<UInt, Cell<Unit>>()
+    private val exports = LinkedHashMap<String, Any?>()
+    private var exported = false
+
+    @Volatile
+    private var misuse: IllegalStateException? = null
+
+    /** The project's name. */
+    val project: String = run.project()
+
+    /** The stack's name. */
+    val stack: String = run.stack()
+
+    /** Whether this is a preview. */
+    val isDryRun: Boolean = run.dryRun()
+
+    /** A configuration value. A key without a namespace belongs to the project. Wrap a secret one in [secret]. */
+    fun config(key: String): String? = run.config(key)
+
+    /** Makes a resource that a provider manages. [inputs] are in wire spelling, and may hold outputs at any depth. */
+    fun resource(
+        type: String,
+        name: String,
+        inputs: Map<String, Any?> = emptyMap(),
+        options: ResourceOptions = ResourceOptions(),
+    ): Resource = make(ResourceKind.CUSTOM, type, name, inputs, options)
+
+    /** Makes a component, to be the `parent` of other resources. With [remote], a plugin makes its children. */
+    fun component(
+        type: String,
+        name: String,
+        inputs: Map<String, Any?> = emptyMap(),
+        options: ResourceOptions = ResourceOptions(),
+        remote: Boolean = false,
+    ): Resource = make(if (remote) ResourceKind.REMOTE else ResourceKind.COMPONENT, type, name, inputs, options)
+
+    /** Sends a component's outputs. */
+    fun Resource.registerOutputs(outputs: Map<String, Any?>) {
+        checkThread()
+        Walk().fields(outputs).then { run.registerOutputs(this, it) }
+    }
+
+    /** Adds a stack output. */
+    fun export(name: String, value: Any?) {
+        checkThread()
+        check(!exported) { "export(\"$name\") came after the program had returned; export an Output instead" }
+        exports[name] = value
+    }
+
+    /** Writes to the engine's log. */
+    fun log(text: String, severity: Severity = Severity.INFO) = run.log(severity, text)
+
+    /** The resource's URN. */
+    val Resource.urn: Output<String> get() = read { run.urn(this) }
+
+    /** The id that its provider gave the resource. */
+    val Resource.id: Output<String> get() = read { run.id(this) }
+
+    /** One output of the resource, by its wire name. Numbers arrive as [Double]. */
+    operator fun Resource.get(name: String): Output<Any?> = read { run.output(this, name) }
+
+    private fun <T> Resource.read(settled: () -> Settled): Output<T> {
+        checkThread()
+        val ready = run.watch(this)
+        val cell = if (ready) Cell.of(Unit) else registered.getOrPut(number()) { Cell() }
+        return Output(cell.map { settled().toContent() })
+    }
+
+    private fun make(kind: ResourceKind, type: String, name: String, inputs: Map<String, Any?>, options: ResourceOptions): Resource {
+        checkThread()
+        val caller = Throwable().stackTrace.firstOrNull { it.className != javaClass.name }
+        val position = caller?.fileName?.let { Position(it, caller.lineNumber.toUInt()) }
+        val resource = run.declare(kind, type, name, options, position)
+        try {
+            Walk().fields(inputs).then { run.register(resource, it, options) }
+        } catch (error: TooLarge) {
+            run.fail(resource, error.message.orEmpty())
+        }
+        return resource
+    }
+
+    private fun checkThread() {
+        if (Thread.currentThread() === thread) return
+        throw IllegalStateException("a deployment was used on a thread other than its program's").also { misuse = it }
+    }
+
+    internal fun execute(program: Program) {
+        program()
+        exported = true
+        run.root().registerOutputs(exports)
+        generateSequence { run.nextSettled().ifEmpty { null } }.flatten().forEach { registered.remove(it)?.set(Unit) }
+        misuse?.let { throw it }
+        run.finish()
+    }
+}

@@ -1,0 +1,279 @@
+//! One run of a program.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ferrule_core::dialect::Dialect;
+use ferrule_core::input::ResourceId;
+use ferrule_core::recording::Target;
+use ferrule_core::runtime::{self, Backend, Declaration, Event, LogMessage, Registration, Runtime, Settings};
+use ferrule_core::urn::STACK_TYPE;
+
+use crate::{FerruleError, Resource, ResourceOptions, Result, Settled, Value};
+
+/// Who manages a resource.
+#[derive(uniffi::Enum)]
+pub enum ResourceKind {
+    /// A provider. Provider resources are custom too.
+    Custom,
+    /// The program itself.
+    Component,
+    /// A component that a plugin constructs.
+    Remote,
+}
+
+/// How much a log message matters.
+#[derive(uniffi::Enum)]
+#[allow(missing_docs, reason = "the names are the engine's")]
+pub enum Severity {
+    Debug,
+    Info,
+    Warning,
+    Error,
+}
+
+/// A place in the user's program.
+#[derive(uniffi::Record)]
+pub struct Position {
+    /// The file's path or name.
+    pub file: String,
+    /// Counted from 1.
+    pub line: u32,
+}
+
+/// One run of a program, driven from one thread.
+#[derive(uniffi::Object)]
+pub struct Run {
+    pub(crate) serial: u64,
+    runtime: Runtime,
+    woken: Mutex<Receiver<()>>,
+    target: Target,
+    root: ResourceId,
+}
+
+impl Run {
+    pub(crate) fn start(mut settings: Settings, backend: Backend) -> Result<Self> {
+        static RUNS: AtomicU64 = AtomicU64::new(0);
+        let target = Target { project: settings.project.clone(), stack: settings.stack.clone() };
+        settings.config =
+            settings.config.into_iter().map(|(key, value)| (target.qualify(&key), value)).collect();
+        let (wake, woken) = mpsc::channel();
+        let runtime = Runtime::start(settings, backend, move || wake.send(()).unwrap_or_default())?;
+        let root = runtime.declare(Declaration {
+            type_token: STACK_TYPE.to_owned(),
+            name: format!("{}-{}", target.project, target.stack),
+            kind: runtime::ResourceKind::Component,
+            ..Declaration::default()
+        })?;
+        runtime.register(root, Registration::default(), None)?;
+        Ok(Self {
+            serial: RUNS.fetch_add(1, Ordering::Relaxed),
+            runtime,
+            woken: Mutex::new(woken),
+            target,
+            root,
+        })
+    }
+
+    /// Blocks until there are events. There are none once nothing more can happen without the host.
+    fn events(&self) -> Vec<Event> {
+        let woken = self.woken.lock().unwrap_or_else(PoisonError::into_inner);
+        loop {
+            let events = self.runtime.drain();
+            if !events.is_empty() || !self.runtime.busy() || woken.recv().is_err() {
+                return events;
+            }
+        }
+    }
+
+    fn settled(&self, resource: ResourceId, value: Option<Value>) -> Settled {
+        Settled {
+            value: value.unwrap_or(Value::Unknown),
+            secret: false,
+            dependencies: vec![self.handle(resource)],
+        }
+    }
+}
+
+#[uniffi::export]
+impl Run {
+    /// Connects to the engine that started this process, through the variables that the language hosts for compiled
+    /// programs set: `PULUMI_MONITOR`, `PULUMI_ENGINE`, `PULUMI_PROJECT`, `PULUMI_STACK`, `PULUMI_DRY_RUN`,
+    /// `PULUMI_PARALLEL` and `PULUMI_CONFIG`.
+    #[uniffi::constructor]
+    pub fn from_environment() -> Result<Self> {
+        let optional = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let required = |name: &str| {
+            let missing =
+                || FerruleError::Invalid(format!("{name} is not set; run this program with the Pulumi CLI"));
+            optional(name).ok_or_else(missing)
+        };
+        let malformed = |name: &str| FerruleError::Invalid(format!("{name} is malformed"));
+        let backend = Backend::Engine {
+            monitor: required("PULUMI_MONITOR")?,
+            engine: optional("PULUMI_ENGINE").unwrap_or_default(),
+        };
+        let config =
+            optional("PULUMI_CONFIG").map_or(Ok(BTreeMap::new()), |json| serde_json::from_str(&json));
+        let parallel = optional("PULUMI_PARALLEL").map_or(Ok(0), |text| text.parse());
+        let settings = Settings {
+            dry_run: required("PULUMI_DRY_RUN")?.parse().map_err(|_| malformed("PULUMI_DRY_RUN"))?,
+            parallel: parallel.map_err(|_| malformed("PULUMI_PARALLEL"))?,
+            config: config.map_err(|_| malformed("PULUMI_CONFIG"))?,
+            ..Settings::new(Dialect::NEUTRAL, required("PULUMI_PROJECT")?, required("PULUMI_STACK")?)
+        };
+        Self::start(settings, backend)
+    }
+
+    /// The project's name.
+    pub fn project(&self) -> String {
+        self.target.project.clone()
+    }
+
+    /// The stack's name.
+    pub fn stack(&self) -> String {
+        self.target.stack.clone()
+    }
+
+    /// Whether this is a preview.
+    pub fn dry_run(&self) -> bool {
+        self.runtime.settings().dry_run
+    }
+
+    /// A configuration value. A key without a namespace belongs to the project.
+    pub fn config(&self, key: &str) -> Option<String> {
+        self.runtime.settings().config.get(&self.target.qualify(key)).cloned()
+    }
+
+    /// The resource that stands for the stack, and is the default parent.
+    pub fn root(&self) -> Arc<Resource> {
+        self.handle(self.root)
+    }
+
+    /// Adds a resource to the run, which can't succeed until that resource is registered with the same options.
+    pub fn declare(
+        &self,
+        kind: ResourceKind,
+        type_token: String,
+        name: String,
+        options: ResourceOptions,
+        position: Option<Position>,
+    ) -> Result<Arc<Resource>> {
+        let providers = options.providers.iter().map(|provider| Ok((None, self.id_of(provider)?)));
+        let declaration = Declaration {
+            type_token,
+            name,
+            kind: match kind {
+                ResourceKind::Custom => runtime::ResourceKind::Custom,
+                ResourceKind::Component => runtime::ResourceKind::Component,
+                ResourceKind::Remote => runtime::ResourceKind::Remote,
+            },
+            parent: options.parent.map(|parent| self.id_of(&parent)).transpose()?,
+            provider: options.provider.map(|provider| self.id_of(&provider)).transpose()?,
+            providers: providers.collect::<Result<_>>()?,
+            protect: options.protect,
+            descendants: self.input(options.descendants.into())?,
+            initializing: false,
+            position: position.map(|at| runtime::Position { file: at.file.into(), line: at.line, column: 0 }),
+        };
+        Ok(self.handle(self.runtime.declare(declaration)?))
+    }
+
+    /// Sends a declared resource, without waiting for the answer.
+    pub fn register(
+        &self,
+        resource: &Resource,
+        inputs: HashMap<String, Value>,
+        options: ResourceOptions,
+    ) -> Result<()> {
+        let mut options = self.fields(options.into_entries())?;
+        // The declaration has the providers, as the list that it takes.
+        options.retain(|(name, _)| name != "providers");
+        let registration = Registration { inputs: self.fields(inputs)?, options, package_ref: String::new() };
+        Ok(self.runtime.register(self.id_of(resource)?, registration, None)?)
+    }
+
+    /// Sends the outputs of a component or of the stack. If that fails, so does `finish`.
+    pub fn register_outputs(&self, resource: &Resource, outputs: HashMap<String, Value>) -> Result<()> {
+        self.runtime.register_outputs(self.id_of(resource)?, self.fields(outputs)?)?;
+        Ok(())
+    }
+
+    /// Fails a resource whose inputs the host can't convert, along with its dependents and the run.
+    pub fn fail(&self, resource: &Resource, reason: &str) -> Result<()> {
+        self.runtime.fail(self.id_of(resource)?, reason)?;
+        Ok(())
+    }
+
+    /// Whether a resource has been registered. If not, `next_settled` will say when it is.
+    pub fn watch(&self, resource: &Resource) -> Result<bool> {
+        let id = self.id_of(resource)?;
+        Ok(self.runtime.watch(id)? && self.runtime.urn(id).is_ok())
+    }
+
+    /// Blocks until watched resources have been registered, and returns their numbers. Returns none once nothing more
+    /// can happen. A resource that failed is never returned: `finish` reports it.
+    pub fn next_settled(&self) -> Vec<u32> {
+        self.runtime.end_turn();
+        let batches = std::iter::repeat_with(|| self.events()).take_while(|events| !events.is_empty());
+        let registered = |event| match event {
+            Event::Settled(id) if self.runtime.urn(id).is_ok() => Some(id.0),
+            _ => None,
+        };
+        let mut numbers = batches.map(|events| Vec::from_iter(events.into_iter().filter_map(registered)));
+        numbers.find(|numbers| !numbers.is_empty()).unwrap_or_default()
+    }
+
+    /// A registered resource's URN.
+    pub fn urn(&self, resource: &Resource) -> Result<Settled> {
+        let id = self.id_of(resource)?;
+        Ok(self.settled(id, Some(self.runtime.urn(id)?.into())))
+    }
+
+    /// A registered resource's id.
+    pub fn id(&self, resource: &Resource) -> Result<Settled> {
+        let id = self.id_of(resource)?;
+        Ok(self.settled(id, self.runtime.id(id)?.map(Value::from)))
+    }
+
+    /// One output of a registered resource, by its wire name.
+    pub fn output(&self, resource: &Resource, name: &str) -> Result<Settled> {
+        let id = self.id_of(resource)?;
+        let resolved = self.runtime.output(id, name)?;
+        let value = resolved.known.then(|| Value::from(&resolved.value.unwrap_or_default()));
+        let mut settled = Settled { secret: resolved.secret, ..self.settled(id, value) };
+        settled.dependencies.extend(resolved.dependencies.into_iter().map(|id| self.handle(id)));
+        Ok(settled)
+    }
+
+    /// Writes to the engine's log, and waits until the message is delivered.
+    pub fn log(&self, severity: Severity, text: String) -> Result<()> {
+        let severity = match severity {
+            Severity::Debug => runtime::Severity::Debug,
+            Severity::Info => runtime::Severity::Info,
+            Severity::Warning => runtime::Severity::Warning,
+            Severity::Error => runtime::Severity::Error,
+        };
+        self.runtime.log(LogMessage { severity, text, ..LogMessage::default() })?;
+        self.runtime.flush_logs();
+        Ok(())
+    }
+
+    /// Ends the run. It succeeds only if every declared resource was registered, and only that allows exit status 0.
+    pub fn finish(&self) -> Result<()> {
+        let ticket = self.runtime.finish()?;
+        let woken = self.woken.lock().unwrap_or_else(PoisonError::into_inner);
+        loop {
+            for event in self.runtime.drain() {
+                if let Event::Done(done, result) = event
+                    && done == ticket
+                {
+                    return Ok(result.map(drop)?);
+                }
+            }
+            woken.recv().map_err(|_| FerruleError::Failed("the I/O thread has ended".to_owned()))?;
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! The UniFFI record, from which UniFFI writes each further language's type and its documentation.
+
+use ferrule_core::dialect::Dialect;
+use ferrule_core::options::{Kind, Merge, SPECS, Spec};
+
+use crate::NOTICE;
+use crate::text::{describe, wrap};
+
+/// The field's type. Options that hold host functions have none.
+fn field_type(kind: Kind) -> Option<&'static str> {
+    Some(match kind {
+        Kind::Paths | Kind::Names => "Vec<String>",
+        Kind::Flag => "Option<bool>",
+        Kind::Text | Kind::Id => "Option<String>",
+        Kind::TextMap => "Option<HashMap<String, String>>",
+        Kind::Resource | Kind::Provider => "Option<Arc<Resource>>",
+        Kind::Resources | Kind::Dependencies | Kind::Providers => "Vec<Arc<Resource>>",
+        Kind::Aliases => "Vec<Alias>",
+        Kind::Timeouts => "Option<CustomTimeouts>",
+        Kind::Value => "Option<Value>",
+        Kind::Descendants => "Vec<DescendantOptions>",
+        Kind::Transformations | Kind::Transforms | Kind::Migrations | Kind::Hooks => return None,
+    })
+}
+
+pub fn options() -> String {
+    let each = |line: fn(&Spec, &str) -> String| {
+        String::from_iter(SPECS.iter().filter_map(|spec| Some(line(spec, field_type(spec.kind)?))))
+    };
+    let fields = each(|spec, field_type| {
+        let doc = wrap(&describe(spec, &Dialect::NEUTRAL), "    /// ", "    /// ");
+        format!("{doc}    #[uniffi(default)]\n    pub {}: {field_type},\n", spec.snake)
+    });
+    let merges = each(|spec, _| match spec.merge {
+        Merge::LastSet => format!("        self.{0} = later.{0}.or(self.{0});\n", spec.snake),
+        // In a list of providers, the core takes the last for each package.
+        Merge::Append | Merge::ByPackage | Merge::PerEvent => {
+            format!("        self.{0}.extend(later.{0});\n", spec.snake)
+        }
+    });
+    let entries = each(|spec, _| format!("            (\"{}\", self.{}.into()),\n", spec.camel, spec.snake));
+    format!(
+        r#"// {NOTICE}
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::options::{{Alias, CustomTimeouts, DescendantOptions}};
+use crate::value::{{Resource, Value}};
+
+/// The options of one resource. Null leaves an option unset, which is not the same as false.
+#[derive(Default, uniffi::Record)]
+pub struct ResourceOptions {{
+{fields}}}
+
+impl ResourceOptions {{
+    pub(crate) fn merge(mut self, later: Self) -> Self {{
+{merges}        self
+    }}
+
+    pub(crate) fn into_entries(self) -> Vec<(&'static str, Value)> {{
+        vec![
+{entries}        ]
+    }}
+}}
+"#
+    )
+}
