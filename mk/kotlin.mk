@@ -1,6 +1,6 @@
 .PHONY: kotlin test-kotlin
 
-test: test-kotlin
+e2e: test-kotlin
 
 # Always a dev build: most of it is the binding generator, which runs once.
 KOTLIN := .build/kotlin
@@ -12,9 +12,10 @@ kotlin:
 	cargo build --locked --package ferrule-uniffi --features bindgen --lib --bins --examples
 	$(MAKE) --no-print-directory $(KOTLIN)/.ready
 
-# JNA finds the library on the class path.
-$(KOTLIN)/.ready: $(KOTLIN_NATIVE)/$(KOTLIN_LIBRARY) $(KOTLIN_SOURCES)
-	rm -rf $(KOTLIN) && mkdir -p $(KOTLIN)/classes && cp $< $(KOTLIN)/classes
+# JNA finds the library on the class path. The manual's example is compiled with the tests' programs.
+$(KOTLIN)/.ready: $(KOTLIN_NATIVE)/$(KOTLIN_LIBRARY) $(KOTLIN_SOURCES) sdk-docs/manual/kotlin.md
+	rm -rf $(KOTLIN) && mkdir -p $(KOTLIN)/classes $(KOTLIN)/manual && cp $< $(KOTLIN)/classes
+	awk '/^```/ { keep = /kotlin/; next } keep' sdk-docs/manual/kotlin.md > $(KOTLIN)/manual/Manual.kt
 	$(KOTLIN_NATIVE)/uniffi-bindgen $< bindings-uniffi/kotlin/bindgen.toml $(KOTLIN)/generated
 	MAVEN_OPTS="-XX:TieredStopAtLevel=1 -XX:+UseSerialGC $$MAVEN_OPTS" \
 	mvn --batch-mode --quiet --file bindings-uniffi/kotlin -Drevision=$$(cargo pkgid ferrule-uniffi | sed 's/.*@//') \

@@ -59,6 +59,7 @@
               </args>
               <sourceDirs>
                 <sourceDir>examples</sourceDir>
+                <sourceDir>${project.build.directory}/manual</sourceDir>
                 <sourceDir>../../tests/kotlin/programs</sourceDir>
               </sourceDirs>
             </configuration>

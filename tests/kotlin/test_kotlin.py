@@ -54,6 +54,12 @@ def test_the_planner_predicts_those_steps(java):
     assert text.splitlines()[3].startswith("java.lang.AssertionError: ")
 
 
+def test_the_example_in_the_manual_runs(java, compiled):
+    run = compiled([*java, "ManualKt"], config={"project:suffix": "a"})
+    assert run.monitor.stack_outputs() == {"url": "s3://acme-logs-a"}
+    output(*java, "programs.MainKt", "manual")
+
+
 def test_values_keep_their_secrets_and_dependencies(program):
     run = program("values")
     assert run.code == 0, run.output

@@ -58,17 +58,19 @@ class Engine:
         return Engine(cli, Engine.old().hosts)
 
 
-def conda(name, packages, instructions):
+def conda(name, packages, instructions, *, dependencies=False):
     """The bin folder of conda-forge's `packages`."""
     with _cached(name) as (folder, missing):
         if missing:
             client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
             if not client:
                 raise RuntimeError(
-                    f"These tests need {' and '.join(packages)}. Install micromamba, and they are fetched "
-                    f"from conda-forge; or see {instructions}"
+                    f"These tests need {' and '.join(packages)}. Put micromamba on PATH "
+                    "(https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html), "
+                    f"and they are fetched from conda-forge; or see {instructions}"
                 )
-            create = [client, "create", "--yes", "--quiet", "--no-deps", "--prefix", folder]
+            create = [client, "create", "--yes", "--quiet", "--prefix", folder]
+            create += [] if dependencies else ["--no-deps"]
             subprocess.run([*create, "--override-channels", "-c", "conda-forge", *packages], check=True)
     return folder / "bin"
 

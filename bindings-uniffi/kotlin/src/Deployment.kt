@@ -1,5 +1,6 @@
 package ferrule
 
+import java.util.concurrent.CompletableFuture
 import kotlin.system.exitProcess
 
 /** A program: a function that makes resources. */
@@ -7,6 +8,8 @@ typealias Program = Deployment.() -> Unit
 
 /** The exit status that tells a language host that the failure has been reported. */
 private const val ALREADY_REPORTED = 32
+
+private const val STACK_BYTES = 64L shl 20
 
 /** Runs [program] for the Pulumi engine that started this process. If it fails, so does the process. */
 fun deploy(program: Program) {
@@ -17,7 +20,7 @@ fun deploy(program: Program) {
         Runtime.getRuntime().halt(ALREADY_REPORTED)
     }
     Runtime.getRuntime().addShutdownHook(guard)
-    val failure = runCatching { Deployment(run).execute(program) }.exceptionOrNull()
+    val failure = runCatching { run.execute(program) }.exceptionOrNull()
     Runtime.getRuntime().removeShutdownHook(guard)
     if (failure != null) {
         run.log(Severity.ERROR, if (failure is FerruleException) failure.message.orEmpty() else failure.stackTraceToString())
@@ -25,10 +28,18 @@ fun deploy(program: Program) {
     }
 }
 
+/** Runs [program] to its end, on a thread whose stack has room for the deepest value that is allowed. */
+internal fun Run.execute(program: Program) {
+    val outcome = CompletableFuture<Result<Unit>>()
+    Thread(null, { outcome.complete(runCatching { Deployment(this).execute(program) }) }, "ferrule", STACK_BYTES).start()
+    outcome.join().getOrThrow()
+}
+
 /** What a program can do. Use it, and its outputs, only on the thread that runs the program. */
 class Deployment internal constructor(private val run: Run) {
     private val thread = Thread.currentThread()
     private val registered = HashMap<UInt, Cell<Unit>>()
+    private val due = ArrayDeque<UInt>()
     private val exports = LinkedHashMap<String, Any?>()
     private var exported = false
 
@@ -91,9 +102,9 @@ class Deployment internal constructor(private val run: Run) {
 
     private fun <T> Resource.read(settled: () -> Settled): Output<T> {
         checkThread()
-        val ready = run.watch(this)
-        val cell = if (ready) Cell.of(Unit) else registered.getOrPut(number()) { Cell() }
-        return Output(cell.map { settled().toContent() })
+        // Even an answer that is there waits its turn, so that the engine's speed never decides the program's order.
+        if (run.watch(this)) due += number()
+        return Output(registered.getOrPut(number()) { Cell() }.map { settled().toContent() })
     }
 
     private fun make(kind: ResourceKind, type: String, name: String, inputs: Map<String, Any?>, options: ResourceOptions): Resource {
@@ -118,7 +129,7 @@ class Deployment internal constructor(private val run: Run) {
         program()
         exported = true
         run.root().registerOutputs(exports)
-        generateSequence { run.nextSettled().ifEmpty { null } }.flatten().forEach { registered.remove(it)?.set(Unit) }
+        while (due.isNotEmpty() || due.addAll(run.nextSettled())) registered.remove(due.removeFirst())?.set(Unit)
         misuse?.let { throw it }
         run.finish()
     }

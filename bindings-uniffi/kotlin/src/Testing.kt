@@ -2,19 +2,19 @@ package ferrule
 
 /** Runs [program] on the recording monitor, as a preview. */
 fun inspect(config: Map<String, String> = emptyMap(), program: Program): Inspection =
-    Inspection(config).also { execute(it.run(), program) }
+    Inspection(config).also { it.run().use { run -> run.execute(program) } }
 
 /** Runs [program] on the planner and returns the plan. The stack stays as it was. */
 fun TestStack.plan(config: Map<String, String> = emptyMap(), program: Program): Plan =
     begin(config).use {
-        execute(it.run(), program)
+        it.run().use { run -> run.execute(program) }
         it.plan()
     }
 
 /** Runs [program] on the planner, keeps the new state and returns the plan. Throws if the deployment would fail. */
 fun TestStack.up(config: Map<String, String> = emptyMap(), program: Program): Plan =
     begin(config).use {
-        execute(it.run(), program)
+        it.run().use { run -> run.execute(program) }
         it.up()
     }
 
@@ -26,5 +26,3 @@ fun Plan.assert(assertion: String, vararg names: String) {
         throw AssertionError(failure.message)
     }
 }
-
-private fun execute(run: Run, program: Program) = run.use { Deployment(it).execute(program) }

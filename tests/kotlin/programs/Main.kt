@@ -3,6 +3,7 @@ package programs
 import ferrule.*
 import kotlin.concurrent.thread
 import kotlin.system.exitProcess
+import testRenamingDeletesFirst
 
 private const val THING = "lab:index:Thing"
 
@@ -57,4 +58,8 @@ private fun planner() {
     println(runCatching { plan.assert("not_replaced", "logs") }.exceptionOrNull())
 }
 
-fun main(args: Array<String>) = if (args[0] == "planner") planner() else deploy(PROGRAMS.getValue(args[0]))
+fun main(args: Array<String>) = when (val name = args[0]) {
+    "planner" -> planner()
+    "manual" -> testRenamingDeletesFirst()
+    else -> deploy(PROGRAMS.getValue(name))
+}
