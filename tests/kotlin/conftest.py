@@ -22,7 +22,9 @@ def start(argv, monitor, engine, settings):
         "PULUMI_PARALLEL": str(settings.parallel),
         "PULUMI_CONFIG": json.dumps(settings.config),
     }
-    return subprocess.run(argv, env=os.environ | variables, capture_output=True, encoding="utf-8", timeout=180)
+    return subprocess.run(
+        argv, env=os.environ | variables, capture_output=True, encoding="utf-8", timeout=180
+    )
 
 
 class CompiledHost(Server):

@@ -71,8 +71,17 @@ def test_values_keep_their_secrets_and_dependencies(program):
         "id": "first-id",
     }
     sources = {"urns": [FIRST]}
-    assert second["propertyDependencies"] == {"plain": {}, "doubled": sources, "hidden": sources, "id": sources}
-    assert (second["ignoreChanges"], second["protect"], second["retainOnDelete"]) == (["plain", "id"], False, True)
+    assert second["propertyDependencies"] == {
+        "plain": {},
+        "doubled": sources,
+        "hidden": sources,
+        "id": sources,
+    }
+    assert (second["ignoreChanges"], second["protect"], second["retainOnDelete"]) == (
+        ["plain", "id"],
+        False,
+        True,
+    )
     assert '{"k":' * 255 + '"leaf"' in run.stdout
 
 

@@ -24,14 +24,18 @@ def spelled(fields, reserved=()):
 
 
 STRUCTURES = {
-    "aliases": lambda items: [a if isinstance(a, str) else pulumi.Alias(**spelled(a, ["type"])) for a in items],
+    "aliases": lambda items: [
+        a if isinstance(a, str) else pulumi.Alias(**spelled(a, ["type"])) for a in items
+    ],
     "custom_timeouts": lambda fields: pulumi.CustomTimeouts(**fields),
     "descendants": lambda items: [spelled(item) for item in items],
 }
 
 for vector in json.loads(Path(os.environ["VECTORS"]).read_text(encoding="utf-8")):
     given = spelled(resolve(vector["options"]), ["import"])
-    options = pulumi.ResourceOptions(**{k: STRUCTURES[k](v) if k in STRUCTURES else v for k, v in given.items()})
+    options = pulumi.ResourceOptions(
+        **{k: STRUCTURES[k](v) if k in STRUCTURES else v for k, v in given.items()}
+    )
     type_, name = vector["type"], vector["name"]
     if type_.startswith("pulumi:providers:"):
         made[name] = pulumi.ProviderResource(type_.rpartition(":")[2], name, {}, options)

@@ -1,0 +1,54 @@
+"""The manual and the Python reference. `make docs` builds them from the installed package."""
+
+import pkgutil
+import textwrap
+
+import ferrule
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx.pycode import ModuleAnalyzer
+
+project = "Ferrule"
+release = ferrule.__version__
+
+extensions = ["myst_parser", "sphinx.ext.autodoc"]
+include_patterns = ["index.md", "manual/*.md", "python/*.rst"]
+myst_heading_anchors = 3
+
+autodoc_default_options = {"members": True, "show-inheritance": True}
+autodoc_preserve_defaults = True
+python_maximum_signature_line_length = 90
+python_use_unqualified_type_names = True
+toc_object_entries_show_parents = "hide"
+
+html_theme = "furo"
+html_title = f"Ferrule {release}"
+html_static_path = ["static"]
+html_css_files = ["site.css"]
+html_copy_source = False
+html_show_copyright = False
+
+
+def qualify_resource(app: Sphinx, document: nodes.document) -> None:
+    """Outside `ferrule.dynamic`, which has a class of that name too, `Resource` means the package's own."""
+    for reference in document.findall(addnodes.pending_xref):
+        if reference["reftarget"] == "Resource" and reference.get("py:module") != "ferrule.dynamic":
+            reference["reftarget"] = "ferrule.Resource"
+
+
+def add_variables(app: Sphinx, page: str, source: list[str]) -> None:
+    """Autodoc doesn't follow a variable to the private module that holds its docstring."""
+    if page != "python/ferrule":
+        return
+    modules = (module.name for module in pkgutil.iter_modules(ferrule.__path__, "ferrule."))
+    found = (ModuleAnalyzer.for_module(module) for module in modules if module != "ferrule._native")
+    texts = {name: lines for module in found for name, lines in module.find_attr_docs().items()}
+    for name in ferrule.__all__:
+        if lines := texts.get(("", name)):
+            source[0] += f"\n.. py:data:: {name}\n\n" + textwrap.indent("\n".join(lines), "   ")
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("source-read", add_variables)
+    app.connect("doctree-read", qualify_resource)
