@@ -35,9 +35,9 @@ fn raise(error: Error) -> PyErr {
 /// Spells the property path with these keys and indexes.
 #[pyfunction]
 fn spell_path(segments: Vec<Bound<'_, PyAny>>) -> PyResult<String> {
-    let segment = |item: &Bound<'_, PyAny>| match (item.extract::<String>(), item.extract()) {
+    let segment = |item: &Bound<'_, PyAny>| match (item.extract::<String>(), item.extract::<u32>()) {
         (Ok(key), _) => Ok(Segment::key(key)),
-        (_, Ok(index)) if !item.is_instance_of::<PyBool>() => Ok(Segment::Index(index)),
+        (_, Ok(index)) if !item.is_instance_of::<PyBool>() => Ok(Segment::Index(index.into())),
         _ => Err(PyTypeError::new_err(format!("a path is made of keys and indexes from 0, not {item:?}"))),
     };
     let path = PropertyPath(segments.iter().map(segment).collect::<PyResult<_>>()?);

@@ -5,6 +5,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 
+use crate::inspect::contains_unknowns;
 use crate::plan::{Class, Hint, Plan, Shape};
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -287,7 +288,11 @@ impl<'a, 'py> Walk<'a, 'py> {
     fn output(&mut self, cell: &Object<'py>, hint: Option<&Hint>) -> PyResult<Input> {
         let Some(data) = self.data(cell)? else { return Ok(Input::Unknown) };
         let (value, known, secret, sources): (Object, bool, bool, Object) = data.extract()?;
-        let dependencies = sources.try_iter()?.map(|node| self.id(&node?)).collect::<PyResult<_>>()?;
+        let mut dependencies: Vec<_> = sources.try_iter()?.map(|node| self.id(&node?)).collect::<PyResult<_>>()?;
+        if !known && !contains_unknowns(value.clone())? {
+            // The value isn't sent, but the resources in it count.
+            sources_in(&self.wrapped(&value, hint)?, &mut dependencies);
+        }
         let value = if known { Some(self.wrapped(&value, hint)?) } else { None };
         Ok(Input::Output(Box::new(Output { value, secret, dependencies })))
     }
@@ -298,6 +303,19 @@ impl<'a, 'py> Walk<'a, 'py> {
             Class::Output | Class::Awaitable => self.inside(value, |walk| walk.value(value, hint)),
             _ => self.value(value, hint),
         }
+    }
+}
+
+fn sources_in(input: &Input, found: &mut Vec<ResourceId>) {
+    match input {
+        Input::Resource(id) => found.push(*id),
+        Input::List(items) => items.iter().for_each(|item| sources_in(item, found)),
+        Input::Map(fields) => fields.iter().for_each(|(_, field)| sources_in(field, found)),
+        Input::Output(output) => {
+            found.extend(&output.dependencies);
+            output.value.iter().for_each(|value| sources_in(value, found));
+        }
+        _ => {}
     }
 }
 

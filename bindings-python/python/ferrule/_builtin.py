@@ -48,7 +48,7 @@ class StackReference(CustomResource):
         return "secret_output_names" if prop == "secretOutputNames" else prop
 
     def get_output(self, name: Input[str]) -> Output[Any]:
-        """Returns one output, or an output of ``None`` if there is no such. It is secret only if that one is."""
+        """Returns one output, or an output of ``None``. It is secret only if that one is."""
         return self._pick(name, dict.get)
 
     def require_output(self, name: Input[str]) -> Output[Any]:

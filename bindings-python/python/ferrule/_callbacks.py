@@ -95,7 +95,8 @@ class _Call:
 
     def mock_resource(self, args: dict[str, Any]) -> None:
         described, monitor = args["options"], self._session.monitor
-        id_, state = "", args["inputs"]
+        id_: str | None = None
+        state = args["inputs"]
         if isinstance(monitor, MockMonitor):
             transforms = [self._session.functions[int(number)] for number in args["transforms"]]
             is_read = "id" in described
@@ -163,6 +164,7 @@ class _Call:
 
     def _answer(self, kind: str, detail: Any = None) -> None:
         self._session.runtime.answer(self._ticket, kind, detail)
+        self._session.unanswered -= 1
 
     def _fail(self, error: BaseException) -> None:
         frames = traceback.extract_tb(error.__traceback__)

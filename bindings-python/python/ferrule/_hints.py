@@ -16,7 +16,10 @@ from ._cell import is_awaitable
 from ._output import Output
 from ._types import declared_attributes, is_input_type, is_output_type, stored_reader
 
+F = typing.TypeVar("F")
+
 _NONE = type(None)
+_cached = typing.cast("abc.Callable[[F], F]", functools.cache)
 
 
 # The bytecode of a generated getter. It depends on the Python version, and on the docstring and the import.
@@ -69,7 +72,7 @@ class Field:
         return narrow(self.annotation)
 
 
-@functools.cache
+@_cached
 def fields(cls: type) -> dict[str, Field]:
     """Returns the properties of a class by their wire names."""
     found = {}
@@ -82,7 +85,7 @@ def fields(cls: type) -> dict[str, Field]:
     return found
 
 
-@functools.cache
+@_cached
 def wire_names(cls: type) -> dict[str, str]:
     """Returns the wire name of each property of a class, by its Python name."""
     return {field.name: field.wire_name for field in fields(cls).values()}
@@ -124,8 +127,8 @@ def _role(member: Any, first: Any) -> str:
     return "none" if member is _NONE else {abc.Awaitable: "awaitable", Output: "output"}.get(origin, "other")  # type: ignore[arg-type]
 
 
-# What may follow the real type in a union that `Input`, `InputType` and `Optional` have spelled out. Any other
-# union keeps its keys untranslated in existing stacks, so this list must not grow.
+# What may follow the real type in a union that `Input`, `InputType` and `Optional` have spelled out.
+# Any other union keeps its keys untranslated in existing stacks, so this list must not grow.
 _WRAPPINGS = {
     "none",
     "dict",

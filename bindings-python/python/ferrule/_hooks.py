@@ -73,6 +73,9 @@ class _Named:
 class ResourceHook(_Named):
     """A function that the engine knows by ``name``, and so can call for a resource that is being deleted."""
 
+    opts: ResourceHookOptions | None = None
+    """Its options."""
+
     def __init__(
         self, name: str, func: ResourceHookFunction, opts: ResourceHookOptions | None = None
     ) -> None:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import asyncio
 import base64
 import copy
-import queue
 import threading
 import time
 from collections.abc import Awaitable, Callable, Generator, Sequence
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -29,6 +30,7 @@ Options = TypeVar("Options", bound="InvokeOptions")
 
 _SHARED_OPTIONS = ("parent", "provider", "version", "plugin_download_url")
 _THREAD_PATIENCE_SECONDS = 10
+_NESTED_BLOCKS = 32
 
 
 @dataclass(eq=False)
@@ -180,29 +182,42 @@ class _Request:
         return await result._wait()
 
     def blocking(self) -> Data:
-        if SCHEDULER.home in (None, threading.get_ident()):
+        at_home = SCHEDULER.home in (None, threading.get_ident())
+        if at_home and SCHEDULER.blocked < _NESTED_BLOCKS:
             result = self.output()
             result._hand_over()
             return _sync_await(result._as_future())
-        replies: queue.SimpleQueue[Reply | BaseException] = queue.SimpleQueue()
-        self.job(replies.put).advance()
-        reply = _wait_in_thread(self.session, replies, f"invoke of {self.token} at {self.position}")
-        if not isinstance(reply, tuple):
-            raise reply
-        return self.decode(reply)
+
+        # Turning the loop would start the next callback on top of this one, or take it from its own thread.
+        reply: Future[Reply | BaseException] = Future()
+        job = self.job(reply.set_result)
+        job.advance()
+        if at_home:
+            if job.done:
+                _wait_for_core(self.session, reply, patience=0)
+            if not reply.done():
+                _sync_await(asyncio.wrap_future(reply))
+        elif not _wait_for_core(self.session, reply, _THREAD_PATIENCE_SECONDS):
+            subject = f"invoke of {self.token} at {self.position}"
+            raise RuntimeError(f"{subject} needs the program's own thread, which is blocked; invoke it there")
+        return self.decode(_unless_failed(reply.result()))
 
 
-def _wait_in_thread(session: Session, replies: queue.SimpleQueue[Any], subject: str) -> Any:
-    """Takes the core's events without the event loop, whose thread may be waiting for this one."""
-    idle_since = time.monotonic()
-    while True:
-        if session.collect() or session.is_busy():
-            idle_since = time.monotonic()
-        try:
-            return replies.get(timeout=0.002)
-        except queue.Empty:
-            if time.monotonic() - idle_since > _THREAD_PATIENCE_SECONDS:
-                return RuntimeError(f"{subject} needs the program's thread, which is blocked; invoke there")
+def _unless_failed(reply: Reply | BaseException) -> Reply:
+    if not isinstance(reply, tuple):
+        raise reply
+    return reply
+
+
+def _wait_for_core(session: Session, reply: Future[Any], patience: float) -> bool:
+    """Waits without the event loop, and gives up when the core has needed it for ``patience`` seconds."""
+    last_active = time.monotonic()
+    while not wait([reply], timeout=0.001).done:
+        if (session.collect() or session.is_busy()) and not session.unanswered:
+            last_active = time.monotonic()
+        elif time.monotonic() - last_active >= patience:
+            break
+    return reply.done()
 
 
 def _function(
@@ -224,7 +239,7 @@ def invoke(
     typ: type | None = None,
     package_ref: PackageRef = None,
 ) -> InvokeResult:
-    """Calls the provider function ``tok`` and blocks until it answers, with an instance of ``typ`` if given."""
+    """Calls the provider function ``tok``, and blocks until it answers. ``typ`` is the result's class."""
     value, known, secret, sources = _function("plain", tok, props, opts, typ, package_ref).blocking()
     return InvokeResult(value, secret, known, [node.resource for node in sources])
 
@@ -349,8 +364,8 @@ def require_pulumi_version(rg: str) -> None:
         return
     # The event loop must not turn here, or inputs would be read before the program has yielded.
     session = current()
-    replies: queue.SimpleQueue[Reply | BaseException] = queue.SimpleQueue()
-    session.command(lambda: session.runtime.require_version(rg), replies.put)
-    reply = _wait_in_thread(session, replies, "require_pulumi_version")
-    if not isinstance(reply, tuple):
-        raise reply
+    reply: Future[Reply | BaseException] = Future()
+    session.command(lambda: session.runtime.require_version(rg), reply.set_result)
+    if not _wait_for_core(session, reply, patience=0):
+        _sync_await(asyncio.wrap_future(reply))
+    _unless_failed(reply.result())

@@ -14,7 +14,14 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
+from ._position import caller
+from .errors import RunError
+
 T = TypeVar("T")
+
+POLL_SECONDS = 0.02
+# A worker thread may have been given work that it has yet to start, so one look is not enough.
+LOOKS_BEFORE_GIVING_UP = 10
 
 
 class Scheduler:
@@ -24,6 +31,9 @@ class Scheduler:
         self.steps: deque[tuple[Callable[[Any], object], Any]] = deque()
         self.on_wake: Callable[[], None] = lambda: None
         self.on_turn_end: Callable[[], None] = lambda: None
+        self.can_progress: Callable[[], bool] = lambda: True
+        self.blocked = 0
+        """How many blocking calls are on the stack."""
         self.doorbell, self._ringer = socket.socketpair()
         self.doorbell.setblocking(False)
         self._ringer.setblocking(False)
@@ -94,7 +104,7 @@ class Scheduler:
                 watcher.set_result(None)
 
     async def turn_end(self, within: float | None = None) -> None:
-        """Waits for the end of the next turn: one that it starts itself, or one that starts ``within`` seconds."""
+        """Waits for the end of the next turn, and starts one now or, at the latest, ``within`` seconds."""
         loop = asyncio.get_running_loop()
         ended = loop.create_future()
         self._watchers.append(ended)
@@ -126,6 +136,20 @@ def _ensure_event_loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
+def _turn_until_done(loop: Any, future: asyncio.Future[Any]) -> None:
+    looks, next_look = 0, loop.call_later(POLL_SECONDS, SCHEDULER.kick)
+    try:
+        while not future.done():
+            loop._run_once()
+            if loop.time() >= next_look.when() and not loop._ready:
+                looks = 0 if future.done() or SCHEDULER.can_progress() else looks + 1
+                if looks == LOOKS_BEFORE_GIVING_UP:
+                    raise RunError(f"the call at {caller()} blocks on something that never settles")
+                next_look = loop.call_later(POLL_SECONDS, SCHEDULER.kick)
+    finally:
+        next_look.cancel()
+
+
 def _sync_await(awaitable: Awaitable[T]) -> T:
     """Blocks until ``awaitable`` is done, keeping the event loop turning even if called from inside it."""
     loop: Any = _ensure_event_loop()
@@ -136,21 +160,22 @@ def _sync_await(awaitable: Awaitable[T]) -> T:
         return future.result()
 
     SCHEDULER.kick()
-    caller = asyncio.current_task(loop)
+    task = asyncio.current_task(loop)
     owed = len(loop._ready)
-    if caller:
-        asyncio.tasks._leave_task(loop, caller)
+    if task:
+        asyncio.tasks._leave_task(loop, task)
+    SCHEDULER.blocked += 1
     try:
-        while not future.done():
-            loop._run_once()
+        _turn_until_done(loop, future)
     except SystemExit as error:
         raise RuntimeError(
             f"{error!r} was raised in a task, while the program still had work to do"
         ) from error
     finally:
+        SCHEDULER.blocked -= 1
         # The iteration that we interrupted has counted its callbacks, and will pop that many.
         for _ in range(owed - len(loop._ready)):
             loop.call_soon(int).cancel()
-        if caller:
-            asyncio.tasks._enter_task(loop, caller)
+        if task:
+            asyncio.tasks._enter_task(loop, task)
     return future.result()

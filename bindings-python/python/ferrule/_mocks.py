@@ -34,6 +34,10 @@ class MockResourceArgs:
     :param opts: Its options as the engine would get them: merged, inherited, and with paths in wire spelling.
     """
 
+    provider: str | None = None
+    resource_id: str | None = None
+    custom: bool | None = None
+
     def __init__(
         self,
         typ: str,
@@ -69,7 +73,7 @@ class Mocks(ABC):
 
     @abstractmethod
     def call(self, args: MockCallArgs) -> Any:
-        """Returns a function's result as a dict, or as a dict and a list of ``(argument, reason)`` failures."""
+        """Returns a function's result: a dict, or a dict and a list of ``(argument, reason)`` failures."""
         return ({}, None)
 
     def register_transform(self, transform: ResourceTransform) -> None:  # noqa: B027
@@ -131,8 +135,8 @@ def set_mocks(
         name[0].isupper() for name in dir(monitor) if name != "ResourceRegistration"
     ):
         raise TypeError(
-            "Ferrule doesn't support a monitor that handles gRPC messages. The mocks get each resource's options "
-            "in args.opts; or run the tests with FERRULE=off."
+            "Ferrule doesn't support a monitor that handles gRPC messages. "
+            "The mocks get each resource's options in args.opts; or run the tests with FERRULE=off."
         )
     names = (project or "project", stack or "stack")
     logger = logger or logging.getLogger()
@@ -143,7 +147,7 @@ def set_mocks(
 
 
 def test(fn: Callable[..., Any]) -> Callable[..., None]:
-    """Decorates a test, so that it waits for the output that it returns and for every resource that it makes."""
+    """Makes a test wait for the output that it returns, and for every resource that it makes."""
 
     @functools.wraps(fn)
     def waiting(*args: Any, **kwargs: Any) -> None:

@@ -20,6 +20,7 @@ class Node:
 
     custom = True
     typed = False
+    parent: int | None = None
     error: BaseException | None = None
     _is_settled = False
     _readers: dict[Cell, None] | None = None
@@ -58,7 +59,7 @@ class Node:
             return self.session.original(as_failure(error))
 
     def decode_all(self) -> None:
-        """Has every output decoded on arrival, so that the resources they refer to are fetched, read or not."""
+        """Has every output decoded on arrival, which fetches the resources that they refer to."""
         self._decoded = {}
         if self.session.runtime.watch(self.id):
             self.settle()

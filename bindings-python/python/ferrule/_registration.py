@@ -118,7 +118,7 @@ def begin(
         options["package_ref"] = package_ref
     id_ = session.runtime.declare(resource._type, resource._name, custom, remote, inherited, position)
     node = resource._ferrule = Node(session, id_, resource)
-    node.custom, node.typed = custom, input_type is not None
+    node.custom, node.typed, node.parent = custom, input_type is not None, inherited[0]
     session.newest = Registration(node, props, input_type, options)
     session.newest.start()
     node.expose(("urn", "id") if custom else ("urn",))
@@ -143,9 +143,8 @@ def _take_inherited(session: Session, options: dict[str, Any]) -> Any:
         node = getattr(resource, "__dict__", {}).get("_ferrule")
         if node is None:
             kind = "a resource" if name == "parent" else "a provider resource"
-            raise TypeError(
-                f"the option {name} expected {kind} whose constructor has run, but got {type(resource).__name__}"
-            )
+            found = type(resource).__name__
+            raise TypeError(f"the option {name} expected {kind} whose constructor has run, but got {found}")
         return node.id_in(session)
 
     providers = options.pop("providers", None) or ()

@@ -102,18 +102,18 @@ class Resource:
         return self._provider_with(node.session.runtime.provider_for(node.id, module_member))
 
     def translate_input_property(self, prop: str) -> str:
-        """Returns the wire spelling of an input's key. Resources without an input class may override it."""
+        """Returns the wire spelling of an input's key. A resource without types may override it."""
         return prop
 
     def translate_output_property(self, prop: str) -> str:
-        """Returns the Python spelling of an output's key. Resources without an input class may override it."""
+        """Returns the Python spelling of an output's key. A resource without types may override it."""
         return prop
 
     def _provider_with(self, id_: int | None) -> Any:
         node = None if id_ is None else self._ferrule.session.nodes.get(id_)
         return node and node.resource
 
-    # Component libraries read these three, and subclasses assign attributes of the same names.
+    # Component libraries read these, and subclasses assign attributes of the same names.
     @functools.cached_property
     def _providers(self) -> Mapping[str, ProviderResource]:
         providers = self._ferrule.session.runtime.providers(self._ferrule.id)
@@ -126,6 +126,11 @@ class Resource:
     @functools.cached_property
     def _protect(self) -> bool | None:
         return self._ferrule.session.runtime.protect(self._ferrule.id)
+
+    @property
+    def _childResources(self) -> set[Resource]:
+        nodes = self._ferrule.session.nodes.values()
+        return {node.resource for node in nodes if node.parent == self._ferrule.id}
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_ferrule"}
@@ -185,7 +190,7 @@ class ComponentResource(Resource):
 
 
 class ProviderResource(CustomResource):
-    """A provider for the package ``pkg``, configured by ``props``, to give to other resources as an option."""
+    """A provider for the package ``pkg``, configured by ``props``, for other resources' options."""
 
     package: str
     """The package that it serves."""

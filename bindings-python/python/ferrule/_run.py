@@ -1,4 +1,4 @@
-"""Runs a program to its end. The engine deletes what a successful run didn't register, so success is earned."""
+"""Runs a program to its end. The engine deletes whatever a successful run didn't register."""
 
 from __future__ import annotations
 
@@ -110,7 +110,7 @@ async def run_program(
 
 
 async def run_test(test: Callable[[], Awaitable[Any]]) -> None:
-    """Runs one unit test under mocks. It answers neither for what went wrong before it, nor the next for it."""
+    """Runs one unit test under mocks. Failures don't carry over from one test to the next."""
     session = current()
     await _forget(session)
     try:
@@ -136,7 +136,7 @@ async def _forget(session: Session) -> None:
 
 async def _conclude(session: Session) -> None:
     """Raises the first failure or, if there is none, tells the engine that the program is complete."""
-    _raise_failure(session)
+    raise_failure(session)
     if UNSETTLED and not session.runtime.outstanding():
         raise RunError(
             f"{_stuck()} never settled; look for something awaited that is never resolved, "
@@ -145,11 +145,11 @@ async def _conclude(session: Session) -> None:
     await ask(session, session.runtime.finish)._wait()
     # Hooks have run meanwhile.
     await until_settled()
-    _raise_failure(session)
+    raise_failure(session)
 
 
-def _raise_failure(session: Session) -> None:
-    # Later failures in the core are often mere consequences of its first.
+def raise_failure(session: Session) -> None:
+    """Raises the first thing that went wrong, if anything did."""
     cause = session.runtime.failure()
     own = [*session.errors, *FAILED.values()]
     if error := next(iter(own), None) or (cause and session.original(cause)):

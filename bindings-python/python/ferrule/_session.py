@@ -59,6 +59,8 @@ class Session:
         self.raised: dict[str, BaseException] = {}
         """The exceptions of mocks, by the text that went through the core."""
         self.functions: list[Any] = []
+        self.unanswered = 0
+        """How many calls of the program's functions the core is waiting for."""
         self.packages: dict[object, Any] = {}
         self._waiting: dict[int, Callable[[Reply | BaseException], object]] = {}
         self._lock = threading.RLock()
@@ -86,13 +88,14 @@ class Session:
         return next((raised for text, raised in self.raised.items() if text in str(error)), error)
 
     def collect(self) -> bool:
-        """Takes the core's events and says whether there were any. Safe from any thread: no user code runs."""
+        """Takes the core's events, and says whether there were any. Safe from any thread."""
         with self._lock:
             events = self.runtime.drain()
             for kind, *details in events:
                 if kind == "done":
                     self._done(*details)
                 else:
+                    self.unanswered += kind == "callback"
                     SCHEDULER.soon(getattr(self, f"_{kind}"), details)
         return bool(events)
 

@@ -23,6 +23,16 @@ class Settings:
     :param root_directory: The folder that holds ``Pulumi.yaml``.
     """
 
+    project: Any = None
+    stack: Any = None
+    organization: Any = None
+    root_directory: Any = None
+    monitor: Any = None
+    engine: Any = None
+    parallel: int | None = None
+    dry_run: bool | None = None
+    legacy_apply_enabled: bool | None = None
+
     def __init__(
         self,
         project: str | None,
@@ -35,10 +45,8 @@ class Settings:
         organization: str | None = None,
         root_directory: str | None = None,
     ) -> None:
-        self.project: Any = project
-        self.stack: Any = stack
-        self.organization: Any = organization
-        self.root_directory: Any = root_directory
+        self.project, self.stack = project, stack
+        self.organization, self.root_directory = organization, root_directory
         self.monitor, self.engine = monitor, engine
         self.parallel, self.dry_run, self.legacy_apply_enabled = parallel, dry_run, legacy_apply_enabled
 

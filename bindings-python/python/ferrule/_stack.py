@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 
 class Stack(ComponentResource):
-    """The parent of every resource that has no other."""
+    """The parent of every resource that has no other. ``func``, if given, runs at once as the program."""
 
-    def __init__(self) -> None:
+    def __init__(self, func: Callable[[], Any] | None = None) -> None:
         if CURRENT.root is not None:
             raise Exception("Only one root Pulumi Stack may be active at once")
         super().__init__("pulumi:pulumi:Stack", f"{get_project()}-{get_stack()}")
@@ -34,13 +34,15 @@ class Stack(ComponentResource):
         self._entry: Callable[[], Awaitable[Inputs | None]] | None = None
         self._takes_entry = False
         CURRENT.root = self
+        if func:
+            _sync_await(self._run(func))
 
     def output(self, name: str, value: Any) -> None:
         """Sets one of the stack's outputs."""
         self.outputs[name] = value
 
     async def _run(self, program: Callable[[], Any]) -> None:
-        """Runs a program and then the entry point that it gave to :func:`run`, and sends what they exported."""
+        """Runs a program, then the entry point that it gave to :func:`run`, and sends their exports."""
         self._takes_entry = True
         try:
             result = program()

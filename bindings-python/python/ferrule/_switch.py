@@ -10,6 +10,7 @@ import importlib
 import os
 import sys
 from collections.abc import Iterator
+from functools import partial
 from importlib.machinery import ModuleSpec
 from types import FunctionType, ModuleType
 from typing import Any, NoReturn
@@ -36,12 +37,12 @@ _VIEWS = {
     "pulumi.dynamic.dynamic": "dynamic",
     "pulumi.dynamic.config": "dynamic",
     "pulumi.runtime": "runtime",
-    "pulumi.runtime.config": "_config",
+    "pulumi.runtime.config": "_config _internals",
     "pulumi.runtime.invoke": "_invoke",
     "pulumi.runtime.mocks": "_mocks",
-    "pulumi.runtime.rpc": "_rpc _registry",
-    "pulumi.runtime.settings": "_settings _invoke",
-    "pulumi.runtime.stack": "_stack _run",
+    "pulumi.runtime.rpc": "_internals _registry",
+    "pulumi.runtime.settings": "_settings _internals _invoke",
+    "pulumi.runtime.stack": "_stack _run _internals",
     "pulumi.runtime.sync_await": "_loop",
     # Packages import these without using them.
     "pulumi.runtime.proto": "",
@@ -67,20 +68,22 @@ def is_off() -> bool:
     return os.environ.get("FERRULE", "").strip().lower() in ("off", "0", "false", "no")
 
 
-class _View(ModuleType):
-    def __getattr__(self, name: str) -> Any:
-        sources = _sources(self.__name__)
-        if name == "__all__":
-            return [it for source in sources for it in getattr(source, name, vars(source)) if it[0] != "_"]
-        if name.startswith("__"):
-            raise AttributeError(name)
-        for source in sources:
-            if name in vars(source):
-                return vars(self).setdefault(name, vars(source)[name])
-        raise AttributeError(f"Ferrule has no {self.__name__}.{name}. {_WAY_BACK}")
+def _names_in(view: str) -> list[str]:
+    names = (name for source in _sources(view) for name in getattr(source, "__all__", vars(source)))
+    return [name for name in names if not name.startswith("_")]
 
-    def __dir__(self) -> list[str]:
-        return sorted({*vars(self), *self.__all__})
+
+def _look_up(view: ModuleType, name: str) -> Any:
+    if name == "__all__":
+        return _names_in(view.__name__)
+    for source in () if name.startswith("__") else _sources(view.__name__):
+        if name in vars(source):
+            return vars(view).setdefault(name, vars(source)[name])
+    # Editors offer any module that imports a name as a place to import it from, and programs accept.
+    root = vars(sys.modules["pulumi"])
+    if name in root["__all__"] and _VIEWS.get(view.__name__):
+        return root[name]
+    raise AttributeError(f"Ferrule has no {view.__name__}.{name}. {_WAY_BACK}")
 
 
 def _sources(view: str) -> list[ModuleType]:
@@ -97,7 +100,7 @@ class _Unsupported:
 
 
 def turn_on(package: dict[str, Any]) -> None:
-    """Points ``pulumi`` at ``package``, the namespace of ``ferrule``, or with ``FERRULE=off`` the other way."""
+    """Points ``pulumi`` at ``package``, Ferrule's namespace, or with ``FERRULE=off`` the other way round."""
     if is_off():
         package["__getattr__"] = _official
         sys.meta_path.insert(0, _OfficialSubmodules)  # type: ignore[arg-type]
@@ -122,9 +125,10 @@ _ADDITIONS = ("DescendantOptions", "asset", "log", "path")
 
 
 def _add_view(name: str, contents: dict[str, Any]) -> ModuleType:
-    view = sys.modules[name] = _View(name)
+    view = sys.modules[name] = ModuleType(name)
     spec = ModuleSpec(name, None, is_package=True)
     vars(view).update(contents, __spec__=spec, __path__=[], __package__=name)
+    vars(view).update(__getattr__=partial(_look_up, view), __dir__=lambda: [*{*vars(view), *_names_in(name)}])
     return view
 
 
@@ -161,17 +165,17 @@ class _OfficialSubmodules:
 
 def require_answering() -> None:
     """Stops a process in which the official SDK would register resources too."""
-    if not isinstance(sys.modules.get("pulumi"), _View):
+    if _Unsupported not in sys.meta_path:  # type: ignore[comparison-overlap]
         raise RuntimeError(
             "The official Pulumi SDK was imported before Ferrule, and each would register only some of the "
-            "resources. Put `import ferrule` before any import of pulumi or a provider package (under pytest, "
-            f"at the top of conftest.py). {_WAY_BACK}"
+            "resources. Put `import ferrule` before any import of pulumi or a provider package "
+            f"(under pytest, at the top of conftest.py). {_WAY_BACK}"
         )
 
 
 @contextlib.contextmanager
 def official_names() -> Iterator[None]:
-    """Has our classes and functions claim the official modules, which is where a pickle will look for them."""
+    """Has our classes and functions claim the official modules, where a pickle will look for them."""
     homes = {
         getattr(sys.modules[view], name): view for view, names in _HOMES.items() for name in names.split()
     }

@@ -9,20 +9,20 @@ from collections.abc import Callable
 from typing import Any
 
 from ._cell import UNSETTLED
-from ._loop import SCHEDULER
+from ._loop import LOOKS_BEFORE_GIVING_UP, POLL_SECONDS, SCHEDULER
 from ._session import LIVE, Session
 
 STRAY_PATIENCE_SECONDS = 5
 """How long a run waits, with nothing else to do, for tasks and threads that no output depends on."""
 
-_POLL_SECONDS = 0.02
-# A worker thread may have been given work that it has yet to start, so one look is not enough.
-_LOOKS_BEFORE_GIVING_UP = 10
+
+def _has_work() -> bool:
+    return bool(SCHEDULER.steps) or any(session.is_busy() for session in list(LIVE))
 
 
 async def until_quiet() -> None:
     """Waits until no step is queued and no core has work in hand."""
-    while SCHEDULER.steps or any(session.is_busy() for session in list(LIVE)):
+    while _has_work():
         await SCHEDULER.news()
 
 
@@ -48,20 +48,20 @@ async def until_finished() -> list[str]:
         deadline = deadline or loop.time() + STRAY_PATIENCE_SECONDS
         if loop.time() > deadline:
             return strays
-        await asyncio.sleep(_POLL_SECONDS)
-        if any(session.is_busy() for session in list(LIVE)):
+        await asyncio.sleep(POLL_SECONDS)
+        if _has_work():
             deadline = 0.0
 
 
 async def _while_possible(is_open: Callable[[], bool]) -> None:
     loop, looks = asyncio.get_running_loop(), 0
-    while looks < _LOOKS_BEFORE_GIVING_UP:
+    while looks < LOOKS_BEFORE_GIVING_UP:
         await SCHEDULER.turn_end()
         await until_quiet()
         if not is_open():
             return
         looks = 0 if _can_wake(loop) else looks + 1
-        await SCHEDULER.turn_end(within=_POLL_SECONDS)
+        await SCHEDULER.turn_end(within=POLL_SECONDS)
 
 
 def _working_threads() -> list[threading.Thread]:
@@ -82,7 +82,7 @@ def _working_threads() -> list[threading.Thread]:
 
 
 def _timers(loop: Any) -> list[asyncio.TimerHandle]:
-    return [timer for timer in loop._scheduled if not timer.cancelled()]
+    return [timer for timer in loop._scheduled if not timer.cancelled() and timer._callback != SCHEDULER.kick]
 
 
 def _can_wake(loop: Any) -> bool:
@@ -103,3 +103,6 @@ def _strays(loop: Any) -> list[str]:
         *(f"the task {getattr(task.get_coro(), '__qualname__', task)}" for task in tasks),
         *threads,
     ] or timers
+
+
+SCHEDULER.can_progress = lambda: _has_work() or _can_wake(asyncio.get_running_loop())

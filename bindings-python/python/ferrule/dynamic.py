@@ -28,6 +28,7 @@ __all__ = [
     "Resource",
     "ResourceProvider",
     "UpdateResult",
+    "serialize_provider",
 ]
 
 PROVIDER_KEY = "__provider"
@@ -156,7 +157,7 @@ def serialize_provider(provider: ResourceProvider) -> str:
 
 
 class Resource(CustomResource):
-    """A resource that ``provider`` manages. ``class Db(Resource, module="acme", name="Db")`` sets its type."""
+    """A resource that ``provider`` manages. The class keywords ``module`` and ``name`` set its type."""
 
     _resource_type_name: ClassVar[str] = "dynamic:Resource"
 

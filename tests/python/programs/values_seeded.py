@@ -15,6 +15,11 @@ async def later(it):
     return it
 
 
+def behind_apply(it):
+    # The official SDK would add what is inside `it` to the dependencies of a shared source.
+    return Output.all(choose.choice(sources).n).apply(lambda _: it)
+
+
 def leaf():
     source = choose.choice(sources)
     plain = [None, True, 0, -1.5, 2**40, "", "tëxt", [], {}, pulumi.StringAsset("a")]
@@ -32,7 +37,7 @@ def value(depth):
         lambda: Output.secret(value(depth - 1)),
         lambda: Output.unsecret(Output.from_input(value(depth - 1))),
         lambda: Output.all(*[value(depth - 1) for _ in children]),
-        lambda: choose.choice(sources).n.apply(lambda _, it=value(depth - 1): it),
+        lambda: behind_apply(value(depth - 1)),
         lambda: later(value(depth - 1)),
         lambda: PoolArgs(pool_name="pool", node_labels={"any_key": choose.choice(sources).id}),
     ]

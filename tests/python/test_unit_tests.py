@@ -1,0 +1,39 @@
+"""Runs suites of unit tests, each in a process of its own, since the choice of SDK is made per process."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.launch import environment
+
+PROGRAMS = Path(__file__).parent / "programs"
+
+
+def run_suite(name, sdk):
+    # `-p ferrule` imports it before anything else, as a line in conftest.py would.
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "-p",
+        "ferrule",
+        "--noconftest",
+        "-p",
+        "no:cacheprovider",
+    ]
+    env = environment(sdk) | {"PYTHONPATH": str(PROGRAMS / "lib")}
+    result = subprocess.run(
+        [*command, PROGRAMS / "unit" / name], env=env, capture_output=True, text=True, timeout=120
+    )
+    assert result.returncode == 0, result.stdout + result.stderr
+
+
+@pytest.mark.parametrize("sdk", ["official", "ferrule"])
+def test_existing_tests_with_mocks_pass(sdk):
+    run_suite("existing_tests.py", sdk)
+
+
+def test_ferrules_own_additions():
+    run_suite("ferrule_tests.py", "ferrule")
