@@ -4,20 +4,10 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from contextvars import copy_context
 from types import SimpleNamespace
-from typing import (  # noqa: UP035
-    TYPE_CHECKING,
-    Any,
-    Awaitable,
-    Generic,
-    Mapping,
-    NoReturn,
-    TypeVar,
-    Union,
-    overload,
-)
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, Union, overload
 
 from . import _pickling
 from ._cell import (
