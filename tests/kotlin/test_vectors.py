@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 
 import pytest
-from support import Monitor, launch, write_program
+from support import launch, write_program
 from support.tools import TESTS
 
 HERE = Path(__file__).parent
@@ -36,7 +36,7 @@ def test_the_options_on_the_wire_are_the_same(language, java, compiled, tmp_path
         run = compiled([*java, "programs.MainKt", "vectors"])
     else:
         file = HERE / "programs" / {"python": "vectors.py", "node": "vectors.js"}[language]
-        run = launch(write_program(tmp_path, {file.name: file.read_text()}) / file.name, monitor=Monitor())
+        run = launch(write_program(tmp_path, {file.name: file.read_text()}) / file.name)
     assert run.code == 0, run.output
     assert run.sdks == {"ferrule"}
     sent = {name: options(request) for name, request in run.monitor.registered().items()}

@@ -6,10 +6,11 @@ import ferrule.*
 fun Deployment.nginx() {
     val labels = mapOf("app" to "nginx")
     val container = mapOf("name" to "nginx", "image" to (config("image") ?: "nginx:1.27"))
+    val pod = mapOf("containers" to listOf(container))
     val spec = mapOf(
         "replicas" to (config("replicas")?.toInt() ?: 1),
         "selector" to mapOf("matchLabels" to labels),
-        "template" to mapOf("metadata" to mapOf("labels" to labels), "spec" to mapOf("containers" to listOf(container))),
+        "template" to mapOf("metadata" to mapOf("labels" to labels), "spec" to pod),
     )
     val deployment = resource(
         "kubernetes:apps/v1:Deployment",

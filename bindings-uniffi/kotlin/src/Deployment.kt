@@ -23,7 +23,8 @@ fun deploy(program: Program) {
     val failure = runCatching { run.execute(program) }.exceptionOrNull()
     Runtime.getRuntime().removeShutdownHook(guard)
     if (failure != null) {
-        run.log(Severity.ERROR, if (failure is FerruleException) failure.message.orEmpty() else failure.stackTraceToString())
+        val text = if (failure is FerruleException) failure.message.orEmpty() else failure.stackTraceToString()
+        run.log(Severity.ERROR, text)
         exitProcess(ALREADY_REPORTED)
     }
 }
@@ -31,7 +32,8 @@ fun deploy(program: Program) {
 /** Runs [program] to its end, on a thread whose stack has room for the deepest value that is allowed. */
 internal fun Run.execute(program: Program) {
     val outcome = CompletableFuture<Result<Unit>>()
-    Thread(null, { outcome.complete(runCatching { Deployment(this).execute(program) }) }, "ferrule", STACK_BYTES).start()
+    val task = Runnable { outcome.complete(runCatching { Deployment(this).execute(program) }) }
+    Thread(null, task, "ferrule", STACK_BYTES).start()
     outcome.join().getOrThrow()
 }
 
@@ -107,7 +109,13 @@ class Deployment internal constructor(private val run: Run) {
         return Output(registered.getOrPut(number()) { Cell() }.map { settled().toContent() })
     }
 
-    private fun make(kind: ResourceKind, type: String, name: String, inputs: Map<String, Any?>, options: ResourceOptions): Resource {
+    private fun make(
+        kind: ResourceKind,
+        type: String,
+        name: String,
+        inputs: Map<String, Any?>,
+        options: ResourceOptions,
+    ): Resource {
         checkThread()
         val caller = Throwable().stackTrace.firstOrNull { it.className != javaClass.name }
         val position = caller?.fileName?.let { Position(it, caller.lineNumber.toUInt()) }

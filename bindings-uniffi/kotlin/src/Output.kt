@@ -40,7 +40,9 @@ class Output<out T> internal constructor(internal val cell: Cell<Content>) {
     /** Derives an output, with the same dependencies and secrecy. [transform] isn't called for an unknown value. */
     @Suppress("UNCHECKED_CAST")
     fun <R> map(transform: (T) -> R): Output<R> = Output(
-        cell.map { if (it.value == Value.Unknown) it else Content(transform(it.value as T), it.secret, it.dependencies) },
+        cell.map {
+            if (it.value == Value.Unknown) it else Content(transform(it.value as T), it.secret, it.dependencies)
+        },
     )
 
     /** Derives an output from two. It is secret or unknown if either is. */

@@ -15,7 +15,7 @@ internal class Walk {
     }
 
     fun value(value: Any?, depth: UInt): Cell<Value> {
-        if (depth > LIMITS.depth) throw TooLarge("a value contains itself, or nests more than ${LIMITS.depth} levels deep")
+        if (depth > LIMITS.depth) throw TooLarge("a value contains itself, or nests deeper than ${LIMITS.depth} levels")
         if (++values > LIMITS.values) throw TooLarge("the request exceeds ${LIMITS.values} values")
         return when (value) {
             is Output<*> -> value.cell.flatMap { content ->

@@ -44,12 +44,16 @@ private val PROGRAMS = mapOf<String, Program>(
     "late-export" to { resource(THING, "a").id.map { export("id", it) } },
     "unsupported" to { resource(THING, "a", mapOf("spec" to listOf(java.util.Date()))) },
     "cycle" to { resource(THING, "a", mapOf("spec" to ArrayList<Any>().apply { add(this); add(this) })) },
-    "foreign" to { resource(THING, "a").let { inspect { resource(THING, "b", options = ResourceOptions(parent = it)) } } },
+    "foreign" to {
+        val options = ResourceOptions(parent = resource(THING, "a"))
+        inspect { resource(THING, "b", options = options) }
+    },
     "refused" to { resource(THING, "b", mapOf("from" to resource(THING, "refused").id)) },
 )
 
 private fun planner() {
-    val stack = TestStack("""{"rules": {"lab:index:Bucket": {"forceNew": ["bucket"]}, "lab:index:Policy": {"forceNew": ["bucket"]}}}""")
+    val rule = """{"forceNew": ["bucket"]}"""
+    val stack = TestStack("""{"rules": {"lab:index:Bucket": $rule, "lab:index:Policy": $rule}}""")
     stack.up(mapOf("suffix" to "a")) { buckets() }
     stack.plan(mapOf("suffix" to "a")) { buckets() }.assert("no_changes")
     val plan = stack.plan(mapOf("suffix" to "b")) { buckets() }

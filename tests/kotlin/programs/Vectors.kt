@@ -27,7 +27,8 @@ private class Fields(json: Any?, val made: Map<String, Resource>) {
         deleteBeforeReplace = get("deleteBeforeReplace"),
         descendants = each("descendants") {
             with(Fields(it, made)) {
-                DescendantOptions(get("type"), texts("ignoreChanges"), texts("replaceOnChanges"), get("deleteBeforeReplace"))
+                val (ignored, watched) = texts("ignoreChanges") to texts("replaceOnChanges")
+                DescendantOptions(get("type"), ignored, watched, get("deleteBeforeReplace"))
             }
         },
         parent = resource(map["parent"]),
