@@ -1,5 +1,6 @@
 """Whatever a program does wrong, it never exits 0 with a resource missing, and it never hangs."""
 
+import re
 import signal
 import subprocess
 import sys
@@ -62,13 +63,14 @@ def test_an_apply_that_can_never_run_fails_the_run(program):
 
 
 @pytest.mark.parametrize("case", ["exit", "exit in apply", "thread", "late thread"])
-def test_the_run_is_complete_or_fails_naming_the_resource(program, case):
+def test_the_run_is_complete_or_fails_saying_where(program, case):
     run = program.run(case)
     if run.code == 0:
         assert "victim" in run.monitor.registered(), run.output
     else:
         assert run.code > 0
-        assert "victim" in run.output
+        # A Node worker fails as it loads the SDK, before there is a resource or a line to name.
+        assert re.search(r'faults\.(py|js)(:|", line )\d+|in a worker thread', run.output), run.output
 
 
 def test_a_child_process_leaves_the_run_alone(program):

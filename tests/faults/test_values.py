@@ -50,14 +50,19 @@ def test_a_50_mb_string_goes_there_and_back(program):
 
 @pytest.mark.parametrize("route", ["input", "output", "apply"])
 @pytest.mark.parametrize("case", REFUSALS)
-def test_a_value_past_a_limit_is_refused_under_a_memory_cap(program, case, route):
+def test_a_value_past_a_limit_is_refused_under_a_memory_cap(program, language, case, route):
     run = program.run(case, env={"ROUTE": route}, during=cap_memory)
     assert run.code > 0
     assert len(run.output) < 20_000
-    assert REFUSALS[case] in run.output
-    assert "holder" in run.output
-    assert "payload" in run.output
     assert run.monitor.registered() == {}
+    if (language, case, route) == ("node", "cyclic", "output"):
+        # As in the official SDK, `output()` itself throws, before the value has met a resource.
+        assert "circular" in run.output
+        assert program.cited_in(run.output, "pulumi.output(value)")
+    else:
+        assert REFUSALS[case] in run.output
+        assert "holder" in run.output
+        assert "payload" in run.output
 
 
 @pytest.mark.parametrize("route", ["export", "invoke"])
@@ -118,7 +123,7 @@ def test_strict_mode_stops_a_lossy_value_before_it_is_registered(program):
         ("ignoreChanges", "path|string"),
         ("parent", "resource"),
         ("dependsOn", "resource"),
-        ("customTimeouts", "timeouts|map|object"),
+        ("customTimeouts", "durations"),
     ],
 )
 def test_an_option_of_the_wrong_type_says_what_was_expected(program, option, expected):
