@@ -12,6 +12,8 @@ from .monitor import Monitor
 from .tools import TESTS, Engine
 
 NODE_ARGS = {"ferrule": "--require ferrule/register", "official": ""}
+# Users have bytecode. Without it each run would spend seconds on compiling a provider package.
+_NOT_INHERITED = ("PULUMI_", "FERRULE", "PYTHONDONTWRITEBYTECODE")
 
 
 @dataclass(frozen=True)
@@ -98,7 +100,7 @@ def line_of(file, text):
 
 def environment(sdk):
     """This process's environment without the user's Pulumi settings, switched to `sdk`."""
-    inherited = {k: v for k, v in os.environ.items() if not k.startswith(("PULUMI_", "FERRULE"))}
+    inherited = {k: v for k, v in os.environ.items() if not k.startswith(_NOT_INHERITED)}
     return inherited | {"ferrule": {}, "official": {"FERRULE": "off"}}[sdk]
 
 

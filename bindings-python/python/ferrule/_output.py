@@ -9,7 +9,7 @@ from contextvars import copy_context
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, Union, overload
 
-from . import _pickling
+from . import _input, _pickling
 from ._cell import (
     NOTHING,
     SCALARS,
@@ -37,6 +37,8 @@ U = TypeVar("U")
 
 Input = Union[T, Awaitable[T], "Output[T]"]
 """A plain value, an awaitable of one, or an :class:`Output` of one."""
+
+_input.quicken(Input)
 
 Inputs = Mapping[str, Input[Any]]
 """The inputs of a resource or function, by name."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import atexit
 import contextlib
+import gc
 import os
 import sys
 import threading
@@ -19,6 +20,8 @@ from ._session import Session, current
 from ._stack import Stack
 from ._waiting import STRAY_PATIENCE_SECONDS, until_finished, until_settled
 from .errors import RunError
+
+_ALLOCATIONS_PER_COLLECTION = 50_000
 
 
 class _ExitGuard:
@@ -67,6 +70,8 @@ async def run_in_stack(func: Callable[[], Any]) -> None:
     session = current()
     guard = _ExitGuard(session)
     SCHEDULER.home = threading.get_ident()
+    # Nearly all that a program allocates lives until its end, so frequent collections find nothing.
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
 
     def swallowed(_: object, context: dict[str, Any]) -> None:
         if "exception" in context:

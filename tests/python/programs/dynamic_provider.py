@@ -19,7 +19,7 @@ class Counter(dynamic.ResourceProvider):
 class Open(dynamic.ResourceProvider):
     serialize_as_secret_always = False
 
-    def diff(self, _id, olds, news):
+    def diff(self, _id: pulumi.Input[str], olds: pulumi.Inputs, news) -> Output[int]:
         return dynamic.DiffResult(changes=olds != news)
 
 

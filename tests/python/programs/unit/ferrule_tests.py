@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import typing
+from collections import abc
 
 import ferrule
 import pytest
@@ -111,6 +113,20 @@ def test_a_secret_that_does_not_fit_its_type_stays_hidden():
     with pytest.raises(ValueError, match="node_size") as failure:
         mocked(lambda: Cluster("c", node_size=Output.secret("hunter2")).node_size)
     assert "hunter2" not in str(failure.value)
+
+
+T = typing.TypeVar("T")
+OPTIONAL = typing.Optional  # Spelled so that no linter modernises it.
+
+
+@pytest.mark.parametrize(
+    "argument",
+    [int, None, "Name", typing.Any, T, list[T], list["Name"], int | None, OPTIONAL["Name"], ferrule.Input[str]],
+)
+def test_the_quick_input_subscript_gives_what_typing_would(argument):
+    slow = typing.Union[T, abc.Awaitable[T], "Output[T]"][argument]
+    quick = ferrule.Input[argument]
+    assert (type(quick), quick.__args__, quick.__parameters__) == (type(slow), slow.__args__, slow.__parameters__)
 
 
 RULES = {"lab:index:Thing": {"forceNew": ["engine", "topic"]}}
