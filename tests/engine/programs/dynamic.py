@@ -7,5 +7,9 @@ class Doubler(ResourceProvider):
         return CreateResult("doubled", {**props, "result": props["number"] * 2})
 
 
-doubled = Resource(Doubler(), "doubled", {"number": 21, "result": None})
+class Doubled(Resource):
+    pass
+
+
+doubled = Doubled(Doubler(), "doubled", {"number": 21, "result": None})
 pulumi.export("result", doubled.result)

@@ -9,7 +9,7 @@ import pulumi_kubernetes as k8s
 import pulumi_random as random
 from pulumi import Output, ResourceOptions
 
-print("running on", "ferrule" if "ferrule" in sys.modules else "official")
+print("running on", "ferrule" if "ferrule._native" in sys.modules else "official")
 token = pulumi.Config().require_secret("token")
 
 
