@@ -2,6 +2,7 @@
 
 import { encode, Fields } from "./encoder";
 import { OPTIONS } from "./generated-options";
+import { warn } from "./log";
 import type { Callback, Ticket, Verdict } from "./native";
 import { wireOptions } from "./options";
 import { secret } from "./output";
@@ -124,6 +125,12 @@ async function run(session: Session, { role, function: index, args }: Callback):
 export function serve(session: Session, ticket: Ticket, callback: Callback): void {
   const answer = ([verdict, ...content]: Answer) =>
     encode(session, content, (text) => session.native.answer(ticket, verdict, text), fail);
-  const fail = (error: any) => answer(["failed", String(error?.stack ?? error)]);
+  const fail = (error: any) => {
+    const trace = String(error?.stack ?? error);
+    // The engine puts a hook's message into a sentence of its own, so the trace goes to the log.
+    const isHook = callback.role === "hook" || callback.role === "errorHook";
+    if (isHook) void warn(`A hook of resource "${callback.args.name}" failed:\n${trace}`);
+    answer(["failed", isHook ? String(error?.message ?? error) : trace]);
+  };
   run(session, callback).then(answer, fail);
 }

@@ -56,6 +56,8 @@ export interface ReadResult<O = any> {
   readonly id?: ID;
   /** Its outputs. */
   readonly props?: O;
+  /** The inputs that would give those outputs. */
+  readonly inputs?: any;
 }
 
 /** An updated resource. */

@@ -40,10 +40,10 @@ export function loadOfficial(): any {
   if (!official) {
     const load = officialRequire();
     official = unredirected(() => {
-      const exports = load("./index.js");
+      const loaded = load("./index.js");
       // A later `import` of the package must meet the redirect, not this entry.
       if (handoff.redirecting) delete require.cache[load.resolve("./index.js")];
-      return exports;
+      return loaded;
     });
   }
   return official;

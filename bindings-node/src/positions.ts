@@ -85,7 +85,7 @@ function isUsers(site: NodeJS.CallSite): boolean {
 export function callerOf(callee: CallableFunction | NewableFunction): Position | undefined {
   const [caller] = callSites(1, callee);
   const site = caller && isUsers(caller) ? caller : (callSites(40, callerOf).find(isUsers) ?? caller);
-  return site?.getFileName() ? positionOf(site) : undefined;
+  return site?.getFileName()?.startsWith(__dirname) === false ? positionOf(site) : undefined;
 }
 
 /** Makes stack traces name the source of compiled files. */

@@ -118,7 +118,8 @@ export abstract class Resource {
     const description = { type: t, name, kind, props: props ?? {}, opts, packageRef, position: callerOf(new.target) };
     const registration = new Registration(session, this, description);
     if (parent) (parent.__childResources ??= new Set()).add(this);
-    session.outbox.hold(registration);
+    if (session.root === this) registration.send();
+    else session.outbox.hold(registration);
   }
 
   /** Whether `obj` is a resource. */

@@ -1,0 +1,3 @@
+const { Thing } = require("../../lab");
+
+exports.id = new Thing("started-by-main").id;

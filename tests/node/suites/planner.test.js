@@ -1,0 +1,76 @@
+const assert = require("node:assert/strict");
+const { test } = require("node:test");
+const { setTimeout } = require("node:timers/promises");
+const { Config, CustomResource, output } = require("ferrule");
+const { Stack } = require("ferrule/testing");
+
+const rules = { "mq:index:Topic": { forceNew: ["name"] }, "mq:index:Subscription": { forceNew: ["topic"] } };
+
+function messaging(name, opts) {
+  const topic = new CustomResource(
+    "mq:index:Topic",
+    "topic",
+    { name, retention: new Config().get("retention") },
+    { deleteBeforeReplace: true, ...opts },
+  );
+  new CustomResource("mq:index:Subscription", "subscription", { topic: topic.id });
+}
+
+async function deployed(opts) {
+  const stack = new Stack({ rules, config: { retention: "1d" } });
+  (await stack.up(() => messaging("orders", opts))).assertCreated("topic");
+  return stack;
+}
+
+test("a dependent is deleted first, and a plan keeps nothing", async () => {
+  const stack = await deployed();
+  const plan = await stack.plan(() => messaging("orders-v2"));
+  plan.assertReplaced("topic");
+  plan.assertDeletedFirst("subscription");
+  plan.assertDeletedBefore("subscription", "topic");
+  assert.deepEqual(plan.ops("topic"), ["delete-replaced", "replace", "create-replacement"]);
+  assert.match(plan.reasons("topic").join(), /name/);
+  assert.throws(
+    () => plan.assertNotReplaced("topic"),
+    (error) => error instanceof assert.AssertionError && error.message.includes(String(plan).trim()),
+  );
+  (await stack.plan(() => messaging("orders"))).assertNoChanges();
+});
+
+test("runs side by side keep their own configuration", async () => {
+  const [one, other] = await Promise.all([deployed(), deployed()]);
+  const slowly = () => setTimeout(20).then(() => messaging("orders"));
+  const [changed, same] = await Promise.all([one.plan(slowly, { retention: "7d" }), other.plan(slowly)]);
+  changed.assertUpdated("topic");
+  same.assertSame("topic");
+  assert.equal(new Config().get("retention"), undefined);
+});
+
+test("a plan waits for applies and slow inputs", async () => {
+  const plan = await new Stack().plan(() => {
+    output(setTimeout(20)).apply(() => messaging(setTimeout(20, "orders")));
+  });
+  plan.assertCreated("subscription");
+});
+
+test("a deployment that would fail is an error of the plan, and of up", async () => {
+  const stack = await deployed({ protect: true });
+  (await stack.plan(() => {})).assertFails("protect");
+  await assert.rejects(
+    stack.up(() => {}),
+    assert.AssertionError,
+  );
+});
+
+test("an exception reaches the test, and what its run left behind reaches no other", async () => {
+  const stack = await deployed();
+  const error = new Error("boom");
+  const broken = () => {
+    setTimeout(10).then(() => new CustomResource("mq:index:Topic", "stray"));
+    output(1).apply(() => {
+      throw error;
+    });
+  };
+  await assert.rejects(stack.up(broken), (thrown) => thrown === error);
+  (await stack.plan(() => setTimeout(50).then(() => messaging("orders")))).assertNoChanges();
+});

@@ -1,0 +1,66 @@
+"""Every program sends the same requests under Ferrule as under the official SDK."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from support import ALL_FEATURES, OLD_FEATURES, Monitor, assert_parity
+
+FOLDER = Path(__file__).parent / "programs"
+PROGRAMS = sorted(
+    path
+    for path in FOLDER.iterdir()
+    if path.name.startswith("project-") or (path.suffix in (".js", ".ts") and path.name != "lab.js")
+)
+CONFIG = {
+    "project:name": "web",
+    "project:count": "3",
+    "project:flag": "true",
+    "project:object": '{"list": [1, null]}',
+    "project:token": "s3cret",
+    "other:key": "value",
+}
+MANIFESTS = {"result": [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}}]}
+FUNCTIONS = {
+    "aws:index/getAvailabilityZones:getAvailabilityZones": {"names": ["a", "b"]},
+    "kubernetes:yaml:decode": MANIFESTS,
+    "kubernetes:helm:template": MANIFESTS,
+}
+
+
+def check(program, seed=1, features=ALL_FEATURES, legacy=False):
+    def monitor():
+        return Monitor(features=features, legacy=legacy, functions=FUNCTIONS, failing=["flaky"])
+
+    def compare(preview):
+        _, ours = assert_parity(
+            program,
+            monitor=monitor,
+            preview=preview,
+            config=CONFIG,
+            secret_keys=("project:token",),
+            env={"SEED": str(seed)},
+        )
+        assert "ferrule:" not in ours.output
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(compare, [True, False]))
+
+
+def test_there_are_enough_programs_of_each_kind():
+    assert len(PROGRAMS) >= 60
+    assert {".js", ".ts", ""} == {program.suffix for program in PROGRAMS}
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.name)
+def test_same_requests(program):
+    check(program)
+
+
+@pytest.mark.parametrize("seed", [2, 3, 4])
+def test_same_requests_for_generated_values(seed):
+    check(FOLDER / "values-seeded.js", seed)
+
+
+def test_same_requests_on_an_old_engine():
+    check(FOLDER / "components-nested.js", features=OLD_FEATURES, legacy=True)

@@ -1,0 +1,71 @@
+"""Which SDK a process gets."""
+
+import shutil
+
+from support import launch, write_program
+from support.tools import TESTS
+
+OFFICIAL = TESTS / "node_modules/@pulumi/pulumi"
+SAME = 'exports.same = require("ferrule").Output === pulumi.Output; new Thing("a");'
+
+
+def test_both_names_give_the_same_objects(run_script):
+    run = run_script(SAME)
+    assert (run.sdks, run.monitor.stack_outputs()) == ({"ferrule"}, {"same": True})
+
+
+def test_switched_off_both_names_give_the_official_sdk(run_script):
+    run = run_script(SAME, env={"FERRULE": "off"})
+    assert (run.sdks, run.monitor.stack_outputs()) == ({"official"}, {"same": True})
+
+
+def test_nested_and_pnpm_copies_are_redirected(tmp_path):
+    maker = 'new pulumi.CustomResource("lab:index:Thing", "%s");'
+    folders = ["old/node_modules", ".pnpm/@pulumi+pulumi@3.1.0/node_modules"]
+    files = {
+        "package.json": '{"type": "module"}',
+        "index.js": f'import "./{folders[0]}/user.cjs"; import "./{folders[1]}/user.mjs";',
+        f"{folders[0]}/user.cjs": 'const pulumi = require("@pulumi/pulumi");' + maker % "required",
+        f"{folders[1]}/user.mjs": 'import pulumi from "@pulumi/pulumi";' + maker % "imported",
+    }
+    for folder in folders:
+        files[f"{folder}/@pulumi/pulumi/package.json"] = "{}"
+        files[f"{folder}/@pulumi/pulumi/index.js"] = 'throw new Error("the copy ran");'
+    run = launch(write_program(tmp_path, files))
+    assert run.code == 0, run.output
+    assert set(run.monitor.registered()) == {"required", "imported"}
+
+
+def test_ferrule_without_its_preload_says_how_to_mend_it(run_script):
+    run = run_script('new (require("ferrule").CustomResource)("a:b:C", "a");', options={"nodeargs": ""})
+    assert run.code != 0
+    assert "nodeargs: --require ferrule/register" in run.output
+    assert not run.monitor.registered()
+
+
+def test_a_bundled_official_sdk_cannot_register_even_if_the_error_is_caught(run_script, tmp_path):
+    shutil.copytree(OFFICIAL, tmp_path / "bundled", ignore=shutil.ignore_patterns("vendor", "*.map", "*.ts"))
+    run = run_script('try { new (require("./bundled").CustomResource)("a:b:C", "a"); } catch {}')
+    assert run.code == 32
+    assert "the official SDK is making resources" in run.output
+    assert not run.monitor.registered()
+
+
+def test_the_automation_api_stays_official_and_refuses_inline_programs(run_script):
+    run = run_script(
+        'const { LocalWorkspace } = require("@pulumi/pulumi/automation");\n'
+        "exports.same = LocalWorkspace === pulumi.automation.LocalWorkspace;\n"
+        'const { withLocalStorage } = require("@pulumi/pulumi/runtime/state");\n'
+        'try { withLocalStorage(() => new Thing("inline")); } catch (error) { exports.error = error.message; }'
+    )
+    outputs = run.monitor.stack_outputs()
+    assert outputs["same"] is True
+    assert "FERRULE=off" in outputs["error"]
+
+
+def test_an_ordinary_program_never_loads_the_official_sdk(run_script):
+    run = run_script(
+        'require("@pulumi/random"); new Thing("a");\n'
+        'exports.loaded = Object.keys(require.cache).filter((file) => file.includes("@pulumi/pulumi/"));'
+    )
+    assert run.monitor.stack_outputs() == {"loaded": [str(OFFICIAL.resolve() / "cmd/run/index.js")]}
