@@ -5,21 +5,33 @@
 // should not sit idle while a large program makes its resources, so a registration that has fallen far behind and
 // shares nothing with another goes early. It is read again at the end of the turn, and a change fails the run.
 
+import { existsSync, readFileSync } from "node:fs";
+
 import { soon } from "./cell";
 import { Encoder, Fields } from "./encoder";
 import { RunError } from "./errors";
+import { isLibrary } from "./positions";
 import type { Registration } from "./registration";
 import { getConfig } from "./runtime/settings";
 import type { Session } from "./session";
 
 /** How many newer resources there must be before one goes early. */
 const LAG = 100;
+/** The same for a custom resource whose inputs are all primitives. */
+const FLAT_LAG = 8;
 
 const SWITCH = "ferrule:sendEarly";
 const WAY_OUT = `or run \`pulumi config set ${SWITCH} false\``;
 
 /** Taken at load, so that a test runner's fake timers can't stop the turn from ending. */
 const { nextTick } = process;
+
+/** A stack transform applies to all of its turn's resources, so a program that mentions one keeps them back. */
+function maySendEarly(): boolean {
+  if (/^\s*(false|0)\s*$/i.test(getConfig(SWITCH) ?? "")) return false;
+  const own = Object.keys(require.cache ?? {}).filter((file) => !isLibrary(file) && existsSync(file));
+  return !own.some((file) => /register(Resource|Stack)Transform\b/.test(readFileSync(file, "latin1")));
+}
 
 interface Held {
   readonly registration: Registration;
@@ -37,6 +49,7 @@ export class Outbox {
   readonly #owners = new Map<object, Held>();
   #claimed = 0;
   #scheduled = false;
+  #maySendEarly?: boolean;
 
   constructor(session: Session) {
     this.#session = session;
@@ -56,10 +69,8 @@ export class Outbox {
     const held = this.#held;
     held.push({ registration, pinned: false });
     this.#schedule();
-    if (held.length <= LAG || /^\s*(false|0)\s*$/i.test(getConfig(SWITCH) ?? "")) return;
-    while (this.#claimed < held.length) this.#claim(held[this.#claimed++]);
-    const oldest = held[held.length - 1 - LAG];
-    if (!oldest.pinned) oldest.sent = oldest.registration.send();
+    if (held.length > FLAT_LAG && held[held.length - 1 - FLAT_LAG].registration.isFlat) this.#sendEarly(FLAT_LAG);
+    if (held.length > LAG) this.#sendEarly(LAG);
   }
 
   /** Throws if it is too late for a stack transform to reach every resource of this turn. */
@@ -70,6 +81,15 @@ export class Outbox {
     const error = new Error(`ferrule: ${early.registration} ${problem}, ${WAY_OUT}.`);
     this.#session.work.report(error);
     throw error;
+  }
+
+  #sendEarly(lag: number): void {
+    const held = this.#held;
+    const candidate = held[held.length - 1 - lag];
+    if (candidate.sent !== undefined || this.#session.mocks) return;
+    if (!(this.#maySendEarly ??= maySendEarly())) return;
+    while (this.#claimed < held.length) this.#claim(held[this.#claimed++]);
+    if (!candidate.pinned) candidate.sent = candidate.registration.send();
   }
 
   #schedule(): void {

@@ -54,7 +54,7 @@ export type UnwrappedObject<T> = { [Key in keyof T]: Unwrap<T[Key]> };
 
 /** The properties that an output of `T` offers directly, each as an output. */
 export type Lifted<T> = T extends string
-  ? LiftedArray<string>
+  ? LiftedObject<string[], "length" | number>
   : T extends (infer Item)[]
     ? LiftedArray<Item>
     : T extends object

@@ -18,7 +18,7 @@ export const sourceMapProviders: ((file: string) => string | undefined)[] = [];
 type Mapper = (line: number, column: number) => Position;
 const mappers = new Map<string, Mapper>();
 
-function isLibrary(file: string): boolean {
+export function isLibrary(file: string): boolean {
   return file.startsWith(__dirname) || file.includes(`${path.sep}node_modules${path.sep}`);
 }
 

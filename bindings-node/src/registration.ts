@@ -71,6 +71,8 @@ export interface Description {
 export class Registration {
   /** The options, the inputs and the package reference, in the order in which they are read. */
   readonly parts: unknown[];
+  /** Whether it is a custom resource whose inputs are all primitives. */
+  readonly isFlat: boolean;
   readonly #handle: Handle;
   readonly #position: Position | undefined;
   readonly #outputs: Record<string, Cell> = Object.create(null);
@@ -98,6 +100,7 @@ export class Registration {
     );
     const handle = (this.#handle = new Handle(session, id, resource));
     this.#position = position;
+    this.isFlat = kind === Kind.Custom && names.every((key) => typeof props[key] !== "object" || props[key] === null);
     this.#mayRefer = kind === Kind.Remote || Boolean(opts.urn);
     handles.set(resource, handle);
     session.resources[id] = resource;

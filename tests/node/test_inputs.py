@@ -5,10 +5,11 @@ import threading
 import pytest
 from support import Monitor, assert_same_requests
 
-MANY = 'for (let i = 0; i < 150; i++) new Thing(`filler-${i}`, { tags: { i } });\n'
+MANY = "for (let i = 0; i < 150; i++) new Thing(`filler-${i}`, { tags: { i } });\n"
 
 
-def test_the_engine_gets_resources_while_the_program_is_making_more(run_script, tmp_path):
+@pytest.mark.parametrize("resources", [MANY, "for (let i = 0; i < 10; i++) new Thing(`filler-${i}`, { i });"])
+def test_the_engine_gets_resources_while_the_program_is_making_more(run_script, tmp_path, resources):
     once = threading.Lock()
 
     def before(method, request):
@@ -17,7 +18,7 @@ def test_the_engine_gets_resources_while_the_program_is_making_more(run_script, 
 
     wait = 'while (!require("node:fs").existsSync("arrived")) Atomics.wait(pause, 0, 0, 10);'
     pause = "const pause = new Int32Array(new SharedArrayBuffer(4));\n"
-    assert run_script(MANY + pause + wait, monitor=Monitor(before=before), timeout=60).code == 0
+    assert run_script(resources + pause + wait, monitor=Monitor(before=before), timeout=60).code == 0
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,7 @@ def test_the_engine_gets_resources_while_the_program_is_making_more(run_script, 
             'ignoreChanges.push("x");',
             "the option `ignoreChanges`",
         ),
-        ('new Thing("a");', "pulumi.runtime.registerResourceTransform(() => {});", "transform"),
+        ('new Thing("a");', 'pulumi.runtime["registerResource" + "Transform"](() => {});', "transform"),
     ],
 )
 def test_a_change_that_comes_too_late_fails_and_names_the_way_out(run_script, first, later, cause):
