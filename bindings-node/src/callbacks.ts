@@ -111,7 +111,7 @@ async function run(session: Session, { role, function: index, args }: Callback):
       Object.defineProperty(request, "opts", { value: opts });
       const result = await session.mocks?.newResource(request);
       if (!result) throw new Error("the mock newResource returned nothing; return { id, state }");
-      return ["mocked", result.id, new Fields(result.state ?? {})];
+      return ["mocked", typeof result.id === "number" ? String(result.id) : result.id, new Fields(result.state ?? {})];
     }
     case "mockCall":
       return [
@@ -123,8 +123,13 @@ async function run(session: Session, { role, function: index, args }: Callback):
 
 /** Answers one call, exactly once. */
 export function serve(session: Session, ticket: Ticket, callback: Callback): void {
-  const answer = ([verdict, ...content]: Answer) =>
-    encode(session, content, (text) => session.native.answer(ticket, verdict, text), fail);
+  const answer = ([verdict, ...content]: Answer) => {
+    const send = (text: string) => {
+      session.native.answer(ticket, verdict, text);
+      session.expectEvents();
+    };
+    encode(session, content, send, fail);
+  };
   const fail = (error: any) => {
     const trace = String(error?.stack ?? error);
     // The engine puts a hook's message into a sentence of its own, so the trace goes to the log.

@@ -21,6 +21,14 @@ export function soon(job: () => void): void {
   void resolved.then(job);
 }
 
+/** Taken at load, so that a test runner's fake timers can't hold a run up. */
+const { nextTick } = process;
+
+/** Runs `job` when no microtask is left, and before any timer or I/O. */
+export function afterMicrotasks(job: () => void): void {
+  soon(() => nextTick(job));
+}
+
 /** A known result that is no secret and comes from no resource. */
 export function plainResult(value: unknown): Result {
   return { value, known: true, secret: false, deps: NO_RESOURCES };
@@ -65,11 +73,6 @@ export class Cell {
     const cell = new Cell(deps);
     cell.#result = { value, known, secret, deps };
     return cell;
-  }
-
-  /** Deep-copying libraries leave an object with an unfamiliar tag alone, so a copied output still settles. */
-  get [Symbol.toStringTag](): string {
-    return "Cell";
   }
 
   /** Called whenever someone needs a result that isn't there. A lazy cell fetches it now. */

@@ -11,7 +11,7 @@ import { cellOf } from "./lifting";
 import { lossOf } from "./loss";
 import { addon } from "./native";
 import type { Resource } from "./resource";
-import { handles, type Session } from "./session";
+import { handleOf, type Session } from "./session";
 
 const [MAX_DEPTH, MAX_VALUES, MAX_BYTES] = addon.limits();
 
@@ -35,7 +35,7 @@ export class Fields {
 
 /** The core's number for a resource. One from another run, or from the engine, is known by its URN. */
 export function idOf(session: Session, resource: Resource): number {
-  const handle = handles.get(resource);
+  const handle = handleOf(resource);
   if (handle?.session === session) return handle.id;
   const { urn, id, getPackage } = resource as any;
   const [urnCell, idCell] = [cellOf(urn), id && getPackage && cellOf(id)];

@@ -6,8 +6,6 @@ import { loadOfficial } from "./official";
 import type { Resource } from "./resource";
 import { errorOutputString } from "./utils";
 
-const CELL = Symbol("cell");
-
 class Unknown {
   readonly __pulumiUnknown = true;
 }
@@ -81,9 +79,10 @@ function fromPromises(
 
 /** @internal */
 export class OutputImpl {
-  // Both are own and enumerable, so that `{...output}` still stands for the output, as it does officially.
+  // Programs spread, clone and deep-merge objects with outputs in them, and officially such a copy still works as an
+  // input. So both are own and enumerable, and the cell is behind a function, which every copier leaves alone.
   readonly __pulumiOutput = true;
-  [CELL]: Cell;
+  __cell: () => Cell;
 
   constructor(
     source: Cell | Resources,
@@ -92,7 +91,8 @@ export class OutputImpl {
     isSecret?: Promise<boolean>,
     allResources?: Promise<Resources>,
   ) {
-    this[CELL] = source instanceof Cell ? source : fromPromises(source, value, isKnown, isSecret, allResources);
+    const cell = source instanceof Cell ? source : fromPromises(source, value, isKnown, isSecret, allResources);
+    this.__cell = () => cell;
   }
 
   static create(value: unknown): OutputImpl {
@@ -104,7 +104,7 @@ export class OutputImpl {
   }
 
   apply(func: (value: any) => unknown, runWithUnknowns = false): OutputImpl {
-    const cell = derive(this[CELL], func, runWithUnknowns);
+    const cell = derive(this.__cell(), func, runWithUnknowns);
     cell.listen(Work.current.expect(func));
     return new OutputImpl(cell);
   }
@@ -114,28 +114,29 @@ export class OutputImpl {
   }
 
   async promise(withUnknowns = false): Promise<any> {
-    const { value, known } = await this[CELL].promise();
+    const { value, known } = await this.__cell().promise();
     return known || withUnknowns || !containsUnknowns(value) ? value : undefined;
   }
 
   get isKnown(): Promise<boolean> {
-    return this[CELL].promise().then((result) => result.known);
+    return this.__cell().promise().then((result) => result.known);
   }
 
   get isSecret(): Promise<boolean> {
-    return this[CELL].promise().then((result) => result.secret);
+    return this.__cell().promise().then((result) => result.secret);
   }
 
   set isSecret(secret: Promise<boolean>) {
-    this[CELL] = withSecrecy(this[CELL], secret);
+    const cell = withSecrecy(this.__cell(), secret);
+    this.__cell = () => cell;
   }
 
   resources(): Set<Resource> {
-    return new Set(this[CELL].sources);
+    return new Set(this.__cell().sources);
   }
 
   async allResources(): Promise<Set<Resource>> {
-    return new Set((await this[CELL].promise()).deps);
+    return new Set((await this.__cell().promise()).deps);
   }
 
   toString(): string {
@@ -164,9 +165,9 @@ Object.setPrototypeOf(
     {
       get(target, key, receiver) {
         if (typeof key === "symbol" || key in target) return Reflect.get(target, key, receiver);
-        if (PROBED.test(key) || !receiver[CELL]) return undefined;
+        if (PROBED.test(key) || !Object.hasOwn(receiver, "__cell")) return undefined;
         const pick = (value: any) => (value?.__pulumiUnknown === true ? unknown : value?.[key]);
-        return new OutputImpl(derive(receiver[CELL], pick, true));
+        return new OutputImpl(derive(receiver.__cell(), pick, true));
       },
     },
   ),
@@ -175,7 +176,7 @@ Object.setPrototypeOf(
 /** @internal The cell of an output, be it ours or one made by the official package. */
 export function cellOf(output: any): Cell {
   return (
-    output[CELL] ??
+    output.__cell?.() ??
     fromPromises(output.resources(), output.promise(true), output.isKnown, output.isSecret, output.allResources?.())
   );
 }

@@ -7,14 +7,14 @@
 
 import { Severity } from "./native";
 import type { Resource } from "./resource";
-import { handles, print, Session } from "./session";
+import { handleOf, print, Session } from "./session";
 
 let sawError = false;
 
 async function log(severity: Severity, msg: unknown, resource?: Resource, streamId = 0, ephemeral = false) {
   const session = Session.active;
   if (!session || session.mocks) return print(severity, String(msg));
-  const handle = resource && handles.get(resource);
+  const handle = resource && handleOf(resource);
   const id = handle?.session === session ? handle.id : undefined;
   session.native.log(severity, String(msg), id, streamId ?? 0, ephemeral === true);
   session.expectEvents();

@@ -91,6 +91,7 @@ export interface Runtime {
   answer(ticket: Ticket, verdict: Verdict, content: string): void;
   log(severity: Severity, text: string, resource: number | undefined, streamId: number, ephemeral: boolean): void;
   flushLogs(): void;
+  catchUp(): void;
   drain(): string;
   busy(): boolean;
   failure(): string | null;

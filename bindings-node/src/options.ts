@@ -92,8 +92,11 @@ export function wireOptions(session: Session, opts: Options, hookPrefix: string,
   const wire: Options = {};
   for (const name of Object.keys(opts)) {
     const value = opts[name];
-    if (value == null || skipped.has(name)) continue;
-    switch (specOf(name)?.kind) {
+    const kind = specOf(name)?.kind;
+    // Programs write `condition && value`.
+    const isUnset = kind === "Flag" || kind === "Value" ? value == null : !value;
+    if (isUnset || skipped.has(name)) continue;
+    switch (kind) {
       case undefined:
         // The core warns about the name. The value could be anything, and must not be waited for.
         wire[name] = true;
@@ -105,9 +108,6 @@ export function wireOptions(session: Session, opts: Options, hookPrefix: string,
         break;
       case "Hooks":
         wire[name] = hookNames(value, hookPrefix);
-        break;
-      case "Id":
-        if (value) wire[name] = value;
         break;
       case "Providers":
         wire[name] = Array.isArray(value) ? byPackage(value) : value;

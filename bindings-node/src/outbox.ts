@@ -7,7 +7,7 @@
 
 import { existsSync, readFileSync } from "node:fs";
 
-import { soon } from "./cell";
+import { afterMicrotasks } from "./cell";
 import { Encoder, Fields } from "./encoder";
 import { RunError } from "./errors";
 import { isLibrary } from "./positions";
@@ -22,9 +22,6 @@ const FLAT_LAG = 8;
 
 const SWITCH = "ferrule:sendEarly";
 const WAY_OUT = `or run \`pulumi config set ${SWITCH} false\``;
-
-/** Taken at load, so that a test runner's fake timers can't stop the turn from ending. */
-const { nextTick } = process;
 
 /** A stack transform applies to all of its turn's resources, so a program that mentions one keeps them back. */
 function maySendEarly(): boolean {
@@ -95,8 +92,7 @@ export class Outbox {
   #schedule(): void {
     if (this.#scheduled) return;
     this.#scheduled = true;
-    // A tick that is queued from a microtask runs when no microtask is left.
-    soon(() => nextTick(() => this.#endTurn()));
+    afterMicrotasks(() => this.#endTurn());
   }
 
   #endTurn(): void {

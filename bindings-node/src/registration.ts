@@ -10,7 +10,7 @@ import type { Inputs } from "./output-types";
 import type { Position } from "./positions";
 import type { ProviderResource, Resource } from "./resource";
 import { resultOf } from "./runtime/rpc";
-import { Handle, handles, type Session } from "./session";
+import { Handle, type Session } from "./session";
 
 /** One output of a resource. It stays encoded in the core unless someone reads it. */
 class Property extends Cell {
@@ -102,7 +102,8 @@ export class Registration {
     this.#position = position;
     this.isFlat = kind === Kind.Custom && names.every((key) => typeof props[key] !== "object" || props[key] === null);
     this.#mayRefer = kind === Kind.Remote || Boolean(opts.urn);
-    handles.set(resource, handle);
+    resource.__handle = function __handle() {
+ return handle; };
     session.resources[id] = resource;
 
     if (heritage?.provider !== undefined || heritage?.providers.length) {

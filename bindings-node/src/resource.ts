@@ -8,7 +8,7 @@ import type { Inputs } from "./output-types";
 import { callerOf } from "./positions";
 import { Registration } from "./registration";
 import { unknownValue } from "./runtime/rpc";
-import { handles, Session } from "./session";
+import { type Handle, handleOf, Session } from "./session";
 import type { ResourceTransformation } from "./transforms";
 
 /** The name that a provider gives a resource. */
@@ -61,6 +61,8 @@ export abstract class Resource {
   declare __providers: Record<string, ProviderResource>;
   /** @internal */
   declare readonly __parentResource: Resource | undefined;
+  /** @internal A function, so that deep copies of a resource share it. */
+  declare __handle: (() => Handle) | undefined;
   /** @internal */
   declare __childResources: Set<Resource> | undefined;
 
@@ -258,7 +260,7 @@ const plainInitialize = ComponentResource.prototype["initialize"];
 async function complete<T>(component: ComponentResource<T>, ...args: Parameters<typeof plainInitialize>): Promise<T> {
   const data = await component["initialize"](...args);
   component["registerOutputs"]();
-  const handle = handles.get(component);
+  const handle = handleOf(component);
   if (handle && component["initialize"] !== plainInitialize) {
     handle.session.native.initialized(handle.id);
     handle.session.expectEvents();
@@ -268,11 +270,13 @@ async function complete<T>(component: ComponentResource<T>, ...args: Parameters<
 
 /** Records the outputs of a component or of the stack. */
 export function registerResourceOutputs(res: Resource, outputs: Inputs | Promise<Inputs> | Output<Inputs>): void {
-  const session = handles.get(res)?.session ?? Session.current;
+  const handle = handleOf(res);
+  const session = handle?.session ?? Session.current;
   const done = session.work.expect(`the outputs of resource "${res.__name}" (${res.__pulumiType})`);
   new Promise((resolve, reject) => {
     const send = (text: string) => resolve(session.done(session.native.registerOutputs(idOf(session, res), text)));
-    session.outbox.later(() => encode(session, [outputs], send, reject));
+    const read = () => encode(session, [outputs], send, reject);
+    session.outbox.later(() => (handle ? handle.whenSettled(read) : read()));
   })
     .catch((error) => session.work.report(error))
     .finally(done);

@@ -3,7 +3,7 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
 import { clearInterval, setInterval } from "node:timers";
 
-import { Work } from "./cell";
+import { afterMicrotasks, Work } from "./cell";
 import { RunError, UNAVAILABLE } from "./errors";
 import { blockOfficialResources, refuseForeignDeployment, refuseInlineProgram } from "./guard";
 import {
@@ -49,7 +49,10 @@ export class Handle {
   }
 }
 
-export const handles = new WeakMap<object, Handle>();
+/** A copy or a proxy of a resource has the same handle as the original. */
+export function handleOf(resource: Resource | undefined): Handle | undefined {
+  return resource?.__handle?.();
+}
 
 /** With no engine and no mocks, a resource's outputs are its inputs. */
 const ECHO: Mocks = {
@@ -77,7 +80,7 @@ export class Session {
 
   readonly native: Runtime;
   readonly mocks: Mocks | undefined;
-  readonly dryRun = settings.dryRun;
+  readonly dryRun = settings().dryRun;
   readonly work = new Work();
   readonly outbox = new Outbox(this);
   /** The resources that were declared or adopted, by the core's number for each. */
@@ -94,11 +97,12 @@ export class Session {
   readonly #tickets = new Map<Ticket, (outcome: Outcome) => void>();
   readonly #errors = new Map<string, Error>();
   readonly #quietWaiters: (() => void)[] = [];
-  #config = settings.config;
+  #config = settings().config;
   #keepAlive?: NodeJS.Timeout;
+  #pumping = false;
 
   constructor(backend: Backend) {
-    const { project, stack, dryRun, config } = settings;
+    const { project, stack, dryRun, config } = settings();
     const planner = "planner" in backend ? backend.planner : undefined;
     this.mocks = "mocks" in backend ? backend.mocks : undefined;
     const run = { project, stack, dryRun, config, ...backend };
@@ -123,11 +127,22 @@ export class Session {
   expectEvents(): void {
     this.activity++;
     this.#keepAlive ??= setInterval(() => this, 2 ** 30);
+    if (this.mocks && !this.#pumping) this.#pump();
+  }
+
+  /** The official mocks answer before any timer fires, and tests rely on that, so the core is waited for. */
+  #pump(): void {
+    this.#pumping = true;
+    afterMicrotasks(() => {
+      this.#pumping = false;
+      this.native.catchUp();
+      this.deliver();
+    });
   }
 
   /** Unit tests set configuration after their mocks. */
   syncConfig(): void {
-    if (this.#config !== settings.config) this.native.configure((this.#config = settings.config));
+    if (this.#config !== settings().config) this.native.configure((this.#config = settings().config));
   }
 
   /** Calls `action` with the outcome of a command. */
@@ -184,7 +199,7 @@ export class Session {
   #dispatch(event: Event): void {
     switch (event[0]) {
       case "settled":
-        return handles.get(this.resources[event[1]])?.settle();
+        return handleOf(this.resources[event[1]])?.settle();
       case "done": {
         const action = this.#tickets.get(event[1]);
         this.#tickets.delete(event[1]);

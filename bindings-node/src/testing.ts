@@ -171,15 +171,15 @@ function complete(session: Session, program: () => unknown): Promise<void> {
 }
 
 async function execute(run: TestRun, program: () => unknown): Promise<void> {
-  const outer = { settings: { ...settings }, session: Session.active, work: Work.current };
-  Object.assign(settings, JSON.parse(run.settings()), { dryRun: true, organization: "organization", secretKeys: [] });
+  const outer = { settings: { ...settings() }, session: Session.active, work: Work.current };
+  Object.assign(settings(), JSON.parse(run.settings()), { dryRun: true, organization: "organization", secretKeys: [] });
   try {
     const session = new Session({ planner: run });
     await (Session.scope ??= new AsyncLocalStorage()).run(session, () => complete(session, program));
     if (session.work.open.size > 0 && !session.native.outstanding()) throw new Error("An apply never settled");
     await session.done(session.native.finish());
   } finally {
-    Object.assign(settings, outer.settings);
+    Object.assign(settings(), outer.settings);
     [Session.active, Work.current] = [outer.session, outer.work];
   }
 }

@@ -56,7 +56,7 @@ def test_the_automation_api_stays_official_and_refuses_inline_programs(run_scrip
         'const { LocalWorkspace } = require("@pulumi/pulumi/automation");\n'
         "exports.same = LocalWorkspace === pulumi.automation.LocalWorkspace;\n"
         'const { withLocalStorage } = require("@pulumi/pulumi/runtime/state");\n'
-        'try { withLocalStorage(() => new Thing("inline")); } catch (error) { exports.error = error.message; }'
+        'try { withLocalStorage(() => new Thing("inline")); } catch (e) { exports.error = e.message; }'
     )
     outputs = run.monitor.stack_outputs()
     assert outputs["same"] is True

@@ -311,6 +311,11 @@ impl Runtime {
     }
 
     #[napi(catch_unwind)]
+    pub fn catch_up(&self) {
+        self.core.catch_up();
+    }
+
+    #[napi(catch_unwind)]
     pub fn drain(&self) -> String {
         serde_json::Value::from_iter(self.core.drain().into_iter().filter_map(json::event)).to_string()
     }

@@ -7,7 +7,7 @@ import { inspect } from "node:util";
 import { isGrpcError, ResourceError, RunError } from "../errors";
 import { Severity } from "../native";
 import { definitionsOf } from "../positions";
-import { handles, type Session } from "../session";
+import { handleOf, type Session } from "../session";
 
 /** Tells the language host that the failure has been shown already. */
 const REPORTED = 32;
@@ -54,7 +54,7 @@ export class Ending {
       writeSync(2, `error: ${error.message}\n`);
       process.exit((this.#exitCode = 1));
     }
-    const resource = ResourceError.isInstance(error) && error.resource ? handles.get(error.resource) : undefined;
+    const resource = ResourceError.isInstance(error) && error.resource ? handleOf(error.resource) : undefined;
     this.#session.native.log(Severity.Error, describe(error), resource?.id, 0, false);
     this.#session.expectEvents();
   }

@@ -3,7 +3,7 @@
 import "../entry";
 
 import { mapStackTraces } from "../positions";
-import { settings, settingsFromEnvironment } from "../runtime/settings";
+import { reloadSettings } from "../runtime/settings";
 import { Stack } from "../runtime/stack";
 import { Session } from "../session";
 import { Ending } from "./ending";
@@ -38,7 +38,7 @@ export function main(): void {
   }
   if (flags.pwd) process.chdir(flags.pwd);
   process.argv.splice(2, Infinity, ...args);
-  Object.assign(settings, settingsFromEnvironment());
+  reloadSettings();
   mapStackTraces();
 
   const session = new Session({ monitor: flags.monitor, engine: flags.engine, parallel });

@@ -68,9 +68,9 @@ function serializer(): any {
       return pairs.get(value) ?? value;
     };
   }
-  official.runtime.setAllConfig(settings.config, settings.secretKeys);
-  official.runtime._setProject(settings.project);
-  official.runtime._setStack(settings.stack);
+  official.runtime.setAllConfig(settings().config, settings().secretKeys);
+  official.runtime._setProject(settings().project);
+  official.runtime._setStack(settings().stack);
   return official;
 }
 
@@ -85,6 +85,7 @@ export async function serializeFunction(
     if (value instanceof Config && Object.getPrototypeOf(value) === Config.prototype) {
       Object.setPrototypeOf(value, OfficialConfig.prototype);
     }
+    if (typeof value === "function" && value.name === "__handle") return false;
     return args.serialize ? args.serialize(value) : true;
   };
   return runtime.serializeFunction(func, { ...args, serialize });

@@ -60,9 +60,9 @@ export async function setMocks(
   preview?: boolean,
   organization?: string,
 ): Promise<void> {
-  settings.project = project || settings.project || "project";
-  settings.stack = stack || settings.stack || "stack";
-  settings.dryRun = Boolean(preview);
-  settings.organization = organization;
+  settings().project = project || settings().project || "project";
+  settings().stack = stack || settings().stack || "stack";
+  settings().dryRun = Boolean(preview);
+  settings().organization = organization;
   new Session({ mocks });
 }

@@ -20,8 +20,7 @@ function plainKeys(config: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(config).map(([key, value]) => [plainKey(key), value]));
 }
 
-/** @internal */
-export function settingsFromEnvironment({ env } = process): Settings {
+function fromEnvironment({ env } = process): Settings {
   return {
     organization: env.PULUMI_NODEJS_ORGANIZATION,
     project: env.PULUMI_NODEJS_PROJECT || "project",
@@ -39,77 +38,87 @@ export const configEnvKey = "PULUMI_CONFIG";
 /** The environment variable that lists the keys of secret configuration, as a JSON array. */
 export const configSecretKeysEnvKey = "PULUMI_CONFIG_SECRET_KEYS";
 
-/** @internal */
-export const settings: Settings = settingsFromEnvironment();
+let current: Settings | undefined;
+
+/** @internal Read at the first use, since tests set the environment after their imports. */
+export function settings(): Settings {
+  return (current ??= fromEnvironment());
+}
+
+/** @internal Reads the environment again, after the launcher has filled it in. */
+export function reloadSettings(): void {
+  current = undefined;
+}
 
 /** A copy of the configuration, by `namespace:key`. */
 export function allConfig(): Record<string, string> {
-  return { ...settings.config };
+  return { ...settings().config };
 }
 
 /** One configuration value, by `namespace:key`. */
 export function getConfig(k: string): string | undefined {
-  return Object.hasOwn(settings.config, k) ? settings.config[k] : undefined;
+  return Object.hasOwn(settings().config, k) ? settings().config[k] : undefined;
 }
 
 /** Whether the configuration value `namespace:key` is a secret. */
 export function isConfigSecret(k: string): boolean {
-  return settings.secretKeys.some((key) => plainKey(key) === k);
+  return settings().secretKeys.some((key) => plainKey(key) === k);
 }
 
 /** Replaces the configuration, in a test. */
 export function setAllConfig(c: Record<string, string>, secretKeys?: string[]): void {
-  settings.config = plainKeys(c);
-  settings.secretKeys = secretKeys ?? [];
+  settings().config = plainKeys(c);
+  settings().secretKeys = secretKeys ?? [];
 }
 
 /** Sets one configuration value, in a test. */
 export function setConfig(k: string, v: string): void {
-  settings.config = { ...settings.config, [plainKey(k)]: v };
+  settings().config = { ...settings().config, [plainKey(k)]: v };
 }
 
 /** Whether this is a preview. */
 export function isDryRun(): boolean {
-  return settings.dryRun;
+  return settings().dryRun;
 }
 
 /** The name of the organization that owns the stack. */
 export function getOrganization(): string {
-  if (settings.organization) return settings.organization;
+  const { organization } = settings();
+  if (organization) return organization;
   throw new Error("Missing organization name: in a test, give one to `pulumi.runtime.setMocks`");
 }
 
 /** The project's name. */
 export function getProject(): string {
-  return settings.project;
+  return settings().project;
 }
 
 /** The stack's name. */
 export function getStack(): string {
-  return settings.stack;
+  return settings().stack;
 }
 
 /** The folder that holds `Pulumi.yaml`. */
 export function getRootDirectory(): string {
-  return settings.rootDirectory;
+  return settings().rootDirectory;
 }
 
 /** @internal */
 export function _setIsDryRun(value: boolean): void {
-  settings.dryRun = value;
+  settings().dryRun = value;
 }
 
 /** @internal */
 export function _setOrganization(name: string): string {
-  return (settings.organization = name);
+  return (settings().organization = name);
 }
 
 /** @internal */
 export function _setProject(name: string): string {
-  return (settings.project = name);
+  return (settings().project = name);
 }
 
 /** @internal */
 export function _setStack(name: string): string {
-  return (settings.stack = name);
+  return (settings().stack = name);
 }

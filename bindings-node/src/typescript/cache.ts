@@ -44,7 +44,15 @@ export interface Compiled {
   sourceMap: string;
 }
 
+/** What the project's configuration says about loading, which is needed even when the compiler isn't. */
+export interface Loading {
+  allowJs: boolean;
+  /** Modules to load first. */
+  require: string[];
+}
+
 interface Entry {
+  loading?: Loading;
   /** For each file that was read, its digest and, if that can be trusted, its fingerprint. */
   contents: Record<string, [string, string?]>;
   answers: Record<Question, Record<string, string | boolean>>;
@@ -82,6 +90,15 @@ export class Cache {
     const answers = { isFile: {}, isFolder: {}, realPath: {}, names: {} };
     this.#entry = stored && this.#stillTrue(stored) ? stored : { contents: {}, answers, compiled: {} };
     if (this.#entry === stored) this.save();
+  }
+
+  get loading(): Loading | undefined {
+    return this.#entry.loading;
+  }
+
+  set loading(loading: Loading) {
+    this.#entry.loading = loading;
+    this.#changed = true;
   }
 
   get(file: string): Compiled | undefined {

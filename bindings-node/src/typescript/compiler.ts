@@ -43,6 +43,7 @@ export class Compiler {
   readonly #checks: boolean;
   readonly #ignored: number[];
   readonly #isModule: boolean;
+  readonly #configErrors: ts.Diagnostic[];
   #program?: ts.Program;
 
   constructor(project: Project, cache: Cache) {
@@ -64,13 +65,17 @@ export class Compiler {
     if (this.#roots.length > 0)
       for (const folder of Object.keys(config.wildcardDirectories ?? {})) this.#noteTree(folder);
     this.#host = this.#makeHost();
-    this.#refuse(config.errors);
+    this.#configErrors = config.errors;
+    cache.loading = { allowJs: config.options.allowJs === true, require: tsNode.require ?? [] };
   }
 
   /** Compiles `file` into the cache, along with every TypeScript file that loading it is sure to load. */
   compile(file: string): void {
+    this.#refuse(this.#configErrors);
     if (!this.#checks) return this.#cache.set(file, this.#transpile(file));
-    if (!this.#program?.getSourceFile(file)) {
+    const known = this.#program?.getSourceFile(file);
+    // The compiler emits nothing for a linked package's file unless it is a root.
+    if (!this.#program || !known || this.#program.isSourceFileFromExternalLibrary(known)) {
       this.#roots.push(file);
       this.#program = this.#ts.createProgram([...this.#roots], this.#options, this.#host, this.#program);
     }

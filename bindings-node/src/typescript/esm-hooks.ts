@@ -4,7 +4,8 @@ import { existsSync } from "node:fs";
 import type { LoadHook, ResolveHook } from "node:module";
 import { fileURLToPath } from "node:url";
 
-import { isOwnTypeScript, type Project, Sources } from "./project";
+import { isLibrary } from "../positions";
+import { type Project, Sources } from "./project";
 
 let sources: Sources;
 
@@ -24,7 +25,7 @@ export const resolve: ResolveHook = (specifier, context, next) => {
 
 export const load: LoadHook = (url, context, next) => {
   const file = url.startsWith("file:") ? fileURLToPath(url) : "";
-  if (!isOwnTypeScript(file)) return next(url, context);
+  if (!/\.([cm]?ts|tsx)$/.test(file) || isLibrary(file)) return next(url, context);
   if (file.endsWith(".cts")) return { format: "commonjs", shortCircuit: true };
   return { format: "module", source: sources.get(file).code, shortCircuit: true };
 };

@@ -1,10 +1,11 @@
 // Lets `require` and `import` load TypeScript.
 
-import { register } from "node:module";
+import { existsSync } from "node:fs";
+import { createRequire, register } from "node:module";
 import { pathToFileURL } from "node:url";
 
-import { sourceMapProviders } from "../positions";
-import { describeProject, isOwnTypeScript, Sources } from "./project";
+import { isLibrary, sourceMapProviders } from "../positions";
+import type { Sources } from "./project";
 
 /** Whether `nodeargs` names a loader, such as tsx, which then has ES modules to itself. */
 function userHasLoader(): boolean {
@@ -14,17 +15,28 @@ function userHasLoader(): boolean {
 /** Installs the hooks, and returns the function that checks an entry point before anything runs. */
 export function enableTypeScript(entry: string, isModule: boolean): (file: string) => void {
   let sources: Sources | undefined;
-  const load = () => (sources ??= new Sources(describeProject(entry, isModule)));
+  // A JavaScript program without a tsconfig never calls this.
+  const load = (): Sources => {
+    const { describeProject, Sources } = require("./project") as typeof import("./project");
+    return (sources ??= new Sources(describeProject(entry, isModule)));
+  };
   sourceMapProviders.push((file) => sources?.sourceMap(file));
 
-  for (const extension of [".ts", ".tsx", ".cts"]) {
+  const hasConfig = Boolean(process.env.PULUMI_NODEJS_TSCONFIG_PATH) || existsSync("tsconfig.json");
+  const loading = hasConfig ? load().loading : undefined;
+  for (const name of loading?.require ?? []) createRequire(load().project.tsconfig)(name);
+
+  const compiled = [".ts", ".tsx", ".cts", ...(loading?.allowJs && !isModule ? [".js", ".jsx"] : [])];
+  for (const extension of compiled) {
     const fallback = require.extensions[extension] ?? require.extensions[".js"];
     require.extensions[extension] = (module: any, file) =>
-      isOwnTypeScript(file) ? module._compile(load().get(file).code, file) : fallback(module, file);
+      isLibrary(file) || !file.endsWith(extension)
+        ? fallback(module, file)
+        : module._compile(load().get(file).code, file);
   }
 
   return (file) => {
-    if (!isOwnTypeScript(file) || (isModule && userHasLoader())) return;
+    if (!/\.([cm]?ts|tsx)$/.test(file) || (isModule && userHasLoader())) return;
     load().get(file);
     if (isModule) register("./esm-hooks.js", pathToFileURL(__filename), { data: load().project });
   };

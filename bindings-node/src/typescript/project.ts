@@ -5,7 +5,7 @@ import * as path from "node:path";
 
 import { RunError } from "../errors";
 import { officialRequire } from "../official";
-import { Cache, type Compiled } from "./cache";
+import { Cache, type Compiled, type Loading } from "./cache";
 import type { Compiler } from "./compiler";
 
 /** Everything, other than the files that the compiler reads, that decides what it emits. */
@@ -64,16 +64,23 @@ export class Sources {
     return this.#cache.get(file)?.sourceMap;
   }
 
+  get loading(): Loading | undefined {
+    if (!this.#cache.loading && this.project.compiler) {
+      this.#startCompiler();
+      this.#cache.save();
+    }
+    return this.#cache.loading;
+  }
+
+  #startCompiler(): Compiler {
+    const { Compiler } = require("./compiler") as typeof import("./compiler");
+    return (this.#compiler ??= new Compiler(this.project, this.#cache));
+  }
+
   #compile(file: string): Compiled {
     if (!this.project.compiler) throw new RunError(`Running ${file} needs the package typescript: install it`);
-    const { Compiler } = require("./compiler") as typeof import("./compiler");
-    (this.#compiler ??= new Compiler(this.project, this.#cache)).compile(file);
+    this.#startCompiler().compile(file);
     this.#cache.save();
     return this.get(file);
   }
-}
-
-/** Whether a file is TypeScript that belongs to the program. Packages bring their own JavaScript. */
-export function isOwnTypeScript(file: string): boolean {
-  return /\.([cm]?ts|tsx)$/.test(file) && !/[\\/]node_modules[\\/]/.test(file);
 }

@@ -3,6 +3,12 @@ const { test } = require("node:test");
 const pulumi = require("@pulumi/pulumi");
 const { makePet, recordResources, valueOf } = require("./infra");
 
+process.env.PULUMI_CONFIG = '{"project:late": "seen"}';
+
+test("configuration may be put in the environment after the SDK has been imported", () => {
+  assert.equal(new pulumi.Config().get("late"), "seen");
+});
+
 test("without mocks, outputs are inputs", async () => {
   assert.equal(await valueOf(makePet().prefix), "cat");
 });
@@ -25,6 +31,13 @@ test("mocks see the resolved options", async () => {
   const { protect, ignoreChanges, parent, deleteBeforeReplace } = seen[1].opts;
   assert.deepEqual([protect, ignoreChanges, deleteBeforeReplace], [true, ["length"], undefined]);
   assert.match(await valueOf(parent.urn), /::pets$/);
+});
+
+test("mocks have answered before the next immediate, as the official ones have", async () => {
+  const seen = recordResources();
+  makePet(makePet().id);
+  await new Promise(setImmediate);
+  assert.equal(seen.length, 4);
 });
 
 test("functions, configuration and previews", async () => {
