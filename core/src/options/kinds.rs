@@ -142,7 +142,8 @@ fn gather(input: Input, with_sources: bool) -> Parsed<Vec<ResourceId>> {
                 found.extend(output.dependencies.into_iter().filter(|_| with_sources));
                 pending.extend(output.value);
             }
-            Input::Absent | Input::Null | Input::Unknown => {}
+            // Programs write `condition && resource`.
+            Input::Absent | Input::Null | Input::Unknown | Input::Bool(false) => {}
             other => return mismatch("a resource or a list of resources", &other),
         }
     }

@@ -263,6 +263,12 @@ mod tests {
     }
 
     #[test]
+    fn false_among_dependencies_is_skipped() {
+        let (options, _) = parse(json!({"dependsOn": [false, null]}), &Dialect::NODE).unwrap();
+        assert_eq!(options.depends_on, []);
+    }
+
+    #[test]
     fn a_wrong_type_says_what_was_expected() {
         let error = parse(json!({"deleteBeforeReplace": "false"}), &Dialect::NODE).unwrap_err();
         assert_eq!(error.message(), "the option deleteBeforeReplace expected a boolean, but got a string");

@@ -242,6 +242,16 @@ impl Runtime {
         })
     }
 
+    /// Under mocks, blocks until everything that doesn't wait for the host has been done. Mocks involve no I/O, so
+    /// that is brief, and a host can finish a whole program without returning to its event loop.
+    pub fn catch_up(&self) {
+        let Some(shared) = self.shared().ok().filter(|shared| shared.mocked) else { return };
+        let is_behind = |state: &State| state.work.active > state.answers.len();
+        while is_behind(&shared.lock()) {
+            std::thread::yield_now();
+        }
+    }
+
     /// Answers an [`Event::Callback`].
     pub fn answer(&self, ticket: Ticket, answer: Answer) -> Result<()> {
         let sender = self.shared()?.lock().answers.remove(&ticket);

@@ -61,6 +61,15 @@ fn mocks_see_resolved_options_and_inputs_stand_in_for_missing_outputs() {
 }
 
 #[test]
+fn catching_up_stops_at_the_first_question_for_the_host() {
+    let program = mocked();
+    program.add(thing("a"), vec![], vec![]);
+    program.runtime.catch_up();
+    let events = program.runtime.drain();
+    assert!(events.iter().any(|event| matches!(event, ferrule_core::runtime::Event::Callback(..))));
+}
+
+#[test]
 fn a_mocks_failure_belongs_to_one_test() {
     let program = mocked();
     program.add(thing("a"), vec![], vec![]);
