@@ -21,6 +21,7 @@ export function containsUnknowns(value: any, seen?: Set<object>): boolean {
   return (Array.isArray(value) ? value : Object.values(value)).some((item) => containsUnknowns(item, seen));
 }
 
+/** @internal */
 export function isOutput(value: any): value is OutputImpl {
   return value?.__pulumiOutput === true;
 }
@@ -119,11 +120,15 @@ export class OutputImpl {
   }
 
   get isKnown(): Promise<boolean> {
-    return this.__cell().promise().then((result) => result.known);
+    return this.__cell()
+      .promise()
+      .then((result) => result.known);
   }
 
   get isSecret(): Promise<boolean> {
-    return this.__cell().promise().then((result) => result.secret);
+    return this.__cell()
+      .promise()
+      .then((result) => result.secret);
   }
 
   set isSecret(secret: Promise<boolean>) {

@@ -99,11 +99,11 @@ export class Outbox {
     const [held, tasks] = [this.#held, this.#tasks];
     [this.#held, this.#tasks, this.#claimed, this.#scheduled] = [[], [], 0, false];
     this.#owners.clear();
+    for (const task of tasks) task();
     for (const { registration, sent } of held) {
       if (sent === undefined) registration.send();
       else this.#verify(registration, sent);
     }
-    for (const task of tasks) task();
     this.#session.native.endTurn();
     this.#session.expectEvents();
   }

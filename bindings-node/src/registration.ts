@@ -103,7 +103,8 @@ export class Registration {
     this.isFlat = kind === Kind.Custom && names.every((key) => typeof props[key] !== "object" || props[key] === null);
     this.#mayRefer = kind === Kind.Remote || Boolean(opts.urn);
     resource.__handle = function __handle() {
- return handle; };
+      return handle;
+    };
     session.resources[id] = resource;
 
     if (heritage?.provider !== undefined || heritage?.providers.length) {

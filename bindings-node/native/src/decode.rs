@@ -1,4 +1,5 @@
-//! Reads the text that `encoder.ts` writes. One string crosses far faster than a walk over the objects would.
+//! Reads the text that `encoder.ts` writes. Text costs about as much as a walk through Node-API would, and it lets
+//! the TypeScript side pause at an output and compare two readings.
 
 use ferrule_core::input::{Fields, Input, Loss, Output, Refusal, ResourceId};
 

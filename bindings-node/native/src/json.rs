@@ -1,4 +1,5 @@
-//! Writes values and events as JSON, which V8 parses faster than it builds objects one call at a time.
+//! Writes values and events as JSON. The TypeScript side parses it, so the objects belong to the program's
+//! realm even under a test runner that has its own.
 
 use ferrule_core::Error;
 use ferrule_core::runtime::{

@@ -7,5 +7,11 @@ new Thing("set", props, {
   deleteBeforeReplace: true,
 });
 new Thing("false", props, { deleteBeforeReplace: false, protect: false, retainOnDelete: false });
-new Thing("unset", props, { deleteBeforeReplace: undefined, ignoreChanges: [], id: "", aliases: false, import: undefined });
+new Thing("unset", props, {
+  deleteBeforeReplace: undefined,
+  ignoreChanges: [],
+  id: "",
+  aliases: false,
+  import: undefined,
+});
 new Thing("star", props, { replaceOnChanges: ["*"], hideDiffs: ["tags"] });
