@@ -1,0 +1,3 @@
+import { buckets } from "./storage";
+
+buckets("example-logs");

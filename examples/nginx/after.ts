@@ -1,0 +1,3 @@
+import { Nginx } from "./deployment";
+
+new Nginx(3);

@@ -1,0 +1,3 @@
+from deployment import nginx
+
+nginx(replicas=1)
