@@ -21,17 +21,18 @@ fn is_scalar(value: &Object<'_>) -> PyResult<bool> {
 /// Whether `val` is unknown, or holds an unknown at any depth of lists and dicts.
 #[pyfunction]
 pub fn contains_unknowns(val: Object<'_>) -> PyResult<bool> {
-    let (mut left, mut seen) = (vec![val], HashSet::new());
-    while let Some(value) = left.pop() {
-        if value.is_exact_instance_of::<PyString>() {
+    let (mut left, mut seen) = (vec![(val, 0)], HashSet::new());
+    while let Some((value, depth)) = left.pop() {
+        // What lies deeper than the limit is refused anyway.
+        if value.is_exact_instance_of::<PyString>() || depth > MAX_DEPTH + 1 {
             continue;
         } else if let Ok(dict) = value.cast::<PyDict>() {
             if seen.insert(dict.as_ptr()) {
-                left.extend(dict.iter().map(|(_, item)| item));
+                left.extend(dict.iter().map(|(_, item)| (item, depth + 1)));
             }
         } else if let Ok(list) = value.cast::<PyList>() {
             if seen.insert(list.as_ptr()) {
-                left.extend(list);
+                left.extend(list.iter().map(|item| (item, depth + 1)));
             }
         } else if matches!(Class::of(&value.get_type())?, Class::Unknown) {
             return Ok(true);

@@ -152,6 +152,14 @@ def as_failure(error: BaseException) -> BaseException:
     return failure.with_traceback(error.__traceback__)
 
 
+def with_note(error: BaseException, note: str) -> BaseException:
+    """Adds a line to an exception's traceback, unless it says that already."""
+    notes = vars(error).setdefault("__notes__", [])
+    if not any(note in said for said in (str(error), *notes)):
+        notes.append(note)
+    return error
+
+
 def when_all(cells: Iterable[Cell], step: Callable[[], object]) -> None:
     """Calls ``step`` once every one of ``cells``, of which there is at least one, has settled."""
     left = 0

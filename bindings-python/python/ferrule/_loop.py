@@ -12,10 +12,8 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Awaitable, Callable
+from types import TracebackType
 from typing import Any, TypeVar
-
-from ._position import caller
-from .errors import RunError
 
 T = TypeVar("T")
 
@@ -136,18 +134,28 @@ def _ensure_event_loop() -> asyncio.AbstractEventLoop:
     return loop
 
 
-def _turn_until_done(loop: Any, future: asyncio.Future[Any]) -> None:
-    looks, next_look = 0, loop.call_later(POLL_SECONDS, SCHEDULER.kick)
-    try:
-        while not future.done():
-            loop._run_once()
-            if loop.time() >= next_look.when() and not loop._ready:
-                looks = 0 if future.done() or SCHEDULER.can_progress() else looks + 1
-                if looks == LOOKS_BEFORE_GIVING_UP:
-                    raise RunError(f"the call at {caller()} blocks on something that never settles")
-                next_look = loop.call_later(POLL_SECONDS, SCHEDULER.kick)
-    finally:
-        next_look.cancel()
+class Watchdog:
+    """While it is entered, cancels ``waiting`` if nothing is left that could complete it."""
+
+    def __init__(self, waiting: asyncio.Future[Any] | None = None) -> None:
+        self._waiting: Any = waiting or asyncio.current_task()
+        self._looks = 0
+
+    def __enter__(self) -> None:
+        self._timer = self._waiting.get_loop().call_later(POLL_SECONDS, self._look)
+
+    def _look(self) -> None:
+        self._looks = 0 if SCHEDULER.can_progress() else self._looks + 1
+        if self._looks < LOOKS_BEFORE_GIVING_UP:
+            self.__enter__()
+        else:
+            self._waiting.cancel()
+
+    def __exit__(self, _: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        self._timer.cancel()
+        if self._looks == LOOKS_BEFORE_GIVING_UP:
+            stuck = RuntimeError("the program waits for something that never settles")
+            raise stuck.with_traceback(traceback) from None
 
 
 def _sync_await(awaitable: Awaitable[T]) -> T:
@@ -166,7 +174,9 @@ def _sync_await(awaitable: Awaitable[T]) -> T:
         asyncio.tasks._leave_task(loop, task)
     SCHEDULER.blocked += 1
     try:
-        _turn_until_done(loop, future)
+        with Watchdog(future):
+            while not future.done():
+                loop._run_once()
     except SystemExit as error:
         raise RuntimeError(
             f"{error!r} was raised in a task, while the program still had work to do"

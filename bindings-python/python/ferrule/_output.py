@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
+import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
 from contextvars import copy_context
 from types import SimpleNamespace
@@ -25,8 +27,9 @@ from ._cell import (
     when_all,
 )
 from ._loop import _sync_await
-from ._native import MAX_DEPTH, contains_unknowns
+from ._native import contains_unknowns
 from ._position import caller
+from ._trail import Trail
 
 if TYPE_CHECKING:
     from ._resource import Resource
@@ -47,10 +50,20 @@ InputType = Union[T, Mapping[str, Any]]  # noqa: UP007
 """An instance of an input class, or a dict that stands for one."""
 
 _NOT_A_STRING = (
-    "Calling __str__ on an Output[T] is not supported.\n\n"
-    "Its value is not there yet. Build the text with Output.format, Output.concat or "
-    'o.apply(lambda v: f"prefix{v}suffix").'
+    "An Output was turned into a string, but its value is not there yet. Build the text with Output.format, "
+    "Output.concat or apply."
 )
+
+
+@functools.cache
+def _stand_in_text() -> str:
+    """Asks the installed official SDK for its text, since stacks hold it and another would be a diff."""
+    import subprocess
+
+    script = "import json, pulumi; print(json.dumps(str(object.__new__(pulumi.Output))))"
+    # Away from the project's folder, whose files could shadow the modules that it imports.
+    asked = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=sys.prefix)
+    return _NOT_A_STRING if asked.returncode else json.loads(asked.stdout.splitlines()[-1])
 
 
 class Output(Cell, Generic[T_co]):
@@ -139,8 +152,8 @@ class Output(Cell, Generic[T_co]):
             raise TypeError(_NOT_A_STRING)
         from . import log
 
-        log.warn(_NOT_A_STRING)
-        return _NOT_A_STRING
+        log.warn(f"{caller()}: {_NOT_A_STRING}")
+        return _stand_in_text()
 
     async def future(self, with_unknowns: bool | None = None) -> T_co | None:
         """Waits for the value. One with unknown parts gives ``None``, unless ``with_unknowns`` is set."""
@@ -215,7 +228,7 @@ class Output(Cell, Generic[T_co]):
         """Joins inputs into one output: a list of positional ones, or a dict of named ones."""
         if args and kwargs:
             raise ValueError("Output.all() was supplied a mix of named and unnamed inputs")
-        return _lift_values(kwargs, kwargs.values(), ()) if kwargs else _gather([_lift(arg) for arg in args])
+        return _lift_values(kwargs, kwargs.values()) if kwargs else _gather([_lift(arg) for arg in args])
 
     @staticmethod
     def concat(*args: Input[str]) -> Output[str]:
@@ -225,7 +238,7 @@ class Output(Cell, Generic[T_co]):
     @staticmethod
     def format(format_string: Input[str], *args: Input[object], **kwargs: Input[object]) -> Output[str]:
         """Like :meth:`str.format`, with outputs allowed in every place."""
-        parts = _gather([_lift(format_string), Output.all(*args), _lift_values(kwargs, kwargs.values(), ())])
+        parts = _gather([_lift(format_string), Output.all(*args), _lift_values(kwargs, kwargs.values())])
         return parts.apply(lambda part: part[0].format(*part[1], **part[2]))
 
     @staticmethod
@@ -349,34 +362,34 @@ def _gather(parts: list[Any], build: Callable[[list[Any]], Any] = list) -> Outpu
     return result
 
 
-def _lift_values(keys: Iterable[Any], values: Iterable[Any], trail: tuple[int, ...]) -> Output[Any]:
+def _lift_values(keys: Iterable[Any], values: Iterable[Any], trail: Trail | None = None) -> Output[Any]:
     parts = [_lift(value, trail) for value in values]
     return _gather(parts, lambda resolved: dict(zip(keys, resolved, strict=True)))
 
 
-def _lift(value: Any, trail: tuple[int, ...] = ()) -> Any:
-    """Returns an output of ``value`` with nothing left to wait for inside, or a leaf as it is.
-
-    ``trail`` holds the enclosing containers. One that holds itself, or lies too deep, stays a leaf, so that
-    the resource it is given to can refuse it by name.
-    """
+def _lift(value: Any, outer: Trail | None = None) -> Any:
+    """Returns an output of ``value`` with nothing left to wait for inside, or a leaf as it is."""
     kind = type(value)
     if kind in SCALARS:
         return value
     if isinstance(value, Output):
-        return value.apply(lambda inner: _lift(inner, trail), True)
-    if id(value) in trail or len(trail) > MAX_DEPTH:
+        return value.apply(lambda inner: _lift(inner, outer), True)
+    outer = outer or Trail()
+    if outer.is_inside(value) or outer.is_too_deep:
         return value
-    trail = (*trail, id(value))
+    if (lifted := outer.recall(value)) is not None:
+        return lifted
+    trail = Trail(outer, value)
     if hasattr(kind, "_pulumi_input_type"):
         fields = vars(value)
-        return _lift_values(list(fields), fields.values(), trail).apply(lambda resolved: kind(**resolved))
-    if isinstance(value, dict) and value:
+        lifted = _lift_values(list(fields), fields.values(), trail).apply(lambda resolved: kind(**resolved))
+    elif isinstance(value, dict) and value:
         # The entries are fixed now, but what is inside them is read only after the caller has yielded.
         values = list(value.values())
-        keys = _gather([_lift(key) for key in value])
-        return keys.apply(lambda names: _lift_values(names, values, trail))
-    if isinstance(value, (list, tuple)) and value:
+        lifted = _gather([_lift(key) for key in value]).apply(lambda keys: _lift_values(keys, values, trail))
+    elif isinstance(value, (list, tuple)) and value:
         items = _gather([_lift(item, trail) for item in value])
-        return items if isinstance(value, list) else items.apply(tuple)
-    return _lift(from_awaitable(value), trail) if is_awaitable(value) else value
+        lifted = items if isinstance(value, list) else items.apply(tuple)
+    else:
+        return _lift(from_awaitable(value), trail) if is_awaitable(value) else value
+    return trail.remember(value, lifted)

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set, ValuesView
 from typing import TYPE_CHECKING, Any
 
 from . import _hints, _hooks
+from ._cell import with_note
 from ._encoding import Job
 from ._generated_options import KINDS
 from ._loop import SCHEDULER
 from ._native import Values, is_private
 from ._node import Node, overridden
+from ._output import Output
 from ._position import Position, caller
 from ._session import Session, current
 
@@ -20,7 +22,11 @@ if TYPE_CHECKING:
     from ._resource import Resource
 
 _FLAGS = {name for name, kind in KINDS.items() if kind == "Flag"}
+_NAME_LISTS = {name for name, kind in KINDS.items() if kind in ("Paths", "Names")}
 _FUNCTIONS = {name for name, kind in KINDS.items() if kind in ("Transforms", "Migrations")}
+_LATE_PROVIDER = (
+    "the option provider is an Output, which is ignored; pass a provider resource, or make this one in apply"
+)
 _NOTHING_INHERITED: Any = (None, None, (), None, None)
 
 
@@ -31,6 +37,9 @@ def given_options(opts: Any) -> dict[str, Any]:
     for name in _FLAGS:
         if type(options.get(name)) is int:
             options[name] = bool(options[name])
+    for name in _NAME_LISTS & options.keys():
+        if type(options[name]) is not list and isinstance(options[name], (Set, ValuesView)):
+            options[name] = list(options[name])
     return options
 
 
@@ -84,8 +93,7 @@ class Registration(Job):
         self.node.error = error
         subject = self.session.runtime.fail(self.node.id, "it was not registered, because of this error")
         if error not in self.session.errors:
-            self.session.errors.append(error)
-            vars(error).setdefault("__notes__", []).append(subject)
+            self.session.errors.append(with_note(error, subject))
 
 
 def _rename(options: dict[str, Any], option: str, rename: Any) -> None:
@@ -113,12 +121,17 @@ def begin(
         previous.advance()
 
     options = given_options(opts) if opts else {}
+    has_late_provider = isinstance(options.get("provider"), Output)
+    if has_late_provider:
+        del options["provider"]
     inherited = _take_inherited(session, options) if options else _NOTHING_INHERITED
     if package_ref is not None:
         options["package_ref"] = package_ref
     id_ = session.runtime.declare(resource._type, resource._name, custom, remote, inherited, position)
     node = resource._ferrule = Node(session, id_, resource)
     node.custom, node.typed, node.parent = custom, input_type is not None, inherited[0]
+    if has_late_provider:
+        session.runtime.warn(id_, _LATE_PROVIDER)
     session.newest = Registration(node, props, input_type, options)
     session.newest.start()
     node.expose(("urn", "id") if custom else ("urn",))
@@ -158,7 +171,7 @@ def _take_inherited(session: Session, options: dict[str, Any]) -> Any:
             raise TypeError("the option descendants expected plain values, but got an Output")
     return (
         number("parent", options.pop("parent", None)),
-        number("provider", options.pop("provider", None)),
+        number("provider", options.pop("provider", None) or None),
         [(key, number("providers", provider)) for key, provider in keyed if provider is not None],
         options.pop("protect") if isinstance(options.get("protect"), bool) else None,
         descendants,

@@ -12,9 +12,9 @@ import threading
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from ._cell import FAILED, UNSETTLED
+from ._cell import FAILED, UNSETTLED, with_note
 from ._invoke import ask
-from ._loop import SCHEDULER
+from ._loop import SCHEDULER, Watchdog
 from ._position import Position, caller
 from ._session import Session, current
 from ._stack import Stack
@@ -120,7 +120,8 @@ async def run_test(test: Callable[[], Awaitable[Any]]) -> None:
     await _forget(session)
     try:
         try:
-            await test()
+            with Watchdog():
+                await test()
         finally:
             await until_settled()
         await _conclude(session)
@@ -156,11 +157,10 @@ async def _conclude(session: Session) -> None:
 def raise_failure(session: Session) -> None:
     """Raises the first thing that went wrong, if anything did."""
     cause = session.runtime.failure()
-    own = [*session.errors, *FAILED.values()]
-    if error := next(iter(own), None) or (cause and session.original(cause)):
-        if cause and str(cause) not in (str(error), *getattr(error, "__notes__", ())):
-            vars(error).setdefault("__notes__", []).append(str(cause))
-        raise error
+    for error in (*session.errors, *FAILED.values()):
+        raise with_note(error, str(cause)) if cause and session.original(cause) is not error else error
+    if cause:
+        raise session.original(cause)
 
 
 def _stuck() -> str:

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _config, _switch
-from ._cell import Data
+from ._cell import Data, with_note
 from ._loop import SCHEDULER
 from ._native import Payload, Runtime
 from ._settings import CURRENT, SETTINGS
@@ -85,7 +85,10 @@ class Session:
 
     def original(self, error: BaseException) -> BaseException:
         """Returns the mock's own exception that lies behind one of the core's, if there is one."""
-        return next((raised for text, raised in self.raised.items() if text in str(error)), error)
+        for text, raised in self.raised.items():
+            if text in str(error):
+                return with_note(raised, str(error).partition(text)[0].rstrip(": "))
+        return error
 
     def collect(self) -> bool:
         """Takes the core's events, and says whether there were any. Safe from any thread."""

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from . import _hints
 from ._cell import SCALARS, is_awaitable
-from ._loop import _sync_await
-from ._native import MAX_DEPTH
+from ._loop import Watchdog, _sync_await
 from ._options import ResourceTransform, ResourceTransformation
 from ._output import Inputs, Output
 from ._resource import ComponentResource, Resource
 from ._session import current
 from ._settings import CURRENT, get_project, get_stack, is_dry_run
+from ._trail import Trail
 from ._types import is_output_type
 from ._waiting import until_registered
 from .asset import Archive, Asset
@@ -47,15 +47,20 @@ class Stack(ComponentResource):
         try:
             result = program()
             if is_awaitable(result):
-                await result
+                await _unless_stuck(result)
             self._takes_entry = False
             if self._entry:
                 result = self._entry()
                 if not is_awaitable(result):
                     raise TypeError("The function passed to pulumi.run must return an awaitable")
-                self.outputs.update(await result or {})
+                self.outputs.update(await _unless_stuck(result) or {})
         finally:
-            self.register_outputs(_exported(self.outputs, ()))
+            self.register_outputs(_exported(self.outputs, Trail()))
+
+
+async def _unless_stuck(awaitable: Awaitable[Any]) -> Any:
+    with Watchdog():
+        return await awaitable
 
 
 def _root() -> Stack:
@@ -79,29 +84,31 @@ def run(program: Callable[[], Awaitable[Inputs | None]]) -> None:
     root._entry, root._takes_entry = program, False
 
 
-def _exported(value: Any, trail: tuple[int, ...]) -> Any:
-    """Turns objects into maps and iterables into lists. ``trail`` holds the enclosing ones, to cut cycles."""
-    if type(value) in SCALARS or isinstance(value, (str, Asset, Archive)) or len(trail) > MAX_DEPTH + 1:
+def _exported(value: Any, outer: Trail) -> Any:
+    """Turns objects into maps and iterables into lists, and cuts cycles."""
+    if type(value) in SCALARS or isinstance(value, (str, Asset, Archive)) or outer.is_too_deep:
         return value
     if isinstance(value, Output) or is_awaitable(value):
         output = value if isinstance(value, Output) else Output.from_input(value)
-        return output.apply(lambda inner: _exported(inner, trail))
-    if id(value) in trail:
+        return output.apply(lambda inner: _exported(inner, outer))
+    if outer.is_inside(value):
         return value.urn if isinstance(value, Resource) else None
-    trail = (*trail, id(value))
+    if (copy := outer.recall(value)) is not None:
+        return copy
+    trail = Trail(outer, value)
     if is_output_type(type(value)):
         fields = _hints.to_wire_dict(value)
     elif isinstance(value, dict):
         fields = value
     elif hasattr(value, "__iter__") and not isinstance(value, Resource):
-        return [_exported(item, trail) for item in value]
+        return trail.remember(value, [_exported(item, trail) for item in value])
     elif hasattr(value, "__dict__"):
         fields = {name: item for name, item in vars(value).items() if not name.startswith("_")}
         if isinstance(value, Resource) and is_dry_run():
             fields["@isPulumiResource"] = True
     else:
         return value
-    return {name: _exported(fields[name], trail) for name in fields}
+    return trail.remember(value, {name: _exported(fields[name], trail) for name in fields})
 
 
 def register_stack_transformation(t: ResourceTransformation) -> None:

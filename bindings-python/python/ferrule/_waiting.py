@@ -82,7 +82,9 @@ def _working_threads() -> list[threading.Thread]:
 
 
 def _timers(loop: Any) -> list[asyncio.TimerHandle]:
-    return [timer for timer in loop._scheduled if not timer.cancelled() and timer._callback != SCHEDULER.kick]
+    """The program's own timers."""
+    live = (timer for timer in loop._scheduled if not timer.cancelled())
+    return [timer for timer in live if getattr(timer._callback, "__module__", None) != "ferrule._loop"]
 
 
 def _can_wake(loop: Any) -> bool:

@@ -12,3 +12,4 @@ Cluster(
     "typed",
     ResourceOptions(ignore_changes=["node_count", "mainPool.poolName"], replace_on_changes=["node_size"]),
 )
+Thing("loose", ResourceOptions(ignore_changes={"n"}, replace_on_changes=("m",), protect=1), n=1, m=2)

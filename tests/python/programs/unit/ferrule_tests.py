@@ -104,6 +104,17 @@ def test_wrong_options_say_what_was_expected():
         mocked(lambda: Thing("a", ResourceOptions(parent="name")))
 
 
+def test_an_output_as_the_provider_is_ignored_with_a_warning(caplog):
+    options = mocked(lambda: Thing("a", ResourceOptions(provider=Output.from_input(Provider("p")))))
+    assert options["a"].provider is None
+    assert "provider is an Output" in caplog.text
+
+
+def test_a_test_that_would_hang_fails():
+    with pytest.raises(RuntimeError, match="never settles"):
+        mocked(lambda: ferrule.deferred_output()[0])
+
+
 def test_a_list_where_the_type_has_none_is_refused_by_path():
     with pytest.raises(ValueError, match=r"mainPool\.poolName"):
         mocked(lambda: Cluster("c", main_pool=PoolArgs(pool_name=["a"])))
@@ -121,12 +132,27 @@ OPTIONAL = typing.Optional  # Spelled so that no linter modernises it.
 
 @pytest.mark.parametrize(
     "argument",
-    [int, None, "Name", typing.Any, T, list[T], list["Name"], int | None, OPTIONAL["Name"], ferrule.Input[str]],
+    [
+        int,
+        None,
+        "Name",
+        typing.Any,
+        T,
+        list[T],
+        list["Stack"],
+        int | None,
+        OPTIONAL["Name"],
+        ferrule.Input[str],
+    ],
 )
 def test_the_quick_input_subscript_gives_what_typing_would(argument):
     slow = typing.Union[T, abc.Awaitable[T], "Output[T]"][argument]
     quick = ferrule.Input[argument]
-    assert (type(quick), quick.__args__, quick.__parameters__) == (type(slow), slow.__args__, slow.__parameters__)
+    assert (type(quick), quick.__args__, quick.__parameters__) == (
+        type(slow),
+        slow.__args__,
+        slow.__parameters__,
+    )
 
 
 RULES = {"lab:index:Thing": {"forceNew": ["engine", "topic"]}}
