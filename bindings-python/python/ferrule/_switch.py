@@ -9,6 +9,7 @@ import contextlib
 import importlib
 import os
 import sys
+import urllib
 from collections.abc import Iterator
 from functools import partial
 from importlib.machinery import ModuleSpec
@@ -118,6 +119,14 @@ def turn_on(package: dict[str, Any]) -> None:
         vars(sys.modules[parent]).setdefault(leaf, view)
     vars(root)["__all__"] = [*(name for name in package["__all__"] if name not in _ADDITIONS), "dynamic"]
     sys.meta_path.insert(0, _Unsupported)  # type: ignore[arg-type]
+    vars(urllib).setdefault("__getattr__", _urllib_submodule)
+
+
+def _urllib_submodule(name: str) -> ModuleType:
+    """The official SDK's imports load these, so programs get by with a bare ``import urllib``."""
+    if name not in ("error", "parse", "request", "response"):
+        raise AttributeError(f"module 'urllib' has no attribute {name!r}")
+    return importlib.import_module(f"urllib.{name}")
 
 
 _SUBMODULES = ("asset", "log", "runtime")

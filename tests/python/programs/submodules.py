@@ -1,5 +1,7 @@
 """The submodules that programs import from."""
 
+import urllib
+
 import pulumi
 import pulumi.runtime.settings
 from pulumi import asset, log
@@ -40,3 +42,4 @@ pulumi.export(
         pulumi.__name__,
     ],
 )
+pulumi.export("loaded_by_the_sdk", urllib.request.Request("https://example.com").host)
