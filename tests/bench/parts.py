@@ -12,6 +12,7 @@ from support import Engine, Stack, assert_same_requests, program_file, write_pro
 from .measure import measure, measure_command, median
 
 WORKLOADS = Path(__file__).parent / "workloads"
+PREVIEW_SIZES = (1000, 5000)
 TITLES = {"python": "Python", "node": "Node"}
 
 #: By language and workload, the size and the goal for official CPU divided by Ferrule's.
@@ -161,7 +162,7 @@ def preview(options):
         Stack(Engine.current(), Path(scratch), packages=["bench"]) as stack,
     ):
         stack.use(WORKLOADS / "python/flat.py")
-        for size in (1000, 5000):
+        for size in PREVIEW_SIZES:
             commands = (
                 stack.command("preview", "--stack", "dev", sdk=sdk, env={"N": str(size)})
                 for sdk in ("official", "ferrule")

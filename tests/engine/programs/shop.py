@@ -1,6 +1,6 @@
 """A little of everything that ends up in state."""
 
-import sys
+from pathlib import Path
 
 import pulumi
 import pulumi_aws as aws
@@ -9,7 +9,8 @@ import pulumi_kubernetes as k8s
 import pulumi_random as random
 from pulumi import Output, ResourceOptions
 
-print("running on", "ferrule" if "ferrule._native" in sys.modules else "official")
+package = Path(pulumi.Config.get.__code__.co_filename).parent.name
+print("running on", "official" if package == "pulumi" else package)
 token = pulumi.Config().require_secret("token")
 
 
