@@ -116,12 +116,7 @@ def large(options):
         usage, monitor = _run(language, "flat", 100_000, "ferrule")
         registered = sum(method == "RegisterResource" and request.custom for method, request in monitor.calls)
         assert registered == 100_000
-        yield {
-            "Language": TITLES[language],
-            "Resources": f"{registered:,}",
-            **_absolute(usage, 1),
-            "Most in flight": f"{monitor.peak_in_flight} (`parallel` is {monitor.settings.parallel})",
-        }
+        yield {"Language": TITLES[language], "Resources": f"{registered:,}", **_absolute(usage, 1)}
 
 
 def typescript(options):

@@ -11,7 +11,8 @@ from pathlib import Path
 from support.tools import CURRENT_VERSION, TESTS
 
 PAGE = TESTS.parent / "sdk-docs/manual/performance.md"
-CHART = PAGE.with_name("performance.svg")
+CHART = PAGE.parent / "images/performance.svg"
+TITLE = "Times less CPU than the official SDK"
 COLOURS = {"Python": "#2f6fb0", "Node": "#c2661a"}
 
 
@@ -42,11 +43,10 @@ def chart(rows):
     workloads = list(dict.fromkeys(workload for workload, _ in ratios))
     left, top, group, bar = 110, 64, 48, 18
     scale, height = 540 / max(ratios.values()), top + group * len(workloads)
-    title = "Times less CPU than the official SDK"
     shapes = [
-        f"<title>{title}</title>",
+        f"<title>{TITLE}</title>",
         f'<rect width="720" height="{height}" fill="#fff"/>',
-        f'<text x="{left}" y="24" font-size="16" font-weight="bold">{title}</text>',
+        f'<text x="{left}" y="24" font-size="16" font-weight="bold">{TITLE}</text>',
     ]
     for column, (language, colour) in enumerate(COLOURS.items()):
         x = left + 90 * column
@@ -71,11 +71,13 @@ def chart(rows):
 def update_manual(tables):
     """Replaces what stands between `<!-- bench: NAME -->` and `<!-- end -->`, for each part that ran."""
     text = PAGE.read_text(encoding="utf-8")
-    for name, content in {"machine": machine(), **{n: table(rows) for n, rows in tables.items()}}.items():
+    contents = {"machine": machine(), **{name: table(rows) for name, rows in tables.items()}}
+    if "workloads" in tables:
+        CHART.write_text(chart(tables["workloads"]), encoding="utf-8")
+        contents["chart"] = f"![{TITLE}, for each workload and language](images/{CHART.name})"
+    for name, content in contents.items():
         before, marker, rest = text.partition(f"<!-- bench: {name} -->")
         _, end, after = rest.partition("<!-- end -->")
         assert end, f"{PAGE} has no place for {name}"
         text = f"{before}{marker}\n\n{content}\n\n{end}{after}"
     PAGE.write_text(text, encoding="utf-8")
-    if "workloads" in tables:
-        CHART.write_text(chart(tables["workloads"]), encoding="utf-8")

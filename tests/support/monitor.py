@@ -109,8 +109,6 @@ class Monitor(Server):
         self.user_agents = set()
         #: By URN, the `id` and `state` of each resource that was registered or read.
         self.resources = {}
-        self.peak_in_flight = 0
-        self._in_flight = 0
         self._lock = threading.Lock()
         self._root = ""
         self._transforms, self._stack_transforms, self._invoke_transforms = {}, [], []
@@ -137,17 +135,11 @@ class Monitor(Server):
             index = len(self.calls)
             self.calls.append((method, request))
             self.user_agents.add(dict(context.invocation_metadata()).get("user-agent", ""))
-            self._in_flight += 1
-            self.peak_in_flight = max(self.peak_in_flight, self._in_flight)
-        try:
-            if self.fault:
-                self.fault.strike(self, index)
-            if self.before:
-                self.before(method, request)
-            return getattr(self, method)(request)
-        finally:
-            with self._lock:
-                self._in_flight -= 1
+        if self.fault:
+            self.fault.strike(self, index)
+        if self.before:
+            self.before(method, request)
+        return getattr(self, method)(request)
 
     def Log(self, request):
         severity = engine_pb2.LogSeverity.Name(request.severity).lower()
