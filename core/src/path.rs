@@ -126,13 +126,18 @@ fn bracketed(text: &str) -> Result<(Segment, &str), PathError> {
     }
 }
 
+/// Quotes make some keys easier to read, but can't close after a backslash.
+fn needs_quotes(key: &str) -> bool {
+    key.is_empty() || key.contains(['.', '[']) || key.contains([']', '"', ' ']) && !key.ends_with('\\')
+}
+
 impl fmt::Display for PropertyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (position, segment) in self.0.iter().enumerate() {
             match segment {
                 Segment::Wildcard => f.write_str(if position == 0 { "*" } else { "[*]" })?,
                 Segment::Index(index) => write!(f, "[{index}]")?,
-                Segment::Key(key) if key.is_empty() || key.contains(['.', '[', ']', '"', ' ']) => {
+                Segment::Key(key) if needs_quotes(key) => {
                     write!(f, "[\"{}\"]", key.replace('"', "\\\""))?;
                 }
                 Segment::Key(key) => {
@@ -164,6 +169,7 @@ mod tests {
             ("[\"a\"]b", "a.b"),
             (r#"a["x.\"y\""]"#, r#"a["x.\"y\""]"#),
             ("ports[-1]", "ports[-1]"),
+            (r"mounts.my files\", r"mounts.my files\"),
             ("", ""),
         ] {
             assert_eq!(PropertyPath::parse(text).unwrap().to_string(), plain);
