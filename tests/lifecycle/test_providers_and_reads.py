@@ -1,4 +1,4 @@
-"""What scenarios can't spell, against the real engine: explicit providers, reads, imports and renamed parents."""
+"""What scenarios can't spell, on the real engine: explicit providers, reads, imports, renamed parents."""
 
 import json
 import subprocess
@@ -25,7 +25,7 @@ thing("moved", provider=provider("p1", {"zone": pick("a", "b")}))
 thing("moved-first", provider=provider("p2", {"zone": pick("a", "b")}, delete_before_replace=True))
 thing("reconfigured", provider=provider("p3", {"token": pick("a", "b")}))
 thing("provider-forced", provider=provider("p4", {"token": pick("a", "b")}, replace_on_changes=["token"]))
-north, north_too, south = provider("p5", {"zone": "n"}), provider("p6", {"zone": "n"}), provider("p7", {"zone": "s"})
+north, north_too, south = (provider(f"p{5 + at}", {"zone": zone}) for at, zone in enumerate("nns"))
 thing("swapped-alike", provider=pick(north, north_too))
 thing("swapped", provider=pick(north, south))
 thing("made-explicit", provider=pick(None, north))
@@ -36,8 +36,8 @@ thing("released", id=pick(None, "released-1"))
 thing("imported-over", import_=pick(None, "outside-3"))
 thing(pick("forgotten", "imported"), id=pick("outside-4", None), import_=pick(None, "outside-5"))
 
-aliases = [pulumi.Alias(name="old")]
-group = pulumi.ComponentResource("lab:index:Group", pick("old", "new"), {}, pulumi.ResourceOptions(aliases=aliases))
+renamed = pulumi.ResourceOptions(aliases=[pulumi.Alias(name="old")])
+group = pulumi.ComponentResource("lab:index:Group", pick("old", "new"), {}, renamed)
 thing(pick("old-disk", "new-disk"), parent=group)
 thing("adopted", parent=pick(None, group), aliases=[pulumi.Alias(parent=None)])
 pick(pulumi.ComponentResource, pulumi.CustomResource)("lab:index:Thing", "turned-custom", {})

@@ -9,6 +9,9 @@ use super::state::{Life, Resource, State};
 use super::verdict::{is_watched, starts_at, watched};
 use crate::path::{PropertyPath, Segment};
 
+const LOST: &str = "lost: the engine goes by its old link and deletes it after keeping it, so nothing recreates it; \
+                    remove the link in a deployment of its own";
+
 /// How a resource in the old state is tied to another.
 #[derive(Clone, PartialEq, Eq)]
 pub(super) enum Link {
@@ -80,12 +83,10 @@ impl Deployment {
         for (order, Casualty { position, reason, by_option }) in casualties.into_iter().enumerate() {
             let slot = &mut self.slots[position];
             let mut reasons = vec![reason];
-            if slot.life == Life::Live && slot.claimed {
-                reasons.push(
-                    "lost: the program has already kept it, so nothing recreates it. The engine goes by the old state \
-                     here; remove the link in a deployment of its own"
-                        .to_owned(),
-                );
+            if let Some(keeping) = slot.keeping_step.and_then(|at| self.steps.get_mut(at)) {
+                keeping.may_replace = true;
+                keeping.reasons.push(LOST.to_owned());
+                reasons.push(LOST.to_owned());
             }
             let op = if slot.life == Life::Superseded { Op::Delete } else { Op::DeleteReplaced };
             slot.cascade_step = Some(self.steps.len());

@@ -32,6 +32,17 @@ pub(super) fn mark(resource: &mut Resource) {
     list(inputs, added.iter().map(String::as_str));
 }
 
+/// Names a new Kubernetes object that has no name after its id, since dependents read the name from `metadata`.
+pub(super) fn generate_name(resource: &mut Resource) {
+    if resource.type_token().starts_with("kubernetes:")
+        && let Some(Value::Map(metadata)) = resource.inputs.get_mut("metadata")
+        && metadata.get("name").is_none_or(|name| *name == Value::Null)
+    {
+        metadata.insert("name".to_owned(), resource.id.as_str().into());
+        list(metadata, ["name"]);
+    }
+}
+
 /// Returns whether the provider made all of it.
 fn mark_metadata(metadata: &mut Properties) -> bool {
     let mut added = Vec::new();

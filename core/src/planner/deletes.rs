@@ -8,6 +8,8 @@ use super::plan::{Failure, FailureKind, Op, Plan};
 use super::state::{Life, Resource, State, name_of};
 use super::verdict::UNCERTAIN;
 
+const UNDECLARED: &str = "deleted: the program no longer declares it";
+
 impl Deployment {
     pub(super) fn finish(&mut self, failure: Option<String>) -> (Plan, State) {
         if self.error.is_none() {
@@ -53,11 +55,11 @@ impl Deployment {
                 Life::Live | Life::Superseded if !slot.gone => condemned.push(position),
                 _ => {
                     slot.gone = true;
-                    if let Some(step) =
-                        slot.cascade_step.filter(|_| !slot.claimed).and_then(|at| self.steps.get_mut(at))
-                    {
-                        step.is_final = true;
-                        step.reasons.push("deleted: the program no longer declares it".to_owned());
+                    if let Some(step) = slot.cascade_step.and_then(|at| self.steps.get_mut(at)) {
+                        step.is_final = !slot.claimed || slot.keeping_step.is_some();
+                        if !slot.claimed {
+                            step.reasons.push(UNDECLARED.to_owned());
+                        }
                     }
                 }
             }
@@ -85,7 +87,7 @@ impl Deployment {
             }
             return self.delete(position, Op::DeleteReplaced, reasons);
         }
-        let mut reasons = vec!["deleted: the program no longer declares it".to_owned()];
+        let mut reasons = vec![UNDECLARED.to_owned()];
         if self.newly_unknown {
             reasons.push(format!(
                 "{UNCERTAIN}it stays if it is declared in an `apply` on a value that is unknown here"

@@ -25,6 +25,8 @@ pub(super) struct Slot {
     pub gone: bool,
     /// Why it is replaced, for the step that deletes it at the end.
     pub reasons: Vec<String>,
+    /// The step that left it alone or updated it.
+    pub keeping_step: Option<usize>,
     /// The step that deleted it ahead of a resource that it depends on.
     pub cascade_step: Option<usize>,
     /// Why a provider might have done that too.
@@ -239,6 +241,7 @@ impl Deployment {
     fn make(&mut self, new: &mut Resource) {
         if new.custom {
             new.id = self.ids.next(name_of(&new.urn));
+            defaults::generate_name(new);
             new.outputs = new.inputs.clone();
         }
     }
@@ -352,6 +355,7 @@ impl Deployment {
         }
         if let Some(step) = self.push(if verdict.changed { Op::Update } else { Op::Same }, new, reasons) {
             step.may_replace = verdict.may_replace;
+            self.slots[position].keeping_step = Some(self.steps.len() - 1);
         }
         let unsettled = verdict.unsettled || is_remote && verdict.changed;
         Ok(Outcome { may_replace: verdict.may_replace, unsettled, stale, ..Outcome::default() })

@@ -5,8 +5,9 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
-use crate::path::{self, PropertyPath};
+use crate::path::{self, PropertyPath, Segment};
 use crate::recording::json::{Object, UniqueMap};
+use crate::spelling::{self, Reach};
 
 /// The contents of a rules file.
 #[derive(Default, Deserialize)]
@@ -25,6 +26,23 @@ pub(super) struct Rule {
     pub force_new: Vec<PropertyPath>,
     pub delete_before_replace: bool,
     pub diff: Detail,
+}
+
+impl Rule {
+    /// Whether `forceNew` has a path that would name this place but for its spelling.
+    pub fn nearly_forces(&self, place: &PropertyPath) -> bool {
+        self.force_new.iter().any(|pattern| {
+            let mut unequal =
+                pattern.0.iter().zip(&place.0).filter(|(a, b)| a != b && **a != Segment::Wildcard).peekable();
+            unequal.peek().is_some()
+                && unequal.all(|pair| match pair {
+                    (Segment::Key(a), Segment::Key(b)) => {
+                        spelling::nearest(a, [b.as_str()], Reach::Narrow).is_some()
+                    }
+                    _ => false,
+                })
+        })
+    }
 }
 
 /// How exactly a provider tells the engine what changed.

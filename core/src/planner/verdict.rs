@@ -235,7 +235,7 @@ impl Deployment {
             }
         }
         if new.custom {
-            self.doubt_sources(new, rule, verdict);
+            self.doubt_sources(new, inputs, rule, &changes, verdict);
         }
         if changes.is_empty() {
             return Ok(());
@@ -253,6 +253,11 @@ impl Deployment {
                 verdict.replace(format!("{what} and the provider can't update it in place"));
             } else if is_watched(&patterns, change.key(), &change.path, detail) {
                 verdict.replace(format!("{what} and is in replaceOnChanges"));
+            } else if rule.is_some_and(|rule| rule.nearly_forces(&change.path)) {
+                verdict.doubt(
+                    format!("{what}, and forceNew has nearly this path; spell it so in the rules"),
+                    true,
+                );
             } else if !patterns.iter().any(|pattern| change.touches(pattern)) {
                 verdict.details.push(format!("updated: {what}"));
             } else if detail != Detail::Keys && matches!(change.kind, Kind::NewUnknown { .. }) {
@@ -299,22 +304,40 @@ impl Deployment {
         }
     }
 
-    /// Passes on the doubts about the resources that inputs come from.
-    fn doubt_sources(&self, new: &Resource, rule: Option<&Rule>, verdict: &mut Verdict) {
-        for (key, sources) in &new.sources {
-            let outcomes = || sources.iter().filter_map(|urn| Some((name_of(urn), self.outcomes.get(urn)?)));
-            let doubtful =
-                outcomes().find(|(_, it)| it.may_replace).map(|(name, _)| (name, "which may be replaced"));
-            let stale = || {
-                outcomes()
-                    .find(|(_, it)| it.stale)
-                    .map(|(name, _)| (name, "whose update may change its outputs"))
+    /// Passes on the doubts about the resources that unchanged inputs come from.
+    fn doubt_sources(
+        &self,
+        new: &Resource,
+        inputs: &Properties,
+        rule: Option<&Rule>,
+        changes: &[Difference],
+        verdict: &mut Verdict,
+    ) {
+        let changed: BTreeSet<&str> = changes.iter().map(Difference::key).collect();
+        for (key, sources) in new.sources.iter().filter(|(key, _)| !changed.contains(key.as_str())) {
+            // An id outlasts an update.
+            let ids: BTreeSet<&str> = match inputs.get(key) {
+                Some(Value::List(items)) => items.iter().filter_map(Value::as_str).collect(),
+                other => other.and_then(Value::as_str).into_iter().collect(),
             };
-            if let Some((name, which)) = doubtful.or_else(stale) {
-                verdict.doubt(
-                    format!("its input `{key}` comes from `{name}`, {which}"),
-                    could_force(rule, new, key),
-                );
+            let doubt = sources.iter().find_map(|urn| {
+                let outcome = self.outcomes.get(urn)?;
+                let source = &self.new[outcome.index];
+                let has_objects = || source.inputs.values().any(|it| matches!(it.peel().0, Value::Map(_)));
+                let which = match outcome {
+                    Outcome { may_replace: true, .. } => "which may be replaced",
+                    Outcome { stale: true, .. } if !ids.contains(&*source.id) => {
+                        "whose update may change its outputs"
+                    }
+                    Outcome { replaced: true, .. } if has_objects() => {
+                        "whose successor may have other nested outputs"
+                    }
+                    _ => return None,
+                };
+                Some(format!("its input `{key}` comes from `{}`, {which}", source.name()))
+            });
+            if let Some(doubt) = doubt {
+                verdict.doubt(doubt, could_force(rule, new, key));
             }
         }
     }

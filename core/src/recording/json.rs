@@ -32,9 +32,9 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     check_depth(text)?;
     let mut source = serde_json::Deserializer::from_str(text);
     source.disable_recursion_limit();
-    T::deserialize(&mut source)
-        .and_then(|value| source.end().map(|()| value))
-        .map_err(|error| error.to_string())
+    let parsed = T::deserialize(&mut source).and_then(|value| source.end().map(|()| value));
+    parsed
+        .map_err(|error| if error.is_data() { error.to_string() } else { format!("not valid JSON: {error}") })
 }
 
 /// The parser's own limit is lower than what a program may send, so ours takes its place.

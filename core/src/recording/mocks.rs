@@ -27,8 +27,20 @@ impl Mocks {
     /// Fills in the outputs that aren't known. A mock for the name comes before one for the type.
     pub(super) fn add_outputs(&self, type_token: &str, name: &str, id: &str, outputs: &mut Properties) {
         let mocked = [name, type_token].into_iter().filter_map(|key| self.outputs.0.get(key));
-        for (key, value) in mocked.flat_map(|fields| &fields.0) {
-            outputs.entry(key.clone()).or_insert_with(|| filled(value, name, id));
+        mocked.for_each(|fields| fill_in(&fields.0, name, id, outputs));
+    }
+}
+
+fn fill_in(mocked: &Properties, name: &str, id: &str, outputs: &mut Properties) {
+    for (key, template) in mocked {
+        match (template, outputs.get_mut(key)) {
+            (Value::Map(mocked), Some(Value::Map(known))) => fill_in(mocked, name, id, known),
+            (_, Some(known)) if *known.peel().0 != Value::Unknown => {}
+            (_, known) => {
+                let value = filled(template, name, id);
+                let is_secret = known.is_some_and(|known| known.peel().1);
+                outputs.insert(key.clone(), if is_secret { Value::secret(value) } else { value });
+            }
         }
     }
 }

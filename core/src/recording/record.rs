@@ -22,8 +22,8 @@ pub struct Recording(Vec<Record>);
 pub enum Record {
     /// A resource was registered or read.
     Resource(Box<Goal>),
-    /// A provider's function was called.
-    Invoke { token: String, args: Properties },
+    /// A provider's function was called. Its secret arguments travel unmarked, so only the names are kept.
+    Invoke { token: String, args: Vec<String> },
     /// A remote component's method was called.
     Call { token: String, args: Properties },
     /// A component or the stack registered its outputs.
@@ -89,21 +89,22 @@ impl Record {
 
     /// The request as a heading and indented fields, or nothing for empty outputs.
     pub fn to_text(&self) -> String {
-        let (heading, values, mut rest) = match self {
+        let none = Properties::new();
+        let (heading, values, rest) = match self {
             Self::Resource(goal) => {
                 let verb = if goal.read.is_some() { "read" } else { "register" };
                 let mut rest = options(goal);
                 rest.extend(goal.read.iter().map(|id| ("id".to_owned(), json!(id))));
+                rest.insert("urn".to_owned(), json!(goal.urn));
                 (format!("{verb} {} ({})", goal.name, goal.type_token), &goal.inputs, rest)
             }
-            Self::Invoke { token, args } => (format!("invoke {token}"), args, Map::new()),
+            Self::Invoke { token, args } => {
+                (format!("invoke {token}({})", args.join(", ")), &none, Map::new())
+            }
             Self::Call { token, args } => (format!("call {token}"), args, Map::new()),
             Self::Outputs { outputs, .. } if outputs.is_empty() => return String::new(),
             Self::Outputs { urn, outputs } => (format!("outputs of {urn}"), outputs, Map::new()),
         };
-        if let Self::Resource(goal) = self {
-            rest.insert("urn".to_owned(), json!(goal.urn));
-        }
         let mut text = printable(&heading) + "\n";
         for (key, value) in values {
             let _ = writeln!(text, "    {} = {value}", printable(key));

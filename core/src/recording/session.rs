@@ -222,7 +222,8 @@ impl<M: Model> Session<M> {
         let result = if request.tok == GET_RESOURCE {
             Some(self.get_resource(&args)?)
         } else {
-            self.model.observe(Record::Invoke { token: request.tok.clone(), args });
+            self.model
+                .observe(Record::Invoke { token: request.tok.clone(), args: args.into_keys().collect() });
             self.mocked(&request.tok)
         };
         Ok(proto::ResourceInvokeResponse {

@@ -89,3 +89,16 @@ fn a_misspelt_option_is_named() {
         "{error}"
     );
 }
+
+#[test]
+fn a_dependent_that_is_deleted_first_and_not_made_again_counts_as_deleted() {
+    let root = |key: u8| thing("a", json!({"key": key})).with(|it| it.delete_before_replace = true);
+    let follower = thing("b", json!({})).with(|it| it.replace_with = vec![urn("a")]);
+    let stack = Stack::new(json!({"forceNew": ["key"]})).deployed([root(1), follower.clone()]);
+    let deletes = |plan: Plan| plan.steps.iter().any(|step| step.amounts_to(crate::planner::Op::Delete));
+    assert!(!deletes(stack.plan([root(2), follower])));
+    assert!(deletes(stack.plan([root(2)])));
+    let lost = stack.plan([thing("b", json!({})), root(2)]);
+    assert_eq!(outline(&lost)[..2], ["same b?", "delete-replaced b"]);
+    assert!(lost.reasons("b").unwrap()[0].starts_with("lost:") && deletes(lost));
+}

@@ -143,3 +143,37 @@ fn an_explicit_provider_that_is_deleted_first_takes_its_resources_along() {
     assert_eq!(outline(&plan)[..2], ["delete-replaced a", "delete-replaced p"]);
     assert!(says(&plan, "a", "deleted first: its provider is `p`"));
 }
+
+#[test]
+fn a_replaced_kubernetes_object_hands_its_dependents_a_new_name() {
+    let program = |key: u8| {
+        let map = thing("a", json!({"key": key, "metadata": {}})).with(|it| {
+            (it.r#type, it.replace_on_changes) = ("kubernetes:core/v1:ConfigMap".into(), paths(&["key"]));
+        });
+        [map, thing("b", json!({"of": "@a.metadata"}))]
+    };
+    let stack = Stack::new(json!({})).deployed(program(1));
+    assert_eq!(outline(&stack.plan(program(1))), ["same a", "same b"]);
+    assert!(says(&stack.plan(program(2)), "b", "updated: `of.name` changed"));
+}
+
+#[test]
+fn an_object_read_from_a_replaced_resource_may_hold_more_than_its_input_did() {
+    let program =
+        |key: u8| [thing("a", json!({"key": key, "spec": {}})), thing("b", json!({"key": "@a.spec"}))];
+    let plan = Stack::new(json!({"forceNew": ["key"]})).deployed(program(1)).plan(program(2));
+    assert_eq!(outline(&plan)[2], "same b?");
+}
+
+#[test]
+fn a_misspelt_rule_gives_no_comfort() {
+    let program = |zone: u8| [thing("a", json!({"spec": {"availabilityZone": zone}}))];
+    for (path, step) in
+        [("spec.availability_zone", "update a?"), ("Spec", "update a?"), ("spec.size", "update a")]
+    {
+        assert_eq!(
+            outline(&Stack::new(json!({"forceNew": [path]})).deployed(program(1)).plan(program(2))),
+            [step]
+        );
+    }
+}

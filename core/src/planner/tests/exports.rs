@@ -156,3 +156,12 @@ fn rules_take_paths_as_options_do() {
         Stack::new(json!({"forceNew": ".spec.zone"})).deployed([thing("a", json!({"spec": {"zone": 1}}))]);
     assert_eq!(outline(&stack.plan([thing("a", json!({"spec": {"zone": 2}}))]))[1], "replace a");
 }
+
+#[test]
+fn an_id_is_not_doubted_after_an_update() {
+    let source = and(existing("a", json!({"size": 1})), "outputs", json!({"arn": "real"}));
+    let stack = Stack::new(json!({"forceNew": ["key"]}))
+        .exported(json!([source, existing("b", json!({"key": "a-id"}))]));
+    let plan = stack.plan([thing("a", json!({"size": 2})), thing("b", json!({"key": "@a.id"}))]);
+    assert_eq!(outline(&plan), ["update a", "same b"]);
+}

@@ -1,8 +1,9 @@
 //! How the cost of a plan grows from 1,000 to 10,000 resources.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ProcessTime;
 use ferrule_core::planner::Op;
 use serde_json::{Value as Json, json};
 
@@ -12,7 +13,7 @@ use crate::scenario::{Result, deploy};
 const LIMIT: f64 = 12.0;
 const SMALL: usize = 1_000;
 const LARGE: usize = 10_000;
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 7;
 
 /// The inputs of the resource at a position in a version of the program, or null if it isn't declared.
 type Shape = fn(usize, usize) -> Json;
@@ -52,7 +53,7 @@ fn scenario(shape: Shape, size: usize) -> Result<Scenario> {
     Ok(serde_json::from_value(json!({"provider": provider, "before": program(1), "after": program(2)}))?)
 }
 
-/// The fastest of several rounds, from the first registration to the printed plan. Every round plans `LARGE`
+/// The least CPU time of several rounds, from the first registration to the printed plan. Every round plans `LARGE`
 /// resources, in one stack or in several, so that both sizes meet the same caches and the same noise.
 async fn measure(shape: Shape, expected: Op) -> Result<[Duration; 2]> {
     let mut sizes = Vec::new();
@@ -67,7 +68,7 @@ async fn measure(shape: Shape, expected: Op) -> Result<[Duration; 2]> {
     let mut best = [Duration::MAX; 2];
     for _ in 0..ROUNDS {
         for (stacks, best) in sizes.iter().zip(&mut best) {
-            let start = Instant::now();
+            let start = ProcessTime::now();
             for ((setup, old), after) in stacks {
                 let (plan, _) = deploy(setup, old.clone(), after).await?;
                 black_box(plan.to_text(false));
