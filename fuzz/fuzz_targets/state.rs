@@ -1,0 +1,35 @@
+//! Any text is a state, rules, mocks or an error, and any state can be planned against.
+#![no_main]
+
+use std::sync::Arc;
+
+use ferrule_core::monitor::call;
+use ferrule_core::planner::{Planner, Rules, Setup, State};
+use ferrule_core::recording::{Mocks, json};
+use ferrule_core::wire::{encode, proto};
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    let _ = (json::parse::<Rules>(text), json::parse::<Mocks>(text));
+    let Ok(state) = json::parse::<State>(text).map(Arc::new) else { return };
+    let setup = Setup { target: state.target().unwrap_or_default(), ..Setup::default() };
+    let runtime = tokio::runtime::Builder::new_current_thread().build().expect("a runtime");
+    // The program declares some of the state's resources, each with the inputs of the next.
+    for skipped in 0..3 {
+        let planner = Planner::new(&setup, state.clone());
+        for (resource, next) in state.resources().zip(state.resources().skip(1)).skip(skipped) {
+            let request = proto::RegisterResourceRequest {
+                r#type: resource.type_token().to_owned(),
+                name: resource.name().to_owned(),
+                custom: true,
+                object: Some(encode(&next.inputs)),
+                ignore_changes: vec!["*.*.a".to_owned(), "list[1]".to_owned()],
+                replace_on_changes: vec!["*".to_owned()],
+                delete_before_replace: skipped != 1,
+                ..Default::default()
+            };
+            let _ = runtime.block_on(call(&planner, request));
+        }
+        let (plan, _) = planner.finish(None);
+        let _ = (plan.to_text(true), plan.to_json());
+    }
+});

@@ -1,0 +1,28 @@
+.PHONY: test-planner bench-planner record-lifecycle fuzz lint-fuzz
+
+FUZZ_SECONDS ?= 120
+
+test: test-planner
+bench: bench-planner
+lint: lint-fuzz
+
+test-planner: $(VENV)/.ready python node
+	$(PYTEST) tests/lifecycle tests/cli
+
+bench-planner:
+	cargo run --quiet --locked --release --package ferrule-predict -- bench
+
+record-lifecycle: $(VENV)/.ready
+	PYTHONPATH=tests $(VENV)/bin/python -m lifecycle.record
+
+# Runs each target of fuzz/. Needs the nightly toolchain and `cargo install cargo-fuzz`.
+fuzz:
+	for target in $$(cargo +nightly fuzz list); do \
+		mkdir -p fuzz/corpus/$$target && \
+		cargo +nightly fuzz run $$target fuzz/corpus/$$target fuzz/seeds -- \
+			-max_total_time=$(FUZZ_SECONDS) -timeout=10 -dict=fuzz/words.dict || exit 1; \
+	done
+
+lint-fuzz:
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target -- -D warnings
