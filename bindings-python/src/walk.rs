@@ -288,7 +288,8 @@ impl<'a, 'py> Walk<'a, 'py> {
     fn output(&mut self, cell: &Object<'py>, hint: Option<&Hint>) -> PyResult<Input> {
         let Some(data) = self.data(cell)? else { return Ok(Input::Unknown) };
         let (value, known, secret, sources): (Object, bool, bool, Object) = data.extract()?;
-        let mut dependencies: Vec<_> = sources.try_iter()?.map(|node| self.id(&node?)).collect::<PyResult<_>>()?;
+        let mut dependencies: Vec<_> =
+            sources.try_iter()?.map(|node| self.id(&node?)).collect::<PyResult<_>>()?;
         if !known && !contains_unknowns(value.clone())? {
             // The value isn't sent, but the resources in it count.
             sources_in(&self.wrapped(&value, hint)?, &mut dependencies);

@@ -4,7 +4,8 @@ import json
 from pathlib import Path
 
 import pytest
-from support import OLD_FEATURES, Monitor, assert_parity
+from support import ALL_FEATURES, OLD_FEATURES, Monitor, assert_parity, callbacks, write_program
+from support.rpc import resource_pb2
 
 PROGRAMS = Path(__file__).parent / "programs"
 NAMES = sorted(path.stem for path in PROGRAMS.glob("*.py"))
@@ -67,3 +68,40 @@ def test_random_values_travel_alike(seed):
 @pytest.mark.parametrize("name", ["aliases", "components_remote", "invoke_output"])
 def test_an_old_engine_gets_the_same_requests(name):
     check(name, preview=True, features=OLD_FEATURES, legacy=True)
+
+
+class NewestMonitor(Monitor):
+    """Also runs state migrations, and says what exists."""
+
+    def __init__(self):
+        super().__init__(features=ALL_FEATURES)
+
+    def RegisterResource(self, request):
+        for migration in request.state_migrations:
+            question = resource_pb2.StateMigrationRequest(urn=request.name, old_state=b'[{"urn": "old"}]')
+            answer = callbacks._ask(migration, question, resource_pb2.StateMigrationResponse)
+            self.callbacks.append(("migration", request.name, answer))
+        return super().RegisterResource(request)
+
+    def ExistsResource(self, request):
+        return {"exists": request.id == "there"}
+
+
+def test_the_newest_engines_features(tmp_path):
+    program = """
+import pulumi
+from pulumi import ResourceOptions, runtime
+
+async def migrate(args):
+    return pulumi.StateMigrationResult([*args.old_state, {"urn": args.urn}], {"old": "new"})
+
+options = ResourceOptions(state_migrations=[migrate, lambda _: None])
+a = pulumi.CustomResource("lab:index:Thing", "a", {}, options)
+after_a = pulumi.InvokeOutputOptions(depends_on=a)
+pulumi.export("waited", runtime.invoke_output("lab:index:echo", {"n": 1}, after_a))
+for id_ in ("there", "gone"):
+    pulumi.export(id_, runtime.exists_resource(None, "lab:index:Thing", id_, {}, ResourceOptions()))
+"""
+    _, ours = assert_parity(write_program(tmp_path, {"__main__.py": program}), monitor=NewestMonitor)
+    assert len(ours.monitor.callbacks) == 2
+    assert ours.monitor.stack_outputs() == {"waited": {"n": 1}, "there": True, "gone": False}

@@ -83,6 +83,7 @@ def test_a_run_waits_for_what_can_still_make_a_resource(tmp_path, body):
         "never, _ = pulumi.deferred_output()\nnever.apply(lambda _: thing('late'))",
         "never, _ = pulumi.deferred_output()\npulumi.runtime.invoke('lab:index:echo', {'n': never})",
         "async def main():\n    await pulumi.deferred_output()[0].future()\npulumi.run(main)",
+        "thing('late', n=Output.from_input(0).apply(lambda n: 1 / n))\nsys.exit(256)",
         "loop = Output.from_input(1).apply(lambda _: loop)\nloop.apply(lambda _: thing('late'))",
     ],
 )

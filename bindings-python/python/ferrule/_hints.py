@@ -269,5 +269,15 @@ def revive(value: Any, hint: Any, rename: abc.Callable[[str], str] | None = None
     return int(value) if hint is int and isinstance(value, float) else value
 
 
+def revive_quietly(value: Any, hint: Any, rename: abc.Callable[[str], str] | None, secret: bool) -> Any:
+    """Like :func:`revive`, with an error that doesn't quote a secret value."""
+    try:
+        return revive(value, hint, rename)
+    except (TypeError, ValueError):
+        if not secret:
+            raise
+    raise ValueError("a secret that doesn't fit its declared type")
+
+
 def _revive_field(value: Any, field: Field, rename: abc.Callable[[str], str] | None) -> Any:
     return None if value is None else revive(value, field.hint(), rename)

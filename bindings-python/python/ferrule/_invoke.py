@@ -161,7 +161,7 @@ class _Request:
         value, known, secret, sources = self.session.data(reply)
         if not known and self.kind != "plain":
             return (None, False, secret and self.kind == "method", sources)
-        return data(_hints.revive(value, self.typ) if self.typ else value, known, secret, sources)
+        return data(_hints.revive_quietly(value, self.typ or Any, None, secret), known, secret, sources)
 
     def output(self) -> Output[Any]:
         result = unsettled(self.position)

@@ -93,9 +93,13 @@ class Scheduler:
         # A step may block, which runs this method again further down the stack.
         self._flush_due = False
         steps = self.steps
-        while steps:
-            step, argument = steps.popleft()
-            step(argument)
+        try:
+            while steps:
+                step, argument = steps.popleft()
+                step(argument)
+        except Exception:
+            self.kick()  # The loop reports the error, and the other steps still get their turn.
+            raise
         self.on_turn_end()
         while self._watchers:
             if not (watcher := self._watchers.pop()).done():

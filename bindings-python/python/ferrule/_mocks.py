@@ -143,7 +143,8 @@ def set_mocks(
     configure(Settings(*names, monitor, logger, None, preview, None, organization, SETTINGS.root_directory))
     earlier, CURRENT.root = CURRENT.root, None
     root = Stack()
-    root._transformations = earlier._transformations if earlier else []
+    if isinstance(earlier, Stack):
+        root._transformations, root.outputs = earlier._transformations, earlier.outputs
 
 
 def test(fn: Callable[..., Any]) -> Callable[..., None]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from . import _hints
-from ._cell import Cell, Data, State, as_failure, data
+from ._cell import Cell, Data, State, as_failure, data, with_note
 from ._loop import _sync_await
 from ._output import Output
 
@@ -20,6 +20,7 @@ class Node:
 
     custom = True
     typed = False
+    is_read = False
     parent: int | None = None
     error: BaseException | None = None
     _is_settled = False
@@ -97,7 +98,7 @@ class Node:
             return (runtime.urn(self.id), True, False, itself)
         if name == "id" and self.custom:
             id_ = runtime.id(self.id)
-            return (id_ or "", id_ is not None, False, itself)
+            return (id_ or (None if self.is_read else ""), id_ is not None, False, itself)
 
         cls, wire_name = type(self.resource), name
         rename = None if self.typed else overridden(self.resource, "translate_output_property")
@@ -110,12 +111,12 @@ class Node:
             return (None, known, secret, sources | itself)
         field = _hints.fields(cls).get(wire_name)
         try:
-            value = _hints.revive(value, field.hint() if field else Any, rename)
+            value = _hints.revive_quietly(value, field.hint() if field else Any, rename, secret)
         except (_hints.Mismatch, TypeError, ValueError) as error:
             if from_input and isinstance(error, _hints.Mismatch):
                 return (None, known, secret, sources | itself)
-            reason = "a secret that doesn't fit its type" if secret else error
-            raise type(error)(f"the output {name} of {self.resource._name!r}: {reason}") from None
+            with_note(error, f"in the output {name} of {self.resource._name!r}")
+            raise
         # An unknown inside an object that is no dict doesn't show, and doesn't count.
         return data(value, True, secret, sources | itself)
 

@@ -129,7 +129,8 @@ def begin(
         options["package_ref"] = package_ref
     id_ = session.runtime.declare(resource._type, resource._name, custom, remote, inherited, position)
     node = resource._ferrule = Node(session, id_, resource)
-    node.custom, node.typed, node.parent = custom, input_type is not None, inherited[0]
+    node.custom, node.typed = custom, input_type is not None
+    node.parent, node.is_read = inherited[0], "id" in options
     if has_late_provider:
         session.runtime.warn(id_, _LATE_PROVIDER)
     session.newest = Registration(node, props, input_type, options)

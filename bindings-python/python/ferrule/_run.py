@@ -90,7 +90,10 @@ async def run_in_stack(func: Callable[[], Any]) -> None:
 
 
 def _is_success(error: BaseException | None) -> bool:
-    return error is None or (isinstance(error, SystemExit) and error.code in (None, 0))
+    if not isinstance(error, SystemExit):
+        return error is None
+    # The system keeps only the low byte of a status.
+    return error.code is None or (isinstance(error.code, int) and error.code % 256 == 0)
 
 
 async def run_program(

@@ -174,6 +174,8 @@ class _OfficialSubmodules:
 
 def require_answering() -> None:
     """Stops a process in which the official SDK would register resources too."""
+    if is_off():
+        raise RuntimeError("This needs Ferrule, which FERRULE=off has switched off. Unset that variable.")
     if _Unsupported not in sys.meta_path:  # type: ignore[comparison-overlap]
         raise RuntimeError(
             "The official Pulumi SDK was imported before Ferrule, and each would register only some of the "

@@ -96,8 +96,8 @@ class Cluster(pulumi.CustomResource):
     node_count: Output[int] = pulumi.property("nodeCount")
     cpu_ratio: Output[float] = pulumi.property("cpuRatio")
     main_pool: Output[Optional["Pool"]] = pulumi.property("mainPool")
-    extra_pools: Output[Sequence["Pool"]] = pulumi.property("extraPools")
-    zone_pools: Output[Mapping[str, "Pool"]] = pulumi.property("zonePools")
+    extra_pools: Output[Sequence[Pool]] = pulumi.property("extraPools")
+    zone_pools: Output[Mapping[str, Pool]] = pulumi.property("zonePools")
     tags: Output[Mapping[str, str]]
 
     def __init__(self, name, opts=None, **inputs):
