@@ -76,6 +76,8 @@ pub enum Loss {
     Collection,
     /// A Node `Buffer` or typed array.
     Buffer,
+    /// A JavaScript `Symbol`.
+    Symbol,
     /// Text with half of a surrogate pair.
     LoneSurrogate,
 }
@@ -162,6 +164,7 @@ impl fmt::Display for Loss {
             Self::Buffer => {
                 "is a Buffer, and is sent as an object keyed by index; pass value.toString(\"base64\")"
             }
+            Self::Symbol => "is a Symbol, and is sent as an empty object; pass a string",
             Self::LoneSurrogate => "holds a lone surrogate, which UTF-8 can't carry; pass well-formed text",
         })
     }
