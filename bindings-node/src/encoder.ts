@@ -3,7 +3,7 @@
 //   u undefined   z null   t true   f false   n1.5; number   s3:abc string   ? unknown   r7; resource
 //   [ items ]     { 1:k value … } map, which starts with `a` for an asset and `A` for an archive
 //   o d7; d8; value    an output and its dependencies (`O` if secret)
-//   I D C B value      a BigInt, Date, collection or buffer, and what is sent for it
+//   I D C B S value    a BigInt, Date, collection, buffer or symbol, and what is sent for it
 //   @ > #              a cycle, too deep, too big
 
 import { Cell, plainResult } from "./cell";
@@ -25,6 +25,7 @@ const BATCH = 1 << 14;
 interface Frame {
   readonly container: any;
   readonly keys: string[] | undefined;
+  readonly secret: boolean;
   next: number;
 }
 
@@ -49,8 +50,8 @@ export function idOf(session: Session, resource: Resource): number {
 
 /** Reads values in order, and stops at each promise or output until it has settled, as the official SDK does. */
 export class Encoder {
-  /** Whether a resource was met as a value. */
-  sawResource = false;
+  /** The place in the root list of the last part that had a resource in it, or -1. */
+  lastPartWithResource = -1;
   readonly #session: Session;
   readonly #frames: Frame[] = [];
   readonly #pieces: (string | number)[] = [];
@@ -59,6 +60,8 @@ export class Encoder {
   #bytes = 0;
   #awaited?: Cell;
   #awaitsOutput = false;
+  /** Whether the value that is being written came out of a secret output. */
+  #secret = false;
 
   constructor(session: Session, root: unknown) {
     this.#session = session;
@@ -76,6 +79,7 @@ export class Encoder {
         continue;
       }
       if (frames.length === 0) return this.#text + pieces.join("");
+      this.#secret = false;
       const frame = frames[frames.length - 1];
       const { container, keys } = frame;
       if (frame.next >= (keys ?? container).length) {
@@ -109,7 +113,7 @@ export class Encoder {
       case "bigint":
         return void pieces.push("I{}");
       case "symbol":
-        return void pieces.push("{}");
+        return void pieces.push("S{}");
       default:
         return void pieces.push("u");
     }
@@ -127,7 +131,7 @@ export class Encoder {
       this.#awaited = cell.afterPromise(value, (value) => cell.settle(plainResult(value)));
       this.#awaitsOutput = false;
     } else if (value.__pulumiResource === true) {
-      this.sawResource = true;
+      this.lastPartWithResource = (this.#frames[0]?.next ?? 0) - 1;
       this.#pieces.push("r", idOf(this.#session, value), ";");
     } else if (value.__pulumiAsset === true || value.__pulumiArchive === true) {
       this.#enter(value.__pulumiAsset ? "a" : "A", value, Object.keys(value));
@@ -144,6 +148,7 @@ export class Encoder {
     this.#awaited = undefined;
     const { value, known, secret, deps } = cell.take();
     if (this.#awaitsOutput) {
+      this.#secret ||= secret;
       this.#pieces.push(secret ? "O" : "o");
       for (const dep of deps) this.#pieces.push("d", idOf(this.#session, dep), ";");
     }
@@ -158,13 +163,19 @@ export class Encoder {
     }
     if (frames.length >= MAX_DEPTH + ENVELOPE) return this.#refuse(">");
     this.#pieces.push(opening);
-    frames.push({ container, keys, next: 0 });
+    frames.push({ container, keys, secret: this.#secret, next: 0 });
   }
 
-  /** Ends the walk here. The core names the place. */
+  /** Ends the walk, and keeps only the way to this place, which the core then names. */
   #refuse(reason: string): void {
-    this.#pieces.push(reason);
-    for (const { keys } of this.#frames.splice(0).reverse()) this.#pieces.push(keys ? "}" : "]");
+    this.#pieces.length = 0;
+    this.#text = this.#frames.splice(0).reduceRight(
+      (inner, { keys, secret, next }) => {
+        const key = keys?.[next - 1];
+        return (secret ? "O" : "") + (keys ? `{${key?.length}:${key}${inner}}` : `[${"u".repeat(next - 1)}${inner}]`);
+      },
+      this.#secret ? `O${reason}` : reason,
+    );
   }
 }
 

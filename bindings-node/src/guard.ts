@@ -1,8 +1,6 @@
 // Two SDKs in one process would each register a part of the stack, with neither knowing the other's parents,
 // providers or failures.
 
-import { isMainThread } from "node:worker_threads";
-
 import { RunError } from "./errors";
 
 const MEND =
@@ -36,7 +34,8 @@ export function blockOfficialResources(onAttempt: (error: Error) => void): void 
 /** Throws if this code is part of a deployment that Ferrule's launcher didn't start on this thread. */
 export function refuseForeignDeployment(): void {
   if (!process.env.PULUMI_NODEJS_MONITOR) return;
-  if (!isMainThread) throw new Error("ferrule: resources can't be made in a worker thread; use the main thread");
+  if (!require("node:worker_threads").isMainThread)
+    throw new Error("ferrule: resources can't be made in a worker thread; use the main thread");
   if (process.send) throw new Error("ferrule: resources can't be made in a child process; use the program's own");
   throw new RunError(`ferrule: the program uses Ferrule, but the official SDK started it. ${MEND}`);
 }

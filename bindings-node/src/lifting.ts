@@ -12,13 +12,18 @@ class Unknown {
 
 export const unknown: object = new Unknown();
 
-export function containsUnknowns(value: any, seen?: Set<object>): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  if (value.__pulumiUnknown === true) return true;
-  if (value.__pulumiOutput === true || value.__pulumiResource === true || ArrayBuffer.isView(value)) return false;
-  if ((seen ??= new Set()).has(value)) return false;
-  seen.add(value);
-  return (Array.isArray(value) ? value : Object.values(value)).some((item) => containsUnknowns(item, seen));
+export function containsUnknowns(root: unknown): boolean {
+  if (typeof root !== "object" || root === null) return false;
+  // A set visits what is added to it on the way, and each member once.
+  const found = new Set<any>([root]);
+  for (const value of found) {
+    if (value.__pulumiOutput === true || value.__pulumiResource === true || ArrayBuffer.isView(value)) continue;
+    if (value.__pulumiUnknown === true) return true;
+    for (const item of Array.isArray(value) ? value : Object.values(value)) {
+      if (typeof item === "object" && item !== null) found.add(item);
+    }
+  }
+  return false;
 }
 
 /** @internal */
@@ -229,26 +234,41 @@ export function toCell(value: unknown): Cell {
 }
 
 /** The containers that a value is inside of, innermost first. */
-type Ancestors = { readonly container: object; readonly outer: Ancestors } | undefined;
+type Ancestors = { readonly container: object; readonly outer: Ancestors; readonly walk: Walk } | undefined;
+
+/** Once a walk has made many copies, a container that it meets again keeps its copy, or sharing could explode. */
+interface Walk {
+  count: number;
+  copies?: Map<object, unknown>;
+}
+
+const MANY_COPIES = 100_000;
+
+/** @internal Deeper containers are left as they are. That is far past what can be sent, so the core names the place. */
+export const DEEPEST_COPY = 1000;
 
 /** A plain copy of `value` or, if something in it is still to come, a cell of that copy. */
 function unwrap(value: any, outer: Ancestors): unknown {
   if (typeof value !== "object" || value === null) return value;
-  if (value.__pulumiResource === true || value.__pulumiUnknown === true) return value;
-  if (value instanceof Promise) {
-    const cell = new Cell();
-    return cell.afterPromise(value, (value) => unwrapInto(cell, plainResult(value), outer));
-  }
   if (isOutput(value)) {
     const source = cellOf(value);
     const cell = new Cell(source.sources);
     return cell.after(source, (from) => unwrapInto(cell, from, outer));
   }
+  if (value.__pulumiResource === true || value.__pulumiUnknown === true) return value;
+  if (value instanceof Promise) {
+    const cell = new Cell();
+    return cell.afterPromise(value, (value) => unwrapInto(cell, plainResult(value), outer));
+  }
 
-  for (let ancestor = outer; ancestor; ancestor = ancestor.outer) {
+  let depth = 0;
+  for (let ancestor = outer; ancestor; ancestor = ancestor.outer, depth++) {
     if (ancestor.container === value) throw new Error("Cannot create an Output from a circular structure");
   }
-  const inside = { container: value, outer };
+  if (depth > DEEPEST_COPY) return value;
+  const walk: Walk = outer?.walk ?? { count: 0 };
+  if (++walk.count > MANY_COPIES && (walk.copies ??= new Map()).has(value)) return walk.copies.get(value);
+  const inside = { container: value, outer, walk };
   const isList = Array.isArray(value);
   const copy: any = isList ? [] : {};
   const loss = isList ? undefined : lossOf(value);
@@ -258,7 +278,9 @@ function unwrap(value: any, outer: Ancestors): unknown {
     const item = (copy[key] = unwrap(value[key], inside));
     if (item instanceof Cell) (holes ??= []).push([key, item]);
   }
-  return holes ? fill(copy, holes) : copy;
+  const result = holes ? fill(copy, holes) : copy;
+  walk.copies?.set(value, result);
+  return result;
 }
 
 function unwrapInto(cell: Cell, from: Result, outer: Ancestors): void {

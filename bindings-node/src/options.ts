@@ -81,6 +81,17 @@ export function mergeOptions(opts1?: Options, opts2?: Options): Options {
   return merged;
 }
 
+const ALIAS_PARTS = ["name", "type", "parent", "stack", "project"];
+
+/** The official SDK ignores whatever else an alias has, so that is only worth a warning. */
+function withoutStrayParts(alias: any, onStray: (part: string) => void): unknown {
+  if (typeof alias !== "object" || alias === null || isOutput(alias)) return alias;
+  const strays = Object.keys(alias).filter((part) => !ALIAS_PARTS.includes(part));
+  if (strays.length === 0) return alias;
+  strays.forEach(onStray);
+  return Object.fromEntries(Object.entries(alias).filter(([part]) => !strays.includes(part)));
+}
+
 /** The options that the core takes when a resource is declared, or never. */
 const DECLARED = new Set(["parent", "provider", "providers", "descendants", "transformations"]);
 
@@ -91,7 +102,8 @@ const DECLARED = new Set(["parent", "provider", "providers", "descendants", "tra
 export function wireOptions(session: Session, opts: Options, hookPrefix: string, skipped = DECLARED): Options {
   const wire: Options = {};
   for (const name of Object.keys(opts)) {
-    const value = opts[name];
+    // For this one option the official SDK takes null for false, which is not the same as unset.
+    const value = name === "deleteBeforeReplace" && opts[name] === null ? false : opts[name];
     const kind = specOf(name)?.kind;
     // Programs write `condition && value`.
     const isUnset = kind === "Flag" || kind === "Value" ? value == null : !value;
@@ -105,6 +117,11 @@ export function wireOptions(session: Session, opts: Options, hookPrefix: string,
         wire[name] = asList(value).map((one) =>
           typeof one === "function" ? session.callbacks.push(one as any) - 1 : "?",
         );
+        break;
+      case "Aliases":
+        wire[name] = asList(value)
+          .filter((alias, at, all) => typeof alias !== "string" || all.indexOf(alias) === at)
+          .map((alias) => withoutStrayParts(alias, (part) => (wire[`${name}.${part}`] = true)));
         break;
       case "Hooks":
         wire[name] = hookNames(value, hookPrefix);

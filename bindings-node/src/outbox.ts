@@ -113,13 +113,13 @@ export class Outbox {
     const pending: any[] = held.registration.parts.map((part) => (part instanceof Fields ? part.of : part));
     while (pending.length > 0) {
       const value = pending.pop();
-      if (typeof value !== "object" || value === null || value.__pulumiResource === true) continue;
+      if (typeof value !== "object" || value === null) continue;
       const owner = this.#owners.get(value);
       if (owner) {
         if (owner !== held) owner.pinned = held.pinned = true;
       } else if (value.__pulumiOutput === true || value instanceof Promise || ArrayBuffer.isView(value)) {
         held.pinned = true;
-      } else {
+      } else if (value.__pulumiResource !== true) {
         this.#owners.set(value, held);
         for (const item of Array.isArray(value) ? value : Object.values(value)) {
           if (typeof item === "object") pending.push(item);

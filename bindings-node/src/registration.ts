@@ -67,6 +67,9 @@ export interface Description {
   position: Position | undefined;
 }
 
+/** The place of the inputs among a registration's parts. */
+const INPUTS = 1;
+
 /** A declared resource on its way to the core. */
 export class Registration {
   /** The options, the inputs and the package reference, in the order in which they are read. */
@@ -130,7 +133,8 @@ export class Registration {
     const register = (text: string, encoder: Encoder) => {
       session.expectEvents();
       session.native.register(id, (sent = text));
-      if (this.#mayRefer || encoder.sawResource) this.#handle.whenSettled(() => this.#fetchReferences());
+      if (this.#mayRefer || encoder.lastPartWithResource === INPUTS)
+        this.#handle.whenSettled(() => this.#fetchReferences());
     };
     encode(session, this.parts, register, (error) => this.#fail(error));
     return sent;

@@ -61,15 +61,20 @@ def test_lossy_values_are_sent_as_the_official_sdk_sends_them_with_a_warning(run
         assert expected in warnings
 
 
-def test_a_lone_surrogate_is_replaced_with_a_warning(run_script):
+def test_a_lone_surrogate_is_dropped_with_a_warning_or_refused(run_script):
     run = run_script(r'new Thing("a", { text: "a\ud800b", after: "intact" });')
-    assert run.monitor.registered()["a"]["object"] == {"text": "a\ufffdb", "after": "intact"}
+    assert run.monitor.registered()["a"]["object"] == {"text": "ab", "after": "intact"}
     assert "`text` holds a lone surrogate" in run.output
+    for text in [r"a\udc00b", r"a\ud800"]:
+        run = run_script(f'new Thing("a", {{ text: "{text}" }});')
+        assert (run.code, run.monitor.registered()) == (32, {})
+        assert "`text`" in run.output
 
 
 def test_an_unknown_option_is_a_warning_and_its_value_is_not_awaited(run_script):
-    run = run_script('new Thing("a", {}, { ignoreChange: new Promise(() => {}) });')
+    run = run_script('new Thing("a", {}, { ignoreChange: new Promise(() => {}), aliases: [{ nme: "b" }] });')
     assert run.code == 0
+    assert "`aliases.nme`" in run.output
     assert "did you mean `ignoreChanges`" in run.output
 
 

@@ -69,3 +69,13 @@ def test_an_ordinary_program_never_loads_the_official_sdk(run_script):
         'exports.loaded = Object.keys(require.cache).filter((file) => file.includes("@pulumi/pulumi/"));'
     )
     assert run.monitor.stack_outputs() == {"loaded": [str(OFFICIAL.resolve() / "cmd/run/index.js")]}
+
+
+def test_a_serialized_function_may_capture_a_whole_resource(run_script, node, tmp_path):
+    run = run_script(
+        'const thing = Object.assign(new Thing("a", { size: 7 }), { read() { return this.size.get(); } });\n'
+        "const serialized = pulumi.runtime.serializeFunction(() => thing.read());\n"
+        'serialized.then(({ text }) => require("node:fs").writeFileSync("handler.js", text));'
+    )
+    assert run.code == 0, run.output
+    assert node(tmp_path, "--print", 'require("./handler").handler()').stdout == "7\n"

@@ -1,6 +1,8 @@
 //! Reads the text that `encoder.ts` writes. Text costs about as much as a walk through Node-API would, and it lets
 //! the TypeScript side pause at an output and compare two readings.
 
+use std::char::DecodeUtf16Error;
+
 use ferrule_core::input::{Fields, Input, Loss, Output, Refusal, ResourceId};
 
 /// Reads one value.
@@ -68,19 +70,27 @@ impl Reader<'_> {
         self.tag().and(number)
     }
 
-    /// Text of this many code units, and whether it was well-formed.
-    fn take(&mut self, length: usize) -> Option<(String, bool)> {
+    /// Text of this many code units. The official SDK drops a leading surrogate that has no partner; for any other
+    /// lone one it writes invalid UTF-8, which the engine refuses.
+    fn take(&mut self, length: usize) -> Option<(String, Damage)> {
         let units = self.rest.split_off(..length)?;
         if units.iter().fold(0, |all, unit| all | unit) < 0x80 {
-            return Some((String::from_utf8(units.iter().map(|unit| *unit as u8).collect()).ok()?, true));
+            return Some((
+                String::from_utf8(units.iter().map(|unit| *unit as u8).collect()).ok()?,
+                Damage::None,
+            ));
         }
-        Some(
-            String::from_utf16(units)
-                .map_or_else(|_| (String::from_utf16_lossy(units), false), |text| (text, true)),
-        )
+        let is_leading = |unit: u16| (0xD800..0xDC00).contains(&unit);
+        let mut damage = if is_leading(*units.last()?) { Damage::Unsendable } else { Damage::None };
+        let keep = |decoded: Result<char, DecodeUtf16Error>| {
+            let kind = |lone| if is_leading(lone) { Damage::Dropped } else { Damage::Unsendable };
+            decoded.inspect_err(|error| damage = damage.max(kind(error.unpaired_surrogate()))).ok()
+        };
+        let text = char::decode_utf16(units.iter().copied()).filter_map(keep).collect();
+        Some((text, damage))
     }
 
-    fn string(&mut self) -> Option<(String, bool)> {
+    fn string(&mut self) -> Option<(String, Damage)> {
         let length = self.count()?;
         self.take(length as usize)
     }
@@ -88,8 +98,8 @@ impl Reader<'_> {
     fn fields(&mut self) -> Option<Fields> {
         let mut fields = Fields::new();
         while !self.skip(b'}') {
-            let (name, intact) = self.string()?;
-            fields.push((name, mangled_unless(intact, self.value()?)));
+            let (name, damage) = self.string()?;
+            fields.push((name, damage.mark(self.value()?)));
         }
         Some(fields)
     }
@@ -114,7 +124,7 @@ impl Reader<'_> {
             b't' => Input::Bool(true),
             b'f' => Input::Bool(false),
             b'n' => Input::Number(self.number()?),
-            b's' => self.string().map(|(text, intact)| mangled_unless(intact, Input::String(text)))?,
+            b's' => self.string().map(|(text, damage)| damage.mark(Input::String(text)))?,
             b'[' => {
                 let mut items = Vec::new();
                 while !self.skip(b']') {
@@ -133,6 +143,7 @@ impl Reader<'_> {
             b'D' => self.lossy(Loss::Date)?,
             b'C' => self.lossy(Loss::Collection)?,
             b'B' => self.lossy(Loss::Buffer)?,
+            b'S' => self.lossy(Loss::Symbol)?,
             b'@' => Input::Refused(Refusal::Cycle),
             b'>' => Input::Refused(Refusal::TooDeep),
             b'#' => Input::Refused(Refusal::TooBig),
@@ -141,6 +152,20 @@ impl Reader<'_> {
     }
 }
 
-fn mangled_unless(intact: bool, input: Input) -> Input {
-    if intact { input } else { Input::Lossy(Loss::LoneSurrogate, Box::new(input)) }
+/// What lone surrogates did to a text.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Damage {
+    None,
+    Dropped,
+    Unsendable,
+}
+
+impl Damage {
+    fn mark(self, input: Input) -> Input {
+        match self {
+            Self::None => input,
+            Self::Dropped => Input::Lossy(Loss::LoneSurrogate, Box::new(input)),
+            Self::Unsendable => Input::Refused(Refusal::Unsupported("text with a lone surrogate".into())),
+        }
+    }
 }

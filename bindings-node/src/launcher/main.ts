@@ -23,6 +23,14 @@ function takeFlags(args: string[]): Record<string, string | undefined> {
   return flags;
 }
 
+/**
+ * A program is over in a second, and Node 20's optimizing compiler would spend more on its code than it saves. With a
+ * larger budget it still takes up whatever runs for long. Later versions don't have this flag.
+ */
+function delayOptimization(): void {
+  if (process.versions.v8.startsWith("11.3.")) require("node:v8").setFlagsFromString("--interrupt-budget=1000000");
+}
+
 export function main(): void {
   const args = process.argv.slice(2);
   const flags = takeFlags(args);
@@ -40,6 +48,7 @@ export function main(): void {
   process.argv.splice(2, Infinity, ...args);
   reloadSettings();
   mapStackTraces();
+  delayOptimization();
 
   const session = new Session({ monitor: flags.monitor, engine: flags.engine, parallel });
   new Ending(session);

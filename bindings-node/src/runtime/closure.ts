@@ -5,6 +5,7 @@ import { Config } from "../config";
 import { loadOfficial, officialRequire } from "../official";
 import type { Resource } from "../resource";
 import { settings } from "./settings";
+import { getStackResource } from "./stack";
 
 /** How to serialize a function. */
 export interface SerializeFunctionArgs {
@@ -85,7 +86,9 @@ export async function serializeFunction(
     if (value instanceof Config && Object.getPrototypeOf(value) === Config.prototype) {
       Object.setPrototypeOf(value, OfficialConfig.prototype);
     }
+    // A function that captures a whole resource would drag the run along through these.
     if (typeof value === "function" && value.name === "__handle") return false;
+    if (value && value === getStackResource()) return false;
     return args.serialize ? args.serialize(value) : true;
   };
   return runtime.serializeFunction(func, { ...args, serialize });

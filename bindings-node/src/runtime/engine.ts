@@ -1,6 +1,6 @@
 // Questions and announcements for the engine that concern no single resource.
 
-import { setImmediate } from "node:timers/promises";
+import { setImmediate } from "node:timers";
 
 import { Session } from "../session";
 
@@ -82,7 +82,7 @@ export async function disconnect(_signalShutdown: boolean = false): Promise<void
   const session = Session.active;
   do {
     await session?.quiet();
-    await setImmediate();
+    await new Promise(setImmediate);
   } while (session && (!session.outbox.empty || session.native.busy()));
 }
 

@@ -1,4 +1,4 @@
-import { cellOf, derive, isOutput } from "../lifting";
+import { cellOf, DEEPEST_COPY, derive, isOutput } from "../lifting";
 import { warn } from "../log";
 import { lossOf, rememberLoss } from "../loss";
 import { fromCell, type Output, output } from "../output";
@@ -25,6 +25,7 @@ async function exported(value: any, key: string | undefined, outer: readonly obj
     return fromCell(cell);
   }
   if (value.__pulumiAsset === true || value.__pulumiArchive === true || ArrayBuffer.isView(value)) return value;
+  if (outer.length > DEEPEST_COPY) return value;
 
   const isResource = value.__pulumiResource === true;
   if (outer.includes(value)) return isResource ? value.urn : undefined;

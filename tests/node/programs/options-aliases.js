@@ -10,6 +10,7 @@ new Thing(
     parent: group,
     aliases: [
       "urn:pulumi:dev::project::lab:index:Thing::was",
+    "urn:pulumi:dev::project::lab:index:Thing::was",
       { name: pulumi.output("renamed") },
       { type: "lab:old:Thing", stack: "s", project: "p" },
       { parent: old },

@@ -14,4 +14,5 @@ new Thing("unset", props, {
   aliases: false,
   import: undefined,
 });
+new Thing("null", props, { deleteBeforeReplace: null });
 new Thing("star", props, { replaceOnChanges: ["*"], hideDiffs: ["tags"] });
