@@ -80,6 +80,11 @@ class Cell:
         if FAILED:
             FAILED.pop(self, None)
 
+    def _forward(self, successor: Cell) -> None:
+        """Settles ``successor`` as this cell does, and has it answer for a failure."""
+        self._hand_over()
+        self._then(successor._settle)
+
     def _adopt(self, result: Any, secret: bool, sources: frozenset[Node]) -> None:
         """Settles with what a callback returned: a value, another cell or an awaitable."""
         if type(result) in SCALARS:

@@ -28,7 +28,8 @@ class Scheduler:
     def __init__(self) -> None:
         self.steps: deque[tuple[Callable[[Any], object], Any]] = deque()
         self.on_wake: Callable[[], None] = lambda: None
-        self.on_turn_end: Callable[[], None] = lambda: None
+        self.on_turn_end: Callable[[], bool] = lambda: True
+        """Tells the cores that the program has yielded, and returns whether they are all idle."""
         self.can_progress: Callable[[], bool] = lambda: True
         self.blocked = 0
         """How many blocking calls are on the stack."""
@@ -87,6 +88,7 @@ class Scheduler:
         with contextlib.suppress(BlockingIOError):
             self.doorbell.recv(4096)
         self.on_wake()
+        # Steps can't run here: one that blocks needs this callback again, and asyncio can't re-enter it.
         self.kick()
 
     def _flush(self) -> None:
@@ -100,28 +102,21 @@ class Scheduler:
         except Exception:
             self.kick()  # The loop reports the error, and the other steps still get their turn.
             raise
-        self.on_turn_end()
-        while self._watchers:
+        is_quiet = self.on_turn_end()
+        while is_quiet and self._watchers:
             if not (watcher := self._watchers.pop()).done():
                 watcher.set_result(None)
 
-    async def turn_end(self, within: float | None = None) -> None:
-        """Waits for the end of the next turn, and starts one now or, at the latest, ``within`` seconds."""
+    async def quiet(self, delay: float = 0) -> None:
+        """Waits until a turn ends with every core idle. It starts one after ``delay`` seconds."""
         loop = asyncio.get_running_loop()
         ended = loop.create_future()
         self._watchers.append(ended)
-        if within is None:
-            self.kick()
-            return await ended
-        timer = loop.call_later(within, self.kick)
-        await ended
-        timer.cancel()
-
-    async def news(self) -> None:
-        """Waits for the end of a turn that a step or one of the core's events starts."""
-        ended = asyncio.get_running_loop().create_future()
-        self._watchers.append(ended)
-        await ended
+        start = loop.call_later(delay, self.kick)
+        try:
+            await ended
+        finally:
+            start.cancel()
 
 
 SCHEDULER = Scheduler()

@@ -228,7 +228,7 @@ class Output(Cell, Generic[T_co]):
         """Joins inputs into one output: a list of positional ones, or a dict of named ones."""
         if args and kwargs:
             raise ValueError("Output.all() was supplied a mix of named and unnamed inputs")
-        return _lift_values(kwargs, kwargs.values()) if kwargs else _gather([_lift(arg) for arg in args])
+        return _lift_values(kwargs, kwargs.values()) if kwargs else _lift_items(args)
 
     @staticmethod
     def concat(*args: Input[str]) -> Output[str]:
@@ -335,6 +335,8 @@ def from_awaitable(awaitable: Awaitable[T] | Coroutine[Any, Any, T]) -> Output[T
 
 def with_secrecy(source: Output[T], secret: bool) -> Output[T]:
     """Makes an output that differs from ``source`` only in being secret or not."""
+    if isinstance(state := source._state, tuple):
+        return settled((state[0], state[1], secret, state[3]))
     result = unsettled()
     source._then(lambda s: result._settle((s[0], s[1], secret, s[3]) if isinstance(s, tuple) else s))
     return result
@@ -358,6 +360,27 @@ def _gather(parts: list[Any], build: Callable[[list[Any]], Any] = list) -> Outpu
         values = [part._state[0] if isinstance(part, Output) else part for part in parts]  # type: ignore[index]
         result._settle(data(build(values), known, secret, NOTHING.union(*[state[3] for state in states])))
 
+    when_all(cells, join)
+    return result
+
+
+def _lift_items(items: tuple[Any, ...]) -> Output[Any]:
+    """Makes an output of a list. Outputs of plain scalars, the usual case, need no lifting of their own."""
+    cells = [item for item in items if type(item) not in SCALARS]
+    if not cells or not all(isinstance(cell, Output) for cell in cells):
+        return _gather([_lift(item) for item in items])
+    result = unsettled()
+
+    def join() -> None:
+        states = [cell._state for cell in cells]
+        if not all(type(state) is tuple and state[1] and type(state[0]) in SCALARS for state in states):
+            return _gather([_lift(item) for item in items])._forward(result)
+        values = [item if type(item) in SCALARS else item._state[0] for item in items]
+        sources = NOTHING.union(*[state[3] for state in states])
+        result._settle((values, True, any(state[2] for state in states), sources))
+
+    for cell in cells:
+        cell._hand_over()
     when_all(cells, join)
     return result
 

@@ -138,9 +138,11 @@ def _collect_all() -> None:
         session.collect()
 
 
-def _end_turn() -> None:
-    for session in list(LIVE):
+def _end_turn() -> bool:
+    sessions = list(LIVE)
+    for session in sessions:
         session.runtime.end_turn()
+    return not any(session.is_busy() for session in sessions)
 
 
 SCHEDULER.on_wake, SCHEDULER.on_turn_end = _collect_all, _end_turn

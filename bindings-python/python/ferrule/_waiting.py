@@ -20,12 +20,6 @@ def _has_work() -> bool:
     return bool(SCHEDULER.steps) or any(session.is_busy() for session in list(LIVE))
 
 
-async def until_quiet() -> None:
-    """Waits until no step is queued and no core has work in hand."""
-    while _has_work():
-        await SCHEDULER.news()
-
-
 async def until_registered(session: Session) -> None:
     """Waits for the resources so far, as far as they can get without the caller."""
     await _while_possible(lambda: session.runtime.outstanding() is not None)
@@ -54,14 +48,14 @@ async def until_finished() -> list[str]:
 
 
 async def _while_possible(is_open: Callable[[], bool]) -> None:
-    loop, looks = asyncio.get_running_loop(), 0
+    loop, looks, delay = asyncio.get_running_loop(), 0, 0.0
     while looks < LOOKS_BEFORE_GIVING_UP:
-        await SCHEDULER.turn_end()
-        await until_quiet()
-        if not is_open():
-            return
-        looks = 0 if _can_wake(loop) else looks + 1
-        await SCHEDULER.turn_end(within=POLL_SECONDS)
+        await SCHEDULER.quiet(delay)
+        delay = 0 if _has_work() else POLL_SECONDS
+        if delay:
+            if not is_open():
+                return
+            looks = 0 if _can_wake(loop) else looks + 1
 
 
 def _working_threads() -> list[threading.Thread]:
