@@ -1,8 +1,8 @@
 # Builds the wheels, the source distribution and one npm tarball that holds every platform's addon, and attaches them
 # to a draft release. Nothing goes to a registry.
 #
-# Only Linux x86-64 has been run, and only as these commands on one machine. The workflow itself has been checked with
-# actionlint and has never run on GitHub.
+# Only Linux x86-64 has been run: maturin, napi and npm by hand, on one machine. The workflow itself is checked with
+# actionlint, and has never run on GitHub.
 name: release
 
 on:
