@@ -6,8 +6,10 @@ PYTHON ?= python3
 VENV := $(CURDIR)/.venv
 PYTEST := $(VENV)/bin/python -m pytest
 
+# Cargo and Go pick their own number of jobs.
+unexport MAKEFLAGS
+
 .DEFAULT_GOAL := test
-.NOTPARALLEL:
 .PHONY: demo test e2e bench docs demo-kotlin dist lint
 
 $(VENV)/.ready: tests/requirements.txt
