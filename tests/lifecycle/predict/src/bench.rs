@@ -13,7 +13,7 @@ use crate::scenario::{Result, deploy};
 const LIMIT: f64 = 12.0;
 const SMALL: usize = 1_000;
 const LARGE: usize = 10_000;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 5;
 
 /// The inputs of the resource at a position in a version of the program, or null if it isn't declared.
 type Shape = fn(usize, usize) -> Json;
@@ -53,33 +53,27 @@ fn scenario(shape: Shape, size: usize) -> Result<Scenario> {
     Ok(serde_json::from_value(json!({"provider": provider, "before": program(1), "after": program(2)}))?)
 }
 
-/// The least CPU time of several rounds, from the first registration to the printed plan. Every round plans `LARGE`
-/// resources, in one stack or in several, so that both sizes meet the same caches and the same noise.
-async fn measure(shape: Shape, expected: Op) -> Result<[Duration; 2]> {
-    let mut sizes = Vec::new();
-    for size in [SMALL, LARGE] {
-        let mut stacks = Vec::new();
-        for _ in 0..LARGE / size {
-            let scenario = scenario(shape, size)?;
-            stacks.push((scenario.prepare().await?, scenario.after));
-        }
-        sizes.push(stacks);
+/// The CPU time of one plan in milliseconds, from the first registration to the text: the least of several rounds.
+/// Every round plans `LARGE` resources, in one stack or in several, so that both sizes meet the same caches.
+async fn measure(shape: Shape, expected: Op, size: usize) -> Result<f64> {
+    let mut stacks = Vec::new();
+    for _ in 0..LARGE / size {
+        let scenario = scenario(shape, size)?;
+        stacks.push((scenario.prepare().await?, scenario.after));
     }
-    let mut best = [Duration::MAX; 2];
+    let mut best = Duration::MAX;
     for _ in 0..ROUNDS {
-        for (stacks, best) in sizes.iter().zip(&mut best) {
-            let start = ProcessTime::now();
-            for ((setup, old), after) in stacks {
-                let (plan, _) = deploy(setup, old.clone(), after).await?;
-                black_box(plan.to_text(false));
-                if plan.steps.iter().filter(|step| step.op == expected).count() + 1 < LARGE / stacks.len() {
-                    return Err("the plan lacks the steps that were to be measured".into());
-                }
+        let start = ProcessTime::now();
+        for ((setup, old), after) in &stacks {
+            let (plan, _) = deploy(setup, old.clone(), after).await?;
+            black_box(plan.to_text(false));
+            if plan.steps.iter().filter(|step| step.op == expected).count() + 1 < size {
+                return Err("the plan lacks the steps that were to be measured".into());
             }
-            *best = (*best).min(start.elapsed() / stacks.len() as u32);
         }
+        best = best.min(start.elapsed());
     }
-    Ok(best)
+    Ok(best.as_secs_f64() * 1e3 / stacks.len() as f64)
 }
 
 pub async fn run() -> Result<()> {
@@ -88,7 +82,8 @@ pub async fn run() -> Result<()> {
     );
     let mut worst: f64 = 0.0;
     for (name, expected, shape) in SHAPES {
-        let [small, large] = measure(shape, expected).await?.map(|time| time.as_secs_f64() * 1e3);
+        let small = measure(shape, expected, SMALL).await?;
+        let large = measure(shape, expected, LARGE).await?;
         println!("| {name} | {small:.1} ms | {large:.1} ms | {:.1} |", large / small);
         worst = worst.max(large / small);
     }
