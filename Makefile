@@ -7,7 +7,7 @@ VENV := $(CURDIR)/.venv
 PYTEST := $(VENV)/bin/python -m pytest
 
 # Cargo and Go pick their own number of jobs.
-unexport MAKEFLAGS
+unexport MAKEFLAGS MFLAGS
 
 .DEFAULT_GOAL := test
 .PHONY: demo test e2e bench docs demo-kotlin dist lint

@@ -3,7 +3,9 @@
 e2e: test-packages
 lint: lint-workflows
 
-test-packages: dist $(VENV)/.ready
+# `dist` comes after the builds for the other tests, since both write the same files.
+test-packages: python node
+	$(MAKE) --no-print-directory dist PROFILE=$(PROFILE)
 	$(PYTEST) tests/packages
 
 lint-workflows: $(VENV)/.ready
