@@ -13,6 +13,7 @@ mod log;
 mod lower;
 mod mocks;
 mod outputs;
+mod pacing;
 mod register;
 mod registry;
 mod resources;
@@ -35,6 +36,7 @@ pub use setup::{Package, StackCallback};
 use tokio::sync::{RwLock, Semaphore, oneshot};
 
 use self::outputs::Registered;
+use self::pacing::InFlight;
 use self::settings::{Environment, Switches};
 use self::shared::{Shared, State};
 use crate::feature::Features;
@@ -58,7 +60,9 @@ impl Runtime {
     pub fn start(settings: Settings, backend: Backend, wake: impl Fn() + Send + 'static) -> Result<Self> {
         let failed =
             |error| Error::new(ErrorKind::Internal, format_args!("can't start the I/O thread: {error}"));
-        let io = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
+        let in_flight = InFlight::default();
+        let mut io = tokio::runtime::Builder::new_current_thread();
+        let io = io.enable_all().on_thread_park(in_flight.pacer()).build().map_err(failed)?;
         let monitor: Option<Arc<dyn Monitor>> = match backend {
             Backend::Engine { monitor, engine } => {
                 let _inside = io.enter();
@@ -83,6 +87,7 @@ impl Runtime {
             setup: RwLock::new(Ok(Features::default())),
             registrations,
             invokes,
+            in_flight,
             log_queue: tokio::sync::Mutex::new(()),
             callback_server: OnceLock::new(),
             nonce: [0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))).concat(),

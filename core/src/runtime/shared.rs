@@ -11,6 +11,7 @@ use tokio::runtime::Handle;
 use tokio::sync::{RwLock, Semaphore, oneshot};
 
 use super::events::{Answer, Event, Resolved, Ticket};
+use super::pacing::InFlight;
 use super::resources::{Position, Resources};
 use super::settings::{Environment, Settings, Switches};
 use crate::feature::Features;
@@ -27,6 +28,7 @@ pub(super) struct Shared {
     pub setup: RwLock<Result<Features>>,
     pub registrations: Semaphore,
     pub invokes: Semaphore,
+    pub in_flight: InFlight,
     /// Keeps log messages in order.
     pub log_queue: tokio::sync::Mutex<()>,
     pub callback_server: OnceLock<Result<String>>,
@@ -199,6 +201,7 @@ impl Shared {
     pub async fn send<R: Rpc>(&self, limit: &Semaphore, request: R) -> Result<R::Response> {
         let _permit = limit.acquire().await;
         self.ready().await?;
+        let _counted = self.in_flight.count();
         Ok(monitor::call(&*self.monitor, request).await?)
     }
 }
