@@ -8,11 +8,13 @@ import tempfile
 from pathlib import Path
 
 from support import Engine, Stack, assert_same_requests, program_file, write_program
+from support.tools import CURRENT_VERSION, OLD_VERSION
 
 from .measure import measure, measure_command, median
 
 WORKLOADS = Path(__file__).parent / "workloads"
-PREVIEW_SIZES = (1000, 5000)
+# The current engine's own cost grows so fast that it is measured at the smaller size only.
+PREVIEWS = ((OLD_VERSION, Engine.pinned_old, (1000, 5000)), (CURRENT_VERSION, Engine.current, (1000,)))
 TITLES = {"python": "Python", "node": "Node"}
 
 #: By language and workload, the size and the goal for official CPU divided by Ferrule's.
@@ -152,15 +154,17 @@ def preview(options):
     """A whole `pulumi preview` of the flat workload: engine, language host and program."""
     if "python" not in options.language:
         return
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        Stack(Engine.current(), Path(scratch), packages=["bench"]) as stack,
-    ):
-        stack.use(WORKLOADS / "python/flat.py")
-        for size in PREVIEW_SIZES:
-            commands = (
-                stack.command("preview", "--stack", "dev", sdk=sdk, env={"N": str(size)})
-                for sdk in ("official", "ferrule")
-            )
-            row = _compare(*map(measure_command, commands))
-            yield {"Resources": f"{size:,}", **{key: row[key] for key in row if "emory" not in key}}
+    for version, engine, sizes in PREVIEWS:
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            Stack(engine(), Path(scratch), packages=["bench"]) as stack,
+        ):
+            stack.use(WORKLOADS / "python/flat.py")
+            for size in sizes:
+                commands = (
+                    stack.command("preview", "--stack", "dev", sdk=sdk, env={"N": str(size)})
+                    for sdk in ("official", "ferrule")
+                )
+                row = _compare(*map(measure_command, commands))
+                times = {key: row[key] for key in row if "emory" not in key}
+                yield {"CLI": version, "Resources": f"{size:,}", **times}

@@ -8,7 +8,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from support.tools import CURRENT_VERSION, TESTS
+from support.tools import TESTS
 
 PAGE = TESTS.parent / "sdk-docs/manual/performance.md"
 CHART = PAGE.parent / "images/performance.svg"
@@ -32,8 +32,7 @@ def machine():
     return (
         f"Measured on {os.cpu_count()} cores ({model[1] if model else platform.processor()}), "
         f"{platform.system()} {platform.machine()}, with Python {platform.python_version()} "
-        f"(official SDK {importlib.metadata.version('pulumi')}), Node {node} (official SDK {official}) "
-        f"and CLI {CURRENT_VERSION}."
+        f"(official SDK {importlib.metadata.version('pulumi')}) and Node {node} (official SDK {official})."
     )
 
 
