@@ -81,8 +81,8 @@ macro_rules! methods {
                 match self { $(Self::$method(_) => Response::$method(Default::default()),)+ }
             }
 
-            pub(crate) fn encode(&self) -> Bytes {
-                match self { $(Self::$method(message) => message.encode_to_vec().into(),)+ }
+            pub(crate) fn encode(&self, headroom: usize) -> Vec<u8> {
+                match self { $(Self::$method(message) => encode_after(headroom, message),)+ }
             }
 
             pub(crate) fn decode(path: &str, body: Bytes) -> Result<Self, Status> {
@@ -94,8 +94,8 @@ macro_rules! methods {
         }
 
         impl Response {
-            pub(crate) fn encode(&self) -> Bytes {
-                match self { $(Self::$method(message) => message.encode_to_vec().into(),)+ }
+            pub(crate) fn encode(&self, headroom: usize) -> Vec<u8> {
+                match self { $(Self::$method(message) => encode_after(headroom, message),)+ }
             }
 
             /// Copies out of `body`, so that a kept response doesn't pin a transport buffer.
@@ -148,6 +148,14 @@ methods! {
     Log(proto::LogRequest) -> () = "/pulumirpc.Engine/Log", typed;
     RequirePulumiVersion(proto::RequirePulumiVersionRequest) -> () = "/pulumirpc.Engine/RequirePulumiVersion", typed;
     Callback(proto::CallbackInvokeRequest) -> proto::CallbackInvokeResponse = "/pulumirpc.Callbacks/Invoke", typed;
+}
+
+/// Encodes `message` behind `headroom` bytes, which are left for a transport's prefix.
+fn encode_after(headroom: usize, message: &impl Message) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(headroom + message.encoded_len());
+    bytes.resize(headroom, 0);
+    message.encode_raw(&mut bytes);
+    bytes
 }
 
 fn malformed(error: prost::DecodeError) -> Status {

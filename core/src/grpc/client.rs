@@ -1,67 +1,99 @@
 //! Talks to the engine.
 
-use std::error::Error as _;
+use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
-use http::uri::PathAndQuery;
-use tonic::Code;
-use tonic::client::Grpc;
-use tonic::transport::{Channel, Endpoint};
+use bytes::Bytes;
+use h2::client::SendRequest;
+use http::uri::{Authority, PathAndQuery, Scheme};
+use http::{HeaderValue, Uri, header};
+use tokio::net::TcpStream;
+use tokio::sync::OnceCell;
 
-use super::{Raw, WINDOW};
-use crate::input::MAX_MESSAGE_BYTES;
+use super::socket::Socket;
+use super::{GRPC, WINDOW, message, status};
 use crate::monitor::{Monitor, Reply, Request, Response, Status};
 use crate::{Error, ErrorKind, Result};
 
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const USER_AGENT: HeaderValue = HeaderValue::from_static(concat!("ferrule/", env!("CARGO_PKG_VERSION")));
+
 /// A monitor in another process. Calls have no deadline, since a slow resource is not a fault.
 pub struct Client {
-    monitor: Channel,
-    engine: Channel,
+    monitor: Arc<Channel>,
+    engine: Arc<Channel>,
 }
 
 impl Client {
-    /// Prepares connections to the `host:port` of the resource monitor and of the engine's log. They are made at
-    /// the first request. Call it inside a tokio runtime.
+    /// Prepares connections to the `host:port` of the resource monitor and of the engine's log. Each is made at its
+    /// first request. One that breaks is not made again: the requests that it carried have an unknown outcome.
     pub fn new(monitor: &str, engine: &str) -> Result<Self> {
-        let first = channel(monitor)?;
-        Ok(Self { engine: if engine == monitor { first.clone() } else { channel(engine)? }, monitor: first })
-    }
-}
-
-fn channel(address: &str) -> Result<Channel> {
-    let endpoint = Endpoint::from_shared(format!("http://{address}"))
-        .and_then(|endpoint| endpoint.user_agent(concat!("ferrule/", env!("CARGO_PKG_VERSION"))))
-        .map_err(|_| {
-            Error::new(ErrorKind::Usage, format_args!("`{address}` is not an address of the form host:port"))
-        })?;
-    Ok(endpoint
-        .connect_timeout(Duration::from_secs(10))
-        .initial_stream_window_size(WINDOW)
-        .initial_connection_window_size(WINDOW)
-        .connect_lazy())
-}
-
-impl Monitor for Client {
-    fn send(&self, request: Request) -> Reply {
-        let (path, body) = (request.path(), request.encode());
-        let channel = if path.starts_with("/pulumirpc.Engine/") { &self.engine } else { &self.monitor };
-        let mut grpc = Grpc::new(channel.clone())
-            .max_decoding_message_size(MAX_MESSAGE_BYTES)
-            .max_encoding_message_size(MAX_MESSAGE_BYTES);
-        Box::pin(async move {
-            grpc.ready().await.map_err(|error| Status::Unavailable(error.to_string()))?;
-            let reply = grpc.unary(tonic::Request::new(body), PathAndQuery::from_static(path), Raw).await;
-            Response::decode(path, reply.map_err(explain)?.get_ref())
+        let first = Channel::new(monitor)?;
+        Ok(Self {
+            engine: if engine == monitor { first.clone() } else { Channel::new(engine)? },
+            monitor: first,
         })
     }
 }
 
-fn explain(status: tonic::Status) -> Status {
-    // Only a failure of the transport has a source, and the last in the chain says the most.
-    match (status.code(), std::iter::successors(status.source(), |&error| error.source()).last()) {
-        (_, Some(cause)) => Status::Unavailable(cause.to_string()),
-        (Code::Unimplemented, _) => Status::Unimplemented,
-        (Code::Unavailable | Code::Cancelled, _) => Status::Unavailable(status.message().to_owned()),
-        _ => Status::Refused(status.message().to_owned()),
+impl Monitor for Client {
+    fn send(&self, request: Request) -> Reply {
+        let (path, body) = (request.path(), message::frame(|headroom| request.encode(headroom)));
+        let channel =
+            if path.starts_with("/pulumirpc.Engine/") { &self.engine } else { &self.monitor }.clone();
+        Box::pin(async move { Response::decode(path, &channel.call(path, body?).await?) })
+    }
+}
+
+struct Channel {
+    address: Authority,
+    connection: OnceCell<Result<SendRequest<Bytes>, Status>>,
+}
+
+impl Channel {
+    fn new(address: &str) -> Result<Arc<Self>> {
+        let parsed = address.parse().ok().filter(|address: &Authority| address.port().is_some());
+        let address = parsed.ok_or_else(|| {
+            Error::new(ErrorKind::Usage, format_args!("`{address}` is not an address of the form host:port"))
+        })?;
+        Ok(Arc::new(Self { address, connection: OnceCell::new() }))
+    }
+
+    async fn connect(&self) -> Result<SendRequest<Bytes>, Status> {
+        let stream = tokio::time::timeout(CONNECT_TIMEOUT, TcpStream::connect(self.address.as_str()));
+        let socket = Socket::new(stream.await.map_err(io::Error::from)??)?;
+        let (sender, connection) = h2::client::Builder::new()
+            .enable_push(false)
+            .initial_window_size(WINDOW)
+            .initial_connection_window_size(WINDOW)
+            .handshake(socket)
+            .await?;
+        // Its failure reaches every call.
+        tokio::spawn(connection);
+        Ok(sender)
+    }
+
+    fn head(&self, path: &'static str) -> http::Result<http::Request<()>> {
+        let uri = Uri::builder().scheme(Scheme::HTTP).authority(self.address.clone());
+        http::Request::post(uri.path_and_query(PathAndQuery::from_static(path)).build()?)
+            .header(header::CONTENT_TYPE, GRPC)
+            .header(header::TE, HeaderValue::from_static("trailers"))
+            .header(header::USER_AGENT, USER_AGENT)
+            .body(())
+    }
+
+    async fn call(&self, path: &'static str, body: Bytes) -> Result<Bytes, Status> {
+        let sender = self.connection.get_or_init(|| Box::pin(self.connect())).await.clone()?;
+        let mut sender = sender.ready().await?;
+        let head = self.head(path).map_err(|error| Status::Refused(error.to_string()))?;
+        let (answer, mut stream) = sender.send_request(head, false)?;
+        stream.send_data(body, true)?;
+
+        let (head, mut stream) = answer.await?.into_parts();
+        let body = message::receive(&mut stream).await?;
+        // A refusal may come as headers alone.
+        status::read(&stream.trailers().await?.unwrap_or(head.headers))?;
+        message::unframe(body)
     }
 }

@@ -1,71 +1,67 @@
 //! Serves a monitor to another process on this machine.
 
-use std::convert::Infallible;
+use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::time::Duration;
 
 use bytes::Bytes;
-use tonic::body::Body;
-use tonic::codegen::{BoxFuture, Service};
-use tonic::server::{Grpc, UnaryService};
-use tonic::transport::Server;
-use tonic::transport::server::TcpIncoming;
+use h2::RecvStream;
+use h2::server::SendResponse;
+use http::header::CONTENT_TYPE;
+use tokio::net::{TcpListener, TcpStream};
 
-use super::{Raw, WINDOW};
-use crate::input::MAX_MESSAGE_BYTES;
+use super::socket::Socket;
+use super::{GRPC, WINDOW, message, status};
 use crate::monitor::{Monitor, Request, Status};
 
+/// After a failure to accept, such as for want of file descriptors.
+const RETRY_PAUSE: Duration = Duration::from_millis(50);
+
 /// Serves `monitor` on a free loopback port, for as long as the current tokio runtime lives.
-pub fn serve(monitor: Arc<dyn Monitor>) -> std::io::Result<SocketAddr> {
-    let incoming = TcpIncoming::bind((Ipv4Addr::LOCALHOST, 0).into())?.with_nodelay(Some(true));
-    let address = incoming.local_addr()?;
-    let server = Server::builder()
-        .initial_stream_window_size(WINDOW)
-        .initial_connection_window_size(WINDOW)
-        .max_concurrent_streams(u32::MAX >> 1);
-    tokio::spawn(server.serve_with_incoming(Dispatch(monitor), incoming));
+pub fn serve(monitor: Arc<dyn Monitor>) -> io::Result<SocketAddr> {
+    let listener = std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+    listener.set_nonblocking(true)?;
+    let (address, listener) = (listener.local_addr()?, TcpListener::from_std(listener)?);
+    tokio::spawn(async move {
+        loop {
+            match listener.accept().await {
+                Ok((stream, _)) => drop(tokio::spawn(converse(stream, monitor.clone()))),
+                Err(_) => tokio::time::sleep(RETRY_PAUSE).await,
+            }
+        }
+    });
     Ok(address)
 }
 
-#[derive(Clone)]
-struct Dispatch(Arc<dyn Monitor>);
-
-impl Service<http::Request<Body>> for Dispatch {
-    type Response = http::Response<Body>;
-    type Error = Infallible;
-    type Future = BoxFuture<Self::Response, Infallible>;
-
-    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
-        Poll::Ready(Ok(()))
+/// Answers the calls on one connection. If it breaks, the caller's side reports that.
+async fn converse(stream: TcpStream, monitor: Arc<dyn Monitor>) -> Result<(), Status> {
+    let mut connection = h2::server::Builder::new()
+        .initial_window_size(WINDOW)
+        .initial_connection_window_size(WINDOW)
+        .handshake(Socket::new(stream)?)
+        .await?;
+    while let Some((request, respond)) = connection.accept().await.transpose()? {
+        let monitor = monitor.clone();
+        tokio::spawn(async move { reply(respond, answer(request, &*monitor).await) });
     }
-
-    fn call(&mut self, request: http::Request<Body>) -> Self::Future {
-        let method = Method { monitor: self.0.clone(), uri: request.uri().clone() };
-        let mut grpc = Grpc::new(Raw).max_decoding_message_size(MAX_MESSAGE_BYTES);
-        Box::pin(async move { Ok(grpc.unary(method, request).await) })
-    }
+    Ok(())
 }
 
-struct Method {
-    monitor: Arc<dyn Monitor>,
-    uri: http::Uri,
+async fn answer(request: http::Request<RecvStream>, monitor: &dyn Monitor) -> Result<Bytes, Status> {
+    let (head, mut stream) = request.into_parts();
+    let body = message::unframe(message::receive(&mut stream).await?)?;
+    let response = monitor.send(Request::decode(head.uri.path(), body)?).await?;
+    message::frame(|headroom| response.encode(headroom))
 }
 
-impl UnaryService<Bytes> for Method {
-    type Response = Bytes;
-    type Future = BoxFuture<tonic::Response<Bytes>, tonic::Status>;
-
-    fn call(&mut self, request: tonic::Request<Bytes>) -> Self::Future {
-        let reply =
-            Request::decode(self.uri.path(), request.into_inner()).map(|request| self.monitor.send(request));
-        Box::pin(async move {
-            match async { reply?.await }.await {
-                Ok(response) => Ok(tonic::Response::new(response.encode())),
-                Err(Status::Unimplemented) => Err(tonic::Status::unimplemented("no such method")),
-                Err(Status::Unavailable(message)) => Err(tonic::Status::unavailable(message)),
-                Err(Status::Refused(message)) => Err(tonic::Status::unknown(message)),
-            }
-        })
+fn reply(mut respond: SendResponse<Bytes>, answer: Result<Bytes, Status>) -> Result<(), h2::Error> {
+    let mut head = http::Response::new(());
+    head.headers_mut().insert(CONTENT_TYPE, GRPC);
+    let mut stream = respond.send_response(head, false)?;
+    let trailers = status::write(answer.as_ref().err());
+    if let Ok(body) = answer {
+        stream.send_data(body, false)?;
     }
+    stream.send_trailers(trailers)
 }

@@ -1,0 +1,48 @@
+//! The body of a unary call: a compression flag, a length, and one protobuf message.
+
+use bytes::{Buf, BufMut, Bytes};
+use h2::RecvStream;
+
+use crate::input::MAX_MESSAGE_BYTES;
+use crate::monitor::Status;
+
+const PREFIX_BYTES: usize = 5;
+const UNCOMPRESSED: u8 = 0;
+
+fn too_big() -> Status {
+    Status::Refused(format!("the message exceeds {} MiB", MAX_MESSAGE_BYTES >> 20))
+}
+
+/// The body that carries a message. `encode` is told how many bytes to leave in front of it.
+pub(super) fn frame(encode: impl FnOnce(usize) -> Vec<u8>) -> Result<Bytes, Status> {
+    let mut body = encode(PREFIX_BYTES);
+    let length = body.len() - PREFIX_BYTES;
+    if length > MAX_MESSAGE_BYTES {
+        return Err(too_big());
+    }
+    let mut prefix = &mut body[..PREFIX_BYTES];
+    prefix.put_u8(UNCOMPRESSED);
+    prefix.put_u32(length as u32);
+    Ok(body.into())
+}
+
+/// Reads a body to its end.
+pub(super) async fn receive(stream: &mut RecvStream) -> Result<Bytes, Status> {
+    let mut body = Vec::new();
+    while let Some(chunk) = stream.data().await.transpose()? {
+        stream.flow_control().release_capacity(chunk.len())?;
+        if body.len() + chunk.len() > PREFIX_BYTES + MAX_MESSAGE_BYTES {
+            return Err(too_big());
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body.into())
+}
+
+/// The message in a body. An empty body is refused, since it would read as a message with nothing set.
+pub(super) fn unframe(mut body: Bytes) -> Result<Bytes, Status> {
+    match (body.try_get_u8(), body.try_get_u32()) {
+        (Ok(UNCOMPRESSED), Ok(length)) if length as usize == body.len() => Ok(body),
+        _ => Err(Status::Refused("expected exactly one whole, uncompressed gRPC message".to_owned())),
+    }
+}
