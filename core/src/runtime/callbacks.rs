@@ -7,9 +7,9 @@ use prost::Message;
 use tokio::sync::oneshot;
 
 use super::events::{Answer, Callback, DescribedOptions, Event, HookArgs, InvokeArgs, Json, ResourceArgs};
+use super::exchange::encode;
 use super::links::Links;
 use super::lower::Form;
-use super::register::encode;
 use super::shared::Shared;
 use crate::input::{Fields, ResourceId};
 use crate::monitor::{self, Monitor, Reply, Request, Response, Status};
@@ -39,6 +39,7 @@ impl Shared {
             if self.mocked {
                 return Ok(String::new());
             }
+            self.in_flight.hurry();
             let address = crate::grpc::serve(Arc::new(Server(self.clone())));
             let failed =
                 |error| Error::new(ErrorKind::Internal, format_args!("can't listen for callbacks: {error}"));

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Runtime;
 use super::events::{Resolved, Ticket};
+use super::exchange::encode;
 use super::links::{Links, sorted_urns};
 use super::lower::Form;
-use super::register::encode;
 use super::resources::{Position, ResourceKind};
 use super::shared::Shared;
 use crate::feature::Feature;
@@ -70,7 +70,7 @@ impl Runtime {
                 plugin_download_url: options.plugin_download_url.unwrap_or_default(),
                 package_ref: call.package_ref,
             };
-            let response = shared.send(&shared.invokes, request).await?;
+            let response = shared.send(request).await?;
             Ok(Resolved { known: !response.unknown, ..Resolved::known(Some(response.exists.into())) })
         }))
     }
@@ -130,7 +130,7 @@ async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
         package_ref: call.package_ref,
         depends_on: if call.as_output && engine_waits { links.dependencies() } else { Vec::new() },
     };
-    let response = shared.send(&shared.invokes, request).await?;
+    let response = shared.send(request).await?;
     no_failures(&response.failures)?;
     if response.unknown {
         return Ok(Resolved::default());
@@ -156,8 +156,8 @@ async fn call_method(
     if let Some(receiver) = receiver {
         let registered = shared.registered(None, receiver).await?;
         if request.package_ref.is_empty() {
-            request.version.clone_from(&registered.version);
-            request.plugin_download_url.clone_from(&registered.plugin_download_url);
+            request.version.clone_from(&registered.plugin.version);
+            request.plugin_download_url.clone_from(&registered.plugin.download_url);
         }
         let identity = shared.lock().resources.identity(receiver)?;
         let package =
@@ -179,7 +179,7 @@ async fn call_method(
         request.arg_dependencies.insert(name, ArgumentDependencies { urns });
     }
     request.args = Some(encode(&lowered.properties)?);
-    let response = shared.send(&shared.invokes, request).await?;
+    let response = shared.send(request).await?;
     no_failures(&response.failures)?;
     let returned = response.r#return.filter(|bytes| !(links.dialect().null_is_absent && bytes.is_empty()));
     let mut result = returned_by(&shared, returned)?;

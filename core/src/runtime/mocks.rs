@@ -7,7 +7,7 @@ use bytes::Bytes;
 
 use super::callbacks::described;
 use super::events::{Answer, Callback, Event, InvokeArgs, ResourceArgs};
-use super::register::GET_RESOURCE;
+use super::exchange::GET_RESOURCE;
 use super::shared::Shared;
 use crate::feature::Feature;
 use crate::monitor::{self, Monitor, Reply, Request, Response, Status};

@@ -6,6 +6,7 @@
 
 mod callbacks;
 mod events;
+mod exchange;
 mod finish;
 mod invoke;
 mod links;
@@ -26,9 +27,10 @@ use std::hash::{BuildHasher, RandomState};
 use std::sync::{Arc, Mutex, OnceLock};
 
 pub use events::*;
+pub use exchange::GET_RESOURCE;
 pub use invoke::Invocation;
 pub use log::LogMessage;
-pub use register::{GET_RESOURCE, Registration};
+pub use register::Registration;
 pub use registry::best_version;
 pub use resources::{Declaration, Position, ResourceKind};
 pub use settings::{Backend, MAX_IN_FLIGHT, Settings};
@@ -60,16 +62,16 @@ impl Runtime {
     pub fn start(settings: Settings, backend: Backend, wake: impl Fn() + Send + 'static) -> Result<Self> {
         let failed =
             |error| Error::new(ErrorKind::Internal, format_args!("can't start the I/O thread: {error}"));
-        let in_flight = InFlight::default();
+        let in_flight = Arc::new(InFlight::default());
         let mut io = tokio::runtime::Builder::new_current_thread();
-        let io = io.enable_all().on_thread_park(in_flight.pacer()).build().map_err(failed)?;
+        let io = io.enable_all().on_thread_park(in_flight.clone().pacer()).build().map_err(failed)?;
+        if !matches!(backend, Backend::Engine { .. }) {
+            in_flight.hurry();
+        }
         let monitor: Option<Arc<dyn Monitor>> = match backend {
             Backend::Engine { monitor, engine } => {
-                let _inside = io.enter();
-                Some(Arc::new(crate::grpc::Client::new(
-                    &monitor,
-                    if engine.is_empty() { &monitor } else { &engine },
-                )?))
+                let engine = if engine.is_empty() { &monitor } else { &engine };
+                Some(Arc::new(crate::grpc::Client::new(&monitor, engine)?))
             }
             Backend::Embedded(monitor) => Some(monitor),
             Backend::Mocks => None,
@@ -128,15 +130,11 @@ impl Runtime {
     /// Adds a resource to the run, and works out what it inherits. The run can't succeed until it is registered.
     /// One of the stack's own type becomes the default parent.
     pub fn declare(&self, declaration: Declaration) -> Result<ResourceId> {
-        let name = |d: &Declaration| {
-            let position = d.position.as_ref().map(|position| format!(" at {position}")).unwrap_or_default();
-            format!("resource \"{}\" ({}){position}", d.name, d.type_token)
-        };
-        let shared = self.shared().map_err(|error| error.of(name(&declaration)))?;
+        let shared = self.shared().map_err(|error| error.of(&declaration))?;
         let state = &mut *shared.lock();
         if state.finished {
-            let error = Error::new(ErrorKind::Usage, "it was made after the program had finished")
-                .of(name(&declaration));
+            let error =
+                Error::new(ErrorKind::Usage, "it was made after the program had finished").of(&declaration);
             state.fail(&error);
             return Err(error);
         }
@@ -251,9 +249,14 @@ impl Runtime {
     /// that is brief, and a host can finish a whole program without returning to its event loop.
     pub fn catch_up(&self) {
         let Some(shared) = self.shared().ok().filter(|shared| shared.mocked) else { return };
-        let is_behind = |state: &State| state.work.active > state.answers.len();
-        while is_behind(&shared.lock()) {
-            std::thread::yield_now();
+        loop {
+            let mut state = shared.lock();
+            if state.work.active <= state.answers.len() {
+                return;
+            }
+            state.work.blocked_host = Some(std::thread::current());
+            drop(state);
+            std::thread::park();
         }
     }
 

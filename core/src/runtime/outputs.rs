@@ -22,9 +22,14 @@ pub(super) struct Registered {
     pub unknown: bool,
     /// The URNs that a remote component's outputs come from.
     pub sources: BTreeMap<String, Vec<String>>,
-    /// The plugin that serves its methods.
+    pub plugin: Plugin,
+}
+
+/// The plugin that serves a resource's methods.
+#[derive(Default)]
+pub(super) struct Plugin {
     pub version: String,
-    pub plugin_download_url: String,
+    pub download_url: String,
 }
 
 impl Registered {

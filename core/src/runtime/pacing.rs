@@ -1,42 +1,86 @@
-//! Lets answers gather while many requests are in flight.
+//! Lets answers gather while several requests are in flight.
 //!
-//! Woken for each answer, the I/O thread and the host spend more on system calls than on the answers. While the
-//! engine has plenty to do, a short pause delays nothing, and each wake-up then handles a batch.
+//! Woken for each answer, the I/O thread and the host spend more on waking than on the answers. So before it looks for
+//! more, the I/O thread pauses for a small part of the time that an answer takes, and then handles a batch.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
-/// With fewer requests in flight, the engine may be waiting for the next one.
-const PLENTY: usize = 16;
-const PAUSE: Duration = Duration::from_millis(1);
+/// With fewer requests in flight there is little to gather.
+const SEVERAL: usize = 4;
+/// The pause is the last answer's time divided by this.
+const SHARE: u32 = 8;
+const LONGEST_PAUSE: Duration = Duration::from_millis(2);
+/// A shorter pause would cost more than it saves.
+const SHORTEST_PAUSE: Duration = Duration::from_micros(200);
 
-/// The number of requests that the engine has not answered yet.
+/// The requests that the engine has not answered yet, and how long its last answer took.
 #[derive(Default)]
-pub(super) struct InFlight(Arc<AtomicUsize>);
+pub(super) struct InFlight {
+    count: AtomicUsize,
+    last_micros: AtomicU32,
+    hurried: AtomicBool,
+}
 
-/// Counts one request for as long as it lives.
-pub(super) struct Counted<'a>(&'a AtomicUsize);
+/// Counts and times one request, for as long as it lives.
+pub(super) struct Counted<'a> {
+    in_flight: &'a InFlight,
+    since: Instant,
+}
 
 impl InFlight {
     pub fn count(&self) -> Counted<'_> {
-        self.0.fetch_add(1, Ordering::Relaxed);
-        Counted(&self.0)
+        self.count.fetch_add(1, Ordering::Relaxed);
+        Counted { in_flight: self, since: Instant::now() }
+    }
+
+    /// Ends the pauses, for a run in which the other side waits for this one. They would add up within an answer.
+    pub fn hurry(&self) {
+        self.hurried.store(true, Ordering::Relaxed);
     }
 
     /// What the I/O thread does when it has run out of work, before it looks for answers.
-    pub fn pacer(&self) -> impl Fn() + Send + Sync + use<> {
-        let in_flight = self.0.clone();
+    pub fn pacer(self: Arc<Self>) -> impl Fn() + Send + Sync {
         move || {
-            if in_flight.load(Ordering::Relaxed) >= PLENTY {
-                std::thread::sleep(PAUSE);
+            if self.hurried.load(Ordering::Relaxed) {
+                return;
+            }
+            let last = Duration::from_micros(self.last_micros.load(Ordering::Relaxed).into());
+            if let Some(pause) = pause(self.count.load(Ordering::Relaxed), last) {
+                std::thread::sleep(pause);
             }
         }
     }
 }
 
+fn pause(in_flight: usize, last_answer: Duration) -> Option<Duration> {
+    let pause = (last_answer / SHARE).min(LONGEST_PAUSE);
+    (in_flight >= SEVERAL && pause >= SHORTEST_PAUSE).then_some(pause)
+}
+
 impl Drop for Counted<'_> {
     fn drop(&mut self) {
-        self.0.fetch_sub(1, Ordering::Relaxed);
+        let micros = self.since.elapsed().as_micros().try_into().unwrap_or(u32::MAX);
+        self.in_flight.last_micros.store(micros, Ordering::Relaxed);
+        self.in_flight.count.fetch_sub(1, Ordering::Relaxed);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pause_is_a_small_part_of_an_answers_time() {
+        let millis = Duration::from_millis;
+        assert_eq!(pause(32, millis(8)), Some(millis(1)));
+        assert_eq!(pause(32, Duration::from_secs(3600)), Some(millis(2)));
+        assert_eq!(pause(32, millis(1)), None);
+    }
+
+    #[test]
+    fn a_chain_of_resources_is_never_paused() {
+        assert_eq!(pause(1, Duration::from_secs(1)), None);
     }
 }

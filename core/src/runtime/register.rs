@@ -1,24 +1,21 @@
-//! Registers, reads and fetches resources.
+//! Takes a declared resource through its checks and its waits, up to the request.
 
 use std::sync::Arc;
 
 use super::Runtime;
-use super::callbacks::Role;
 use super::events::Ticket;
-use super::invoke::no_failures;
+use super::exchange::{Exchange, encode, fetch};
 use super::links::Links;
 use super::lower::{Form, Lowered};
-use super::outputs::Registered;
-use super::resources::{Identity, Position, ResourceKind};
+use super::outputs::{Plugin, Registered};
+use super::resources::{Identity, ResourceKind};
 use super::shared::Shared;
 use crate::checks::{self, Lifecycle, Schema, Warning, kubernetes};
 use crate::feature::Feature;
-use crate::input::{Fields, Input, MAX_MESSAGE_BYTES, Refusal, ResourceId};
+use crate::input::{Fields, ResourceId};
 use crate::options::ResourceOptions;
-use crate::value::{Properties, UNKNOWN, Value};
-use crate::wire::proto::register_resource_request::PropertyDependencies;
-use crate::wire::{self, Context, proto};
-use crate::{Error, ErrorKind, Result, urn};
+use crate::wire::{Context, proto};
+use crate::{Error, ErrorKind, Result};
 
 /// The rest of a declared resource, with every output in it resolved.
 #[derive(Clone, Debug, Default)]
@@ -32,12 +29,12 @@ pub struct Registration {
 }
 
 /// One resource on its way to the engine.
-struct Pending {
-    id: ResourceId,
-    identity: Arc<Identity>,
+pub(super) struct Pending {
+    pub id: ResourceId,
+    pub identity: Arc<Identity>,
+    pub options: ResourceOptions,
+    pub package_ref: String,
     inputs: Fields,
-    options: ResourceOptions,
-    package_ref: String,
     warnings: Vec<Warning>,
 }
 
@@ -77,9 +74,7 @@ impl Runtime {
                 let lowered = Links::new(&shared, None).await?.lower(outputs, Form::Plain).await?;
                 shared.warn(&identity, identity.position.as_ref(), lowered.warnings).await?;
                 let outputs = Some(encode(&lowered.properties)?);
-                shared
-                    .send(&shared.registrations, proto::RegisterResourceOutputsRequest { urn, outputs })
-                    .await
+                shared.send_registration(proto::RegisterResourceOutputsRequest { urn, outputs }).await
             };
             send.await.map_err(|error| error.of(format_args!("the outputs of {identity}")))
         }))
@@ -94,7 +89,7 @@ impl Pending {
         identity: Arc<Identity>,
         registration: Registration,
         schema: Option<&dyn Schema>,
-    ) -> Result<Self> {
+    ) -> Result<Box<Self>> {
         let dialect = &shared.settings.dialect;
         let Registration { mut inputs, options, package_ref } = registration;
         let (mut options, remarks) = ResourceOptions::parse(options, dialect)?;
@@ -122,34 +117,38 @@ impl Pending {
             warnings.extend(checks::check_paths(&mut options, rules, &inputs, schema, dialect));
         }
         warnings.extend(checks::check_rules(&identity.descendants, dialect));
-        Ok(Self { id, identity, inputs, options, package_ref, warnings })
+        Ok(Box::new(Self { id, identity, options, package_ref, inputs, warnings }))
     }
 
-    async fn run(mut self, shared: Arc<Shared>) -> Result<Registered> {
+    async fn run(self: Box<Self>, shared: Arc<Shared>) -> Result<Registered> {
         let identity = self.identity.clone();
-        let outcome = self.send(&shared).await;
-        outcome.map_err(|error| error.of(&identity))
+        let outcome = async {
+            let (exchange, plugin) = Box::pin(self.prepare(shared)).await?;
+            Ok(Registered { plugin, ..exchange.await? })
+        };
+        outcome.await.map_err(|error: Error| error.of(&identity))
     }
 
-    async fn send(&mut self, shared: &Arc<Shared>) -> Result<Registered> {
-        let mut links = Links::new(shared, Some(self.id)).await?;
+    /// Waits for all that the request names, and builds it.
+    async fn prepare(mut self: Box<Self>, shared: Arc<Shared>) -> Result<(Exchange, Plugin)> {
+        let mut links = Links::new(&shared, Some(self.id)).await?;
         let form = if self.identity.kind == ResourceKind::Remote { Form::Whole } else { Form::Depending };
-        let mut registered = if let Some(urn) = self.options.urn.take() {
+        let exchange: Exchange = if let Some(urn) = self.options.urn.take() {
             let inputs = links.lower(std::mem::take(&mut self.inputs), Form::Plain).await?;
-            Box::pin(fetch(shared, urn, &inputs.properties)).await?
+            Box::pin(fetch(shared, urn, inputs.properties))
         } else {
             links.require(&self.options)?;
             links.follow(&mut self.options).await?;
             let mut inputs = links.lower(std::mem::take(&mut self.inputs), form).await?;
             self.check(&links, &mut inputs).await?;
             match self.options.id.take() {
-                Some(id) => Box::pin(self.read(links, inputs, id)).await?,
-                None => Box::pin(self.register(links, inputs)).await?,
+                Some(id) => self.read(links, inputs, id)?,
+                None => self.register(links, inputs)?,
             }
         };
-        registered.version = self.options.version.take().unwrap_or_default();
-        registered.plugin_download_url = self.options.plugin_download_url.take().unwrap_or_default();
-        Ok(registered)
+        let ResourceOptions { version, plugin_download_url, .. } = self.options;
+        let (version, download_url) = (version.unwrap_or_default(), plugin_download_url.unwrap_or_default());
+        Ok((exchange, Plugin { version, download_url }))
     }
 
     /// Gives every warning about the resource, before anything is sent.
@@ -176,129 +175,6 @@ impl Pending {
             warnings.extend(idle.map(|options| options.reaches_no_child(links.dialect())));
         }
         shared.warn(identity, identity.position.as_ref(), warnings).await
-    }
-
-    async fn register(&self, links: Links, inputs: Lowered) -> Result<Registered> {
-        let (shared, identity) = (links.shared.clone(), &self.identity);
-        let object = encode(&inputs.properties)?;
-        let dependencies =
-            |(name, sources): (_, Vec<_>)| (name, PropertyDependencies { urns: links.urns_of(&sources) });
-        let mut request = proto::RegisterResourceRequest {
-            r#type: identity.type_token.clone(),
-            name: identity.name.clone(),
-            parent: links.parent(),
-            custom: identity.kind == ResourceKind::Custom,
-            remote: identity.kind == ResourceKind::Remote,
-            object: Some(object.clone()),
-            property_dependencies: inputs.sources.into_iter().map(dependencies).collect(),
-            package_ref: self.package_ref.clone(),
-            source_position: identity.position.as_ref().and_then(Position::to_wire),
-            accept_secrets: true,
-            accept_resources: shared.environment.accept_resources,
-            supports_partial_values: true,
-            supports_result_reporting: true,
-            alias_specs: links.dialect().aliases_name_parent || !self.options.aliases.is_empty(),
-            ..Default::default()
-        };
-        // Only the engine sees the children of a remote component, so it takes a transform to reach them.
-        let ruled = request.remote && (identity.ruled_by.is_some() || !identity.descendants.is_empty());
-        if ruled {
-            links.require_feature(Feature::Transforms, "the option descendants over a remote component")?;
-        }
-        if ruled || !self.options.transforms.is_empty() || !self.options.state_migrations.is_empty() {
-            shared.start_callback_server()?;
-        }
-        wire::fill_request(&mut request, &self.options, &links);
-        request.transforms.extend(ruled.then(|| shared.callback(Role::Descendants, self.id.0)));
-        drop((links, inputs.properties));
-
-        let response = shared.send(&shared.registrations, request).await?;
-        succeeded(response.result)?;
-        let sources = response.property_dependencies.into_iter().filter(|(_, list)| !list.urns.is_empty());
-        Ok(Registered {
-            unknown: response.unknown && identity.kind == ResourceKind::Custom,
-            sources: sources.map(|(name, list)| (name, list.urns)).collect(),
-            ..Registered::new(&response.urn, &response.id, &object, response.object)?
-        })
-    }
-
-    async fn read(&self, links: Links, inputs: Lowered, id: Input) -> Result<Registered> {
-        let (shared, identity, options) = (&links.shared, &self.identity, &self.options);
-        if identity.kind != ResourceKind::Custom {
-            return Err(Error::new(ErrorKind::Usage, "only a custom resource can be read by its id"));
-        }
-        let id = if let Input::String(id) = id { id } else { UNKNOWN.to_owned() };
-        let properties = encode(&inputs.properties)?;
-        let request = proto::ReadResourceRequest {
-            id: id.clone(),
-            r#type: identity.type_token.clone(),
-            name: identity.name.clone(),
-            parent: links.parent(),
-            properties: Some(properties.clone()),
-            dependencies: links.dependencies(),
-            provider: options.provider.map(|provider| links.provider_reference(provider)).unwrap_or_default(),
-            version: options.version.clone().unwrap_or_default(),
-            plugin_download_url: options.plugin_download_url.clone().unwrap_or_default(),
-            additional_secret_outputs: options.additional_secret_outputs.clone(),
-            accept_secrets: true,
-            accept_resources: shared.environment.accept_resources,
-            source_position: identity.position.as_ref().and_then(Position::to_wire),
-            package_ref: self.package_ref.clone(),
-        };
-        let response = shared.send(&shared.registrations, request).await?;
-        succeeded(response.result)?;
-        let from_engine =
-            links.dialect().read_id_needs_engine && (shared.settings.dry_run || !response.id.is_empty());
-        let id = if from_engine { &response.id } else { &id };
-        Ok(Registered {
-            unknown: response.unknown,
-            ..Registered::new(&response.urn, id, &properties, response.properties)?
-        })
-    }
-}
-
-/// The token of the engine's own function that returns a registered resource.
-pub const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
-
-async fn fetch(shared: &Shared, urn: String, inputs: &Properties) -> Result<Registered> {
-    if urn::Urn::parse(&urn).is_none() {
-        return Err(Error::new(ErrorKind::Value, format_args!("`{urn}` is not a URN")));
-    }
-    let request = proto::ResourceInvokeRequest {
-        tok: GET_RESOURCE.to_owned(),
-        args: Some(wire::encode(&Properties::from([("urn".to_owned(), urn.as_str().into())]))),
-        accept_resources: shared.environment.accept_resources,
-        ..Default::default()
-    };
-    let response = shared.send(&shared.invokes, request).await?;
-    no_failures(&response.failures)?;
-    let mut found = wire::decode(&response.r#return.unwrap_or_default())?;
-    let outputs = match found.remove("state") {
-        Some(Value::Map(state)) => Some(wire::encode(&state)),
-        _ => None,
-    };
-    let text = |name| found.get(name).and_then(Value::as_str);
-    Registered::new(text("urn").unwrap_or(&urn), text("id").unwrap_or(""), &wire::encode(inputs), outputs)
-}
-
-/// Under `--continue-on-error` the engine reports a failed or skipped step in a response that is otherwise normal.
-fn succeeded(result: i32) -> Result<()> {
-    if result == proto::Result::Success as i32 {
-        return Ok(());
-    }
-    Err(Error::new(
-        ErrorKind::Engine,
-        "the engine failed or skipped it, so nothing that depends on it was sent",
-    ))
-}
-
-/// Encodes a request's values, within the limit on messages.
-pub(super) fn encode(properties: &Properties) -> Result<bytes::Bytes> {
-    let bytes = wire::encode(properties);
-    if bytes.len() > MAX_MESSAGE_BYTES {
-        Err(Error::new(ErrorKind::Value, Refusal::TooBig))
-    } else {
-        Ok(bytes)
     }
 }
 

@@ -124,10 +124,21 @@ impl Identity {
     }
 }
 
+/// Names a resource, as every message does.
+fn describe(f: &mut fmt::Formatter<'_>, name: &str, type_token: &str, at: Option<&Position>) -> fmt::Result {
+    write!(f, "resource \"{name}\" ({type_token})")?;
+    at.iter().try_for_each(|position| write!(f, " at {position}"))
+}
+
+impl fmt::Display for Declaration {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        describe(f, &self.name, &self.type_token, self.position.as_ref())
+    }
+}
+
 impl fmt::Display for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "resource \"{}\" ({})", self.name, self.type_token)?;
-        self.position.iter().try_for_each(|position| write!(f, " at {position}"))
+        describe(f, &self.name, &self.type_token, self.position.as_ref())
     }
 }
 

@@ -78,7 +78,7 @@ impl Runtime {
             };
             *(if extension { &mut request.extension } else { &mut request.parameterization }) =
                 parameterization;
-            let reference = shared.send(&shared.invokes, request).await?.r#ref;
+            let reference = shared.send(request).await?.r#ref;
             if extension {
                 shared.lock().base_packages.insert(reference.clone(), base_name);
             }
@@ -91,7 +91,7 @@ impl Runtime {
         let shared = self.shared()?.clone();
         Ok(shared.clone().command(async move {
             let request = proto::RequirePulumiVersionRequest { pulumi_version_range: range };
-            let checked = shared.send(&shared.invokes, request).await;
+            let checked = shared.send(request).await;
             checked.map_err(|error| error.within("the required Pulumi version"))?;
             Ok(Resolved::known(None))
         }))

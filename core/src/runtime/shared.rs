@@ -6,6 +6,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::thread::Thread;
 
 use tokio::runtime::Handle;
 use tokio::sync::{RwLock, Semaphore, oneshot};
@@ -28,7 +29,7 @@ pub(super) struct Shared {
     pub setup: RwLock<Result<Features>>,
     pub registrations: Semaphore,
     pub invokes: Semaphore,
-    pub in_flight: InFlight,
+    pub in_flight: Arc<InFlight>,
     /// Keeps log messages in order.
     pub log_queue: tokio::sync::Mutex<()>,
     pub callback_server: OnceLock<Result<String>>,
@@ -62,6 +63,8 @@ pub(super) struct Work {
     pub events: Vec<Event>,
     /// Taken away when the runtime is dropped, so that it is never called afterwards.
     pub wake_host: Option<Box<dyn Fn() + Send>>,
+    /// The host's thread, while it waits for the tasks to rest or to ask it something.
+    pub blocked_host: Option<Thread>,
     pub idle_waiters: Waiters,
     tickets: u32,
 }
@@ -73,6 +76,7 @@ impl Work {
     }
 
     pub fn emit(&mut self, event: Event) {
+        self.unblock_host();
         if !matches!((self.events.last(), &event), (Some(Event::Idle), Event::Idle)) {
             self.events.push(event);
             if let (1, Some(wake)) = (self.events.len(), &self.wake_host) {
@@ -103,7 +107,14 @@ impl Work {
         }
     }
 
+    fn unblock_host(&mut self) {
+        if let Some(thread) = self.blocked_host.take() {
+            thread.unpark();
+        }
+    }
+
     fn rest(&mut self) {
+        self.unblock_host();
         self.active = self.active.saturating_sub(1);
         if self.active == 0 {
             let waiters = std::mem::take(&mut self.idle_waiters);
@@ -197,12 +208,25 @@ impl Shared {
         }
     }
 
-    /// Sends a request, no more at a time than `limit` allows.
-    pub async fn send<R: Rpc>(&self, limit: &Semaphore, request: R) -> Result<R::Response> {
+    /// Sends a request about a resource. Thousands may be waiting for their turn, so the future is small.
+    pub fn send_registration<R: Rpc>(
+        self: &Arc<Self>,
+        request: R,
+    ) -> impl Future<Output = Result<R::Response>> + use<R> {
+        let (shared, request) = (self.clone(), Box::new(request));
+        async move { shared.send_within(&shared.registrations, request).await }
+    }
+
+    /// Sends any other request. These have a limit of their own, so that slow resources don't hold them up.
+    pub async fn send<R: Rpc>(&self, request: R) -> Result<R::Response> {
+        self.send_within(&self.invokes, Box::new(request)).await
+    }
+
+    async fn send_within<R: Rpc>(&self, limit: &Semaphore, request: Box<R>) -> Result<R::Response> {
         let _permit = limit.acquire().await;
         self.ready().await?;
         let _counted = self.in_flight.count();
-        Ok(monitor::call(&*self.monitor, request).await?)
+        Ok(Box::pin(monitor::call(&*self.monitor, *request)).await?)
     }
 }
 

@@ -1,0 +1,153 @@
+//! The requests that register, read and fetch a resource, and what their answers mean.
+
+use std::pin::Pin;
+use std::sync::Arc;
+
+use super::callbacks::Role;
+use super::invoke::no_failures;
+use super::links::Links;
+use super::lower::Lowered;
+use super::outputs::Registered;
+use super::register::Pending;
+use super::resources::{Position, ResourceKind};
+use super::shared::Shared;
+use crate::feature::Feature;
+use crate::input::{Input, MAX_MESSAGE_BYTES, Refusal};
+use crate::value::{Properties, UNKNOWN, Value};
+use crate::wire::proto::register_resource_request::PropertyDependencies;
+use crate::wire::{self, Context, proto};
+use crate::{Error, ErrorKind, Result, urn};
+
+/// A finished request and the wait for its answer. Most of a large program is queued in this form, so it keeps
+/// nothing of what the request was made from.
+pub(super) type Exchange = Pin<Box<dyn Future<Output = Result<Registered>> + Send>>;
+
+impl Pending {
+    pub fn register(&self, links: Links, inputs: Lowered) -> Result<Exchange> {
+        let (shared, identity) = (&links.shared, &self.identity);
+        let object = encode(&inputs.properties)?;
+        let dependencies =
+            |(name, sources): (_, Vec<_>)| (name, PropertyDependencies { urns: links.urns_of(&sources) });
+        let mut request = proto::RegisterResourceRequest {
+            r#type: identity.type_token.clone(),
+            name: identity.name.clone(),
+            parent: links.parent(),
+            custom: identity.kind == ResourceKind::Custom,
+            remote: identity.kind == ResourceKind::Remote,
+            object: Some(object.clone()),
+            property_dependencies: inputs.sources.into_iter().map(dependencies).collect(),
+            package_ref: self.package_ref.clone(),
+            source_position: identity.position.as_ref().and_then(Position::to_wire),
+            accept_secrets: true,
+            accept_resources: shared.environment.accept_resources,
+            supports_partial_values: true,
+            supports_result_reporting: true,
+            alias_specs: links.dialect().aliases_name_parent || !self.options.aliases.is_empty(),
+            ..Default::default()
+        };
+        // Only the engine sees the children of a remote component, so it takes a transform to reach them.
+        let ruled = request.remote && (identity.ruled_by.is_some() || !identity.descendants.is_empty());
+        if ruled {
+            links.require_feature(Feature::Transforms, "the option descendants over a remote component")?;
+        }
+        if ruled || !self.options.transforms.is_empty() || !self.options.state_migrations.is_empty() {
+            shared.start_callback_server()?;
+        }
+        wire::fill_request(&mut request, &self.options, &links);
+        request.transforms.extend(ruled.then(|| shared.callback(Role::Descendants, self.id.0)));
+
+        let (custom, answer) = (request.custom, shared.send_registration(request));
+        Ok(Box::pin(async move {
+            let response = answer.await?;
+            succeeded(response.result)?;
+            let sources =
+                response.property_dependencies.into_iter().filter(|(_, list)| !list.urns.is_empty());
+            Ok(Registered {
+                unknown: response.unknown && custom,
+                sources: sources.map(|(name, list)| (name, list.urns)).collect(),
+                ..Registered::new(&response.urn, &response.id, &object, response.object)?
+            })
+        }))
+    }
+
+    pub fn read(&self, links: Links, inputs: Lowered, id: Input) -> Result<Exchange> {
+        let (shared, identity, options) = (&links.shared, &self.identity, &self.options);
+        if identity.kind != ResourceKind::Custom {
+            return Err(Error::new(ErrorKind::Usage, "only a custom resource can be read by its id"));
+        }
+        let id = if let Input::String(id) = id { id } else { UNKNOWN.to_owned() };
+        let properties = encode(&inputs.properties)?;
+        let request = proto::ReadResourceRequest {
+            id: id.clone(),
+            r#type: identity.type_token.clone(),
+            name: identity.name.clone(),
+            parent: links.parent(),
+            properties: Some(properties.clone()),
+            dependencies: links.dependencies(),
+            provider: options.provider.map(|provider| links.provider_reference(provider)).unwrap_or_default(),
+            version: options.version.clone().unwrap_or_default(),
+            plugin_download_url: options.plugin_download_url.clone().unwrap_or_default(),
+            additional_secret_outputs: options.additional_secret_outputs.clone(),
+            accept_secrets: true,
+            accept_resources: shared.environment.accept_resources,
+            source_position: identity.position.as_ref().and_then(Position::to_wire),
+            package_ref: self.package_ref.clone(),
+        };
+        let (needs_engine, dry_run) = (links.dialect().read_id_needs_engine, shared.settings.dry_run);
+        let answer = shared.send_registration(request);
+        Ok(Box::pin(async move {
+            let response = answer.await?;
+            succeeded(response.result)?;
+            let id = if needs_engine && (dry_run || !response.id.is_empty()) { &response.id } else { &id };
+            Ok(Registered {
+                unknown: response.unknown,
+                ..Registered::new(&response.urn, id, &properties, response.properties)?
+            })
+        }))
+    }
+}
+
+/// The token of the engine's own function that returns a registered resource.
+pub const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
+
+pub(super) async fn fetch(shared: Arc<Shared>, urn: String, inputs: Properties) -> Result<Registered> {
+    if urn::Urn::parse(&urn).is_none() {
+        return Err(Error::new(ErrorKind::Value, format_args!("`{urn}` is not a URN")));
+    }
+    let request = proto::ResourceInvokeRequest {
+        tok: GET_RESOURCE.to_owned(),
+        args: Some(wire::encode(&Properties::from([("urn".to_owned(), urn.as_str().into())]))),
+        accept_resources: shared.environment.accept_resources,
+        ..Default::default()
+    };
+    let response = shared.send(request).await?;
+    no_failures(&response.failures)?;
+    let mut found = wire::decode(&response.r#return.unwrap_or_default())?;
+    let outputs = match found.remove("state") {
+        Some(Value::Map(state)) => Some(wire::encode(&state)),
+        _ => None,
+    };
+    let text = |name| found.get(name).and_then(Value::as_str);
+    Registered::new(text("urn").unwrap_or(&urn), text("id").unwrap_or(""), &wire::encode(&inputs), outputs)
+}
+
+/// Under `--continue-on-error` the engine reports a failed or skipped step in a response that is otherwise normal.
+fn succeeded(result: i32) -> Result<()> {
+    if result == proto::Result::Success as i32 {
+        return Ok(());
+    }
+    Err(Error::new(
+        ErrorKind::Engine,
+        "the engine failed or skipped it, so nothing that depends on it was sent",
+    ))
+}
+
+/// Encodes a request's values, within the limit on messages.
+pub(super) fn encode(properties: &Properties) -> Result<bytes::Bytes> {
+    let bytes = wire::encode(properties);
+    if bytes.len() > MAX_MESSAGE_BYTES {
+        Err(Error::new(ErrorKind::Value, Refusal::TooBig))
+    } else {
+        Ok(bytes)
+    }
+}
