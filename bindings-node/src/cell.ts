@@ -1,4 +1,4 @@
-// The state behind an output: one slot that settles once. It costs no promise until someone asks for one.
+// The state behind an output: one slot that settles once. It costs no promise until someone waits for it.
 
 import { setImmediate } from "node:timers";
 
@@ -16,17 +16,12 @@ export const NO_RESOURCES: readonly Resource[] = Object.freeze([]);
 
 const resolved = Promise.resolve();
 
-/** Runs `job` once the code that is running has yielded. */
-export function soon(job: () => void): void {
-  void resolved.then(job);
-}
-
 /** Taken at load, so that a test runner's fake timers can't hold a run up. */
 const { nextTick } = process;
 
 /** Runs `job` when no microtask is left, and before any timer or I/O. */
 export function afterMicrotasks(job: () => void): void {
-  soon(() => nextTick(job));
+  void resolved.then(() => nextTick(job));
 }
 
 /** A known result that is no secret and comes from no resource. */
@@ -34,9 +29,21 @@ export function plainResult(value: unknown): Result {
   return { value, known: true, secret: false, deps: NO_RESOURCES };
 }
 
+/** The resources of both lists, each once. */
 export function joined(first: readonly Resource[], second: readonly Resource[]): readonly Resource[] {
   if (second.length === 0 || first === second) return first;
   return first.length === 0 ? second : [...new Set([...first, ...second])];
+}
+
+/** The same for any number of lists, in linear time. */
+export function allJoined(lists: readonly (readonly Resource[])[]): readonly Resource[] {
+  let only = NO_RESOURCES;
+  for (let index = 0; index < lists.length; index++) {
+    const list = lists[index];
+    if (only.length === 0) only = list;
+    else if (list.length > 0 && list !== only) return [...new Set(lists.flat())];
+  }
+  return only;
 }
 
 /** What one run still waits for outside the core, and where its unhandled failures go. */
@@ -59,19 +66,25 @@ export class Work {
   }
 }
 
+class Failure {
+  handled = false;
+
+  constructor(readonly error: unknown) {}
+}
+
 export class Cell {
   // Private fields keep secrets away from anything that prints objects.
-  #result?: Result;
-  #failure?: { error: unknown };
-  #listeners?: (() => void)[];
-  #handled = false;
+  #outcome?: Result | Failure;
+  /** What listeners wait on. Through a promise, each runs in the async context of the code that attached it. */
+  #signal?: Promise<void>;
+  #raise?: () => void;
 
   /** @param sources The resources that the value is known to come from before it settles. */
   constructor(readonly sources = NO_RESOURCES) {}
 
   static of(value: unknown, known = true, secret = false, deps = NO_RESOURCES): Cell {
     const cell = new Cell(deps);
-    cell.#result = { value, known, secret, deps };
+    cell.#outcome = { value, known, secret, deps };
     return cell;
   }
 
@@ -79,27 +92,28 @@ export class Cell {
   protected demand(): void {}
 
   get settled(): boolean {
-    if (!this.#result && !this.#failure) this.demand();
-    return this.#result !== undefined || this.#failure !== undefined;
+    if (this.#outcome === undefined) this.demand();
+    return this.#outcome !== undefined;
   }
 
   /** The result of a settled cell. Throws its failure, which is then the caller's to pass on. */
   take(): Result {
-    if (this.#result) return this.#result;
-    this.#handled = true;
-    throw this.#failure?.error;
+    const outcome = this.#outcome as Result | Failure;
+    if (!(outcome instanceof Failure)) return outcome;
+    outcome.handled = true;
+    throw outcome.error;
   }
 
   /** Calls `listener` after the cell has settled, and never before the caller has yielded. */
   listen(listener: () => void): void {
-    if (this.settled) soon(listener);
-    else (this.#listeners ??= []).push(listener);
+    if (this.settled) void resolved.then(listener);
+    else void (this.#signal ??= new Promise((raise) => (this.#raise = raise))).then(listener);
   }
 
   /** A promise of the result. Catching its rejection doesn't make the failure handled: only `recover` does. */
   promise(): Promise<Result> {
     return new Promise((resolve, reject) =>
-      this.listen(() => (this.#result ? resolve(this.#result) : reject(this.#failure?.error))),
+      this.listen(() => (this.#outcome instanceof Failure ? reject(this.#outcome.error) : resolve(this.take()))),
     );
   }
 
@@ -124,23 +138,25 @@ export class Cell {
   }
 
   settle(result: Result): void {
-    this.#result = result;
-    this.#notify();
+    this.#conclude(result);
   }
 
+  /** A cell that fails again keeps its first error. Unless that is handled, the later ones are reported too. */
   fail(error: unknown): void {
-    this.#failure = { error };
-    this.#notify();
+    const failure = this.#outcome instanceof Failure ? this.#outcome : new Failure(error);
+    this.#conclude(failure);
     const work = Work.current;
     const done = work.expect("the handling of a failure");
     setImmediate(() => {
-      if (!this.#handled) work.report(error);
+      if (!failure.handled) work.report(error);
       done();
     });
   }
 
-  #notify(): void {
-    this.#listeners?.forEach(soon);
-    this.#listeners = undefined;
+  #conclude(outcome: Result | Failure): void {
+    const raise = this.#raise;
+    this.#outcome = outcome;
+    this.#signal = this.#raise = undefined;
+    raise?.();
   }
 }

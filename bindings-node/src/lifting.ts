@@ -1,6 +1,6 @@
 // The output object, and the two operations that all the others are made of: `derive` and `unwrap`.
 
-import { Cell, joined, NO_RESOURCES, plainResult, type Result, Work } from "./cell";
+import { allJoined, Cell, joined, plainResult, type Result, Work } from "./cell";
 import { lossOf, rememberLoss } from "./loss";
 import { loadOfficial } from "./official";
 import type { Resource } from "./resource";
@@ -12,8 +12,13 @@ class Unknown {
 
 export const unknown: object = new Unknown();
 
+function isPrimitive(value: unknown): boolean {
+  return typeof value !== "object" || value === null;
+}
+
 export function containsUnknowns(root: unknown): boolean {
-  if (typeof root !== "object" || root === null) return false;
+  if (isPrimitive(root)) return false;
+  if (Array.isArray(root) && root.every(isPrimitive)) return false;
   // A set visits what is added to it on the way, and each member once.
   const found = new Set<any>([root]);
   for (const value of found) {
@@ -273,12 +278,16 @@ function unwrap(value: any, outer: Ancestors): unknown {
   const copy: any = isList ? [] : {};
   const loss = isList ? undefined : lossOf(value);
   if (loss) rememberLoss(copy, loss);
-  let holes: [string | number, Cell][] | undefined;
-  for (const key of isList ? value.keys() : Object.keys(value)) {
-    const item = (copy[key] = unwrap(value[key], inside));
-    if (item instanceof Cell) (holes ??= []).push([key, item]);
+  let holes: Hole[] | undefined;
+  const keys = isList ? undefined : Object.keys(value);
+  for (let index = 0; index < (keys ?? value).length; index++) {
+    const key = keys ? keys[index] : index;
+    const given = value[key];
+    const isRaw = typeof given === "object" && isOutput(given);
+    const item = (copy[key] = isRaw ? cellOf(given) : unwrap(given, inside));
+    if (item instanceof Cell) (holes ??= []).push({ key, source: item, isRaw });
   }
-  const result = holes ? fill(copy, holes) : copy;
+  const result = holes ? fill(copy, holes, inside) : copy;
   walk.copies?.set(value, result);
   return result;
 }
@@ -289,20 +298,34 @@ function unwrapInto(cell: Cell, from: Result, outer: Ancestors): void {
   else conclude(cell, plain, from, true);
 }
 
+/** A place in a copy whose value is still to come. */
+interface Hole {
+  readonly key: string | number;
+  readonly source: Cell;
+  /** Whether the source is the program's own output, whose value has yet to be unwrapped. */
+  readonly isRaw: boolean;
+}
+
 /** A cell of `container`, once each hole in it has its value. */
-function fill(container: any, holes: [string | number, Cell][]): Cell {
-  const sources = holes.flatMap(([, hole]) => hole.sources);
-  const cell = new Cell(sources.length > 1 ? [...new Set(sources)] : sources);
-  const deps = new Set(NO_RESOURCES);
-  let [known, secret, open] = [true, false, holes.length];
-  for (const [key, hole] of holes) {
-    cell.after(hole, (part) => {
-      container[key] = part.value;
-      known &&= part.known;
-      secret ||= part.secret;
-      for (const dep of part.deps) deps.add(dep);
-      if (--open === 0) conclude(cell, container, { value: container, known, secret, deps: [...deps] });
-    });
-  }
+function fill(container: any, holes: Hole[], outer: Ancestors): Cell {
+  const cell = new Cell(allJoined(holes.map((hole) => hole.source.sources)));
+  const deps: (readonly Resource[])[] = [];
+  let known = true;
+  let secret = false;
+  const put = (key: string | number, part: Result) => {
+    container[key] = part.value;
+    known &&= part.known;
+    secret ||= part.secret;
+    if (deps.push(part.deps) < holes.length) return;
+    conclude(cell, container, { value: container, known, secret, deps: allJoined(deps) });
+  };
+  holes.forEach(({ key, source, isRaw }) =>
+    cell.after(source, (part) => {
+      if (!isRaw || (part.known && isPrimitive(part.value))) return put(key, part);
+      const unwrapped = new Cell();
+      unwrapInto(unwrapped, part, outer);
+      cell.after(unwrapped, (whole) => put(key, whole));
+    }),
+  );
   return cell;
 }

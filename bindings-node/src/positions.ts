@@ -18,8 +18,10 @@ export const sourceMapProviders: ((file: string) => string | undefined)[] = [];
 type Mapper = (line: number, column: number) => Position;
 const mappers = new Map<string, Mapper>();
 
+const PACKAGES = `${path.sep}node_modules${path.sep}`;
+
 export function isLibrary(file: string): boolean {
-  return file.startsWith(__dirname) || file.includes(`${path.sep}node_modules${path.sep}`);
+  return file.startsWith(__dirname) || file.includes(PACKAGES);
 }
 
 /** The source map that a file names in its last comment, and the URL that its sources are relative to. */

@@ -15,12 +15,14 @@ import { Handle, type Session } from "./session";
 /** One output of a resource. It stays encoded in the core unless someone reads it. */
 class Property extends Cell {
   #handle: Handle | undefined;
-  readonly #name: string;
 
-  constructor(handle: Handle, name: string, sources: readonly Resource[]) {
+  constructor(
+    handle: Handle,
+    readonly name: string,
+    sources: readonly Resource[],
+  ) {
     super(sources);
     this.#handle = handle;
-    this.#name = name;
   }
 
   protected override demand(): void {
@@ -30,7 +32,7 @@ class Property extends Cell {
       try {
         if (handle.failure) throw handle.failure.error;
         const { session, id } = handle;
-        this.settle(resultOf(session, session.native.output(id, this.#name), this.sources));
+        this.settle(resultOf(session, session.native.output(id, this.name), this.sources));
       } catch (error) {
         this.fail(error);
       }
@@ -78,7 +80,8 @@ export class Registration {
   readonly isFlat: boolean;
   readonly #handle: Handle;
   readonly #position: Position | undefined;
-  readonly #outputs: Record<string, Cell> = Object.create(null);
+  /** The URN comes first. */
+  readonly #outputs: Property[];
   /** Whether other resources may come back among the outputs. */
   readonly #mayRefer: boolean;
 
@@ -117,13 +120,13 @@ export class Registration {
       resource.__providers = Object.fromEntries(entries);
     }
     const sources = [resource];
-    names.unshift(...(kind === Kind.Custom ? ["urn", "id"] : ["urn"]));
-    for (const key of names) {
-      const cell = (this.#outputs[key] = new Property(handle, key, sources));
+    this.#outputs = (kind === Kind.Custom ? ["urn", "id"] : ["urn"]).concat(names).map((key) => {
+      const cell = new Property(handle, key, sources);
       (resource as any)[key] = fromCell(cell);
-    }
+      return cell;
+    });
     // No `finish` follows a unit test, so a failure has to surface as the URN's.
-    if (session.mocks) void this.#outputs.urn.settled;
+    if (session.mocks) void this.#outputs[0].settled;
   }
 
   /** Reads the inputs and hands them to the core. Returns their text, if nothing had to be waited for. */
@@ -149,8 +152,10 @@ export class Registration {
   /** The official SDK fetches each resource that a response refers to, whether or not the program looks at it. */
   #fetchReferences(): void {
     const { session, id } = this.#handle;
+    const cells = new Map(this.#outputs.map((cell) => [cell.name, cell]));
     for (const name of session.native.outputNames(id)) {
-      if (this.#outputs[name]) void this.#outputs[name].settled;
+      const cell = cells.get(name);
+      if (cell) void cell.settled;
       else resultOf(session, session.native.output(id, name));
     }
   }

@@ -44,7 +44,8 @@ export class Handle {
 
   settle(): void {
     const waiting = this.#waiting;
-    [this.#settled, this.#waiting] = [true, undefined];
+    this.#settled = true;
+    this.#waiting = undefined;
     waiting?.forEach((action) => action());
   }
 }
