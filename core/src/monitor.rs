@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::pin::Pin;
+use std::sync::Arc;
 
 use bytes::Bytes;
 use prost::Message;
@@ -15,6 +16,11 @@ pub type Reply = Pin<Box<dyn Future<Output = Result<Response, Status>> + Send>>;
 pub trait Monitor: Send + Sync + 'static {
     /// Sends one request. The reply is polled on a tokio runtime.
     fn send(&self, request: Request) -> Reply;
+
+    /// Keeps a request, and sends it when the reply is first polled. Thousands may be kept at once.
+    fn queue(self: Arc<Self>, request: Request) -> Reply {
+        Box::pin(async move { self.send(request).await })
+    }
 }
 
 /// A reply that is there already.
@@ -48,7 +54,10 @@ pub trait Rpc: Sized {
 
 /// Sends a request and returns the answer of its own type.
 pub async fn call<R: Rpc>(monitor: &(impl Monitor + ?Sized), request: R) -> Result<R::Response, Status> {
-    let response = monitor.send(request.into_request()).await?;
+    answer_to::<R>(monitor.send(request.into_request()).await?)
+}
+
+pub(crate) fn answer_to<R: Rpc>(response: Response) -> Result<R::Response, Status> {
     R::from_response(response)
         .ok_or_else(|| Status::Refused("the answer belongs to another method".to_owned()))
 }
@@ -81,8 +90,8 @@ macro_rules! methods {
                 match self { $(Self::$method(_) => Response::$method(Default::default()),)+ }
             }
 
-            pub(crate) fn encode(&self, headroom: usize) -> Vec<u8> {
-                match self { $(Self::$method(message) => encode_after(headroom, message),)+ }
+            pub(crate) fn encode(&self) -> Vec<u8> {
+                match self { $(Self::$method(message) => message.encode_to_vec(),)+ }
             }
 
             pub(crate) fn decode(path: &str, body: Bytes) -> Result<Self, Status> {
@@ -94,8 +103,8 @@ macro_rules! methods {
         }
 
         impl Response {
-            pub(crate) fn encode(&self, headroom: usize) -> Vec<u8> {
-                match self { $(Self::$method(message) => encode_after(headroom, message),)+ }
+            pub(crate) fn encode(&self) -> Vec<u8> {
+                match self { $(Self::$method(message) => message.encode_to_vec(),)+ }
             }
 
             /// Copies out of `body`, so that a kept response doesn't pin a transport buffer.
@@ -148,14 +157,6 @@ methods! {
     Log(proto::LogRequest) -> () = "/pulumirpc.Engine/Log", typed;
     RequirePulumiVersion(proto::RequirePulumiVersionRequest) -> () = "/pulumirpc.Engine/RequirePulumiVersion", typed;
     Callback(proto::CallbackInvokeRequest) -> proto::CallbackInvokeResponse = "/pulumirpc.Callbacks/Invoke", typed;
-}
-
-/// Encodes `message` behind `headroom` bytes, which are left for a transport's prefix.
-fn encode_after(headroom: usize, message: &impl Message) -> Vec<u8> {
-    let mut bytes = Vec::with_capacity(headroom + message.encoded_len());
-    bytes.resize(headroom, 0);
-    message.encode_raw(&mut bytes);
-    bytes
 }
 
 fn malformed(error: prost::DecodeError) -> Status {

@@ -8,12 +8,14 @@ use bytes::Bytes;
 use h2::client::SendRequest;
 use http::uri::{Authority, PathAndQuery, Scheme};
 use http::{HeaderValue, Uri, header};
+use prost::Message;
 use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
 
 use super::socket::Socket;
 use super::{GRPC, WINDOW, message, status};
 use crate::monitor::{Monitor, Reply, Request, Response, Status};
+use crate::wire::proto::RegisterResourceRequest;
 use crate::{Error, ErrorKind, Result};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -38,11 +40,25 @@ impl Client {
 }
 
 impl Monitor for Client {
-    fn send(&self, request: Request) -> Reply {
-        let (path, body) = (request.path(), message::frame(|headroom| request.encode(headroom)));
+    /// Nothing is sent before the reply is polled, and until then the request is kept encoded. A resource's inputs
+    /// are added last, since the runtime holds them too.
+    fn send(&self, mut request: Request) -> Reply {
+        let object = if let Request::RegisterResource(it) = &mut request { it.object.take() } else { None };
+        let (path, head) = (request.path(), request.encode());
         let channel =
             if path.starts_with("/pulumirpc.Engine/") { &self.engine } else { &self.monitor }.clone();
-        Box::pin(async move { Response::decode(path, &channel.call(path, body?).await?) })
+        Box::pin(async move {
+            // Encoded messages that are joined read as one message with the fields of both.
+            let body = message::frame(&[
+                &head,
+                &RegisterResourceRequest { object, ..Default::default() }.encode_to_vec(),
+            ])?;
+            Response::decode(path, &Box::pin(channel.call(path, body)).await?)
+        })
+    }
+
+    fn queue(self: Arc<Self>, request: Request) -> Reply {
+        self.send(request)
     }
 }
 

@@ -13,16 +13,16 @@ fn too_big() -> Status {
     Status::Refused(format!("the message exceeds {} MiB", MAX_MESSAGE_BYTES >> 20))
 }
 
-/// The body that carries a message. `encode` is told how many bytes to leave in front of it.
-pub(super) fn frame(encode: impl FnOnce(usize) -> Vec<u8>) -> Result<Bytes, Status> {
-    let mut body = encode(PREFIX_BYTES);
-    let length = body.len() - PREFIX_BYTES;
+/// The body that carries a message, which is given in parts.
+pub(super) fn frame(parts: &[&[u8]]) -> Result<Bytes, Status> {
+    let length: usize = parts.iter().map(|part| part.len()).sum();
     if length > MAX_MESSAGE_BYTES {
         return Err(too_big());
     }
-    let mut prefix = &mut body[..PREFIX_BYTES];
-    prefix.put_u8(UNCOMPRESSED);
-    prefix.put_u32(length as u32);
+    let mut body = Vec::with_capacity(PREFIX_BYTES + length);
+    body.put_u8(UNCOMPRESSED);
+    body.put_u32(length as u32);
+    parts.iter().for_each(|part| body.put_slice(part));
     Ok(body.into())
 }
 

@@ -52,7 +52,7 @@ async fn answer(request: http::Request<RecvStream>, monitor: &dyn Monitor) -> Re
     let (head, mut stream) = request.into_parts();
     let body = message::unframe(message::receive(&mut stream).await?)?;
     let response = monitor.send(Request::decode(head.uri.path(), body)?).await?;
-    message::frame(|headroom| response.encode(headroom))
+    message::frame(&[&response.encode()])
 }
 
 fn reply(mut respond: SendResponse<Bytes>, answer: Result<Bytes, Status>) -> Result<(), h2::Error> {

@@ -1,5 +1,5 @@
 use std::net::Ipv4Addr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use h2::Reason;
@@ -8,7 +8,7 @@ use tokio::net::TcpListener;
 
 use super::{Client, WINDOW, serve, status};
 use crate::monitor::{self, Monitor, Reply, Request, Response, Status};
-use crate::wire::proto::{CallbackInvokeRequest, CallbackInvokeResponse};
+use crate::wire::proto::{CallbackInvokeRequest, CallbackInvokeResponse, RegisterResourceRequest};
 
 /// Echoes a callback's request, or refuses it with its token if that isn't empty.
 struct Echo;
@@ -103,5 +103,42 @@ fn an_address_needs_a_host_and_a_port() {
     for address in ["", "localhost", "http://localhost:1", "two words:1"] {
         let error = Client::new(address, address).err().unwrap();
         assert_eq!(error.message(), format!("`{address}` is not an address of the form host:port"));
+    }
+}
+
+/// Keeps the requests that reach it.
+#[derive(Default)]
+struct Keeper(Mutex<Vec<Request>>);
+
+impl Monitor for Keeper {
+    fn send(&self, request: Request) -> Reply {
+        let response = request.empty_response();
+        self.0.lock().unwrap().push(request);
+        monitor::ready(Ok(response))
+    }
+}
+
+#[tokio::test]
+async fn a_queued_registration_waits_for_its_poll_and_arrives_whole() {
+    let named = |name: &str, object| {
+        let (name, ignore_changes) = (name.to_owned(), vec!["tags".to_owned()]);
+        Request::RegisterResource(RegisterResourceRequest {
+            name,
+            object,
+            ignore_changes,
+            ..Default::default()
+        })
+    };
+    let requests =
+        [named("full", Some("inputs".into())), named("empty", Some(Bytes::new())), named("none", None)];
+    for over_grpc in [true, false] {
+        let keeper = Arc::new(Keeper::default());
+        let monitor: Arc<dyn Monitor> =
+            if over_grpc { client_of(serve(keeper.clone()).unwrap()) } else { keeper.clone() };
+        let replies = requests.clone().map(|request| monitor.clone().queue(request));
+        for reply in replies.into_iter().rev() {
+            assert!(reply.await.is_ok());
+        }
+        assert!(keeper.0.lock().unwrap().iter().rev().eq(&requests));
     }
 }

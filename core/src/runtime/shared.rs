@@ -16,7 +16,7 @@ use super::pacing::InFlight;
 use super::resources::{Position, Resources};
 use super::settings::{Environment, Settings, Switches};
 use crate::feature::Features;
-use crate::monitor::{self, Monitor, Rpc, Status};
+use crate::monitor::{self, Monitor, Reply, Response, Rpc, Status};
 use crate::{Error, ErrorKind, Result};
 
 pub(super) struct Shared {
@@ -213,20 +213,22 @@ impl Shared {
         self: &Arc<Self>,
         request: R,
     ) -> impl Future<Output = Result<R::Response>> + use<R> {
-        let (shared, request) = (self.clone(), Box::new(request));
-        async move { shared.send_within(&shared.registrations, request).await }
+        let (shared, reply) = (self.clone(), self.monitor.clone().queue(request.into_request()));
+        async move { Ok(monitor::answer_to::<R>(shared.release(&shared.registrations, reply).await?)?) }
     }
 
     /// Sends any other request. These have a limit of their own, so that slow resources don't hold them up.
     pub async fn send<R: Rpc>(&self, request: R) -> Result<R::Response> {
-        self.send_within(&self.invokes, Box::new(request)).await
+        let reply = self.monitor.clone().queue(request.into_request());
+        Ok(monitor::answer_to::<R>(self.release(&self.invokes, reply).await?)?)
     }
 
-    async fn send_within<R: Rpc>(&self, limit: &Semaphore, request: Box<R>) -> Result<R::Response> {
+    /// Lets a queued request go, no more at a time than `limit` allows.
+    async fn release(&self, limit: &Semaphore, reply: Reply) -> Result<Response> {
         let _permit = limit.acquire().await;
         self.ready().await?;
         let _counted = self.in_flight.count();
-        Ok(Box::pin(monitor::call(&*self.monitor, *request)).await?)
+        Ok(reply.await?)
     }
 }
 
