@@ -35,26 +35,28 @@ class ResourcePackage(ABC):
         """Returns an object for the existing provider ``urn``."""
 
 
-# Modules are filed under "package:module", and packages under their bare name.
-_registered: dict[str, list[Any]] = {}
+# By package, then by module. The package's own entries are under `None`.
+_registered: dict[str, dict[str | None, tuple[Any, ...]]] = {}
 
 
 def register_resource_module(pkg: str, mod: str, module: ResourceModule) -> None:
     """Lets references to resources in the module ``mod`` of ``pkg`` come back as objects."""
-    _register(f"{pkg}:{mod}", module)
+    _register(pkg, mod, module)
 
 
 def register_resource_package(pkg: str, package: ResourcePackage) -> None:
     """Lets references to providers of ``pkg`` come back as objects."""
-    _register(pkg, package)
+    _register(pkg, None, package)
 
 
-def _register(key: str, entry: Any) -> None:
-    entries = _registered.setdefault(key, [])
+def _register(pkg: str, mod: str | None, entry: Any) -> None:
+    modules = _registered.setdefault(pkg, {})
+    entries = modules.get(mod, ())
     for other in entries:
         if other.version() is None or entry.version() is None or other.version() == entry.version():
-            raise ValueError(f"Cannot re-register {key} at version {entry.version()}")
-    entries.append(entry)
+            name = pkg if mod is None else f"{pkg}:{mod}"
+            raise ValueError(f"Cannot re-register {name} at version {entry.version()}")
+    modules[mod] = (*entries, entry)
 
 
 def split_urn(urn: str) -> tuple[str, str]:
@@ -70,7 +72,8 @@ def construct(urn: str, version: str) -> Resource | None:
     type_token, name = split_urn(urn)
     provided = type_token.removeprefix("pulumi:providers:")
     is_provider = provided != type_token
-    entries = _registered.get(provided if is_provider else ":".join(type_token.split(":")[:2]), [])
+    pkg, mod, *_ = (provided, None) if is_provider else (*type_token.split(":"), "")
+    entries = _registered.get(pkg, {}).get(mod, ())
     best = best_version(version, [str(entry.version()) for entry in entries])
     if best is None:
         return None

@@ -11,6 +11,7 @@ import functools
 import inspect
 import warnings
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any, TypeVar, overload
 
 T = TypeVar("T")
@@ -65,6 +66,12 @@ def output_type(cls: type[T]) -> type[T]:
     return cls
 
 
+class _Marks:
+    """Supplies a getter's ``__dict__``. Those of instances share their keys, and so take half the memory."""
+
+    _pulumi_name: str
+
+
 @overload
 def getter(_fn: F) -> F: ...
 @overload
@@ -75,7 +82,12 @@ def getter(_fn: Any = None, *, name: str | None = None) -> Any:
     def mark(fn: Any) -> Any:
         if _is_stub(fn):
             fn = functools.wraps(fn)(stored_reader(fn.__name__))
-        fn._pulumi_name = name or fn.__name__
+        marks = _Marks()
+        marks._pulumi_name = name or fn.__name__
+        if type(fn) is FunctionType and not fn.__dict__:
+            fn.__dict__ = vars(marks)
+        else:
+            fn._pulumi_name = marks._pulumi_name
         return fn
 
     return mark if _fn is None else mark(_fn)
