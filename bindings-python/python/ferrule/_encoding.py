@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import abc
 from collections.abc import Awaitable, Callable
+from contextvars import copy_context
 from typing import TYPE_CHECKING, Any
 
 from ._cell import Cell, Unknown, as_failure, when_all
@@ -49,7 +50,7 @@ class Job:
     done = False
 
     def __init__(self, session: Session) -> None:
-        self.session = session
+        self.session, self._context = session, copy_context()
 
     def read(self) -> list[Values]:
         """Returns the values to encode."""
@@ -64,10 +65,13 @@ class Job:
         raise NotImplementedError
 
     def adopt(self, awaitable: Awaitable[Any]) -> Cell:
-        """Returns the cell of an awaitable, which is the same on every pass over the values."""
+        """Returns the cell of an awaitable, which is the same on every pass over the values.
+
+        A coroutine runs with the context variables of the code that made this job.
+        """
         self._adopted = self._adopted or {}
         if id(awaitable) not in self._adopted:
-            cell = from_awaitable(awaitable)
+            cell = self._context.copy().run(from_awaitable, awaitable)
             cell._hand_over()
             self._adopted[id(awaitable)] = (awaitable, cell)
         return self._adopted[id(awaitable)][1]

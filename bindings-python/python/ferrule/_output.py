@@ -122,12 +122,13 @@ class Output(Cell, Generic[T_co]):
     def recover(self, func: Callable[[Exception], Input[U]]) -> Output[T_co | U]:
         """Returns an output of this value or, if computing it failed, of ``func(error)``."""
         result = unsettled(func)
+        context = copy_context()
 
         def step(state: State) -> None:
             if not isinstance(state, Exception):
                 return result._settle(state)
             try:
-                Output.from_input(func(state))._then(result._settle)
+                context.run(lambda: Output.from_input(func(state)))._then(result._settle)
             except BaseException as error:
                 result._settle(as_failure(error))
 
@@ -369,12 +370,12 @@ def _lift_items(items: tuple[Any, ...]) -> Output[Any]:
     cells = [item for item in items if type(item) not in SCALARS]
     if not cells or not all(isinstance(cell, Output) for cell in cells):
         return _gather([_lift(item) for item in items])
-    result = unsettled()
+    result, context = unsettled(), copy_context()
 
     def join() -> None:
         states = [cell._state for cell in cells]
         if not all(type(state) is tuple and state[1] and type(state[0]) in SCALARS for state in states):
-            return _gather([_lift(item) for item in items])._forward(result)
+            return _gather([context.run(_lift, item) for item in items])._forward(result)
         values = [item if type(item) in SCALARS else item._state[0] for item in items]
         sources = NOTHING.union(*[state[3] for state in states])
         result._settle((values, True, any(state[2] for state in states), sources))

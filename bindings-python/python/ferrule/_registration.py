@@ -62,7 +62,8 @@ class Registration(Job):
     """
 
     def __init__(self, node: Node, props: Any, input_type: type | None, options: dict[str, Any]) -> None:
-        self.session, self.node, self.input_type = node.session, node, input_type
+        super().__init__(node.session)
+        self.node, self.input_type = node, input_type
         self.held = [props, options]
 
     def read(self) -> list[Values]:
