@@ -7,7 +7,7 @@ import { fromCell, type Output } from "./output";
 import type { Inputs } from "./output-types";
 import { callerOf } from "./positions";
 import { Registration } from "./registration";
-import { unknownValue } from "./runtime/rpc";
+import { specialResourceSig, specialSigKey, unknownValue } from "./runtime/rpc";
 import { type Handle, handleOf, Session } from "./session";
 import type { ResourceTransformation } from "./transforms";
 
@@ -268,6 +268,13 @@ async function complete<T>(component: ComponentResource<T>, ...args: Parameters<
   return data;
 }
 
+/** Programs write `registerOutputs(this)`, and the official SDK then records the fields of a reference. */
+function asOutputs(outputs: unknown): unknown {
+  if (!Resource.isInstance(outputs)) return outputs;
+  const id = CustomResource.isInstance(outputs) ? outputs.id : undefined;
+  return { [specialSigKey]: specialResourceSig, urn: outputs.urn, id };
+}
+
 /** Records the outputs of a component or of the stack. */
 export function registerResourceOutputs(res: Resource, outputs: Inputs | Promise<Inputs> | Output<Inputs>): void {
   const handle = handleOf(res);
@@ -275,7 +282,7 @@ export function registerResourceOutputs(res: Resource, outputs: Inputs | Promise
   const done = session.work.expect(`the outputs of resource "${res.__name}" (${res.__pulumiType})`);
   new Promise((resolve, reject) => {
     const send = (text: string) => resolve(session.done(session.native.registerOutputs(idOf(session, res), text)));
-    const read = () => encode(session, [outputs], send, reject);
+    const read = () => encode(session, [asOutputs(outputs)], send, reject);
     session.outbox.later(() => (handle ? handle.whenSettled(read) : read()));
   })
     .catch((error) => session.work.report(error))

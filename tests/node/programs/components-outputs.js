@@ -7,3 +7,6 @@ new Group("output").registerOutputs(pulumi.output({ size: thing.size }));
 new Group("references").registerOutputs({ thing, secret: pulumi.secret(1) });
 const late = new Group("late");
 setTimeout(() => late.registerOutputs({ tooLate: true }), 10);
+const itself = new Group("itself");
+itself.registerOutputs(itself);
+new Group("custom").registerOutputs(thing);
