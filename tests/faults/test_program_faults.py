@@ -9,6 +9,7 @@ import threading
 import pytest
 from support import Monitor
 from support.launch import environment
+from support.tools import NEWEST_NODE, interpreter_folder
 
 VICTIMS_LINE = 'CustomResource(TYPE, "victim"'
 
@@ -87,6 +88,27 @@ def test_use_after_fork_is_an_error_in_the_child(program):
     assert "fork" in run.stderr
     assert program.cited_in(run.stderr, VICTIMS_LINE)
     assert set(run.monitor.registered()) == {"first", "after"}
+
+
+@pytest.mark.parametrize(
+    ("language", "case"),
+    [("python", "execlp"), ("python", "execve"), ("node", "execve")],
+    indirect=["language"],
+)
+def test_another_program_cannot_end_the_run_with_its_own_status(program, language, case):
+    # Node 20 has no `process.execve`.
+    env = {"PATH": str(interpreter_folder("nodejs", NEWEST_NODE))} if language == "node" else None
+    run = program.run(case, env=env)
+    assert_failed(run)
+    assert "not a function" not in run.output
+    assert program.cited_in(run.output, f".{case}("), run.output
+
+
+@pytest.mark.parametrize("language", ["python"], indirect=True)
+def test_a_forked_child_may_become_another_program(program):
+    run = program.run("exec in child")
+    assert run.code == 0, run.output
+    assert run.monitor.registered()["victim"]["object"] == {"value": 7}
 
 
 def test_sigint_ends_a_waiting_run_without_success(program):

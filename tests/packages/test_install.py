@@ -9,12 +9,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.tools import TESTS, conda
+from support.tools import NEWEST_NODE, OLDEST_NODE, TESTS, interpreter_folder
 
 ROOT = TESTS.parent
 PROGRAMS = Path(__file__).parent / "programs"
 PYTHONS = OLDEST_PYTHON, NEWEST_PYTHON = "3.10", "3.15"
-NODES = OLDEST_NODE, NEWEST_NODE = "20.6", "26"
+NODES = OLDEST_NODE, NEWEST_NODE
 REPLACED = ["create-replacement", "replace", "delete-replaced"]
 
 
@@ -40,9 +40,7 @@ def without_rust(monkeypatch, tmp_path):
     """Leaves nothing on PATH but one version of a language, and what the test plugins' scripts need."""
 
     def switch(package, version):
-        interpreter = conda(
-            f"{package}-{version}", [f"{package}={version}"], "https://conda-forge.org", dependencies=True
-        )
+        interpreter = interpreter_folder(package, version)
         tools = tmp_path / "tools"
         tools.mkdir()
         for name in ("sh", "sleep"):

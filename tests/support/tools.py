@@ -13,6 +13,7 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ferrule-tests"
 
+OLDEST_NODE, NEWEST_NODE = "20.6", "26"
 OLD_VERSION = "3.125.0"
 CURRENT_VERSION = "3.277.0"
 
@@ -73,6 +74,13 @@ def conda(name, packages, instructions, *, dependencies=False):
             create += [] if dependencies else ["--no-deps"]
             subprocess.run([*create, "--override-channels", "-c", "conda-forge", *packages], check=True)
     return folder / "bin"
+
+
+def interpreter_folder(package, version):
+    """The bin folder of one version of `python` or `nodejs`."""
+    return conda(
+        f"{package}-{version}", [f"{package}={version}"], "https://conda-forge.org", dependencies=True
+    )
 
 
 def go_build(module, executable, package, version):

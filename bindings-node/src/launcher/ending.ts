@@ -44,6 +44,12 @@ export class Ending {
       return heard || isFailure;
     };
     internals.reallyExit = (code: number) => reallyExit.call(process, this.#verdict(code));
+    // The engine would take the other program's exit status for this one's.
+    internals.execve &&= () => {
+      const error = new Error("ferrule: process.execve would end the run with another program's exit status");
+      this.#report(error);
+      process.exit(REPORTED);
+    };
   }
 
   /** Logs a failure once. Whatever doesn't depend on it goes on, unless the engine is gone. */

@@ -35,7 +35,7 @@ def caller(constructing: type = object) -> Position:
         module = frame.f_globals.get("__name__") or ""
         if module.startswith("asyncio."):
             break
-        if id(frame.f_code) not in skipped and not module.startswith(_LIBRARIES):
+        if id(frame.f_code) not in skipped and not module.startswith(_LIBRARIES) and module != "os":
             return Position(frame.f_code.co_filename, frame.f_lineno)
         if module.startswith("pulumi_"):
             in_package = frame

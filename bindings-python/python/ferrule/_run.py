@@ -5,12 +5,13 @@ from __future__ import annotations
 import asyncio
 import atexit
 import contextlib
+import functools
 import gc
 import os
 import sys
 import threading
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from ._cell import FAILED, UNSETTLED, with_note
 from ._invoke import ask
@@ -34,6 +35,8 @@ class _ExitGuard:
         """Whether the launcher has been handed a failure, and so exits non-zero by itself."""
         atexit.register(self._at_exit)
         os._exit = self._hard_exit  # type: ignore[assignment]
+        # The other `os.exec*` functions call these two.
+        vars(os).update(execv=self._guarded(os.execv), execve=self._guarded(os.execve))
 
     @property
     def is_forked(self) -> bool:
@@ -63,6 +66,17 @@ class _ExitGuard:
         if not self.is_forked:
             self._end(None if status % 256 else self._objection(f"with os._exit at {caller()}"))
         self._exit(status)
+
+    def _guarded(self, replace_process: Callable[..., NoReturn]) -> Callable[..., NoReturn]:
+        """The engine would take the other program's exit status for this one's."""
+
+        @functools.wraps(replace_process)
+        def guarded(*args: Any, **kwargs: Any) -> NoReturn:
+            if not self.is_forked:
+                self._end(self._objection(f"with os.exec at {caller()}"))
+            replace_process(*args, **kwargs)
+
+        return guarded
 
 
 async def run_in_stack(func: Callable[[], Any]) -> None:

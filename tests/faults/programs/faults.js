@@ -39,6 +39,10 @@ const cases = {
     victim({ value: first.id });
     process.exit(0);
   },
+  execve() {
+    victim({ value: first.id });
+    process.execve(process.execPath, ["node", "-e", ""]);
+  },
   "exit in apply"() {
     first.id.apply(() => process.exit(0));
     victim({ value: thing("second", { value: first.id }).id });

@@ -52,6 +52,14 @@ elif case == "cycle":
 elif case == "exit":
     victim({"value": first.id})
     sys.exit(0)
+elif case == "execlp":
+    victim({"value": first.id})
+    os.execlp("true", "true")
+elif case == "execve":
+    victim({"value": first.id})
+    os.execve(sys.executable, ["python", "-c", ""], {})
+elif case == "exec in child":
+    victim({"value": os.spawnlp(os.P_WAIT, "sh", "sh", "-c", "exit 7")})
 elif case == "exit in apply":
     first.id.apply(lambda _: sys.exit(0))
     victim({"value": CustomResource(TYPE, "second", {"value": first.id}).id})
