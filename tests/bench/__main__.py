@@ -14,8 +14,8 @@ def parse_arguments():
     parser.add_argument("--part", nargs="+", choices=[*PUBLISHED, "alone"], default=PUBLISHED)
     parser.add_argument("--language", nargs="+", choices=languages, default=languages)
     parser.add_argument("--workload", nargs="+", choices=workloads, default=workloads)
-    parser.add_argument("--runs", type=int, default=3, help="runs under Ferrule, of which the median counts")
-    parser.add_argument("--official-runs", type=int, default=1, help="the same for the official SDKs")
+    parser.add_argument("--runs", type=int, default=9, help="runs under Ferrule, of which the median counts")
+    parser.add_argument("--official-runs", type=int, default=3, help="the same for the official SDKs")
     parser.add_argument("--update", action="store_true", help="write the figures into the manual")
     options = parser.parse_args()
     if min(options.runs, options.official_runs) < 1:

@@ -13,8 +13,12 @@ from support.tools import CURRENT_VERSION, OLD_VERSION
 from .measure import measure, measure_command, median
 
 WORKLOADS = Path(__file__).parent / "workloads"
-# The current engine's own cost grows so fast that it is measured at the smaller size only.
-PREVIEWS = ((OLD_VERSION, Engine.pinned_old, (1000, 5000)), (CURRENT_VERSION, Engine.current, (1000,)))
+#: Each CLI with its settings and sizes. The current one's checkpoints take quadratic time, even in a preview.
+PREVIEWS = (
+    (OLD_VERSION, Engine.pinned_old, {}, (1000, 5000)),
+    (CURRENT_VERSION, Engine.current, {}, (1000,)),
+    (f"{CURRENT_VERSION}, no checkpoints", Engine.current, {"PULUMI_SKIP_CHECKPOINTS": "true"}, (1000, 5000)),
+)
 TITLES = {"python": "Python", "node": "Node"}
 
 #: By language and workload, the size and the goal for official CPU divided by Ferrule's.
@@ -57,8 +61,14 @@ def _compare(official, ours):
         "Wall, s": f"{official.wall:.2f} → {ours.wall:.2f}",
         "Less wall": f"{official.wall / ours.wall:.1f}×",
         "Memory, MB": f"{official.memory:.0f} → {ours.memory:.0f}",
-        "Less memory": f"{official.memory / ours.memory:.1f}×",
+        "Less memory": f"{official.memory / ours.memory:.2f}×",
     }
+
+
+def _interleaved(counts):
+    """Each key as often as it says, spread evenly, so that the machine's slow spells reach all alike."""
+    places = [((index + 0.5) / count, key) for key, count in counts.items() for index in range(count)]
+    return [key for _, key in sorted(places)]
 
 
 def workloads(options):
@@ -68,10 +78,11 @@ def workloads(options):
         _run(language, workload, size // 10, "ferrule")
         if language == "python":
             _run(language, workload, 3, "official")
-        official = [_run(language, workload, size, "official") for _ in range(options.official_runs)]
-        ours = [_run(language, workload, size, "ferrule") for _ in range(options.runs)]
-        assert_same_requests(official[0][1], ours[0][1], language)
-        usages = [median([usage for usage, _ in runs]) for runs in (official, ours)]
+        runs = {"official": [], "ferrule": []}
+        for sdk in _interleaved({"official": options.official_runs, "ferrule": options.runs}):
+            runs[sdk].append(_run(language, workload, size, sdk))
+        assert_same_requests(runs["official"][0][1], runs["ferrule"][0][1], language)
+        usages = [median([usage for usage, _ in each]) for each in runs.values()]
         yield {
             "Language": TITLES[language],
             "Workload": workload,
@@ -154,7 +165,7 @@ def preview(options):
     """A whole `pulumi preview` of the flat workload: engine, language host and program."""
     if "python" not in options.language:
         return
-    for version, engine, sizes in PREVIEWS:
+    for version, engine, settings, sizes in PREVIEWS:
         with (
             tempfile.TemporaryDirectory() as scratch,
             Stack(engine(), Path(scratch), packages=["bench"]) as stack,
@@ -162,7 +173,7 @@ def preview(options):
             stack.use(WORKLOADS / "python/flat.py")
             for size in sizes:
                 commands = (
-                    stack.command("preview", "--stack", "dev", sdk=sdk, env={"N": str(size)})
+                    stack.command("preview", "--stack", "dev", sdk=sdk, env={"N": str(size), **settings})
                     for sdk in ("official", "ferrule")
                 )
                 row = _compare(*map(measure_command, commands))
