@@ -1,8 +1,12 @@
-// The state behind an output: one slot that settles once. It costs no promise until someone waits for it.
+// The state behind an output: one slot that settles once. It costs no promise until someone asks for one.
+//
+// A program builds its whole graph of cells before the first one settles, and the collector copies all of it. So what
+// waits for a cell is one small object, and the frequent steps are plain functions with an argument, not closures.
 
 import { setImmediate } from "node:timers";
 
 import type { Resource } from "./resource";
+import { Work } from "./work";
 
 /** What an output settles to. An unknown result may still hold its known parts, with markers for the rest. */
 export interface Result {
@@ -46,24 +50,40 @@ export function allJoined(lists: readonly (readonly Resource[])[]): readonly Res
   return only;
 }
 
-/** What one run still waits for outside the core, and where its unhandled failures go. */
-export class Work {
-  static current = new Work();
+/** A call that waits for `source`. With a `target` it is a step of that cell, and otherwise a listener. */
+interface Job {
+  readonly source: Cell;
+  readonly target: Cell | undefined;
+  readonly call: (subject: any, argument?: any) => void;
+  readonly argument: unknown;
+  next: Job | undefined;
+}
 
-  /** Each open task's description or, for an `apply`, its callback. */
-  readonly open = new Map<() => void, string | CallableFunction>();
-  onProgress?: () => void;
-  report = (error: unknown): void => void Promise.reject(error);
+/** The jobs whose cells have settled. One microtask runs them, and those that they add. */
+let firstDue: Job | undefined;
+let lastDue: Job | undefined;
 
-  /** Opens a task, and returns the function that closes it. */
-  expect(what: string | CallableFunction): () => void {
-    const done = () => {
-      this.open.delete(done);
-      this.onProgress?.();
-    };
-    this.open.set(done, what);
-    return done;
+function schedule(first: Job, last: Job): void {
+  if (lastDue) lastDue.next = first;
+  else {
+    firstDue = first;
+    void resolved.then(runDue);
   }
+  lastDue = last;
+}
+
+function runDue(): void {
+  for (; firstDue; firstDue = firstDue.next) {
+    const { source, target, call, argument } = firstDue;
+    try {
+      if (target) call(source.take(), argument);
+      else call(source);
+    } catch (error) {
+      if (target) target.fail(error);
+      else void Promise.reject(error);
+    }
+  }
+  lastDue = undefined;
 }
 
 class Failure {
@@ -75,9 +95,8 @@ class Failure {
 export class Cell {
   // Private fields keep secrets away from anything that prints objects.
   #outcome?: Result | Failure;
-  /** What listeners wait on. Through a promise, each runs in the async context of the code that attached it. */
-  #signal?: Promise<void>;
-  #raise?: () => void;
+  #first?: Job;
+  #last?: Job;
 
   /** @param sources The resources that the value is known to come from before it settles. */
   constructor(readonly sources = NO_RESOURCES) {}
@@ -105,9 +124,8 @@ export class Cell {
   }
 
   /** Calls `listener` after the cell has settled, and never before the caller has yielded. */
-  listen(listener: () => void): void {
-    if (this.settled) void resolved.then(listener);
-    else void (this.#signal ??= new Promise((raise) => (this.#raise = raise))).then(listener);
+  listen(listener: (cell: Cell) => void): void {
+    this.#add({ source: this, target: undefined, call: listener, argument: undefined, next: undefined });
   }
 
   /** A promise of the result. Catching its rejection doesn't make the failure handled: only `recover` does. */
@@ -117,15 +135,9 @@ export class Cell {
     );
   }
 
-  /** Calls `step` with the result of `source`. A failure of either becomes this cell's. */
-  after(source: Cell, step: (result: Result) => void): this {
-    source.listen(() => {
-      try {
-        step(source.take());
-      } catch (error) {
-        this.fail(error);
-      }
-    });
+  /** Calls `step` with the result of `source`, and with `argument`. A failure of either becomes this cell's. */
+  after<A = undefined>(source: Cell, step: (result: Result, argument: A) => void, argument?: A): this {
+    source.#add({ source, target: this, call: step, argument, next: undefined });
     return this;
   }
 
@@ -153,10 +165,16 @@ export class Cell {
     });
   }
 
+  #add(job: Job): void {
+    if (this.settled) return schedule(job, job);
+    if (this.#last) this.#last.next = job;
+    else this.#first = job;
+    this.#last = job;
+  }
+
   #conclude(outcome: Result | Failure): void {
-    const raise = this.#raise;
     this.#outcome = outcome;
-    this.#signal = this.#raise = undefined;
-    raise?.();
+    if (this.#first) schedule(this.#first, this.#last as Job);
+    this.#first = this.#last = undefined;
   }
 }

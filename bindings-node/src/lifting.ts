@@ -1,10 +1,13 @@
-// The output object, and the two operations that all the others are made of: `derive` and `unwrap`.
+// The output object, and `derive`. With `toCell`, that is what every other operation is made of.
 
-import { allJoined, Cell, joined, plainResult, type Result, Work } from "./cell";
-import { lossOf, rememberLoss } from "./loss";
+import { AsyncResource } from "node:async_hooks";
+
+import { Cell, joined, type Result } from "./cell";
 import { loadOfficial } from "./official";
 import type { Resource } from "./resource";
+import { toCell } from "./unwrap";
 import { errorOutputString } from "./utils";
+import { Work } from "./work";
 
 class Unknown {
   readonly __pulumiUnknown = true;
@@ -12,7 +15,8 @@ class Unknown {
 
 export const unknown: object = new Unknown();
 
-function isPrimitive(value: unknown): boolean {
+/** @internal */
+export function isPrimitive(value: unknown): boolean {
   return typeof value !== "object" || value === null;
 }
 
@@ -116,7 +120,7 @@ export class OutputImpl {
 
   apply(func: (value: any) => unknown, runWithUnknowns = false): OutputImpl {
     const cell = derive(this.__cell(), func, runWithUnknowns);
-    cell.listen(Work.current.expect(func));
+    Work.current.expectCell(cell, func);
     return new OutputImpl(cell);
   }
 
@@ -196,32 +200,47 @@ export function cellOf(output: any): Cell {
   );
 }
 
-/** Settles `cell` with `value`, or with what it holds if it is an output, keeping the marks of `from`. */
-function conclude(cell: Cell, value: unknown, from: Result, known = from.known): void {
+/** @internal Settles `cell` with `value`, or with what it holds if it is an output, keeping the marks of `from`. */
+export function conclude(cell: Cell, value: unknown, from: Result, known = from.known): void {
   if (isOutput(value)) follow(cell, cellOf(value), from);
   else cell.settle({ value, known: known && !containsUnknowns(value), secret: from.secret, deps: from.deps });
 }
 
-function follow(cell: Cell, source: Cell, from: Result): void {
+/** @internal Settles `cell` as `source` does, adding the marks of `from`. */
+export function follow(cell: Cell, source: Cell, from: Result): void {
   cell.after(source, ({ value, known, secret, deps }) =>
     cell.settle({ value, known, secret: secret || from.secret, deps: joined(from.deps, deps) }),
   );
 }
 
-/** An unknown result's known parts, or the marker if it has none. */
-function visible({ value, known }: Result): unknown {
+/** @internal An unknown result's known parts, or the marker if it has none. */
+export function visible({ value, known }: Result): unknown {
   return known || containsUnknowns(value) ? value : unknown;
+}
+
+interface Derivation {
+  readonly cell: Cell;
+  readonly func: (value: any) => any;
+  readonly runWithUnknowns: boolean;
+  readonly context: AsyncResource;
+}
+
+/** @internal The async context of the running code. A callback must see the `AsyncLocalStorage` of its author. */
+export function currentContext(): AsyncResource {
+  return new AsyncResource("ferrule");
 }
 
 /** @internal */
 export function derive(source: Cell, func: (value: any) => any, runWithUnknowns = false): Cell {
   const cell = new Cell(source.sources);
-  return cell.after(source, (from) => {
-    if (!from.known && !runWithUnknowns) return cell.settle({ ...from, value: undefined });
-    const made = func(visible(from));
-    if (isOutput(made) || typeof made?.then !== "function") conclude(cell, made, from, true);
-    else cell.afterPromise(made, (value) => conclude(cell, value, from, true));
-  });
+  return cell.after(source, runDerivation, { cell, func, runWithUnknowns, context: currentContext() });
+}
+
+function runDerivation(from: Result, { cell, func, runWithUnknowns, context }: Derivation): void {
+  if (!from.known && !runWithUnknowns) return cell.settle({ ...from, value: undefined });
+  const made = context.runInAsyncScope(func, undefined, visible(from));
+  if (isOutput(made) || typeof made?.then !== "function") conclude(cell, made, from, true);
+  else cell.afterPromise(made, (value) => conclude(cell, value, from, true));
 }
 
 /** @internal */
@@ -230,102 +249,4 @@ export function withSecrecy(source: Cell, secret: boolean | Promise<boolean>): C
   if (typeof secret === "boolean") return cell.after(source, (from) => cell.settle({ ...from, secret }));
   const flag = toCell(secret);
   return cell.after(flag, ({ value }) => cell.after(source, (from) => cell.settle({ ...from, secret: value })));
-}
-
-/** @internal A cell of `value` with everything in it resolved. */
-export function toCell(value: unknown): Cell {
-  const plain = unwrap(value, undefined);
-  return plain instanceof Cell ? plain : Cell.of(plain, !containsUnknowns(plain));
-}
-
-/** The containers that a value is inside of, innermost first. */
-type Ancestors = { readonly container: object; readonly outer: Ancestors; readonly walk: Walk } | undefined;
-
-/** Once a walk has made many copies, a container that it meets again keeps its copy, or sharing could explode. */
-interface Walk {
-  count: number;
-  copies?: Map<object, unknown>;
-}
-
-const MANY_COPIES = 100_000;
-
-/** @internal Deeper containers are left as they are. That is far past what can be sent, so the core names the place. */
-export const DEEPEST_COPY = 1000;
-
-/** A plain copy of `value` or, if something in it is still to come, a cell of that copy. */
-function unwrap(value: any, outer: Ancestors): unknown {
-  if (typeof value !== "object" || value === null) return value;
-  if (isOutput(value)) {
-    const source = cellOf(value);
-    const cell = new Cell(source.sources);
-    return cell.after(source, (from) => unwrapInto(cell, from, outer));
-  }
-  if (value.__pulumiResource === true || value.__pulumiUnknown === true) return value;
-  if (value instanceof Promise) {
-    const cell = new Cell();
-    return cell.afterPromise(value, (value) => unwrapInto(cell, plainResult(value), outer));
-  }
-
-  let depth = 0;
-  for (let ancestor = outer; ancestor; ancestor = ancestor.outer, depth++) {
-    if (ancestor.container === value) throw new Error("Cannot create an Output from a circular structure");
-  }
-  if (depth > DEEPEST_COPY) return value;
-  const walk: Walk = outer?.walk ?? { count: 0 };
-  if (++walk.count > MANY_COPIES && (walk.copies ??= new Map()).has(value)) return walk.copies.get(value);
-  const inside = { container: value, outer, walk };
-  const isList = Array.isArray(value);
-  const copy: any = isList ? [] : {};
-  const loss = isList ? undefined : lossOf(value);
-  if (loss) rememberLoss(copy, loss);
-  let holes: Hole[] | undefined;
-  const keys = isList ? undefined : Object.keys(value);
-  for (let index = 0; index < (keys ?? value).length; index++) {
-    const key = keys ? keys[index] : index;
-    const given = value[key];
-    const isRaw = typeof given === "object" && isOutput(given);
-    const item = (copy[key] = isRaw ? cellOf(given) : unwrap(given, inside));
-    if (item instanceof Cell) (holes ??= []).push({ key, source: item, isRaw });
-  }
-  const result = holes ? fill(copy, holes, inside) : copy;
-  walk.copies?.set(value, result);
-  return result;
-}
-
-function unwrapInto(cell: Cell, from: Result, outer: Ancestors): void {
-  const plain = unwrap(visible(from), outer);
-  if (plain instanceof Cell) follow(cell, plain, from);
-  else conclude(cell, plain, from, true);
-}
-
-/** A place in a copy whose value is still to come. */
-interface Hole {
-  readonly key: string | number;
-  readonly source: Cell;
-  /** Whether the source is the program's own output, whose value has yet to be unwrapped. */
-  readonly isRaw: boolean;
-}
-
-/** A cell of `container`, once each hole in it has its value. */
-function fill(container: any, holes: Hole[], outer: Ancestors): Cell {
-  const cell = new Cell(allJoined(holes.map((hole) => hole.source.sources)));
-  const deps: (readonly Resource[])[] = [];
-  let known = true;
-  let secret = false;
-  const put = (key: string | number, part: Result) => {
-    container[key] = part.value;
-    known &&= part.known;
-    secret ||= part.secret;
-    if (deps.push(part.deps) < holes.length) return;
-    conclude(cell, container, { value: container, known, secret, deps: allJoined(deps) });
-  };
-  holes.forEach(({ key, source, isRaw }) =>
-    cell.after(source, (part) => {
-      if (!isRaw || (part.known && isPrimitive(part.value))) return put(key, part);
-      const unwrapped = new Cell();
-      unwrapInto(unwrapped, part, outer);
-      cell.after(unwrapped, (whole) => put(key, whole));
-    }),
-  );
-  return cell;
 }

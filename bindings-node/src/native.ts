@@ -72,6 +72,7 @@ export interface Runtime {
   fail(id: number, reason: string): string;
   endTurn(): void;
   watch(id: number): boolean;
+  /** The JSON of an {@link Outcome} or, if that is a plain string, of the string. */
   output(id: number, name: string): string;
   outputNames(id: number): string[];
   invoke(token: string, request: string, asOutput: boolean, at?: Position): Ticket;

@@ -1,8 +1,9 @@
 import { Cell } from "./cell";
 import * as lifting from "./lifting";
-import { cellOf, derive, OutputImpl, toCell, withSecrecy } from "./lifting";
+import { cellOf, currentContext, derive, OutputImpl, withSecrecy } from "./lifting";
 import type { Input, Lifted, OutputConstructor, OutputInstance, Unwrap } from "./output-types";
 import type { Resource } from "./resource";
+import { toCell } from "./unwrap";
 
 /**
  * A value that the engine supplies later. It remembers the resources that it comes from and whether it is secret.
@@ -133,11 +134,12 @@ export function deferredOutput<T>(): [Output<T>, (source: Output<T>) => void] {
 export function recover<T>(o: Output<T>, func: (err: any) => Input<T>): Output<T> {
   const source = cellOf(o);
   const cell = new Cell();
+  const context = currentContext();
   source.listen(() => {
     try {
       cell.settle(source.take());
     } catch (error) {
-      const fallback = derive(Cell.of(undefined), () => output(func(error)));
+      const fallback = derive(Cell.of(undefined), () => output(context.runInAsyncScope(func, undefined, error)));
       cell.after(fallback, (result) => cell.settle(result));
     }
   });

@@ -3,7 +3,7 @@
 import type { AsyncLocalStorage } from "node:async_hooks";
 import { clearInterval, setInterval } from "node:timers";
 
-import { afterMicrotasks, Work } from "./cell";
+import { afterMicrotasks } from "./cell";
 import { RunError, UNAVAILABLE } from "./errors";
 import { blockOfficialResources, refuseForeignDeployment, refuseInlineProgram } from "./guard";
 import {
@@ -21,6 +21,7 @@ import { Outbox } from "./outbox";
 import type { Resource } from "./resource";
 import type { Mocks } from "./runtime/mocks";
 import { settings } from "./runtime/settings";
+import { Work } from "./work";
 
 /** A resource as one run knows it. */
 export class Handle {

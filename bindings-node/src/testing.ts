@@ -10,11 +10,11 @@ import { AssertionError } from "node:assert";
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setImmediate } from "node:timers";
 
-import { Work } from "./cell";
 import { addon, type Plan as NativePlan, type TestRun, type TestStack } from "./native";
 import { settings } from "./runtime/settings";
 import { Stack as Root } from "./runtime/stack";
 import { Session } from "./session";
+import { Work } from "./work";
 
 /** What a provider would decide about one type. */
 export interface Rule {

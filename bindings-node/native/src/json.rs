@@ -68,6 +68,16 @@ pub fn outcome(outcome: Result<Resolved, Error>) -> Json {
     }
 }
 
+/// The same as text. Most outputs are a plain string, and are written as just that.
+pub fn account(outcome: Result<Resolved, Error>) -> String {
+    match outcome {
+        Ok(Resolved {
+            value: Some(Value::String(text)), known: true, secret: false, dependencies, ..
+        }) if dependencies.is_empty() => Json::String(text).to_string(),
+        other => self::outcome(other).to_string(),
+    }
+}
+
 pub fn event(event: Event) -> Option<Json> {
     Some(match event {
         Event::Settled(id) => json!(["settled", id]),

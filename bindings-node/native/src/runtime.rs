@@ -207,7 +207,7 @@ impl Runtime {
             "id" => self.core.id(ResourceId(id)).map(text),
             name => self.core.output(ResourceId(id), name),
         };
-        json::outcome(outcome).to_string()
+        json::account(outcome)
     }
 
     #[napi(catch_unwind)]

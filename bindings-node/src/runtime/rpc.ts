@@ -82,12 +82,14 @@ export function revive(wire: any, keepUnknowns: boolean): any {
 
 /** @internal The content of an output from the core's account of it, which may be JSON text. Throws its failure. */
 export function resultOf(session: Session, account: string | Outcome, sources = NO_RESOURCES): Result {
-  const { value, known, secret, deps, error }: Outcome = typeof account === "string" ? JSON.parse(account) : account;
+  const outcome: string | Outcome = typeof account === "string" ? JSON.parse(account) : account;
+  if (typeof outcome === "string") return { value: outcome, known: true, secret: false, deps: sources };
+  const { value, known, secret, deps, error } = outcome;
   if (error) throw session.errorOf(error);
   const isPlain = typeof account === "string" && known && !account.includes(specialSigKey);
   const revived = isPlain ? value : unwrapRpcSecret(revive(value, session.dryRun));
   const resourceOf = (id: number): Resource =>
-    (session.resources[id] ??= new DependencyResource(JSON.parse(session.native.output(id, "urn")).value));
+    (session.resources[id] ??= new DependencyResource(resultOf(session, session.native.output(id, "urn")).value));
   return {
     value: revived,
     known: known && (isPlain || !containsUnknowns(revived)),

@@ -1,4 +1,4 @@
-import { cellOf, DEEPEST_COPY, derive, isOutput } from "../lifting";
+import { cellOf, derive, isOutput } from "../lifting";
 import { warn } from "../log";
 import { lossOf, rememberLoss } from "../loss";
 import { fromCell, type Output, output } from "../output";
@@ -6,6 +6,7 @@ import type { Inputs } from "../output-types";
 import { ComponentResource } from "../resource";
 import { Session } from "../session";
 import type { InvokeTransform, ResourceTransform, ResourceTransformation } from "../transforms";
+import { DEEPEST_COPY } from "../unwrap";
 import { getProject, getStack, isDryRun } from "./settings";
 
 /** The type of the resource that stands for the stack. */
