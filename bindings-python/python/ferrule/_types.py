@@ -11,7 +11,6 @@ import functools
 import inspect
 import warnings
 from collections.abc import Callable
-from types import FunctionType
 from typing import Any, TypeVar, overload
 
 T = TypeVar("T")
@@ -69,7 +68,8 @@ def output_type(cls: type[T]) -> type[T]:
 class _Marks:
     """Supplies a getter's ``__dict__``. Those of instances share their keys, and so take half the memory."""
 
-    _pulumi_name: str
+    def __init__(self) -> None:
+        self._pulumi_name = ""
 
 
 @overload
@@ -82,12 +82,9 @@ def getter(_fn: Any = None, *, name: str | None = None) -> Any:
     def mark(fn: Any) -> Any:
         if _is_stub(fn):
             fn = functools.wraps(fn)(stored_reader(fn.__name__))
-        marks = _Marks()
-        marks._pulumi_name = name or fn.__name__
-        if type(fn) is FunctionType and not fn.__dict__:
-            fn.__dict__ = vars(marks)
-        else:
-            fn._pulumi_name = marks._pulumi_name
+        if not vars(fn):
+            fn.__dict__ = vars(_Marks())
+        fn._pulumi_name = name or fn.__name__
         return fn
 
     return mark if _fn is None else mark(_fn)

@@ -48,11 +48,7 @@ impl Monitor for Client {
         let channel =
             if path.starts_with("/pulumirpc.Engine/") { &self.engine } else { &self.monitor }.clone();
         Box::pin(async move {
-            // Encoded messages that are joined read as one message with the fields of both.
-            let body = message::frame(&[
-                &head,
-                &RegisterResourceRequest { object, ..Default::default() }.encode_to_vec(),
-            ])?;
+            let body = message::frame(&[&head, &encode_inputs(object)])?;
             Response::decode(path, &Box::pin(channel.call(path, body)).await?)
         })
     }
@@ -60,6 +56,11 @@ impl Monitor for Client {
     fn queue(self: Arc<Self>, request: Request) -> Reply {
         self.send(request)
     }
+}
+
+/// The rest of a registration. Encoded messages that are joined read as one message with the fields of both.
+fn encode_inputs(object: Option<Bytes>) -> Vec<u8> {
+    RegisterResourceRequest { object, ..Default::default() }.encode_to_vec()
 }
 
 struct Channel {

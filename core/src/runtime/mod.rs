@@ -254,7 +254,7 @@ impl Runtime {
             if state.work.active <= state.answers.len() {
                 return;
             }
-            state.work.blocked_host = Some(std::thread::current());
+            state.work.blocked_host.push(std::thread::current());
             drop(state);
             std::thread::park();
         }

@@ -63,8 +63,8 @@ pub(super) struct Work {
     pub events: Vec<Event>,
     /// Taken away when the runtime is dropped, so that it is never called afterwards.
     pub wake_host: Option<Box<dyn Fn() + Send>>,
-    /// The host's thread, while it waits for the tasks to rest or to ask it something.
-    pub blocked_host: Option<Thread>,
+    /// The host's threads that wait for the tasks to rest or to ask it something.
+    pub blocked_host: Vec<Thread>,
     pub idle_waiters: Waiters,
     tickets: u32,
 }
@@ -108,9 +108,7 @@ impl Work {
     }
 
     fn unblock_host(&mut self) {
-        if let Some(thread) = self.blocked_host.take() {
-            thread.unpark();
-        }
+        self.blocked_host.drain(..).for_each(|thread| thread.unpark());
     }
 
     fn rest(&mut self) {
