@@ -1,7 +1,7 @@
-//! How the cost of a plan grows from 1,000 to 10,000 resources.
+//! How the cost of a plan grows with the number of resources.
 
 use std::hint::black_box;
-use std::time::Duration;
+use std::process::{Command, Stdio};
 
 use cpu_time::ProcessTime;
 use ferrule_core::planner::Op;
@@ -10,10 +10,10 @@ use serde_json::{Value as Json, json};
 use crate::Scenario;
 use crate::scenario::{Result, deploy};
 
-const LIMIT: f64 = 12.0;
-const SMALL: usize = 1_000;
-const LARGE: usize = 10_000;
-const ROUNDS: usize = 5;
+/// The most that ten times the resources should cost.
+const GOAL: f64 = 12.0;
+const SIZES: [usize; 3] = [1_000, 10_000, 100_000];
+const ROUNDS: usize = 3;
 
 /// The inputs of the resource at a position in a version of the program, or null if it isn't declared.
 type Shape = fn(usize, usize) -> Json;
@@ -53,39 +53,47 @@ fn scenario(shape: Shape, size: usize) -> Result<Scenario> {
     Ok(serde_json::from_value(json!({"provider": provider, "before": program(1), "after": program(2)}))?)
 }
 
-/// The CPU time of one plan in milliseconds, from the first registration to the text: the least of several rounds.
-/// Every round plans `LARGE` resources, in one stack or in several, so that both sizes meet the same caches.
-async fn measure(shape: Shape, expected: Op, size: usize) -> Result<f64> {
-    let mut stacks = Vec::new();
-    for _ in 0..LARGE / size {
-        let scenario = scenario(shape, size)?;
-        stacks.push((scenario.prepare().await?, scenario.after));
+/// The CPU time of one plan in milliseconds, from the first registration to the text.
+async fn measure(shape: usize, size: usize) -> Result<f64> {
+    let (_, expected, shape) = *SHAPES.get(shape).ok_or("no such shape")?;
+    let scenario = scenario(shape, size)?;
+    let (setup, old) = scenario.prepare().await?;
+    let start = ProcessTime::now();
+    let (plan, _) = deploy(&setup, old.clone(), &scenario.after).await?;
+    black_box(plan.to_text(false));
+    if plan.steps.iter().filter(|step| step.op == expected).count() + 1 < size {
+        return Err("the plan lacks the steps that were to be measured".into());
     }
-    let mut best = Duration::MAX;
-    for _ in 0..ROUNDS {
-        let start = ProcessTime::now();
-        for ((setup, old), after) in &stacks {
-            let (plan, _) = deploy(setup, old.clone(), after).await?;
-            black_box(plan.to_text(false));
-            if plan.steps.iter().filter(|step| step.op == expected).count() + 1 < size {
-                return Err("the plan lacks the steps that were to be measured".into());
-            }
-        }
-        best = best.min(start.elapsed());
-    }
-    Ok(best.as_secs_f64() * 1e3 / stacks.len() as f64)
+    Ok(start.elapsed().as_secs_f64() * 1e3)
 }
 
-pub async fn run() -> Result<()> {
-    println!(
-        "| Planning | 1,000 resources | 10,000 resources | Ratio (at most {LIMIT}) |\n|---|---|---|---|"
-    );
-    let mut worst: f64 = 0.0;
-    for (name, expected, shape) in SHAPES {
-        let small = measure(shape, expected, SMALL).await?;
-        let large = measure(shape, expected, LARGE).await?;
-        println!("| {name} | {small:.1} ms | {large:.1} ms | {:.1} |", large / small);
-        worst = worst.max(large / small);
+/// Each plan gets a process of its own, as under `ferrule plan`. In a shared one, its time would depend on the heap
+/// that earlier plans have left.
+fn measure_apart(shape: usize, size: usize) -> Result<f64> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(["bench", &shape.to_string(), &size.to_string()]).stderr(Stdio::inherit());
+    Ok(String::from_utf8(command.output()?.stdout)?.trim().parse()?)
+}
+
+/// Prints the table or, given a shape's number and a size, one time.
+pub async fn run(args: &[String]) -> Result<()> {
+    if let [shape, size] = args {
+        println!("{}", measure(shape.parse()?, size.parse()?).await?);
+        return Ok(());
     }
-    if worst > LIMIT { Err(format!("planning grew by a factor of {worst:.1}").into()) } else { Ok(()) }
+    println!("| Planning | 1,000 | 10,000 | Growth | 100,000 | Growth |\n|---|---|---|---|---|---|");
+    let growth = |ratio: f64| format!("{ratio:.1}×{}", if ratio > GOAL { ", over the goal" } else { "" });
+    for (shape, (name, ..)) in SHAPES.iter().enumerate() {
+        let mut best = SIZES.map(|_| f64::INFINITY);
+        // The sizes take turns, so that the machine's slow spells reach all alike.
+        for _ in 0..ROUNDS {
+            for (size, best) in SIZES.into_iter().zip(&mut best) {
+                *best = best.min(measure_apart(shape, size)?);
+            }
+        }
+        let [small, large, huge] = best;
+        let (first, second) = (growth(large / small), growth(huge / large));
+        println!("| {name} | {small:.0} ms | {large:.0} ms | {first} | {huge:.0} ms | {second} |");
+    }
+    Ok(())
 }

@@ -72,8 +72,9 @@ fn spelled(fields: &Properties) -> Json {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    if std::env::args().nth(1).as_deref() == Some("bench") {
-        return bench::run().await;
+    let args = Vec::from_iter(std::env::args().skip(1));
+    if args.first().is_some_and(|first| first == "bench") {
+        return bench::run(&args[1..]).await;
     }
     let mut predictions = Vec::new();
     for scenario in serde_json::from_reader::<_, Vec<Scenario>>(std::io::stdin().lock())? {
