@@ -59,31 +59,28 @@ interface Job {
   next: Job | undefined;
 }
 
-/** The jobs whose cells have settled. One microtask runs them, and those that they add. */
+/** The jobs whose cells have settled, in order. */
 let firstDue: Job | undefined;
 let lastDue: Job | undefined;
 
+/** Each job gets a microtask of its own. What a callback reads depends on its place among the program's promises. */
 function schedule(first: Job, last: Job): void {
   if (lastDue) lastDue.next = first;
-  else {
-    firstDue = first;
-    void resolved.then(runDue);
-  }
+  else firstDue = first;
   lastDue = last;
+  for (let job: Job | undefined = first; job; job = job.next) void resolved.then(runFirstDue);
 }
 
-function runDue(): void {
-  for (; firstDue; firstDue = firstDue.next) {
-    const { source, target, call, argument } = firstDue;
-    try {
-      if (target) call(source.take(), argument);
-      else call(source);
-    } catch (error) {
-      if (target) target.fail(error);
-      else void Promise.reject(error);
-    }
+function runFirstDue(): void {
+  const { source, target, call, argument, next } = firstDue as Job;
+  firstDue = next;
+  if (!next) lastDue = undefined;
+  if (!target) return call(source);
+  try {
+    call(source.take(), argument);
+  } catch (error) {
+    target.fail(error);
   }
-  lastDue = undefined;
 }
 
 class Failure {

@@ -15,8 +15,7 @@ class Unknown {
 
 export const unknown: object = new Unknown();
 
-/** @internal */
-export function isPrimitive(value: unknown): boolean {
+function isPrimitive(value: unknown): boolean {
   return typeof value !== "object" || value === null;
 }
 

@@ -1,7 +1,7 @@
 // Copies a value with every promise and output in it replaced by what it settles to.
 
 import { allJoined, Cell, plainResult, type Result } from "./cell";
-import { cellOf, conclude, containsUnknowns, follow, isOutput, isPrimitive, visible } from "./lifting";
+import { cellOf, conclude, containsUnknowns, follow, isOutput, visible } from "./lifting";
 import { lossOf, rememberLoss } from "./loss";
 import type { Resource } from "./resource";
 
@@ -105,7 +105,6 @@ function fill(container: any, holes: Hole[], outer: Ancestors): Cell {
 }
 
 function putRaw(part: Result, place: Place): void {
-  if (part.known && isPrimitive(part.value)) return put(part, place);
   const unwrapped = new Cell();
   unwrapInto(unwrapped, part, place.filling.outer);
   place.filling.cell.after(unwrapped, put, place);
