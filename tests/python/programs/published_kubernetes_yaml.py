@@ -1,8 +1,7 @@
 """Manifests with transformations, and Helm in its remote form."""
 
 import pulumi_kubernetes as k8s
-from lab import show
-from pulumi import Output, ResourceOptions
+from pulumi import Output, ResourceOptions, export
 
 
 def rename(manifest, opts):
@@ -11,7 +10,8 @@ def rename(manifest, opts):
 
 
 group = k8s.yaml.ConfigGroup("manifests", yaml=["decoded by the provider"], transformations=[rename])
-show("data", group.get_resource("v1/ConfigMap", "settings", "moved").data)
+# Only the value: under the official SDK, its sources sometimes take in the other manifests.
+export("data", group.get_resource("v1/ConfigMap", "settings", "moved").data)
 k8s.helm.v3.Release(
     "cache",
     chart="redis",
