@@ -56,18 +56,12 @@ impl Pending {
         wire::fill_request(&mut request, &self.options, &links);
         request.transforms.extend(ruled.then(|| shared.callback(Role::Descendants, self.id.0)));
 
-        let (custom, answer) = (request.custom, shared.send_registration(request));
-        Ok(Box::pin(async move {
-            let response = answer.await?;
-            succeeded(response.result)?;
-            let sources =
-                response.property_dependencies.into_iter().filter(|(_, list)| !list.urns.is_empty());
-            Ok(Registered {
-                unknown: response.unknown && custom,
-                sources: sources.map(|(name, list)| (name, list.urns)).collect(),
-                ..Registered::new(&response.urn, &response.id, &object, response.object)?
-            })
-        }))
+        let custom = request.custom;
+        Ok(if request.r#type == urn::STACK_TYPE {
+            conclude(shared.send_root(request), object, custom)
+        } else {
+            conclude(shared.send_registration(request), object, custom)
+        })
     }
 
     pub fn read(&self, links: Links, inputs: Lowered, id: Input) -> Result<Exchange> {
@@ -105,6 +99,24 @@ impl Pending {
             })
         }))
     }
+}
+
+/// Waits for the answer to a registration whose inputs were `object`.
+fn conclude(
+    answer: impl Future<Output = Result<proto::RegisterResourceResponse>> + Send + 'static,
+    object: bytes::Bytes,
+    custom: bool,
+) -> Exchange {
+    Box::pin(async move {
+        let response = answer.await?;
+        succeeded(response.result)?;
+        let sources = response.property_dependencies.into_iter().filter(|(_, list)| !list.urns.is_empty());
+        Ok(Registered {
+            unknown: response.unknown && custom,
+            sources: sources.map(|(name, list)| (name, list.urns)).collect(),
+            ..Registered::new(&response.urn, &response.id, &object, response.object)?
+        })
+    })
 }
 
 /// The token of the engine's own function that returns a registered resource.

@@ -53,11 +53,21 @@ pub struct Package {
 
 impl Runtime {
     /// Tells the engine about a host function. Every request that is not yet sent waits for this one, and none is
-    /// sent if it fails, since they would go without their transform.
+    /// sent if it fails, since they would go without their transform. The stack's own registration is the exception:
+    /// it goes first, so that no transform meets it.
     pub fn register_callback(&self, what: StackCallback, function: CallbackId) -> Result<Ticket> {
         let shared = self.shared()?.clone();
+        let root = {
+            let resources = &mut shared.lock().resources;
+            let root = resources.root.filter(|_| !shared.mocked && matches!(what, StackCallback::Transform));
+            root.filter(|root| resources.get(*root).is_ok_and(|record| record.submitted))
+        };
         Ok(shared.clone().essential(async move {
             let mut setup = shared.setup.write().await;
+            if let Some(root) = root {
+                // Its failure is the run's already.
+                shared.registered(None, root).await.ok();
+            }
             let sent = announce(&shared, setup.clone()?, what, function).await;
             sent.inspect_err(|error| *setup = Err(error.clone()))
         }))

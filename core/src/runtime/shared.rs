@@ -215,6 +215,12 @@ impl Shared {
         async move { Ok(monitor::answer_to::<R>(shared.release(&shared.registrations, reply).await?)?) }
     }
 
+    /// Sends the stack's own registration. It doesn't wait for later setup requests, since those may wait for it.
+    pub fn send_root<R: Rpc>(&self, request: R) -> impl Future<Output = Result<R::Response>> + use<R> {
+        let reply = self.monitor.clone().queue(request.into_request());
+        async move { Ok(monitor::answer_to::<R>(reply.await?)?) }
+    }
+
     /// Sends any other request. These have a limit of their own, so that slow resources don't hold them up.
     pub async fn send<R: Rpc>(&self, request: R) -> Result<R::Response> {
         let reply = self.monitor.clone().queue(request.into_request());

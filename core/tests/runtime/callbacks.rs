@@ -1,7 +1,8 @@
 use ferrule_core::dialect::Dialect;
 use ferrule_core::grpc::Client;
-use ferrule_core::monitor::{self, Status};
-use ferrule_core::runtime::{Answer, Backend, Callback, Declaration, ResourceKind, Settings};
+use ferrule_core::monitor::{self, Request, Status};
+use ferrule_core::options::CallbackId;
+use ferrule_core::runtime::{Answer, Backend, Callback, Declaration, ResourceKind, Settings, StackCallback};
 use ferrule_core::value::Value;
 use ferrule_core::wire::proto;
 use prost::Message;
@@ -78,4 +79,19 @@ fn a_mocks_failure_belongs_to_one_test() {
     assert!(error.message().ends_with("boom"));
     program.add(thing("b"), vec![], vec![]);
     program.finish().unwrap();
+}
+
+#[test]
+fn a_stack_transform_comes_after_the_stack_and_before_the_rest() {
+    let program = Program::new(Dialect::NODE);
+    program.runtime.register_callback(StackCallback::Transform, CallbackId(0)).unwrap();
+    program.add(thing("later"), Vec::new(), Vec::new());
+    program.finish().unwrap();
+    let seen = program.engine.seen.lock().unwrap();
+    let order = seen.iter().filter_map(|request| match request {
+        Request::RegisterResource(request) => Some(if request.custom { "resource" } else { "stack" }),
+        Request::RegisterStackTransform(_) => Some("transform"),
+        _ => None,
+    });
+    assert_eq!(Vec::from_iter(order), ["stack", "transform", "resource"]);
 }
