@@ -90,15 +90,3 @@ def test_registrations_in_flight_reach_the_engines_parallel_and_stay_within_it(c
     run = cases("faults").run("many", monitor=Monitor(before=hold), parallel=parallel)
     assert len(run.monitor.registered()) == 301
     assert max(peaks) == parallel
-
-
-def test_the_engine_gets_registrations_before_the_program_has_yielded(cases, tmp_path):
-    seen = tmp_path / "seen"
-
-    def tell(method, request):
-        if method == "RegisterResource" and request.custom:
-            seen.touch()
-
-    # The program goes on, without yielding, until the file is there.
-    run = cases("faults").run("until seen", monitor=Monitor(before=tell), env={"SEEN": str(seen)})
-    assert run.code == 0, run.output

@@ -1,6 +1,5 @@
 """Whatever a program does wrong, it never exits 0 with a resource missing, and it never hangs."""
 
-import re
 import signal
 import subprocess
 import sys
@@ -63,15 +62,38 @@ def test_an_apply_that_can_never_run_fails_the_run(program):
     assert run.output.strip()
 
 
-@pytest.mark.parametrize("case", ["exit", "exit in apply", "thread", "late thread"])
-def test_the_run_is_complete_or_fails_saying_where(program, case):
+@pytest.mark.parametrize(
+    ("language", "case"), [("python", "exit"), ("node", "late thread")], indirect=["language"]
+)
+def test_work_that_can_be_finished_is(program, case):
     run = program.run(case)
-    if run.code == 0:
-        assert "victim" in run.monitor.registered(), run.output
-    else:
-        assert run.code > 0
-        # A Node worker fails as it loads the SDK, before there is a resource or a line to name.
-        assert re.search(r'faults\.(py|js)(:|", line )\d+|in a worker thread', run.output), run.output
+    assert run.code == 0, run.output
+    assert set(run.monitor.registered()) == {"first", "victim"}
+
+
+@pytest.mark.parametrize(
+    ("language", "case", "line"),
+    [
+        ("python", "exit in apply", "lambda _: sys.exit(0)"),
+        ("python", "thread", VICTIMS_LINE),
+        ("python", "late thread", VICTIMS_LINE),
+        ("node", "exit", "const thing ="),
+        ("node", "exit in apply", "const thing ="),
+    ],
+    indirect=["language"],
+)
+def test_work_that_is_cut_off_fails_the_run_saying_where(program, case, line):
+    run = program.run(case)
+    assert_failed(run)
+    assert program.cited_in(run.output, line), run.output
+
+
+@pytest.mark.parametrize("language", ["node"], indirect=True)
+def test_a_worker_thread_fails_as_it_loads_the_sdk(program):
+    run = program.run("thread")
+    assert_failed(run)
+    assert "in a worker thread" in run.output
+    assert "victim" not in run.monitor.registered()
 
 
 def test_a_child_process_leaves_the_run_alone(program):

@@ -1,5 +1,4 @@
 const { fork } = require("node:child_process");
-const fs = require("node:fs");
 const { Worker } = require("node:worker_threads");
 const pulumi = require("@pulumi/pulumi");
 
@@ -66,11 +65,6 @@ const cases = {
   },
   many() {
     for (let index = 0; index < 300; index++) thing(`thing-${index}`, { index });
-  },
-  "until seen"() {
-    const seen = () => fs.existsSync(process.env.SEEN);
-    for (let index = 0; !seen() && index < 20000; index++) thing(`thing-${index}`, { index });
-    while (!seen()) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
   },
 };
 

@@ -88,10 +88,3 @@ elif case == "dependents":
 elif case == "many":
     for index in range(300):
         CustomResource(TYPE, f"thing-{index}", {"index": index})
-elif case == "until seen":
-    count = 0
-    while not os.path.exists(os.environ["SEEN"]) and count < 20_000:
-        count += 1
-        CustomResource(TYPE, f"thing-{count}", {"index": count})
-    while not os.path.exists(os.environ["SEEN"]):
-        time.sleep(0.01)
