@@ -72,15 +72,7 @@ class Host(Server):
         return {}
 
     def _run_program(self, request, monitor):
-        settings = Settings(
-            preview=request.dryRun,
-            config=dict(request.config),
-            secret_keys=tuple(request.configSecretKeys),
-            project=request.project,
-            stack=request.stack,
-            organization=request.organization,
-            parallel=request.parallel,
-        )
+        settings = settings_of(request)
         folder = Path(request.info.program_directory)
         start = (folder, request.info.entry_point, monitor, self.engine_file.read_text(), settings, self.env)
         if language_of(folder) == "python":
@@ -88,8 +80,25 @@ class Host(Server):
         else:
             process = node_command(*start, plain(request.info.options)).start()
         self.output += "".join(finish(process, timeout=300))
-        if process.returncode == _ALREADY_REPORTED:
-            return {"bail": True}
-        if process.returncode:
-            return {"error": f"Program exited with non-zero exit code: {process.returncode}"}
-        return {}
+        return run_response(process.returncode)
+
+
+def settings_of(request, root=None):
+    """What the engine's `Run` request asks for."""
+    return Settings(
+        preview=request.dryRun,
+        config=dict(request.config),
+        secret_keys=tuple(request.configSecretKeys),
+        project=request.project,
+        stack=request.stack,
+        organization=request.organization,
+        parallel=request.parallel,
+        root=root,
+    )
+
+
+def run_response(status):
+    """The answer to `Run` for a program that ended with `status`."""
+    if status == _ALREADY_REPORTED:
+        return {"bail": True}
+    return {"error": f"Program exited with non-zero exit code: {status}"} if status else {}

@@ -33,6 +33,8 @@ class Settings:
     stack: str = "dev"
     organization: str = "organization"
     parallel: int = 32
+    #: The folder of Pulumi.yaml, where it needs saying.
+    root: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ def command(program, sdk, monitor, settings, *, env=None, options=None):
     return node_command(folder, entry, monitor, monitor, settings, variables, options)
 
 
-def python_command(folder, entry, monitor, engine, settings, variables):
+def python_command(folder, entry, monitor, engine, settings, variables, launcher=None):
     flags = {
         "monitor": monitor,
         "engine": engine,
@@ -136,7 +138,9 @@ def python_command(folder, entry, monitor, engine, settings, variables):
         "parallel": settings.parallel,
         "organization": settings.organization,
     }
-    argv = [sys.executable, str(Engine.old().python_launcher), *_flags(flags), entry]
+    if settings.root:
+        flags["root_directory"] = settings.root
+    argv = [sys.executable, str(launcher or Engine.old().python_launcher), *_flags(flags), entry]
     return Command(argv, variables | _config(settings.config, settings.secret_keys), folder)
 
 
@@ -150,7 +154,7 @@ def node_command(folder, entry, monitor, engine, settings, variables, options):
         "sync": folder,
         "organization": settings.organization,
         "project": settings.project,
-        "root-directory": folder,
+        "root-directory": settings.root or folder,
         "stack": settings.stack,
         "pwd": folder,
     }

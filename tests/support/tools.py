@@ -50,18 +50,13 @@ class Engine:
     @cache
     def current():
         """CLI 3.277, built from tests/tools/pulumi."""
-        cli = go_build(
-            "pulumi",
-            "pulumi",
-            "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi",
-            f"github.com/pulumi/pulumi/sdk/v3/go/common/version.Version={CURRENT_VERSION}",
-        )
+        cli = pulumi_build("pulumi", "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi")
         return Engine(cli, Engine.old().hosts)
 
 
 def conda(name, packages, instructions, *, dependencies=False):
     """The bin folder of conda-forge's `packages`."""
-    with _cached(name) as (folder, missing):
+    with cached(name) as (folder, missing):
         if missing:
             client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
             if not client:
@@ -83,11 +78,18 @@ def interpreter_folder(package, version):
     )
 
 
+def pulumi_build(executable, package):
+    """Builds a program that holds the current engine."""
+    version = f"github.com/pulumi/pulumi/sdk/v3/go/common/version.Version={CURRENT_VERSION}"
+    return go_build("pulumi", executable, package, version)
+
+
 def go_build(module, executable, package, version):
     """Builds `package` of the Go module tests/tools/`module`, once for each content of that module."""
     source = TESTS / "tools" / module
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(source.iterdir())))
-    with _cached(f"{module}-{digest.hexdigest()[:12]}") as (folder, missing):
+    files = sorted({*source.glob("go.*"), *(source / package).glob("*.go")})
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files))
+    with cached(f"{module}-{digest.hexdigest()[:12]}") as (folder, missing):
         if missing:
             if not shutil.which("go"):
                 raise RuntimeError(f"These tests build {executable} with Go: see https://go.dev/doc/install")
@@ -102,10 +104,10 @@ def go_build(module, executable, package, version):
 
 
 @contextmanager
-def _cached(name):
+def cached(name):
     """Yields a cache folder, and whether it is still to be made. One process at a time gets it."""
-    CACHE.mkdir(parents=True, exist_ok=True)
     folder, done = CACHE / name, CACHE / name / ".done"
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with open(CACHE / f"{name}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not done.exists():

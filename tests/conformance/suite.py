@@ -1,0 +1,108 @@
+"""The suite's runner, joined to our host."""
+
+import importlib
+import shutil
+import subprocess
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import grpc
+from support.launch import environment
+from support.rpc import LANGUAGE, Client
+from support.tools import CURRENT_VERSION, TESTS, cached, pulumi_build
+
+from .host import Host
+from .languages import LANGUAGES
+
+RUNNER = importlib.import_module("official_proto.testing.language_pb2").DESCRIPTOR.services_by_name[
+    "LanguageTest"
+]
+#: The other tests are of policy packs and providers, which stay with the official SDKs.
+_LEVELS = ("l1-", "l2-", "l3-")
+_USER_AGENTS = {"ferrule": ("ferrule/",), "official": ("grpc-python/", "grpc-node-js/")}
+
+
+@dataclass(frozen=True)
+class Tool:
+    executable: Path
+    #: The stock one of the suite's version. That of CLI 3.125 doesn't pass the root directory on.
+    python_launcher: Path
+
+    @staticmethod
+    @cache
+    def build():
+        executable = pulumi_build("conformance", "./conformance")
+        with cached(f"python-launcher-{CURRENT_VERSION}") as (folder, missing):
+            if missing:
+                where = ["go", "list", "-f", "{{.Module.Dir}}", "github.com/pulumi/pulumi/sdk/v3/proto/go"]
+                module = subprocess.check_output(where, cwd=TESTS / "tools/pulumi", text=True).strip()
+                folder.mkdir()
+                shutil.copy(Path(module, "python/cmd/pulumi-language-python-exec"), folder)
+        return Tool(executable, folder / "pulumi-language-python-exec")
+
+
+@dataclass(frozen=True)
+class Result:
+    passed: bool
+    #: The suite's complaints, the engine's display, and what the program logged and printed.
+    report: str
+    #: What makes the run worthless, whatever the suite said.
+    fault: str | None
+
+
+class Suite(ExitStack):
+    """Runs one program at a time, in one language on one SDK. Those that fail stay in `workspace`."""
+
+    def __init__(self, sdk, language, workspace):
+        super().__init__()
+        self._sdk, self._language, self._workspace = sdk, language, workspace
+
+    def __enter__(self):
+        workspace, tool = self._workspace, Tool.build()
+        workspace.mkdir()
+        language = LANGUAGES[self._language](self._sdk, workspace, tool)
+        variables = environment(self._sdk) | {
+            # The runner compares generated code with snapshots. With this it writes them instead.
+            "PULUMI_ACCEPT": "true",
+            "PULUMI_HOME": str(workspace / "home"),
+            "PULUMI_SKIP_UPDATE_CHECK": "true",
+            "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
+        }
+        with open(workspace / "log", "w") as log:
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log, "text": True}
+            process = subprocess.Popen([tool.executable, language.runtime], env=variables, **pipes)
+        self.enter_context(process)
+        self._log = self.enter_context(open(workspace / "log", errors="replace"))
+        runner, generators = process.stdout.readline().split()
+
+        self._runner = self.enter_context(Client(RUNNER, runner))
+        self._host = self.enter_context(
+            Host(language, self.enter_context(Client(LANGUAGE, generators)), runner)
+        )
+        self._token = self._runner.PrepareLanguageTests(
+            language_plugin_name=language.runtime,
+            language_plugin_target=self._host.address,
+            snapshot_directory=str(workspace / "snapshots"),
+            temporary_directory=str(workspace / "tests"),
+        ).token
+        return self
+
+    def programs(self):
+        return sorted(name for name in self._runner.GetLanguageTests().tests if name.startswith(_LEVELS))
+
+    def run(self, program):
+        try:
+            answer = self._runner.RunLanguageTest(token=self._token, test=program)
+            passed, said, fault = answer.success, [*answer.messages, answer.stdout, answer.stderr], None
+        except grpc.RpcError as error:
+            passed, said, fault = False, [error.details()], "the suite could not run it"
+        output, user_agents, hung = self._host.collect()
+        if hung:
+            fault = "the program never ended"
+        elif any(not agent.startswith(_USER_AGENTS[self._sdk]) for agent in user_agents):
+            fault = f"it ran on another SDK: {sorted(user_agents)}"
+        elif passed and not user_agents:
+            fault = "no SDK called the engine"
+        return Result(passed, "\n".join(filter(None, [*said, self._log.read(), output])), fault)
