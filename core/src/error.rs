@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
+use crate::text;
+
 /// What went wrong, so that each binding can pick its language's exception.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
@@ -39,9 +41,14 @@ pub struct Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    /// Makes an error. The message must hold no secret.
+    /// Makes an error of one line, in which users' text is [inert](text::inert). The message must hold no secret.
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string().into(), attributed: false }
+        Self { kind, message: text::inert(&message.to_string()).into(), attributed: false }
+    }
+
+    /// Makes an error that keeps its lines, from a traceback or from what the engine said.
+    pub fn quoting(kind: ErrorKind, message: impl Display) -> Self {
+        Self { kind, message: text::inert_lines(&message.to_string()).into(), attributed: false }
     }
 
     /// What went wrong.
@@ -56,7 +63,7 @@ impl Error {
 
     /// Says where the failure happened, in front of the message.
     pub fn within(self, place: impl Display) -> Self {
-        Self::new(self.kind, format_args!("{place}: {}", self.message))
+        Self::quoting(self.kind, format_args!("{}: {}", text::inert(&place.to_string()), self.message))
     }
 
     /// Names the resource or call that failed. A failure that passes on to dependents keeps naming its origin.

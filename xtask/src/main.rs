@@ -1,7 +1,8 @@
-//! `cargo xtask gen` writes the files that come from the option table. With `--check` it fails if one has drifted.
+//! `cargo xtask gen` writes the files that come from the core's tables. With `--check` it fails if one has drifted.
 
 mod manual;
 mod python;
+mod switch;
 mod text;
 mod typescript;
 mod uniffi;
@@ -16,6 +17,8 @@ fn outputs(root: &Path) -> io::Result<Vec<(&'static str, String)>> {
     let mut outputs = vec![
         ("bindings-python/python/ferrule/_generated_options.py", python::options()),
         ("bindings-node/src/generated-options.ts", typescript::options()),
+        ("bindings-python/python/ferrule/_generated_switch.py", switch::python()),
+        ("bindings-node/src/generated-switch.ts", switch::typescript()),
         ("bindings-uniffi/src/generated_options.rs", uniffi::options()),
         ("sdk-docs/manual/options.md", manual::options()),
     ];

@@ -27,6 +27,17 @@ impl Warning {
     }
 }
 
+/// What is wrong with text for which [`holds_output_text`] is true.
+pub(crate) const OUTPUT_AS_TEXT: &str = "holds the placeholder that an output gives when it is turned into text, \
+                                         and not the output's value; build the text inside apply";
+
+/// Whether a program has put an output into this text. It then has the start of an official SDK's placeholder.
+pub(crate) fn holds_output_text(text: &str) -> bool {
+    const STARTS: [&str; 3] =
+        ["Calling __str__ on an Output", "Calling [toString] on an ", "Calling [toJSON] on an "];
+    text.len() > 20 && text.contains("Calling ") && STARTS.iter().any(|start| text.contains(start))
+}
+
 fn path_options(options: &mut ResourceOptions) -> [(&'static str, &mut Vec<String>); 3] {
     [
         ("ignore_changes", &mut options.ignore_changes),

@@ -5,12 +5,16 @@ use std::collections::BTreeMap;
 use super::types::{self, Alias, AliasParent, CallbackId, CustomTimeouts, DescendantOptions};
 use crate::input::{Fields, Input, ResourceId};
 
-/// A value of the wrong type.
+/// A value that an option can't take.
 #[derive(Debug, thiserror::Error)]
-#[error("expected {expected}, but got {found}")]
-pub(crate) struct Mismatch {
-    expected: &'static str,
-    found: String,
+pub(crate) enum Mismatch {
+    #[error("expected {expected}, but got {found}")]
+    Type { expected: &'static str, found: String },
+    #[error(
+        "got a secret, but options travel in the clear and are stored so; pass a plain value, \
+         or unsecret this one if it may be shown"
+    )]
+    Secret,
 }
 
 type Parsed<T> = Result<T, Mismatch>;
@@ -56,11 +60,14 @@ kinds! {
 }
 
 fn mismatch<T>(expected: &'static str, found: &Input) -> Parsed<T> {
-    Err(Mismatch { expected, found: found.type_name().to_owned() })
+    match found {
+        Input::Output(output) if output.secret => Err(Mismatch::Secret),
+        _ => Err(Mismatch::Type { expected, found: found.type_name().to_owned() }),
+    }
 }
 
 fn wrong_key<T>(expected: &'static str, key: &str) -> Parsed<T> {
-    Err(Mismatch { expected, found: format!("`{key}`") })
+    Err(Mismatch::Type { expected, found: format!("`{key}`") })
 }
 
 /// Looks through outputs that aren't secret. Options travel in the clear, and warnings quote them.
@@ -68,14 +75,6 @@ fn plain(input: Input) -> Input {
     match input {
         Input::Output(output) if !output.secret => plain(output.value.unwrap_or(Input::Unknown)),
         Input::Null => Input::Absent,
-        other => other,
-    }
-}
-
-/// Looks through every output, for the options in which the official SDKs do.
-fn revealed(input: Input) -> Input {
-    match plain(input) {
-        Input::Output(output) => revealed(output.value.unwrap_or(Input::Unknown)),
         other => other,
     }
 }
@@ -151,7 +150,7 @@ fn gather(input: Input, with_sources: bool) -> Parsed<Vec<ResourceId>> {
 }
 
 fn id(input: Input) -> Parsed<Option<Input>> {
-    match revealed(input) {
+    match plain(input) {
         id @ (Input::String(_) | Input::Unknown) => Ok(Some(id)),
         Input::Absent => Ok(Some(Input::from(""))),
         other => mismatch("a string", &other),
@@ -167,7 +166,7 @@ fn callback(input: Input) -> Parsed<Option<CallbackId>> {
 
 fn alias(input: Input) -> Parsed<Option<Alias>> {
     const EXPECTED: &str = "URNs, or aliases with a name, type, stack, project or parent";
-    let entries = match revealed(input) {
+    let entries = match plain(input) {
         Input::String(urn) => return Ok(Some(Alias::Urn(urn))),
         Input::Absent | Input::Unknown => return Ok(None),
         other => fields(other, EXPECTED)?,
@@ -175,7 +174,7 @@ fn alias(input: Input) -> Parsed<Option<Alias>> {
     let [mut name, mut type_token, mut stack, mut project] = <[String; 4]>::default();
     let mut parent = AliasParent::Same;
     for (key, value) in entries {
-        let part = match (key.as_str(), revealed(value)) {
+        let part = match (key.as_str(), plain(value)) {
             ("parent", value) => {
                 parent = match value {
                     Input::Absent => AliasParent::None,
@@ -234,7 +233,7 @@ fn descendant(input: Input) -> Parsed<Option<DescendantOptions>> {
         }
     }
     if options.type_pattern.is_empty() {
-        return Err(Mismatch { expected: EXPECTED, found: "no type".to_owned() });
+        return Err(Mismatch::Type { expected: EXPECTED, found: "no type".to_owned() });
     }
     Ok(Some(options))
 }

@@ -222,7 +222,9 @@ impl ResourceOptions {
 /// Says that no option has this name, and which was probably meant.
 pub fn unknown_option(name: &str, dialect: &Dialect) -> String {
     let names = || SPECS.iter().map(|spec| spec.name(dialect));
-    match crate::spelling::nearest(name, names(), crate::spelling::Reach::Wide) {
+    let meant = crate::spelling::nearest(name, names(), crate::spelling::Reach::Wide);
+    let name = crate::text::inert(name);
+    match meant {
         Some(meant) => format!("`{name}` is not a resource option; did you mean `{meant}`?"),
         None => format!(
             "`{name}` is not a resource option; expected one of {}",

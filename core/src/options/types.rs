@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ResourceOptions;
 use crate::input::ResourceId;
+use crate::type_pattern::TypePattern;
 
 /// A function in the host language, as its binding numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -100,13 +101,7 @@ pub struct DescendantOptions {
 impl DescendantOptions {
     /// Whether these options are for resources of this type.
     pub fn matches(&self, type_token: &str) -> bool {
-        let Some((head, last)) = self.type_pattern.rsplit_once('*') else {
-            return self.type_pattern == type_token;
-        };
-        let mut parts = head.split('*');
-        let middle =
-            type_token.strip_prefix(parts.next().unwrap_or("")).and_then(|rest| rest.strip_suffix(last));
-        middle.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+        TypePattern::new(&self.type_pattern).matches(type_token)
     }
 
     /// Adds these options to a descendant's own.
@@ -122,22 +117,5 @@ impl DescendantOptions {
             }
         }
         options.delete_before_replace = options.delete_before_replace.or(self.delete_before_replace);
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_star_in_a_type_stands_for_any_text() {
-        let matches = |pattern: &str| {
-            DescendantOptions { type_pattern: pattern.into(), ..Default::default() }
-                .matches("aws:s3/bucket:Bucket")
-        };
-        assert!(
-            ["*", "aws:*", "*:Bucket", "aws:*/*:Bucket", "aws:s3/bucket:Bucket"].into_iter().all(matches)
-        );
-        assert!(!["aws", "*:Role", "aws:*:*:*", "aws:s3/bucket:Bucket*t"].into_iter().any(matches));
     }
 }

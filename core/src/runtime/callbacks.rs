@@ -6,6 +6,7 @@ use bytes::Bytes;
 use prost::Message;
 use tokio::sync::oneshot;
 
+use super::endpoint::Role;
 use super::events::{Answer, Callback, DescribedOptions, Event, HookArgs, InvokeArgs, Json, ResourceArgs};
 use super::exchange::encode;
 use super::links::Links;
@@ -17,45 +18,20 @@ use crate::options::{CallbackId, ResourceOptions, Spec};
 use crate::wire::{self, Context, proto};
 use crate::{Error, ErrorKind, Result, checks};
 
-/// What a callback token stands for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    Transform,
-    InvokeTransform,
-    Hook,
-    ErrorHook,
-    Migration,
-    /// The core's own transform, which gives a remote component's children their ancestors' `descendants`.
-    Descendants,
-}
-
-const ROLES: [Role; 6] =
-    [Role::Transform, Role::InvokeTransform, Role::Hook, Role::ErrorHook, Role::Migration, Role::Descendants];
-
 impl Shared {
     /// Starts the server on loopback, the first time that it is needed.
     pub fn start_callback_server(self: &Arc<Self>) -> Result<()> {
-        let started = self.callback_server.get_or_init(|| {
+        let started = self.endpoint.address.get_or_init(|| {
             if self.mocked {
                 return Ok(String::new());
             }
-            self.in_flight.hurry();
+            self.gateway.in_flight.hurry();
             let address = crate::grpc::serve(Arc::new(Server(self.clone())));
             let failed =
                 |error| Error::new(ErrorKind::Internal, format_args!("can't listen for callbacks: {error}"));
             address.map(|address| address.to_string()).map_err(failed)
         });
         started.clone().map(drop)
-    }
-
-    pub fn callback(&self, role: Role, number: u32) -> proto::Callback {
-        let target = self.callback_server.get().and_then(|started| started.clone().ok()).unwrap_or_default();
-        proto::Callback { target, token: format!("{}-{}-{number}", self.nonce, role as usize) }
-    }
-
-    pub fn read_token(&self, token: &str) -> Option<(Role, u32)> {
-        let (role, number) = token.strip_prefix(&self.nonce)?.strip_prefix('-')?.split_once('-')?;
-        Some((*ROLES.get(role.parse::<usize>().ok()?)?, number.parse().ok()?))
     }
 
     /// Has the host run a function. If it raises, that is the error.
@@ -68,7 +44,7 @@ impl Shared {
             state.work.emit(Event::Callback(ticket, Box::new(callback)));
         }
         match answer.await {
-            Ok(Answer::Failed(message)) => Err(Error::new(ErrorKind::Engine, message)),
+            Ok(Answer::Failed(message)) => Err(Error::quoting(ErrorKind::Engine, message)),
             Ok(answer) => Ok(answer),
             Err(_) => Err(Error::new(ErrorKind::Unavailable, "the program has ended")),
         }
@@ -85,23 +61,12 @@ struct Server(Arc<Shared>);
 impl Monitor for Server {
     fn send(&self, request: Request) -> Reply {
         let Request::Callback(request) = request else { return monitor::ready(Err(Status::Unimplemented)) };
-        let Some((role, number)) = self.0.read_token(&request.token) else {
+        let Some((role, number)) = self.0.endpoint.read_token(&request.token) else {
             return monitor::ready(Err(Status::Refused("no such callback".to_owned())));
         };
         let (shared, (sender, answer)) = (self.0.clone(), oneshot::channel());
-        let task = async move {
-            // The request that led here holds a slot, and the function may wait for a request that needs one.
-            let limits = [&shared.registrations, &shared.invokes];
-            limits.iter().for_each(|limit| limit.add_permits(1));
-            let response = dispatch(&shared, role, number, request.request).await;
-            let owner = shared.clone();
-            tokio::spawn(async move {
-                for limit in [&owner.registrations, &owner.invokes] {
-                    limit.acquire().await.into_iter().for_each(|permit| permit.forget());
-                }
-            });
-            response
-        };
+        let task =
+            async move { shared.gateway.widened(dispatch(&shared, role, number, request.request)).await };
         self.0.spawn(task, |_, response| drop(sender.send(response)));
         Box::pin(async move {
             let response =

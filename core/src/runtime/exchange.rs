@@ -3,7 +3,8 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
-use super::callbacks::Role;
+use super::endpoint::Role;
+use super::gateway::Lane;
 use super::invoke::no_failures;
 use super::links::Links;
 use super::lower::Lowered;
@@ -54,14 +55,12 @@ impl Pending {
             shared.start_callback_server()?;
         }
         wire::fill_request(&mut request, &self.options, &links);
-        request.transforms.extend(ruled.then(|| shared.callback(Role::Descendants, self.id.0)));
+        request.transforms.extend(ruled.then(|| shared.endpoint.callback(Role::Descendants, self.id.0)));
 
+        let lane = if request.r#type == urn::STACK_TYPE { Lane::Root } else { Lane::Registration };
         let custom = request.custom;
-        Ok(if request.r#type == urn::STACK_TYPE {
-            conclude(shared.send_root(request), object, custom)
-        } else {
-            conclude(shared.send_registration(request), object, custom)
-        })
+        let answer = shared.gateway.send(lane, request);
+        Ok(Box::pin(async move { conclude(answer.await?, &object, custom) }))
     }
 
     pub fn read(&self, links: Links, inputs: Lowered, id: Input) -> Result<Exchange> {
@@ -88,11 +87,13 @@ impl Pending {
             package_ref: self.package_ref.clone(),
         };
         let (needs_engine, dry_run) = (links.dialect().read_id_needs_engine, shared.settings.dry_run);
-        let answer = shared.send_registration(request);
+        let answer = shared.gateway.send(Lane::Registration, request);
         Ok(Box::pin(async move {
             let response = answer.await?;
-            succeeded(response.result)?;
             let id = if needs_engine && (dry_run || !response.id.is_empty()) { &response.id } else { &id };
+            if response.result != proto::Result::Success as i32 {
+                return Ok(Registered::failed(&response.urn, id));
+            }
             Ok(Registered {
                 unknown: response.unknown,
                 ..Registered::new(&response.urn, id, &properties, response.properties)?
@@ -101,21 +102,17 @@ impl Pending {
     }
 }
 
-/// Waits for the answer to a registration whose inputs were `object`.
-fn conclude(
-    answer: impl Future<Output = Result<proto::RegisterResourceResponse>> + Send + 'static,
-    object: bytes::Bytes,
-    custom: bool,
-) -> Exchange {
-    Box::pin(async move {
-        let response = answer.await?;
-        succeeded(response.result)?;
-        let sources = response.property_dependencies.into_iter().filter(|(_, list)| !list.urns.is_empty());
-        Ok(Registered {
-            unknown: response.unknown && custom,
-            sources: sources.map(|(name, list)| (name, list.urns)).collect(),
-            ..Registered::new(&response.urn, &response.id, &object, response.object)?
-        })
+/// Reads the answer to a registration whose inputs were `object`.
+fn conclude(response: proto::RegisterResourceResponse, object: &[u8], custom: bool) -> Result<Registered> {
+    let sources = response.property_dependencies.into_iter().filter(|(_, list)| !list.urns.is_empty());
+    let sources = sources.map(|(name, list)| (name, list.urns)).collect();
+    if response.result != proto::Result::Success as i32 {
+        return Ok(Registered { sources, ..Registered::failed(&response.urn, &response.id) });
+    }
+    Ok(Registered {
+        unknown: response.unknown && custom,
+        sources,
+        ..Registered::new(&response.urn, &response.id, object, response.object)?
     })
 }
 
@@ -132,7 +129,7 @@ pub(super) async fn fetch(shared: Arc<Shared>, urn: String, inputs: Properties) 
         accept_resources: shared.environment.accept_resources,
         ..Default::default()
     };
-    let response = shared.send(request).await?;
+    let response = shared.gateway.send(Lane::Call, request).await?;
     no_failures(&response.failures)?;
     let mut found = wire::decode(&response.r#return.unwrap_or_default())?;
     let outputs = match found.remove("state") {
@@ -141,17 +138,6 @@ pub(super) async fn fetch(shared: Arc<Shared>, urn: String, inputs: Properties) 
     };
     let text = |name| found.get(name).and_then(Value::as_str);
     Registered::new(text("urn").unwrap_or(&urn), text("id").unwrap_or(""), &wire::encode(&inputs), outputs)
-}
-
-/// Under `--continue-on-error` the engine reports a failed or skipped step in a response that is otherwise normal.
-fn succeeded(result: i32) -> Result<()> {
-    if result == proto::Result::Success as i32 {
-        return Ok(());
-    }
-    Err(Error::new(
-        ErrorKind::Engine,
-        "the engine failed or skipped it, so nothing that depends on it was sent",
-    ))
 }
 
 /// Encodes a request's values, within the limit on messages.

@@ -1,12 +1,22 @@
-//! The end of a run. The engine deletes whatever a successful run didn't register, so success is proved here.
+//! The verdict on a run. The engine deletes whatever a successful run didn't register, so success is proved here.
 
 use super::Runtime;
 use super::events::{Resolved, Ticket};
-use super::resources::Record;
-use super::shared::{Shared, State};
-use crate::input::ResourceId;
+use super::shared::Shared;
+use super::stall::Stall;
 use crate::monitor::{Request, Status};
 use crate::{Error, ErrorKind, Result};
+
+/// How far a run has come.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Phase {
+    #[default]
+    Running,
+    /// The engine has been told that the program is complete, and may still call hooks.
+    Signalled,
+    /// The engine has let the program go.
+    Concluded,
+}
 
 impl Runtime {
     /// Ends the run, once the host has nothing left that could make progress. The result is a success only if every
@@ -20,11 +30,12 @@ impl Runtime {
         Ok(shared.clone().command(async move {
             verdict(&shared).await?;
             if !shared.mocked {
-                shared.lock().finished = true;
-                match shared.monitor.send(Request::SignalAndWaitForShutdown(())).await {
+                shared.lock().phase = Phase::Signalled;
+                match shared.gateway.monitor.send(Request::SignalAndWaitForShutdown(())).await {
                     Ok(_) | Err(Status::Unimplemented) => verdict(&shared).await?,
                     Err(status) => return Err(Error::from(status).of("waiting for the engine to finish")),
                 }
+                shared.lock().phase = Phase::Concluded;
             }
             Ok(Resolved::known(None))
         }))
@@ -35,8 +46,31 @@ impl Runtime {
         self.shared().map_or_else(Some, |shared| shared.lock().failure.clone())
     }
 
-    /// Names a resource that is declared and not yet registered, with the user's line, if there is one. It is for
-    /// a host that is told to exit early.
+    /// Takes note of a signal, such as `SIGTERM`. Whatever the program does about it, it may have skipped resources,
+    /// so the run can't succeed any more.
+    pub fn interrupt(&self, signal: &str) {
+        let message = format_args!("the program was interrupted by {signal}, so resources may be missing");
+        self.shared().iter().for_each(|shared| shared.lock().fail(&Error::new(ErrorKind::Usage, message)));
+    }
+
+    /// Why the process may not end with status 0 now. There is no reason only after a [`finish`](Self::finish) that
+    /// succeeded, with no failure since.
+    ///
+    /// `how` follows "the program ended", as in "with os._exit at main.py:3". `open` names work that the host still has.
+    pub fn objection(&self, how: &str, open: Option<&str>) -> Option<Error> {
+        self.failure().or_else(|| {
+            let unfinished = match (self.outstanding(), open) {
+                (Some(resource), _) => format!("{resource} was registered"),
+                (None, Some(open)) => format!("{open} was done"),
+                (None, None) if self.shared.lock().phase == Phase::Concluded => return None,
+                (None, None) => "its work was done".to_owned(),
+            };
+            let message = format_args!("the program ended {how} before {unfinished}; let it end by itself");
+            Some(Error::new(ErrorKind::Usage, message))
+        })
+    }
+
+    /// Names a resource that is declared and not yet registered, with the user's line, if there is one.
     pub fn outstanding(&self) -> Option<String> {
         let state = self.shared().ok()?.lock();
         let unsettled = state.resources.records.iter().filter(|record| record.outcome.is_none());
@@ -51,54 +85,12 @@ async fn verdict(shared: &Shared) -> Result<()> {
         let idle = shared.lock().work.park_until_idle();
         idle.await.ok();
         let mut state = shared.lock();
-        let Some(stall) = state.stall() else {
-            let failure = if shared.mocked { state.failure.take() } else { state.failure.clone() };
-            return failure.map_or(Ok(()), Err);
-        };
-        // Failing them releases whatever waits for them, log messages included.
-        for id in (0..state.resources.records.len() as u32).map(ResourceId) {
-            state.settle(id, Err(stall.clone()));
-            state.initialized(id);
-        }
-    }
-}
-
-impl State {
-    pub fn initialized(&mut self, id: ResourceId) {
-        if let Ok(record) = self.resources.get(id) {
-            record.initializing = false;
-            self.work.wake(std::mem::take(&mut record.waiters));
-        }
-    }
-
-    /// Why the run can't complete, if a resource is still open.
-    fn stall(&self) -> Option<Error> {
-        let records = &self.resources.records;
-        let open = |record: &Record| record.outcome.is_none() || record.initializing;
-        let first = records
-            .iter()
-            .position(|record| record.outcome.is_none())
-            .or_else(|| records.iter().position(open))?;
-        let chain = self.resources.wait_chain(ResourceId(first as u32));
-        let record = |id: &ResourceId| &records[id.0 as usize];
-        let last = record(chain.last()?);
-        let reason = match last.waits_for {
-            Some(start) => {
-                let cycle = chain
-                    .iter()
-                    .skip_while(|id| **id != start)
-                    .take(8)
-                    .map(|id| record(id).identity.to_string());
-                format!(
-                    "it is in a circular dependency: {}",
-                    Vec::from_iter(cycle).join(", which waits for ")
-                )
+        match Stall::new(&state.resources, &[]).proof() {
+            Some(stall) => drop(state.abandon(stall)),
+            None => {
+                let failure = if shared.mocked { state.failure.take() } else { state.failure.clone() };
+                return failure.map_or(Ok(()), Err);
             }
-            None if last.submitted => "its initialization never finished".to_owned(),
-            None => "it was never registered, because an input or option never settled; \
-                     look for something awaited that is never resolved, or for a circular dependency"
-                .to_owned(),
-        };
-        Some(Error::new(ErrorKind::Stalled, reason).of(&last.identity))
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Runtime;
 use super::events::{Resolved, Ticket};
 use super::exchange::encode;
+use super::gateway::Lane;
 use super::links::{Links, sorted_urns};
 use super::lower::Form;
 use super::resources::{Position, ResourceKind};
@@ -70,7 +71,7 @@ impl Runtime {
                 plugin_download_url: options.plugin_download_url.unwrap_or_default(),
                 package_ref: call.package_ref,
             };
-            let response = shared.send(request).await?;
+            let response = shared.gateway.send(Lane::Call, request).await?;
             Ok(Resolved { known: !response.unknown, ..Resolved::known(Some(response.exists.into())) })
         }))
     }
@@ -130,7 +131,7 @@ async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
         package_ref: call.package_ref,
         depends_on: if call.as_output && engine_waits { links.dependencies() } else { Vec::new() },
     };
-    let response = shared.send(request).await?;
+    let response = shared.gateway.send(Lane::Call, request).await?;
     no_failures(&response.failures)?;
     if response.unknown {
         return Ok(Resolved::default());
@@ -179,7 +180,7 @@ async fn call_method(
         request.arg_dependencies.insert(name, ArgumentDependencies { urns });
     }
     request.args = Some(encode(&lowered.properties)?);
-    let response = shared.send(request).await?;
+    let response = shared.gateway.send(Lane::Call, request).await?;
     no_failures(&response.failures)?;
     let returned = response.r#return.filter(|bytes| !(links.dialect().null_is_absent && bytes.is_empty()));
     let mut result = returned_by(&shared, returned)?;
@@ -202,7 +203,7 @@ fn returns_nothing_if_empty(token: &str, version: &str) -> bool {
 pub(super) fn no_failures(failures: &[proto::CheckFailure]) -> Result<()> {
     let reasons: Vec<_> =
         failures.iter().map(|failure| format!("{} ({})", failure.reason, failure.property)).collect();
-    if reasons.is_empty() { Ok(()) } else { Err(Error::new(ErrorKind::Engine, reasons.join("; "))) }
+    if reasons.is_empty() { Ok(()) } else { Err(Error::quoting(ErrorKind::Engine, reasons.join("; "))) }
 }
 
 impl Links {

@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::callbacks::Role;
+use super::endpoint::Role;
 use super::outputs::Registered;
-use super::resources::{Record, ResourceKind};
+use super::resources::{Parked, Record, ResourceKind};
 use super::shared::Shared;
 use crate::Result;
 use crate::dialect::Dialect;
 use crate::feature::Features;
 use crate::input::{Input, ResourceId};
-use crate::options::{Alias, AliasParent, CallbackId, ResourceOptions};
+use crate::options::{Alias, AliasParent, CallbackId, ResourceOptions, spelled};
 use crate::value::UNKNOWN;
 use crate::wire::{self, proto};
 
@@ -22,6 +22,8 @@ pub(super) struct Links {
     pub features: Features,
     /// The resource that the request is about. It never depends on itself.
     subject: Option<ResourceId>,
+    /// The option that is being followed, if it isn't the inputs' turn.
+    option: Option<&'static str>,
     registered: BTreeMap<ResourceId, Arc<Registered>>,
     /// The resources that each dependency stands for.
     expanded: BTreeMap<ResourceId, Vec<ResourceId>>,
@@ -34,9 +36,10 @@ pub(super) struct Links {
 impl Links {
     pub async fn new(shared: &Arc<Shared>, subject: Option<ResourceId>) -> Result<Self> {
         Ok(Self {
-            features: shared.ready().await?,
+            features: shared.gateway.ready().await?,
             shared: shared.clone(),
             subject,
+            option: None,
             registered: BTreeMap::new(),
             expanded: BTreeMap::new(),
             dependencies: BTreeSet::new(),
@@ -47,10 +50,20 @@ impl Links {
 
     /// Waits for a resource, so that its URN and id can be written.
     pub async fn refer_to(&mut self, id: ResourceId) -> Result<()> {
+        self.reach(id, None).await
+    }
+
+    async fn reach(&mut self, id: ResourceId, component: Option<ResourceId>) -> Result<()> {
         if !self.registered.contains_key(&id) {
-            self.registered.insert(id, self.shared.registered(self.subject, id).await?);
+            let parked = self.parked(id).map(|parked| Parked { component, ..parked });
+            self.registered.insert(id, self.shared.registered(parked, id).await?);
         }
         Ok(())
+    }
+
+    fn parked(&self, on: ResourceId) -> Option<Parked> {
+        let option = self.option.map(|option| spelled(option, &self.shared.settings.dialect));
+        Some(Parked { waiter: self.subject?, on, for_children: false, option, component: None })
     }
 
     /// Waits for all that a resource stands for, and makes the request depend on it.
@@ -84,7 +97,8 @@ impl Links {
                 }
             }
             let ready = |record: &Record| (!record.initializing).then(|| Ok(record.children.clone()));
-            for child in shared.wait(self.subject, next, ready).await? {
+            let parked = self.parked(next).map(|parked| Parked { for_children: true, ..parked });
+            for child in shared.wait(parked, next, ready).await? {
                 if turn_of(child)? <= last_turn {
                     pending.push(child);
                 }
@@ -93,7 +107,7 @@ impl Links {
         let mut kept = Vec::with_capacity(members.len());
         for member in members.into_iter().rev() {
             if !self.closes_a_tolerated_cycle(member) {
-                self.refer_to(member).await?;
+                self.reach(member, (member != id).then_some(id)).await?;
                 kept.push(member);
             }
         }
@@ -115,20 +129,27 @@ impl Links {
             options.replace_with.retain(|id| seen.insert(*id));
             options.depends_on.extend(&options.replace_with);
         }
-        let mut named =
-            Vec::from_iter([options.parent, options.provider, options.deleted_with].into_iter().flatten());
-        named.extend(options.providers.values().chain(&options.replace_with));
+        let mut named = Vec::new();
+        let mut name = |option, id: &ResourceId| named.push((option, *id));
+        options.parent.iter().for_each(|id| name("parent", id));
+        options.provider.iter().for_each(|id| name("provider", id));
+        options.deleted_with.iter().for_each(|id| name("deleted_with", id));
+        options.providers.values().for_each(|id| name("providers", id));
+        options.replace_with.iter().for_each(|id| name("replace_with", id));
         for alias in &options.aliases {
             if let Alias::Spec { parent: AliasParent::Resource(parent), .. } = alias {
-                named.push(*parent);
+                name("aliases", parent);
             }
         }
-        for id in named {
+        for (option, id) in named {
+            self.option = Some(option);
             self.refer_to(id).await?;
         }
+        self.option = Some("depends_on");
         for id in &options.depends_on {
             self.expand(*id, dialect.expands_depends_on_early).await?;
         }
+        self.option = Some("replacement_trigger");
         if let Some(trigger) = &options.replacement_trigger {
             // What the trigger comes from is no dependency of the resource.
             let dependencies = std::mem::take(&mut self.dependencies);
@@ -139,6 +160,7 @@ impl Links {
             self.trigger = Some(wire::encode_value(&value));
             (self.dependencies, self.expanded) = (dependencies, BTreeMap::new());
         }
+        self.option = None;
         Ok(())
     }
 
@@ -193,10 +215,10 @@ impl wire::Context for Links {
     }
 
     fn transform(&self, callback: CallbackId) -> proto::Callback {
-        self.shared.callback(Role::Transform, callback.0)
+        self.shared.endpoint.callback(Role::Transform, callback.0)
     }
 
     fn migration(&self, callback: CallbackId) -> proto::Callback {
-        self.shared.callback(Role::Migration, callback.0)
+        self.shared.endpoint.callback(Role::Migration, callback.0)
     }
 }

@@ -1,7 +1,9 @@
 //! The program's log messages and Ferrule's own warnings.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::Write;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use super::Runtime;
@@ -11,7 +13,7 @@ use super::shared::Shared;
 use crate::checks::Warning;
 use crate::input::ResourceId;
 use crate::wire::proto::LogRequest;
-use crate::{Error, ErrorKind, Result, monitor};
+use crate::{Error, ErrorKind, Result, monitor, text};
 
 /// A message for the engine's log.
 #[derive(Clone, Debug, Default)]
@@ -26,6 +28,15 @@ pub struct LogMessage {
     pub stream_id: i32,
     /// Whether it is a status line that the final summary leaves out.
     pub ephemeral: bool,
+}
+
+/// What the log keeps for a run.
+#[derive(Default)]
+pub(super) struct Journal {
+    /// Keeps messages in order.
+    queue: tokio::sync::Mutex<()>,
+    /// The cause and the source line of each warning that was given.
+    warned: Mutex<HashSet<(String, Option<Position>)>>,
 }
 
 impl Runtime {
@@ -66,7 +77,7 @@ impl Runtime {
         let Ok(shared) = self.shared().cloned() else { return };
         let (sender, delivered) = std::sync::mpsc::channel();
         shared.clone().io.spawn(async move {
-            drop(shared.log_queue.lock().await);
+            drop(shared.journal.queue.lock().await);
             sender.send(())
         });
         delivered.recv_timeout(Duration::from_secs(5)).ok();
@@ -75,9 +86,9 @@ impl Runtime {
 
 impl Shared {
     async fn log(&self, request: LogRequest) {
-        let _turn = self.log_queue.lock().await;
+        let _turn = self.journal.queue.lock().await;
         let (severity, text) = (request.severity(), request.message.clone());
-        if monitor::call(&*self.monitor, request).await.is_err() && severity != Severity::Debug {
+        if monitor::call(&*self.gateway.monitor, request).await.is_err() && severity != Severity::Debug {
             writeln!(std::io::stderr(), "{}: {text}", severity.as_str_name().to_lowercase()).ok();
         }
     }
@@ -109,16 +120,20 @@ impl Shared {
         if warnings.is_empty() {
             return Ok(Vec::new());
         }
-        let mut state = self.lock();
-        if state.switches.strict {
-            let texts: Vec<_> = warnings.into_iter().map(|warning| warning.text).collect();
-            let error =
-                Error::new(ErrorKind::Strict, format_args!("{} (ferrule:strict is on)", texts.join("\n")));
+        if self.lock().switches.strict {
+            let texts = Vec::from_iter(warnings.iter().map(|warning| text::inert(&warning.text)));
+            let error = Error::quoting(
+                ErrorKind::Strict,
+                format_args!("{} (ferrule:strict is on)", texts.join("\n")),
+            );
             return Err(error.of(format_args!("ferrule: {subject}")));
         }
         let line = position.map(|position| Position { column: 0, ..position.clone() });
+        let mut warned = self.journal.warned.lock().unwrap_or_else(PoisonError::into_inner);
         let fresh =
-            warnings.into_iter().filter(|warning| state.warned.insert((warning.cause.clone(), line.clone())));
-        Ok(fresh.map(|warning| format!("ferrule: {subject}: {}", warning.text)).collect())
+            warnings.into_iter().filter(|warning| warned.insert((warning.cause.clone(), line.clone())));
+        Ok(fresh
+            .map(|warning| text::inert(&format!("ferrule: {subject}: {}", warning.text)).into_owned())
+            .collect())
     }
 }

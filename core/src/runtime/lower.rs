@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::links::Links;
 use super::resources::ResourceKind;
-use crate::checks::Warning;
+use crate::checks::{self, Warning};
 use crate::feature::Feature;
 use crate::input::{Fields, Input, Output, ResourceId};
 use crate::path::{PropertyPath, Segment};
@@ -177,9 +177,11 @@ impl<'a> Scan<'a> {
                 // Transforms and mocks hand back secrets in their wire form.
                 let secret = fields.iter().any(|(key, _)| key == crate::value::SIGNATURE_KEY);
                 for (key, field) in fields {
+                    self.check_text(key);
                     self.inside(if secret { Step::Secret } else { Step::Key(key) }, field, resources_count)?;
                 }
             }
+            Input::String(text) => self.check_text(text),
             Input::Resource(id) => {
                 self.references.push(*id);
                 self.sources.extend(resources_count.then_some(id));
@@ -194,9 +196,7 @@ impl<'a> Scan<'a> {
                 }
             }
             Input::Lossy(loss, sent) => {
-                if self.warnings.len() < Self::MOST_WARNINGS {
-                    self.warnings.push(Warning::new(format!("{} {loss}", self.describe())));
-                }
+                self.warn(loss);
                 self.visit(sent, resources_count)?;
             }
             Input::Refused(refusal) => {
@@ -205,6 +205,18 @@ impl<'a> Scan<'a> {
             _ => {}
         }
         Ok(())
+    }
+
+    fn check_text(&mut self, text: &str) {
+        if checks::holds_output_text(text) {
+            self.warn(checks::OUTPUT_AS_TEXT);
+        }
+    }
+
+    fn warn(&mut self, problem: impl std::fmt::Display) {
+        if self.warnings.len() < Self::MOST_WARNINGS {
+            self.warnings.push(Warning::new(format!("{} {problem}", self.describe())));
+        }
     }
 
     /// Names the current place, but nothing inside a secret.

@@ -123,7 +123,8 @@ impl Run {
         if request.r#type == STACK_TYPE {
             return Ok(proto::RegisterResourceResponse { urn, ..Default::default() });
         }
-        let tokens = request.transforms.iter().filter_map(|callback| self.shared.read_token(&callback.token));
+        let tokens =
+            request.transforms.iter().filter_map(|callback| self.shared.endpoint.read_token(&callback.token));
         let args = ResourceArgs {
             inputs: self.shared.receive(&request.object)?,
             options: [
@@ -132,7 +133,7 @@ impl Run {
             ]
             .concat(),
             transforms: tokens
-                .filter(|(role, _)| *role == super::callbacks::Role::Transform)
+                .filter(|(role, _)| *role == super::endpoint::Role::Transform)
                 .map(|(_, n)| CallbackId(n))
                 .collect(),
             type_token: request.r#type,

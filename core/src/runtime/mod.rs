@@ -5,9 +5,11 @@
 //! news it calls the host's wake function, and the host calls [`Runtime::drain`].
 
 mod callbacks;
+mod endpoint;
 mod events;
 mod exchange;
 mod finish;
+mod gateway;
 mod invoke;
 mod links;
 mod log;
@@ -21,10 +23,12 @@ mod resources;
 mod settings;
 mod setup;
 mod shared;
+mod stall;
+mod waiting;
+mod work;
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 pub use events::*;
 pub use exchange::GET_RESOURCE;
@@ -35,16 +39,20 @@ pub use registry::best_version;
 pub use resources::{Declaration, Position, ResourceKind};
 pub use settings::{Backend, MAX_IN_FLIGHT, Settings};
 pub use setup::{Package, StackCallback};
-use tokio::sync::{RwLock, Semaphore, oneshot};
+use tokio::sync::{Semaphore, oneshot};
+pub use waiting::{LOOK_INTERVAL, Wait};
 
+use self::endpoint::Endpoint;
+use self::finish::Phase;
+use self::gateway::Gateway;
+use self::log::Journal;
 use self::outputs::Registered;
 use self::pacing::InFlight;
 use self::settings::{Environment, Switches};
 use self::shared::{Shared, State};
-use crate::feature::Features;
 use crate::input::ResourceId;
 use crate::monitor::Monitor;
-use crate::{Error, ErrorKind, Result, urn, wire};
+use crate::{Error, ErrorKind, Result, switch, urn, wire};
 
 /// Room for the recursion over the deepest value that is allowed, in a debug build too.
 const IO_STACK_BYTES: usize = 16 << 20;
@@ -64,10 +72,11 @@ impl Runtime {
             |error| Error::new(ErrorKind::Internal, format_args!("can't start the I/O thread: {error}"));
         let in_flight = Arc::new(InFlight::default());
         let mut io = tokio::runtime::Builder::new_current_thread();
-        let io = io.enable_all().on_thread_park(in_flight.clone().pacer()).build().map_err(failed)?;
-        if !matches!(backend, Backend::Engine { .. }) {
-            in_flight.hurry();
+        if matches!(backend, Backend::Engine { .. }) {
+            io.on_thread_park(in_flight.clone().pacer());
         }
+        let io = io.enable_all().build().map_err(failed)?;
+        let default_wait_limit = backend.wait_limit();
         let monitor: Option<Arc<dyn Monitor>> = match backend {
             Backend::Engine { monitor, engine } => {
                 let engine = if engine.is_empty() { &monitor } else { &engine };
@@ -79,20 +88,19 @@ impl Runtime {
         let mut state = State { switches: Switches::read(&settings.config)?, ..State::default() };
         state.work.wake_host = Some(Box::new(wake));
         // A mock may wait for another resource, so mocks have no limit.
-        let limit = |n| Semaphore::new(if monitor.is_some() { n } else { Semaphore::MAX_PERMITS });
-        let (registrations, invokes) = (limit(settings.in_flight()), limit(settings.in_flight()));
+        let limit = if monitor.is_some() { settings.in_flight() } else { Semaphore::MAX_PERMITS };
         let shared = Arc::new_cyclic(|shared| Shared {
             environment: Environment::read(),
             mocked: monitor.is_none(),
-            monitor: monitor.unwrap_or_else(|| Arc::new(mocks::Mocks::new(shared.clone()))),
+            default_wait_limit,
             io: io.handle().clone(),
-            setup: RwLock::new(Ok(Features::default())),
-            registrations,
-            invokes,
-            in_flight,
-            log_queue: tokio::sync::Mutex::new(()),
-            callback_server: OnceLock::new(),
-            nonce: [0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))).concat(),
+            gateway: Gateway::new(
+                monitor.unwrap_or_else(|| Arc::new(mocks::Mocks::new(shared.clone()))),
+                limit,
+                in_flight,
+            ),
+            endpoint: Endpoint::new(),
+            journal: Journal::default(),
             state: Mutex::new(state),
             settings,
         });
@@ -102,7 +110,11 @@ impl Runtime {
         let (stop, stopped) = oneshot::channel();
         let thread = std::thread::Builder::new().name("ferrule-io".to_owned()).stack_size(IO_STACK_BYTES);
         thread.spawn(move || io.block_on(stopped)).map_err(failed)?;
-        Ok(Self { shared, process: std::process::id(), stop: Some(stop) })
+        let runtime = Self { shared, process: std::process::id(), stop: Some(stop) };
+        if let Some(text) = std::env::var(switch::VARIABLE).ok().and_then(|value| switch::remark(&value)) {
+            runtime.log(LogMessage { severity: Severity::Warning, text, ..LogMessage::default() })?;
+        }
+        Ok(runtime)
     }
 
     /// The shared state, unless this is a forked child: it has no I/O thread, and the lock may be held for ever.
@@ -132,12 +144,13 @@ impl Runtime {
     pub fn declare(&self, declaration: Declaration) -> Result<ResourceId> {
         let shared = self.shared().map_err(|error| error.of(&declaration))?;
         let state = &mut *shared.lock();
-        if state.finished {
+        if state.phase != Phase::Running {
             let error =
                 Error::new(ErrorKind::Usage, "it was made after the program had finished").of(&declaration);
             state.fail(&error);
             return Err(error);
         }
+        state.work.progress += 1;
         state.resources.declare(declaration, state.turn, &shared.settings.dialect)
     }
 
@@ -181,7 +194,7 @@ impl Runtime {
     /// which names the resource and the user's line.
     pub fn fail(&self, resource: ResourceId, reason: &str) -> Result<Error> {
         let mut state = self.shared()?.lock();
-        let error = Error::new(ErrorKind::Value, reason).of(state.resources.identity(resource)?);
+        let error = Error::quoting(ErrorKind::Value, reason).of(state.resources.identity(resource)?);
         state.settle(resource, Err(error.clone()));
         Ok(error)
     }

@@ -20,6 +20,8 @@ pub(super) struct Registered {
     pub unanswered: Bytes,
     /// Whether missing outputs are unknown even in an update.
     pub unknown: bool,
+    /// Whether the engine failed or skipped its step, which fails the run.
+    pub failed: bool,
     /// The URNs that a remote component's outputs come from.
     pub sources: BTreeMap<String, Vec<String>>,
     pub plugin: Plugin,
@@ -36,6 +38,11 @@ impl Registered {
     pub fn bare(urn: &str, id: Option<&str>) -> Self {
         let id = id.filter(|id| !id.is_empty() && *id != crate::value::UNKNOWN);
         Self { urn: urn.to_owned(), id: id.map(str::to_owned), ..Self::default() }
+    }
+
+    /// Under `--continue-on-error` the program goes on with unknown outputs, and the engine skips the dependents.
+    pub fn failed(urn: &str, id: &str) -> Self {
+        Self { unknown: true, failed: true, ..Self::bare(urn, Some(id)) }
     }
 
     pub fn new(urn: &str, id: &str, inputs: &[u8], outputs: Option<Bytes>) -> Result<Self> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Runtime;
 use super::events::Ticket;
 use super::exchange::{Exchange, encode, fetch};
+use super::gateway::Lane;
 use super::links::Links;
 use super::lower::{Form, Lowered};
 use super::outputs::{Plugin, Registered};
@@ -74,7 +75,10 @@ impl Runtime {
                 let lowered = Links::new(&shared, None).await?.lower(outputs, Form::Plain).await?;
                 shared.warn(&identity, identity.position.as_ref(), lowered.warnings).await?;
                 let outputs = Some(encode(&lowered.properties)?);
-                shared.send_registration(proto::RegisterResourceOutputsRequest { urn, outputs }).await
+                shared
+                    .gateway
+                    .send(Lane::Registration, proto::RegisterResourceOutputsRequest { urn, outputs })
+                    .await
             };
             send.await.map_err(|error| error.of(format_args!("the outputs of {identity}")))
         }))
@@ -156,6 +160,9 @@ impl Pending {
         let (shared, identity) = (&links.shared, &self.identity);
         let mut warnings = std::mem::take(&mut self.warnings);
         warnings.append(&mut inputs.warnings);
+        if checks::holds_output_text(&identity.name) {
+            warnings.push(Warning::new(format!("its name {}", checks::OUTPUT_AS_TEXT)));
+        }
         if identity.kind == ResourceKind::Custom && kubernetes::applies_to(&identity.type_token) {
             let configured = match self.options.provider.and_then(|provider| links.get(provider)) {
                 Some(provider) => provider.field("enableServerSideApply").as_ref().and_then(kubernetes::flag),

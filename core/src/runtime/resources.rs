@@ -8,13 +8,14 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::events::Event;
 use super::outputs::Registered;
-use super::shared::{Shared, State, Waiters};
+use super::shared::{Shared, State};
+use super::work::Waiters;
 use crate::checks::Lifecycle;
 use crate::dialect::Dialect;
 use crate::input::{Input, ResourceId};
 use crate::options::{DescendantOptions, ResourceOptions};
 use crate::wire::proto::SourcePosition;
-use crate::{Error, ErrorKind, Result, urn};
+use crate::{Error, ErrorKind, Result, text, urn};
 
 /// Who manages a resource.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,7 +58,7 @@ impl Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.file, self.line)
+        write!(f, "{}:{}", text::inert(&self.file), self.line)
     }
 }
 
@@ -126,7 +127,7 @@ impl Identity {
 
 /// Names a resource, as every message does.
 fn describe(f: &mut fmt::Formatter<'_>, name: &str, type_token: &str, at: Option<&Position>) -> fmt::Result {
-    write!(f, "resource \"{name}\" ({type_token})")?;
+    write!(f, "resource \"{}\" ({})", text::inert(name), text::inert(type_token))?;
     at.iter().try_for_each(|position| write!(f, " at {position}"))
 }
 
@@ -142,6 +143,19 @@ impl fmt::Display for Identity {
     }
 }
 
+/// What a registration is waiting for, and why.
+#[derive(Clone, Copy)]
+pub(super) struct Parked {
+    pub waiter: ResourceId,
+    pub on: ResourceId,
+    /// Whether it needs only the list of that component's children.
+    pub for_children: bool,
+    /// The option that names it, in the user's spelling. Otherwise an input does.
+    pub option: Option<&'static str>,
+    /// The component that was named, if that stands for it.
+    pub component: Option<ResourceId>,
+}
+
 #[derive(Default)]
 pub(super) struct Record {
     pub identity: Arc<Identity>,
@@ -153,8 +167,7 @@ pub(super) struct Record {
     pub adopted: bool,
     /// A local component's lifecycle options, until a child turns out to have been given them.
     pub idle_options: Option<Box<Lifecycle>>,
-    /// The resource that its registration is parked on.
-    pub waits_for: Option<ResourceId>,
+    pub parked: Option<Box<Parked>>,
     pub waiters: Waiters,
     pub outcome: Option<Result<Arc<Registered>>>,
 }
@@ -170,6 +183,10 @@ impl Resources {
     pub fn get(&mut self, id: ResourceId) -> Result<&mut Record> {
         let missing = || Error::new(ErrorKind::Usage, "a resource of another run was used in this one");
         self.records.get_mut(id.0 as usize).ok_or_else(missing)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ResourceId, &Record)> {
+        (0..).map(ResourceId).zip(&self.records)
     }
 
     pub fn identity(&mut self, id: ResourceId) -> Result<Arc<Identity>> {
@@ -291,7 +308,9 @@ impl Resources {
     /// The resources that `start` waits for, one after another, starting with itself. Ends before it would repeat.
     pub fn wait_chain(&self, start: ResourceId) -> Vec<ResourceId> {
         let mut seen = std::collections::HashSet::new();
-        let chain = std::iter::successors(Some(start), |id| self.records.get(id.0 as usize)?.waits_for);
+        let chain = std::iter::successors(Some(start), |id| {
+            Some(self.records.get(id.0 as usize)?.parked.as_ref()?.on)
+        });
         chain.take_while(|id| seen.insert(*id)).collect()
     }
 }
@@ -305,21 +324,34 @@ impl State {
         let Some(record) = self.resources.get(id).ok().filter(|record| record.outcome.is_none()) else {
             return;
         };
+        let skipped = outcome
+            .as_ref()
+            .is_ok_and(|registered| registered.failed)
+            .then(|| Error::new(ErrorKind::Engine, "the engine failed or skipped it").of(&record.identity));
         record.initializing &= outcome.is_ok();
         record.outcome = Some(outcome.map(Arc::new));
-        record.waits_for = None;
+        record.parked = None;
+        self.work.progress += 1;
         self.work.wake(std::mem::take(&mut record.waiters));
         if record.watched {
             self.work.emit(Event::Settled(id));
+        }
+        skipped.iter().for_each(|error| self.fail(error));
+    }
+
+    pub fn initialized(&mut self, id: ResourceId) {
+        if let Ok(record) = self.resources.get(id) {
+            record.initializing = false;
+            self.work.wake(std::mem::take(&mut record.waiters));
         }
     }
 }
 
 impl Shared {
-    /// Waits until `check` has an answer about a resource. `waiter` is the resource on whose behalf it waits.
+    /// Waits until `check` has an answer about a resource. `parked` is there if a registration waits.
     pub async fn wait<T>(
         &self,
-        waiter: Option<ResourceId>,
+        parked: Option<Parked>,
         id: ResourceId,
         check: impl Fn(&Record) -> Option<Result<T>>,
     ) -> Result<T> {
@@ -327,8 +359,8 @@ impl Shared {
             let woken = {
                 let state = &mut *self.lock();
                 let answer = check(state.resources.get(id)?);
-                if let Some(waiter) = waiter {
-                    state.resources.get(waiter)?.waits_for = answer.is_none().then_some(id);
+                if let Some(parked) = parked {
+                    state.resources.get(parked.waiter)?.parked = answer.is_none().then(|| Box::new(parked));
                 }
                 match answer {
                     Some(answer) => return answer,
@@ -340,7 +372,7 @@ impl Shared {
     }
 
     /// Waits until a resource is registered.
-    pub async fn registered(&self, waiter: Option<ResourceId>, id: ResourceId) -> Result<Arc<Registered>> {
-        self.wait(waiter, id, |record| record.outcome.clone()).await
+    pub async fn registered(&self, parked: Option<Parked>, id: ResourceId) -> Result<Arc<Registered>> {
+        self.wait(parked, id, |record| record.outcome.clone()).await
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::dialect::Dialect;
 use crate::monitor::Monitor;
@@ -42,6 +43,13 @@ pub enum Backend {
     Mocks,
 }
 
+impl Backend {
+    /// How long a run may stand still, unless `ferrule:waitLimit` says otherwise.
+    pub(super) fn wait_limit(&self) -> Duration {
+        Duration::from_secs(if matches!(self, Self::Engine { .. }) { 1800 } else { 60 })
+    }
+}
+
 impl Settings {
     /// An update with no configuration.
     pub fn new(dialect: Dialect, project: impl Into<String>, stack: impl Into<String>) -> Self {
@@ -58,6 +66,8 @@ impl Settings {
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Switches {
     pub strict: bool,
+    /// Zero waits for ever.
+    pub wait_limit: Option<Duration>,
     pub server_side_apply: Option<bool>,
 }
 
@@ -72,7 +82,13 @@ impl Switches {
             Error::new(ErrorKind::Usage, "the configuration value ferrule:strict must be true or false")
         })?;
         let server_side_apply = get("kubernetes", "enableServerSideApply").and_then(|text| boolean(text));
-        Ok(Self { strict, server_side_apply })
+        let wait_limit = get("ferrule", "waitLimit").map(|text| {
+            text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or_else(|| {
+                let message = "the configuration value ferrule:waitLimit must be a number of seconds, or 0 for no limit";
+                Error::new(ErrorKind::Usage, message)
+            })
+        });
+        Ok(Self { strict, wait_limit: wait_limit.transpose()?, server_side_apply })
     }
 }
 

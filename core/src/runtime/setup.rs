@@ -4,8 +4,9 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::Runtime;
-use super::callbacks::Role;
+use super::endpoint::Role;
 use super::events::{Resolved, Ticket};
+use super::gateway::Lane;
 use super::shared::Shared;
 use crate::feature::{Feature, Features};
 use crate::monitor::{self, Request, Response, Status};
@@ -63,7 +64,7 @@ impl Runtime {
             root.filter(|root| resources.get(*root).is_ok_and(|record| record.submitted))
         };
         Ok(shared.clone().essential(async move {
-            let mut setup = shared.setup.write().await;
+            let mut setup = shared.gateway.setup.write().await;
             if let Some(root) = root {
                 // Its failure is the run's already.
                 shared.registered(None, root).await.ok();
@@ -77,7 +78,7 @@ impl Runtime {
     pub fn register_package(&self, package: Package) -> Result<Ticket> {
         let shared = self.shared()?.clone();
         Ok(shared.clone().command(async move {
-            require(shared.ready().await?, Feature::Parameterization, "parameterized packages")?;
+            require(shared.gateway.ready().await?, Feature::Parameterization, "parameterized packages")?;
             let Package { base_name, base_version: version, download_url, parameterization, extension } =
                 package;
             let mut request = proto::RegisterPackageRequest {
@@ -88,7 +89,7 @@ impl Runtime {
             };
             *(if extension { &mut request.extension } else { &mut request.parameterization }) =
                 parameterization;
-            let reference = shared.send(request).await?.r#ref;
+            let reference = shared.gateway.send(Lane::Call, request).await?.r#ref;
             if extension {
                 shared.lock().base_packages.insert(reference.clone(), base_name);
             }
@@ -101,7 +102,7 @@ impl Runtime {
         let shared = self.shared()?.clone();
         Ok(shared.clone().command(async move {
             let request = proto::RequirePulumiVersionRequest { pulumi_version_range: range };
-            let checked = shared.send(request).await;
+            let checked = shared.gateway.send(Lane::Call, request).await;
             checked.map_err(|error| error.within("the required Pulumi version"))?;
             Ok(Resolved::known(None))
         }))
@@ -110,9 +111,9 @@ impl Runtime {
     /// Asks whether the engine has a feature. The result is a boolean.
     pub fn supports(&self, feature: Feature) -> Result<Ticket> {
         let shared = self.shared()?.clone();
-        Ok(shared
-            .clone()
-            .command(async move { Ok(Resolved::known(Some(shared.ready().await?.has(feature).into()))) }))
+        Ok(shared.clone().command(async move {
+            Ok(Resolved::known(Some(shared.gateway.ready().await?.has(feature).into())))
+        }))
     }
 }
 
@@ -132,7 +133,7 @@ async fn announce(
     };
     require(features, feature, user)?;
     shared.start_callback_server()?;
-    let callback = shared.callback(role, function.0);
+    let callback = shared.endpoint.callback(role, function.0);
     let request = match what {
         StackCallback::Transform => Request::RegisterStackTransform(callback),
         StackCallback::InvokeTransform => Request::RegisterStackInvokeTransform(callback),
@@ -149,6 +150,7 @@ async fn announce(
         }
     };
     shared
+        .gateway
         .monitor
         .send(request)
         .await
@@ -168,7 +170,7 @@ pub(super) fn require(features: Features, feature: Feature, user: impl Display) 
 
 /// Asks the engine what it supports. It is the first task of a run, so every other one waits for it.
 pub(super) async fn negotiate(shared: Arc<Shared>) -> Result<()> {
-    let mut setup = shared.setup.write().await;
+    let mut setup = shared.gateway.setup.write().await;
     *setup = ask_features(&shared)
         .await
         .map_err(|status| Error::from(status).of("asking what the engine supports"));
@@ -176,14 +178,14 @@ pub(super) async fn negotiate(shared: Arc<Shared>) -> Result<()> {
 }
 
 async fn ask_features(shared: &Shared) -> Result<Features, Status> {
-    match shared.monitor.send(Request::GetDeploymentInfo(())).await {
+    match shared.gateway.monitor.send(Request::GetDeploymentInfo(())).await {
         Ok(Response::GetDeploymentInfo(info)) => Ok(Feature::all()
             .filter(|feature| info.supported_features.contains(&(*feature as i32)))
             .collect()),
         Ok(_) | Err(Status::Unimplemented) => {
             let questions = Feature::NAMED.map(|(feature, id)| {
                 let (monitor, request) =
-                    (shared.monitor.clone(), proto::SupportsFeatureRequest { id: id.to_owned() });
+                    (shared.gateway.monitor.clone(), proto::SupportsFeatureRequest { id: id.to_owned() });
                 (feature, tokio::spawn(async move { monitor::call(&*monitor, request).await }))
             });
             let mut features = Vec::new();

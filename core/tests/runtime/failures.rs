@@ -3,9 +3,9 @@ use std::net::TcpListener;
 use ferrule_core::ErrorKind;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::feature::Feature;
-use ferrule_core::input::{Input, Refusal};
+use ferrule_core::input::{Input, Refusal, ResourceId};
 use ferrule_core::monitor::Request;
-use ferrule_core::options::CallbackId;
+use ferrule_core::options::{CallbackId, Kind, ResourceOptions, SPECS};
 use ferrule_core::runtime::{Backend, Settings, StackCallback};
 use serde_json::json;
 
@@ -15,26 +15,73 @@ fn lacking(feature: Feature) -> Program {
     Program::with(Dialect::NODE, Engine { lacks: vec![feature], ..Engine::default() }, |_| {})
 }
 
+/// Runs a resource that goes wrong, with a child, a dependent and a bystander. Says which of those were sent.
+fn around(name: &str) -> (Program, [bool; 3]) {
+    let program = Program::new(Dialect::NODE);
+    let broken = program.add(thing(name), fields(json!({"v": 1})), vec![]);
+    program.add(under(broken, thing("child")), vec![], vec![]);
+    program.add(thing("dependent"), vec![], field("dependsOn", Input::Resource(broken)));
+    program.add(thing("bystander"), vec![], vec![]);
+    let error = program.finish().unwrap_err();
+    assert!(
+        error.message().starts_with(&format!("resource \"{name}\" (lab:index:Thing) at /my shop/main.py:7"))
+    );
+    assert!(!program.engine.seen.lock().unwrap().contains(&Request::SignalAndWaitForShutdown(())));
+    let sent = ["child", "dependent", "bystander"].map(|name| program.find(name).is_some());
+    (program, sent)
+}
+
 #[test]
-fn a_failure_takes_exactly_its_dependents_and_the_shutdown_signal() {
-    for name in ["refused", "skipped"] {
-        let program = Program::new(Dialect::NODE);
-        let broken = program.add(thing(name), vec![], vec![]);
-        program.add(under(broken, thing("child")), vec![], vec![]);
-        program.add(thing("dependent"), vec![], field("dependsOn", Input::Resource(broken)));
-        program.add(thing("bystander"), vec![], vec![]);
-        let error = program.finish().unwrap_err();
-        assert!(
-            error
-                .message()
-                .starts_with(&format!("resource \"{name}\" (lab:index:Thing) at /my shop/main.py:7"))
-        );
-        assert_eq!(
-            ["child", "dependent", "bystander"].map(|name| program.find(name).is_some()),
-            [false, false, true]
-        );
-        assert!(!program.engine.seen.lock().unwrap().contains(&Request::SignalAndWaitForShutdown(())));
+fn a_refusal_takes_exactly_its_dependents_and_the_shutdown_signal() {
+    assert_eq!(around("refused").1, [false, false, true]);
+}
+
+#[test]
+fn a_step_that_the_engine_failed_has_unknown_outputs_and_still_fails_the_run() {
+    let (program, sent) = around("skipped");
+    assert_eq!(sent, [true, true, true]);
+    assert_eq!(names(&program.request("dependent").dependencies), ["skipped"]);
+    let output = program.runtime.output(ResourceId(1), "v").unwrap();
+    assert_eq!((output.known, output.value), (false, None));
+}
+
+#[test]
+fn a_secret_in_any_option_that_travels_in_the_clear_is_an_error_naming_the_option() {
+    let secret = || Input::secret("hunter2".into());
+    let inside = |key| Input::Map(field(key, secret()));
+    let aliases = ["name", "type", "stack", "project", "parent"].map(|part| ("aliases", inside(part)));
+    let whole = SPECS.iter().filter(|spec| !matches!(spec.kind, Kind::Value | Kind::Transformations));
+    let others = [
+        ("aliases", Input::List(vec![output(Some(secret()), &[])])),
+        ("aliases", Input::secret(Input::List(vec!["hunter2".into()]))),
+        ("ignoreChanges", Input::List(vec![secret()])),
+        ("customTimeouts", inside("create")),
+        ("envVarMappings", inside("A")),
+        ("hooks", inside("beforeCreate")),
+        ("descendants", inside("type")),
+    ];
+    for (option, value) in whole.map(|spec| (spec.camel, secret())).chain(aliases).chain(others) {
+        let error = ResourceOptions::parse(field(option, value), &Dialect::NODE).unwrap_err();
+        assert!(error.message().starts_with(&format!("the option {option} ")), "{error}");
+        assert!(!error.message().contains("hunter2"));
     }
+}
+
+#[test]
+fn status_zero_needs_a_finish_that_succeeded_and_no_signal() {
+    let program = Program::new(Dialect::NODE);
+    let objection = |open| program.runtime.objection("with exit", open).map(|error| error.to_string());
+    let late = program.runtime.declare(thing("late")).unwrap();
+    assert!(objection(None).unwrap().starts_with("the program ended with exit before resource \"late\""));
+    program.send(late, vec![], vec![]);
+    assert!(objection(None).is_some());
+    program.finish().unwrap();
+    assert_eq!(objection(None), None);
+    assert!(objection(Some("an apply")).unwrap().contains("before an apply was done"));
+
+    let program = Program::new(Dialect::NODE);
+    program.runtime.interrupt("SIGTERM");
+    assert!(program.finish().unwrap_err().message().contains("interrupted by SIGTERM"));
 }
 
 #[test]

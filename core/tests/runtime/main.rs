@@ -7,4 +7,5 @@ mod dependencies;
 mod failures;
 mod harness;
 mod requests;
+mod waiting;
 mod warnings;

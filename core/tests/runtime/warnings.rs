@@ -54,3 +54,37 @@ fn a_damaged_value_is_sent_with_a_warning_that_has_its_path() {
     assert_eq!(program.inputs("a"), json!({"spec": {"until": {}}}).into());
     assert!(program.logs()[0].contains("property `spec.until` is a Date"));
 }
+
+#[test]
+fn an_outputs_placeholder_in_a_value_key_or_name_is_a_warning() {
+    let placeholder = "db-Calling [toString] on an output";
+    let program = Program::new(Dialect::NODE);
+    program.add(
+        thing("a"),
+        fields(json!({"urls": [placeholder], "text": "Calling all cars, calling all cars"})),
+        vec![],
+    );
+    program.add(thing("b"), fields(json!({"tags": {placeholder: 1}})), vec![]);
+    program.add(thing(placeholder), vec![], vec![]);
+    program.finish().unwrap();
+    let logs = program.logs();
+    assert_eq!(logs.len(), 3);
+    for place in ["property `urls[0]`", "property `tags`", "its name"] {
+        assert!(logs.iter().any(|log| log.contains(&format!("{place} holds the placeholder"))), "{logs:?}");
+    }
+}
+
+#[test]
+fn names_and_paths_stay_text_in_warnings_and_in_strict_errors() {
+    let hostile = "a\x1b[2J<{%fg 1%}>\nerror: x\u{202e}\u{9b}";
+    for strict in [false, true] {
+        let program = Program::with(Dialect::NODE, Engine::default(), |settings| {
+            settings.config.insert("ferrule:strict".into(), strict.to_string());
+        });
+        program.add(thing(hostile), vec![], fields(json!({"ignoreChanges": [format!("{hostile}.")]})));
+        let outcome = program.finish();
+        let text = if strict { outcome.unwrap_err().to_string() } else { program.logs().concat() };
+        assert!(text.contains(r"a\u{1b}[2J<\{%fg 1%}>\nerror: x\u{202e}\u{9b}"), "{text}");
+        assert!(!text.contains(['\x1b', '\n', '\u{202e}', '\u{9b}']) && !text.contains("<{%"), "{text}");
+    }
+}

@@ -1,0 +1,40 @@
+//! The official SDKs that Ferrule follows, and what it says about anything newer.
+
+use std::fmt::Display;
+
+use crate::dialect::Dialect;
+use crate::{Error, ErrorKind};
+
+/// The newest `pulumi` on PyPI that Ferrule has been compared with.
+pub const PYTHON: &str = "3.272.0";
+/// The newest `@pulumi/pulumi` that Ferrule has been compared with.
+pub const NODE: &str = "3.279.0";
+
+/// The error for a name, option or argument that Ferrule lacks. `what` names it, as in "the option `retries`".
+/// `installed` is the version of the official package beside Ferrule, if there is one.
+pub fn unknown(what: impl Display, dialect: &Dialect, installed: Option<&str>) -> Error {
+    let (package, known) =
+        if *dialect == Dialect::NODE { ("@pulumi/pulumi", NODE) } else { ("pulumi", PYTHON) };
+    let installed = installed.unwrap_or("none");
+    Error::new(
+        ErrorKind::Unsupported,
+        format_args!(
+            "Ferrule {} does not have {what}. It follows {package} {known}, and {installed} is installed. \
+             Update Ferrule, or set FERRULE=off to run with the official SDK",
+            crate::VERSION
+        ),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_message_has_the_name_both_versions_and_the_way_back() {
+        let error = unknown("the option `retries`", &Dialect::NODE, Some("3.300.0"));
+        for part in ["`retries`", NODE, "3.300.0", "FERRULE=off"] {
+            assert!(error.message().contains(part), "{error}");
+        }
+    }
+}
