@@ -1,10 +1,11 @@
 //! One run of a program.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use ferrule_core::config;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::input::ResourceId;
 use ferrule_core::recording::Target;
@@ -115,13 +116,11 @@ impl Run {
             monitor: required("PULUMI_MONITOR")?,
             engine: optional("PULUMI_ENGINE").unwrap_or_default(),
         };
-        let config =
-            optional("PULUMI_CONFIG").map_or(Ok(BTreeMap::new()), |json| serde_json::from_str(&json));
         let parallel = optional("PULUMI_PARALLEL").map_or(Ok(0), |text| text.parse());
         let settings = Settings {
             dry_run: required("PULUMI_DRY_RUN")?.parse().map_err(|_| malformed("PULUMI_DRY_RUN"))?,
             parallel: parallel.map_err(|_| malformed("PULUMI_PARALLEL"))?,
-            config: config.map_err(|_| malformed("PULUMI_CONFIG"))?,
+            config: config::values(&optional(config::VALUES_VARIABLE).unwrap_or_default())?,
             ..Settings::new(Dialect::NEUTRAL, required("PULUMI_PROJECT")?, required("PULUMI_STACK")?)
         };
         Self::start(settings, backend)
@@ -188,9 +187,7 @@ impl Run {
         inputs: HashMap<String, Value>,
         options: ResourceOptions,
     ) -> Result<()> {
-        let mut options = self.fields(options.into_entries())?;
-        // The declaration has the providers, as the list that it takes.
-        options.retain(|(name, _)| name != "providers");
+        let options = self.fields(options.into_entries())?;
         let registration = Registration { inputs: self.fields(inputs)?, options, package_ref: String::new() };
         Ok(self.runtime.register(self.id_of(resource)?, registration, None)?)
     }

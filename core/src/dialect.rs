@@ -37,6 +37,14 @@ pub struct Dialect {
     pub read_id_needs_engine: bool,
     /// An invoke lets the engine wait for its dependencies, where the engine can.
     pub sends_invoke_dependencies: bool,
+    /// `false`, `0` and `""` leave an option unset, unless it takes such a value. Otherwise an integer can be a flag.
+    pub falsy_is_unset: bool,
+    /// Merging joins any two options of which one is a list, and an explicit "no value" overrides any other.
+    pub merges_by_value: bool,
+    /// `True` and `False` are booleans in the configuration too.
+    pub capitalizes_booleans: bool,
+    /// A URN that a program works out leaves the stack's own type out, as the engine's do.
+    pub urns_skip_the_root: bool,
 }
 
 impl Dialect {
@@ -58,6 +66,10 @@ impl Dialect {
         always_sends_timeouts: false,
         read_id_needs_engine: true,
         sends_invoke_dependencies: true,
+        falsy_is_unset: false,
+        merges_by_value: false,
+        capitalizes_booleans: true,
+        urns_skip_the_root: false,
     };
 
     /// The official Node SDK.
@@ -78,8 +90,13 @@ impl Dialect {
         always_sends_timeouts: true,
         read_id_needs_engine: false,
         sends_invoke_dependencies: false,
+        falsy_is_unset: true,
+        merges_by_value: true,
+        capitalizes_booleans: false,
+        urns_skip_the_root: true,
     };
 
     /// For a language with no official SDK to follow.
-    pub const NEUTRAL: Self = Self { snake_case: false, read_id_needs_engine: false, ..Self::PYTHON };
+    pub const NEUTRAL: Self =
+        Self { snake_case: false, read_id_needs_engine: false, urns_skip_the_root: true, ..Self::PYTHON };
 }

@@ -4,8 +4,10 @@
 //! sees only the monitor trait, and bindings see only the runtime.
 
 pub mod checks;
+pub mod config;
 pub mod dialect;
 mod error;
+pub mod exports;
 pub mod feature;
 pub mod grpc;
 pub mod input;

@@ -1,5 +1,7 @@
 //! URNs, type tokens and provider references.
 
+use crate::dialect::Dialect;
+
 /// The type of a stack's root resource.
 pub const STACK_TYPE: &str = "pulumi:pulumi:Stack";
 /// What the type of a provider resource starts with; its package follows.
@@ -46,6 +48,26 @@ pub fn create(stack: &str, project: &str, parent: &str, type_token: &str, name: 
     }
 }
 
+/// The URN that a program works out with `createUrn`. It follows the official SDK, which differs from [`create`]:
+/// a parent's stack and project win, and all of the parent's URN up to its last `::` is kept.
+pub fn for_program(
+    stack: &str,
+    project: &str,
+    parent: Option<&str>,
+    type_token: &str,
+    name: &str,
+    dialect: &Dialect,
+) -> String {
+    let lineage = parent.map(|parent| parent.rsplit_once("::").map_or("", |(lineage, _)| lineage));
+    let is_root = |lineage: &str| {
+        lineage.is_empty() || lineage.strip_suffix(STACK_TYPE).is_some_and(|rest| rest.ends_with("::"))
+    };
+    match lineage.filter(|lineage| !(dialect.urns_skip_the_root && is_root(lineage))) {
+        Some(lineage) => format!("{lineage}${type_token}::{name}"),
+        None => create(stack, project, "", type_token, name),
+    }
+}
+
 /// The package of a three-part type or function token.
 pub fn package_of(token: &str) -> Option<&str> {
     let (package, rest) = token.split_once(':')?;
@@ -69,6 +91,14 @@ mod tests {
         assert_eq!(child, "urn:pulumi:dev::shop::a:b:Group$a:b:Thing::x::y");
         let parsed = Urn::parse(&child).unwrap();
         assert_eq!((parsed.type_token(), parsed.name), ("a:b:Thing", "x::y"));
+    }
+
+    #[test]
+    fn only_node_leaves_the_root_out_of_a_programs_urn() {
+        let root = create("dev", "shop", "", STACK_TYPE, "shop-dev");
+        let urn = |dialect| for_program("test", "app", Some(&root), "a:b:Thing", "x", &dialect);
+        assert_eq!(urn(Dialect::NODE), "urn:pulumi:test::app::a:b:Thing::x");
+        assert_eq!(urn(Dialect::PYTHON), "urn:pulumi:dev::shop::pulumi:pulumi:Stack$a:b:Thing::x");
     }
 
     #[test]

@@ -5,8 +5,13 @@ pub trait Schema {
     /// What values of this type look like.
     fn shape(&self) -> Shape<'_>;
 
-    /// For a resource's inputs: whether the resource has an output of this name, in either spelling. Providers may
-    /// heed such a path, so it isn't wrong.
+    /// For a resource's inputs: all of that resource's outputs, if they are known for certain.
+    fn outputs(&self) -> Option<Vec<Field<'_>>> {
+        None
+    }
+
+    /// For a resource's inputs, where [`outputs`](Self::outputs) can't list them: whether the resource has an output
+    /// of this name, in either spelling.
     fn has_output(&self, _name: &str) -> bool {
         false
     }

@@ -1,6 +1,8 @@
 //! Resource options: their definition, parsing and merging.
 
+mod habits;
 pub(crate) mod kinds;
+pub mod merging;
 mod table;
 mod types;
 
@@ -37,7 +39,7 @@ pub enum Kind {
     Dependencies,
     /// A provider resource.
     Provider,
-    /// Provider resources, keyed by package. A binding turns a list into that form.
+    /// Provider resources, keyed by package. The runtime takes a list too.
     Providers,
     /// URNs, and maps with any of `name`, `type`, `stack`, `project` and `parent` (empty for "no parent").
     Aliases,
@@ -202,20 +204,22 @@ impl ResourceOptions {
     /// Reads options from a binding, named in the dialect's spelling. Empty values leave an option unset.
     /// Also returns a remark on each unknown name, if the dialect tolerates those.
     pub fn parse(fields: Fields, dialect: &Dialect) -> Result<(Self, Vec<String>)> {
-        let (mut options, mut unknown) = (Self::default(), Vec::new());
+        let (mut options, mut remarks) = (Self::default(), Vec::new());
         for (name, input) in fields {
-            if matches!(input, Input::Absent | Input::Null) {
-                continue;
-            }
             match SPECS.iter().find(|spec| spec.name(dialect) == name) {
-                Some(spec) => options.set(spec, input).map_err(|mismatch| {
-                    Error::new(ErrorKind::Type, format_args!("the option {name} {mismatch}"))
-                })?,
-                None if dialect.tolerates_unknown_options => unknown.push(unknown_option(&name, dialect)),
+                Some(spec) => {
+                    let Some(input) = habits::normalize(spec, input, dialect, &mut remarks) else { continue };
+                    options.set(spec, input).map_err(|mismatch| {
+                        Error::new(ErrorKind::Type, format_args!("the option {name} {mismatch}"))
+                    })?;
+                }
+                None if matches!(input, Input::Absent | Input::Null) => {}
+                None if dialect.falsy_is_unset && habits::is_falsy(&input) => {}
+                None if dialect.tolerates_unknown_options => remarks.push(unknown_option(&name, dialect)),
                 None => return Err(Error::new(ErrorKind::Type, unknown_option(&name, dialect))),
             }
         }
-        Ok((options, unknown))
+        Ok((options, remarks))
     }
 }
 
@@ -268,6 +272,26 @@ mod tests {
     fn false_among_dependencies_is_skipped() {
         let (options, _) = parse(json!({"dependsOn": [false, null]}), &Dialect::NODE).unwrap();
         assert_eq!(options.depends_on, []);
+    }
+
+    #[test]
+    fn each_language_has_its_own_loose_values() {
+        let node = json!({"ignoreChanges": false, "version": "", "protect": false, "x": 0});
+        let parsed = parse(node, &Dialect::NODE).unwrap();
+        assert_eq!(parsed, (options(json!({"protect": false})), vec![]));
+        let parsed = parse(json!({"protect": 1, "delete_before_replace": null}), &Dialect::PYTHON).unwrap();
+        assert_eq!(parsed.0, options(json!({"protect": true})));
+    }
+
+    #[test]
+    fn node_sends_a_urn_once_and_remarks_on_a_stray_part_of_an_alias() {
+        let (parsed, remarks) =
+            parse(json!({"aliases": ["u", {"name": "a", "nmae": 1}, "u"]}), &Dialect::NODE).unwrap();
+        assert_eq!(parsed, options(json!({"aliases": ["u", {"name": "a"}]})));
+        assert_eq!(
+            remarks,
+            ["`nmae` is not a part of an alias; expected name, type, parent, stack, project"]
+        );
     }
 
     #[test]

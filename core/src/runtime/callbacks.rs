@@ -100,7 +100,7 @@ pub(super) fn described<const N: usize>(options: [(&str, &str); N]) -> Described
 
 /// Reads the options that a transform returned, and waits for what they name.
 async fn returned_options(shared: &Arc<Shared>, fields: Fields) -> Result<(Links, ResourceOptions)> {
-    let (mut options, _) = ResourceOptions::parse(fields, &shared.settings.dialect)?;
+    let (mut options, _) = shared.lock().resources.parse_options(fields, &shared.settings.dialect)?;
     checks::repair_paths(&mut options);
     // The engine keeps the parent, and it may be the very resource that is being transformed.
     options.parent = None;

@@ -81,8 +81,10 @@ impl Invocation {
     /// Chooses the provider and waits for what the options name.
     async fn prepare(&mut self, shared: &Arc<Shared>) -> Result<(Links, ResourceOptions)> {
         // Programs pass a resource's options to an invoke, so other names are normal here.
-        let (mut options, _) =
-            ResourceOptions::parse(std::mem::take(&mut self.options), &shared.settings.dialect)?;
+        let (mut options, _) = shared
+            .lock()
+            .resources
+            .parse_options(std::mem::take(&mut self.options), &shared.settings.dialect)?;
         if let (None, Some(parent)) = (options.provider, options.parent) {
             let state = &mut *shared.lock();
             let base = state.base_packages.get(&self.package_ref).map(String::as_str);

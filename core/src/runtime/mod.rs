@@ -35,7 +35,7 @@ pub use exchange::GET_RESOURCE;
 pub use invoke::Invocation;
 pub use log::LogMessage;
 pub use register::Registration;
-pub use registry::best_version;
+pub use registry::{Registry, best_version};
 pub use resources::{Declaration, Position, ResourceKind};
 pub use settings::{Backend, MAX_IN_FLIGHT, Settings};
 pub use setup::{Package, StackCallback};

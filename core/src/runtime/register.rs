@@ -96,7 +96,7 @@ impl Pending {
     ) -> Result<Box<Self>> {
         let dialect = &shared.settings.dialect;
         let Registration { mut inputs, options, package_ref } = registration;
-        let (mut options, remarks) = ResourceOptions::parse(options, dialect)?;
+        let (mut options, remarks) = shared.lock().resources.parse_options(options, dialect)?;
         let mut warnings = Vec::from_iter(remarks.into_iter().map(Warning::new));
         if dialect.drops_id_and_urn {
             inputs.retain(|(name, _)| name != "id" && name != "urn");

@@ -12,7 +12,7 @@ use super::shared::{Shared, State};
 use super::work::Waiters;
 use crate::checks::Lifecycle;
 use crate::dialect::Dialect;
-use crate::input::{Input, ResourceId};
+use crate::input::{Fields, Input, ResourceId};
 use crate::options::{DescendantOptions, ResourceOptions};
 use crate::wire::proto::SourcePosition;
 use crate::{Error, ErrorKind, Result, text, urn};
@@ -253,6 +253,24 @@ impl Resources {
         identity.type_token.strip_prefix(urn::PROVIDER_PREFIX).map(str::to_owned).ok_or_else(|| {
             Error::new(ErrorKind::Type, format_args!("expected a provider resource, but got the {identity}"))
         })
+    }
+
+    /// Parses options whose `providers` may be a list, which only the run can key by package.
+    pub fn parse_options(
+        &mut self,
+        mut fields: Fields,
+        dialect: &Dialect,
+    ) -> Result<(ResourceOptions, Vec<String>)> {
+        for (_, input) in fields.iter_mut().filter(|(name, _)| name == "providers") {
+            if let Input::List(providers) = input {
+                let keyed = std::mem::take(providers).into_iter().map(|provider| match provider {
+                    Input::Resource(id) => Ok((self.package_of(id)?, provider)),
+                    other => Ok((String::new(), other)),
+                });
+                *input = Input::Map(keyed.collect::<Result<_>>()?);
+            }
+        }
+        ResourceOptions::parse(fields, dialect)
     }
 
     fn choose_providers(
