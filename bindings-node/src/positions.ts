@@ -1,7 +1,7 @@
 // Places in the user's source. A source map is read only when a place in its file is asked for.
 
 import { readFileSync } from "node:fs";
-import { SourceMap } from "node:module";
+import { findSourceMap, SourceMap } from "node:module";
 import * as path from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
@@ -12,11 +12,23 @@ export interface Position {
   column: number;
 }
 
-/** Functions that give the source map of a file that was compiled in this process. */
-export const sourceMapProviders: ((file: string) => string | undefined)[] = [];
-
-type Mapper = (line: number, column: number) => Position;
+type Mapper = (line: number, column: number, site?: NodeJS.CallSite) => Position;
 const mappers = new Map<string, Mapper>();
+
+/** The code that Ferrule compiled, by the file or URL that it runs as. */
+const compiled = new Map<string, string>();
+let nextCompiled: (() => [string, string] | undefined) | undefined;
+
+/** Says that `file` is about to run as `code`, which ends with its source map. */
+export function noteCompiled(file: string, code: string): void {
+  compiled.set(file, code);
+  mappers.delete(file);
+}
+
+/** Names the source of what another thread compiles. `next` gives a URL and its code, for as long as there are any. */
+export function expectCompiled(next: () => [string, string] | undefined): void {
+  nextCompiled = next;
+}
 
 const PACKAGES = `${path.sep}node_modules${path.sep}`;
 
@@ -24,44 +36,85 @@ export function isLibrary(file: string): boolean {
   return file.startsWith(__dirname) || file.includes(PACKAGES);
 }
 
-/** The source map that a file names in its last comment, and the URL that its sources are relative to. */
-function linkedMap(file: string): [string, URL] | undefined {
-  const link = /\/\/# sourceMappingURL=(\S+)\s*$/.exec(readFileSync(file, "utf8"))?.[1];
-  if (!link) return undefined;
-  const base = pathToFileURL(file);
-  if (link.startsWith("data:")) return [Buffer.from(link.slice(link.indexOf(",")), "base64").toString(), base];
-  return [readFileSync(new URL(link, base), "utf8"), new URL(link, base)];
+function asPath(script: string): string {
+  return script.startsWith("file:") ? fileURLToPath(script) : script;
 }
 
-function makeMapper(script: string): Mapper {
-  const file = script.startsWith("file:") ? fileURLToPath(script) : script;
-  const unmapped: Mapper = (line, column) => ({ file, line, column });
+/** The source map that `code` names in its last comment, and the URL that its sources are relative to. */
+function linkedMap(code: string, file: string): [SourceMap, URL] | undefined {
+  const link = /^\/\/# sourceMappingURL=(\S+)\s*$/.exec(code.slice(code.lastIndexOf("//# sourceMappingURL=")))?.[1];
+  if (!link) return undefined;
+  const isInline = link.startsWith("data:");
+  const base = isInline ? pathToFileURL(file) : new URL(link, pathToFileURL(file));
+  const text = isInline ? Buffer.from(link.slice(link.indexOf(",")), "base64") : readFileSync(base);
+  return [new SourceMap(JSON.parse(text.toString())), base];
+}
+
+/** @param base What the map's sources are relative to. Without it, the source is `file` itself. */
+function mapperOf(file: string, map?: SourceMap, base?: URL): Mapper {
+  return (line, column) => {
+    const entry = map?.findEntry(line - 1, column - 1);
+    if (!entry || !("originalLine" in entry) || entry.originalLine === undefined) return { file, line, column };
+    const source = base && URL.canParse(entry.originalSource, base.href) && new URL(entry.originalSource, base);
+    const original = source && source.protocol === "file:" ? fileURLToPath(source) : file;
+    return { file: original, line: entry.originalLine + 1, column: entry.originalColumn + 1 };
+  };
+}
+
+/** Where someone else's stack traces put a call. Jest and Vitest show their source maps in no other way. */
+function formattedPosition(site: NodeJS.CallSite, file: string): Position | undefined {
   try {
-    const provided = sourceMapProviders.map((provider) => provider(file)).find(Boolean);
-    const [text, base] = provided ? [provided] : (linkedMap(file) ?? []);
-    if (!text) return unmapped;
-    const map = new SourceMap(JSON.parse(text));
-    return (line, column) => {
-      const entry = map.findEntry(line - 1, column - 1);
-      if (!("originalLine" in entry)) return unmapped(line, column);
-      const source = base && new URL(entry.originalSource, base);
-      const original = source?.protocol === "file:" ? fileURLToPath(source) : file;
-      return { file: original, line: entry.originalLine + 1, column: entry.originalColumn + 1 };
-    };
+    // Jest runs tests in a realm of their own, and formats their traces in the main one.
+    const format = Error.prepareStackTrace ?? require("node:vm").runInThisContext("Error").prepareStackTrace;
+    const frame = format(new Error(), [site]).trimEnd().split("\n").at(-1);
+    const [, named, bare, line, column] = /^\s*at (?:.*? \((.+)(?=.*\)$)|(.+)):(\d+):(\d+)\)?$/.exec(frame) ?? [];
+    // A folder's name may hold what looks like the start of a frame's parentheses.
+    const source = frame.includes(`${file}:`) ? file : asPath(named ?? bare);
+    return line && path.isAbsolute(source) ? { file: source, line: Number(line), column: Number(column) } : undefined;
   } catch {
-    // Without a readable map, the place in the file that ran is still right.
-    return unmapped;
+    return undefined;
   }
 }
 
-export function original(script: string, line: number, column: number): Position {
+/** For a script that Ferrule didn't compile, and whose map Node doesn't know. */
+function foreignMapper(file: string): Mapper {
+  let onDisk = mapperOf(file);
+  try {
+    const [map, base] = linkedMap(readFileSync(file, "utf8"), file) ?? [];
+    onDisk = mapperOf(file, map, base);
+  } catch {
+    // Without a readable map, the place in the file that ran is still right.
+  }
+  const known = new Map<string, Position>();
+  return (line, column, site) => {
+    if (!site || Error.prepareStackTrace === formatStack) return onDisk(line, column);
+    const key = `${line}:${column}`;
+    let position = known.get(key) ?? formattedPosition(site, file);
+    const isMapped = position && (position.file !== file || position.line !== line || position.column !== column);
+    if (!position || !isMapped) position = onDisk(line, column);
+    known.set(key, position);
+    return position;
+  };
+}
+
+function makeMapper(script: string): Mapper {
+  for (let next; (next = nextCompiled?.());) compiled.set(...next);
+  const file = asPath(script);
+  const code = compiled.get(script) ?? compiled.get(file);
+  if (code) return mapperOf(file, linkedMap(code, file)?.[0]);
+  // Node keeps the maps of what a loader such as tsx has compiled.
+  const map = script ? findSourceMap(script) : undefined;
+  return map ? mapperOf(file, map, pathToFileURL(file)) : foreignMapper(file);
+}
+
+function mapperFor(script: string): Mapper {
   let mapper = mappers.get(script);
   if (!mapper) mappers.set(script, (mapper = makeMapper(script)));
-  return mapper(line, column);
+  return mapper;
 }
 
 function positionOf(site: NodeJS.CallSite): Position {
-  return original(site.getFileName() ?? "", site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0);
+  return mapperFor(site.getFileName() ?? "")(site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0, site);
 }
 
 function callSites(limit: number, below: CallableFunction | NewableFunction): NodeJS.CallSite[] {
@@ -90,18 +143,20 @@ export function callerOf(callee: CallableFunction | NewableFunction): Position |
   return site?.getFileName()?.startsWith(__dirname) === false ? positionOf(site) : undefined;
 }
 
+function formatStack(error: Error, sites: NodeJS.CallSite[]): string {
+  const frames = sites.map((site) => {
+    const script = site.getFileName();
+    if (!script || script.startsWith("node:") || isLibrary(script)) return `\n    at ${site}`;
+    const [ranLine, ranColumn] = [site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0];
+    const { file, line, column } = mapperFor(script)(ranLine, ranColumn);
+    return `\n    at ${String(site).replace(`${script}:${ranLine}:${ranColumn}`, () => `${file}:${line}:${column}`)}`;
+  });
+  return Error.prototype.toString.call(error) + frames.join("");
+}
+
 /** Makes stack traces name the source of compiled files. */
 export function mapStackTraces(): void {
-  Error.prepareStackTrace = (error, sites) => {
-    const frames = sites.map((site) => {
-      const script = site.getFileName();
-      if (!script || script.startsWith("node:") || isLibrary(script)) return `\n    at ${site}`;
-      const { file, line, column } = positionOf(site);
-      const ran = `${script}:${site.getLineNumber()}:${site.getColumnNumber()}`;
-      return `\n    at ${String(site).replace(ran, () => `${file}:${line}:${column}`)}`;
-    });
-    return Error.prototype.toString.call(error) + frames.join("");
-  };
+  Error.prepareStackTrace = formatStack;
 }
 
 /** Where each function is defined. It starts the inspector, so it is for error messages only. */
@@ -123,7 +178,7 @@ export function definitionsOf(functions: unknown[]): (Position | undefined)[] {
     const facts = ask("Runtime.getProperties", { objectId })?.internalProperties;
     const place = facts?.find(({ name }: any) => name === "[[FunctionLocation]]")?.value.value;
     const script = scripts.get(place?.scriptId);
-    return script ? original(script, place.lineNumber + 1, place.columnNumber + 1) : undefined;
+    return script ? mapperFor(script)(place.lineNumber + 1, place.columnNumber + 1) : undefined;
   });
   Reflect.deleteProperty(globalThis, "ferruleSubject");
   session.disconnect();

@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,9 @@ class Project:
 
     def run(self, **env):
         return launch(self.folder, env={"FERRULE_CACHE_DIR": str(self.cache), **env})
+
+    def entries(self):
+        return [path for path in (self.cache / "typescript").iterdir() if path.is_file()]
 
     def loads_the_compiler(self, **env):
         run = self.run(**env)
@@ -106,7 +110,7 @@ def test_transpile_only_skips_the_check_and_does_not_vouch_for_the_program(proje
 
 def test_the_cache_is_private_and_a_damaged_entry_is_rebuilt(project):
     project.run()
-    (entry,) = (project.cache / "typescript").iterdir()
+    (entry,) = project.entries()
     assert [stat.S_IMODE(path.stat().st_mode) for path in (entry.parent, entry)] == [0o700, 0o600]
     entry.write_text(entry.read_text().replace("size = 1", "size = 9"))
     assert project.run().monitor.stack_outputs() == {"compiled": True, "value": 1}
@@ -117,6 +121,109 @@ def test_a_cache_that_others_can_write_to_is_not_used(project):
     project.run()
     (project.cache / "typescript").chmod(0o777)
     assert project.loads_the_compiler()
+
+
+def test_drafts_are_removed_once_their_writer_is_gone(project):
+    kill = 'require("fs").renameSync = () => process.kill(process.pid, "SIGKILL");'
+    project.write({"kill.js": kill})
+    assert project.run(NODE_OPTIONS="--require ./kill.js").code == -9
+    (abandoned,) = project.entries()
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as writer:
+        wanted, forgotten = (abandoned.with_name(f"{name}.{writer.pid}") for name in ("wanted", "forgotten"))
+        wanted.touch()
+        forgotten.touch()
+        os.utime(forgotten, (0, 0))
+        assert project.run().code == 0
+    assert [draft.exists() for draft in (abandoned, wanted, forgotten)] == [False, True, False]
+
+
+UNCHECKED = {"PULUMI_NODEJS_TRANSPILE_ONLY": "true"}
+# Writes the files in the variable FILES while the program runs.
+GENERATOR = """
+    declare const process: any;
+    const files = JSON.parse(process.env.FILES);
+    Object.keys(files).forEach((name) => process.getBuiltinModule("fs").writeFileSync(name, files[name]));
+    export {};
+"""
+LATE = 'import "./generate"; declare const require: any; export const value = require("./gen").value;'
+INLINING = 'import { Size } from "%s"; export const value = Size.Now;'
+ENUM = "export declare const enum Size { Now = %d }"
+VALUE = "export const value = %d;"
+MODULE = {"package.json": '{"type": "module"}'}
+LATE_IMPORT = 'import "./generate.js"; export const { value } = await import("./gen" + ".js");'
+GENERATED = {
+    "required": ({"index.ts": LATE}, "gen.ts", VALUE, {}),
+    "required, unchecked": ({"index.ts": LATE}, "gen.ts", VALUE, UNCHECKED),
+    "imported at the top": (
+        {"index.ts": 'import "./generate"; export { value } from "./gen";', "gen.ts": VALUE % 1},
+        "gen.ts",
+        VALUE,
+        {},
+    ),
+    "an ES module": (MODULE | {"index.ts": LATE_IMPORT}, "gen.ts", VALUE, {}),
+    "an ES module, unchecked": (MODULE | {"index.ts": LATE_IMPORT}, "gen.ts", VALUE, UNCHECKED),
+    "inlined": ({"index.ts": LATE, "gen.ts": INLINING % "./size"}, "size.d.ts", ENUM, {}),
+    "inlined from a package": (
+        {"index.ts": LATE, "gen.ts": INLINING % "units"},
+        "../node_modules/units/index.d.ts",
+        ENUM,
+        {},
+    ),
+}
+
+
+@pytest.mark.parametrize("case", GENERATED)
+def test_a_file_that_the_program_writes_is_never_served_stale(project, case):
+    files, name, template, env = GENERATED[case]
+    options = OPTIONS | {"lib": ["es2015"]}
+    project.write(files | {"generate.ts": GENERATOR, "base.json": json.dumps({"compilerOptions": options})})
+    for value in (1, 2, 1):
+        run = project.run(FILES=json.dumps({name: template % value}), **env)
+        assert run.code == 0, run.output
+        assert run.monitor.stack_outputs() == {"value": value}
+
+
+def test_a_file_that_is_loaded_twice_is_compiled_as_it_is_each_time(project):
+    source = """declare const require: any;
+        export const values = [1, 2].map((value) => {
+            require("fs").writeFileSync("gen.ts", "export const value = " + value);
+            delete require.cache[require.resolve("./gen")];
+            return require("./gen").value;
+        });"""
+    project.write({"index.ts": source})
+    for _ in ("compiled", "cached"):
+        assert project.run().monitor.stack_outputs() == {"values": [1, 2]}
+
+
+def test_a_late_file_is_checked_with_the_globals_of_a_cached_program(project):
+    project.write({"generate.ts": GENERATOR, "index.ts": LATE + "declare global { type Size = number }"})
+    for value, code in (("1", 0), ("2", 0), ('"text"', 32)):
+        run = project.run(FILES=json.dumps({"gen.ts": f"export const value: Size = {value};"}))
+        assert run.code == code, run.output
+    assert "TS2322" in run.output
+
+
+def test_without_type_checks_an_edit_costs_one_file(project):
+    def compiled_by_a_run():
+        def entries():
+            return {(entry.name, entry.stat().st_ino) for entry in project.cache.glob("typescript/files/*")}
+
+        before = entries()
+        outputs = project.run(**UNCHECKED).monitor.stack_outputs()
+        return len(entries() - before), outputs["compiled"], outputs["value"]
+
+    assert compiled_by_a_run() == (2, True, 1)
+    assert compiled_by_a_run() == (0, False, 1)
+    project.write({"sizes/index.ts": "export const size = 2;"})
+    assert compiled_by_a_run() == (1, True, 2)
+    project.write({"base.json": json.dumps({"compilerOptions": OPTIONS | {"removeComments": True}})})
+    assert compiled_by_a_run() == (2, True, 2)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_byte_order_mark_says_how_a_source_is_read(project, encoding):
+    (project.folder / "index.ts").write_text('\ufeffexport const value = "é";', encoding=encoding)
+    assert project.run().monitor.stack_outputs() == {"value": "é"}
 
 
 def test_a_missing_tsconfig_is_named(project):

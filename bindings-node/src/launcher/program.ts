@@ -7,28 +7,10 @@ import { pathToFileURL } from "node:url";
 import { RunError } from "../errors";
 import { warn } from "../log";
 import { enableTypeScript } from "../typescript/loader";
-
-interface Manifest {
-  type?: string;
-  main?: string;
-  exports?: any;
-}
+import { declaredEntry, findManifest } from "./manifest";
 
 function isFolder(file: string): boolean {
   return fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
-}
-
-/** The nearest package.json at or above `folder`, and where it is. */
-function findManifest(folder: string): [Manifest, string] {
-  const file = path.join(folder, "package.json");
-  if (fs.existsSync(file)) return [require(file), folder];
-  return path.dirname(folder) === folder ? [{}, folder] : findManifest(path.dirname(folder));
-}
-
-function declaredEntry({ exports, main }: Manifest): unknown {
-  if (typeof exports !== "object" || exports === null) return exports ?? main;
-  const root = exports["."];
-  return typeof root === "object" ? root.default || root.require || root.import : root;
 }
 
 export class Program {
@@ -38,17 +20,23 @@ export class Program {
   /** Finds the entry point and, if it is TypeScript, checks it. */
   constructor(entry: string) {
     let target = path.resolve(entry);
-    const [manifest, root] = findManifest(isFolder(target) ? target : path.dirname(target));
+    const folder = process.cwd();
+    const manifest = findManifest(isFolder(target) ? target : path.dirname(target));
     // A folder that is given in full, as `ferrule plan` gives it, means the same as ".".
-    const declared = target === process.cwd() && declaredEntry(manifest);
-    if (typeof declared === "string") {
-      if (fs.existsSync(path.join(root, declared))) target = path.join(root, declared);
-      else void warn(`package.json names the entry point '${declared}', which does not exist; using ${target}`);
+    const declared = manifest && target === folder ? declaredEntry(manifest) : undefined;
+    if (manifest && declared !== undefined) {
+      const named = path.join(path.dirname(manifest.file), declared);
+      const name = path.basename(manifest.file);
+      if (fs.existsSync(named)) target = named;
+      else void warn(`${name} names the entry point '${declared}', which does not exist; using ${target}`);
     }
 
-    this.#isModule = /\.m[jt]s$/.test(target) || (manifest.type === "module" && !/\.c[jt]s$/.test(target));
-    const check =
-      process.env.PULUMI_NODEJS_TYPESCRIPT === "true" ? enableTypeScript(target, this.#isModule) : undefined;
+    const saysModule = manifest?.fields.type === "module";
+    this.#isModule = /\.m[jt]s$/.test(target) || (saysModule && !/\.c[jt]s$/.test(target));
+    const impliedManifest =
+      saysModule && manifest.file.endsWith(".yaml") ? manifest.file.replace(/yaml$/, "json") : undefined;
+    const start = { folder, entry: target, isModule: this.#isModule, impliedManifest };
+    const check = process.env.PULUMI_NODEJS_TYPESCRIPT === "true" ? enableTypeScript(start) : undefined;
     this.#file = this.#resolve(target);
     if (isFolder(target) && ["index.js", "index.ts"].every((name) => fs.existsSync(path.join(target, name)))) {
       void warn(

@@ -5,7 +5,7 @@ import * as path from "node:path";
 
 import { handoff, OFFICIAL, unredirected } from "../official";
 
-const IN_OFFICIAL = /^(.*[\\/]@pulumi[\\/]pulumi)[\\/](?!node_modules[\\/])(.*)$/;
+const IN_OFFICIAL = /^(.*[\\/]@pulumi[\\/]pulumi)[\\/](?!node_modules[\\/])(.*\.js)$/;
 
 // The official modules that Ferrule stands in for. The rest, such as `automation` and `proto`, stay official.
 const IN_ROOT = /^(|config|errors|invoke|metadata|output|queryable|resource|stackReference|stash)$/;
@@ -38,17 +38,20 @@ export function redirect(launch: () => void): void {
     return ours || load.call(this, request, ...rest);
   };
 
-  // `import`, and `require` by path, resolve to a file and end up here. Module hooks would cost a thread.
-  const loadScript = loader._extensions[".js"];
-  loader._extensions[".js"] = function (module: NodeJS.Module, file: string) {
+  // `import`, and `require` by path, resolve to a file and end up here. Module hooks would cost a thread, and loaders
+  // such as tsx replace the handlers in `require.extensions`.
+  const loadFile = loader.prototype.load;
+  loader.prototype.load = function (file: string) {
     const [, folder, subpath] = (!handoff.loading && IN_OFFICIAL.exec(file)) || [];
-    if (!subpath) return loadScript.call(this, module, file);
+    if (!subpath) return loadFile.call(this, file);
+    const loaded = { filename: file, loaded: true };
     if (subpath === path.join("cmd", "run", "index.js")) {
       handoff.folder = folder;
-      return launch();
+      // `--inspect-brk` pauses when Node compiles the main script, so something has to be compiled under its name.
+      return Object.assign(this, loaded, { launch })._compile("module.launch(); // Ferrule starts the program", file);
     }
-    const ours = IN_OFFICIAL.test(module.parent?.filename ?? "") ? undefined : standIn(subpath);
-    if (ours) Object.assign(module, { exports: ours, redirected: true });
-    else unredirected(() => loadScript.call(this, module, file));
+    const ours = IN_OFFICIAL.test(this.parent?.filename ?? "") ? undefined : standIn(subpath);
+    if (ours) Object.assign(this, loaded, { exports: ours, redirected: true });
+    else unredirected(() => loadFile.call(this, file));
   };
 }

@@ -1,156 +1,135 @@
-// Compiled TypeScript, kept with every fact about the file system that the compiler relied on.
+// A project's settings and type-checked files, kept with every fact about the file system that they rest on.
+//
+// A program can write files while it runs, so it isn't enough to look when the run starts. Each call of the compiler
+// is a stage, which has the facts that were new to it. They are confirmed when a run without a cache would have
+// learned them: when the stage's files are loaded.
 
-import { createHash } from "node:crypto";
-import * as fs from "node:fs";
-import { homedir } from "node:os";
-import * as path from "node:path";
+import type { Checked } from "./checker";
+import type { Settings } from "./compiler";
+import { type Facts, noFacts, stillTrue, Witness } from "./facts";
+import { digest, type Store } from "./store";
 
-/** A file's times are trusted to show a later edit only if they were this old when it was read. */
-const TIMESTAMP_SLACK_MS = 2000;
-
-function digest(content: string | Buffer): string {
-  return createHash("sha256").update(content).digest("base64url");
-}
-
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
-}
-
-function stat(file: string): fs.Stats | undefined {
-  return attempt(() => fs.statSync(file, { throwIfNoEntry: false }));
-}
-
-function fingerprint(stats: fs.Stats | undefined): string {
-  return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : "";
-}
-
-/** The questions that the compiler asks, other than for a file's content. */
-const QUESTIONS = {
-  isFile: (file: string) => stat(file)?.isFile() ?? false,
-  isFolder: (file: string) => stat(file)?.isDirectory() ?? false,
-  realPath: (file: string) => attempt(() => fs.realpathSync.native(file)) ?? file,
-  names: (folder: string) => attempt(() => fs.readdirSync(folder).sort().join("/")) ?? "",
-};
-
-type Question = keyof typeof QUESTIONS;
-
-/** One compiled file. */
-export interface Compiled {
-  code: string;
-  sourceMap: string;
-}
-
-/** What the project's configuration says about loading, which is needed even when the compiler isn't. */
-export interface Loading {
-  allowJs: boolean;
-  /** Modules to load first. */
-  require: string[];
+interface Stage {
+  /** The files whose loading made the compiler learn the facts. */
+  roots: string[];
+  facts: Facts;
 }
 
 interface Entry {
-  loading?: Loading;
-  /** For each file that was read, its digest and, if that can be trusted, its fingerprint. */
-  contents: Record<string, [string, string?]>;
-  answers: Record<Question, Record<string, string | boolean>>;
-  compiled: Record<string, Compiled>;
-}
-
-function readContent(file: string): Entry["contents"][string] {
-  const stats = stat(file);
-  const content = attempt(() => digest(fs.readFileSync(file))) ?? "";
-  return stats && stats.ctimeMs < Date.now() - TIMESTAMP_SLACK_MS ? [content, fingerprint(stats)] : [content];
-}
-
-/** The cache's folder, unless it can't be made or someone else could write to it. */
-function privateFolder(): string | undefined {
-  const { FERRULE_CACHE_DIR, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  return attempt(() => {
-    const base = FERRULE_CACHE_DIR || path.join(XDG_CACHE_HOME || LOCALAPPDATA || `${homedir()}/.cache`, "ferrule");
-    const folder = path.resolve(base, "typescript");
-    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const { uid, mode } = fs.statSync(folder);
-    return !process.getuid || (uid === process.getuid() && (mode & 0o077) === 0) ? folder : undefined;
-  });
+  config?: { settings: Settings; facts: Facts };
+  stages: Stage[];
+  /** A file rests on the facts of its stage and of all earlier ones. */
+  files: Record<string, Checked & { stage: number }>;
 }
 
 export class Cache {
-  readonly #file: string | undefined;
-  readonly #entry: Entry;
+  /** The files that this run has asked for, in order. */
+  readonly loaded = new Set<string>();
+  readonly #store: Store;
+  readonly #name: string;
+  #entry: Entry = { stages: [], files: {} };
+  #witness?: Witness;
+  /** The stages whose facts this run is past learning. */
+  readonly #passed = new Set<Stage>();
+  /** The files that were confirmed along with one that imports them. */
+  readonly #confirmed = new Set<string>();
   #changed = false;
 
   /** @param key Everything but files that the output depends on. */
-  constructor(key: unknown) {
-    const folder = privateFolder();
-    this.#file = folder && path.join(folder, digest(JSON.stringify(key)));
-    const stored = this.#load();
-    const answers = { isFile: {}, isFolder: {}, realPath: {}, names: {} };
-    this.#entry = stored && this.#stillTrue(stored) ? stored : { contents: {}, answers, compiled: {} };
-    if (this.#entry === stored) this.save();
+  constructor(store: Store, key: unknown) {
+    this.#store = store;
+    this.#name = digest(JSON.stringify(key));
+    const stored: Entry | null = JSON.parse(store.read(this.#name)?.toString() ?? "null");
+    if (stored?.config && this.#holds(stored.config.facts)) this.#entry = stored;
   }
 
-  get loading(): Loading | undefined {
-    return this.#entry.loading;
+  get settings(): Settings | undefined {
+    return this.#entry.config?.settings;
   }
 
-  set loading(loading: Loading) {
-    this.#entry.loading = loading;
-    this.#changed = true;
+  /** Takes the settings of a compiler that has just started. Without `facts`, nothing is stored. */
+  configure(settings: Settings, facts: Facts | undefined): void {
+    // The compiler is about to read every file afresh, those of passed stages too.
+    this.#passed.clear();
+    const before = this.#entry.config;
+    if (before && facts && this.#holds(before.facts)) return;
+    this.#forget();
+    this.#entry.config = facts && { settings, facts };
+    this.#touch();
   }
 
-  get(file: string): Compiled | undefined {
-    return this.#entry.compiled[file];
+  has(file: string): boolean {
+    return file in this.#entry.files;
   }
 
-  set(file: string, compiled: Compiled): void {
-    this.#entry.compiled[file] = compiled;
-    this.#changed = true;
+  /** The code for a file that is being loaded, whose text has the digest `source`. */
+  get(file: string, source: string): string | undefined {
+    this.loaded.add(file);
+    const checked = this.#entry.files[file];
+    if (checked?.source !== source) return undefined;
+    if (!this.#confirmed.has(file) && !this.#confirm(checked.stage + 1)) return undefined;
+    return this.#serve(checked);
   }
 
-  /** Makes the entry depend on a file's content. Call it before reading the file, so that a racing edit is caught. */
-  noteContent(file: string): void {
-    this.#entry.contents[file] ??= readContent(file);
+  /** The witness for compiling a file that `get` lacks. It is a new one if the file system has changed. */
+  witnessFor(file: string, source: string): Witness {
+    const witness = () => (this.#witness ??= new Witness(this.#entry.stages.map(({ facts }) => facts)));
+    const holds = this.#confirm(this.#entry.stages.length) && witness().isConsistent;
+    if (!holds || this.has(file) || (witness().digestOf(file) ?? source) !== source) this.#forget();
+    return witness();
   }
 
-  /** Asks the file system a question, and makes the entry depend on the answer. */
-  ask<Q extends Question>(question: Q, file: string): ReturnType<(typeof QUESTIONS)[Q]> {
-    const answers: Record<string, any> = this.#entry.answers[question];
-    return (answers[file] ??= QUESTIONS[question](file));
+  /** Runs the compiler as a new stage, and gives the code for `file`. */
+  add(file: string, roots: string[], witness: Witness, compile: () => Map<string, Checked>): string {
+    const { stages, files } = this.#entry;
+    // The compiler remembers what it has read even if it finds an error.
+    const stage = { roots: [...new Set([...roots, file])], facts: (witness.facts = noFacts()) };
+    stages.push(stage);
+    this.#passed.add(stage);
+    for (const [name, checked] of compile()) files[name] = { ...checked, stage: stages.length - 1 };
+    this.#touch();
+    return this.#serve(files[file]);
   }
 
-  /** Stores the entry if that is possible. A run never depends on it. */
+  /** Stores what has changed. Unless called sooner, this happens when the program next yields. */
   save(): void {
-    const file = this.#file;
-    if (!file || !this.#changed) return;
+    if (!this.#changed) return;
     this.#changed = false;
-    const body = JSON.stringify(this.#entry);
-    attempt(() => {
-      const draft = `${file}.${process.pid}`;
-      fs.writeFileSync(draft, `${digest(body)}\n${body}`, { mode: 0o600 });
-      fs.renameSync(draft, file);
-    });
-  }
-
-  #load(): Entry | undefined {
-    const [checksum, body] = attempt(() => fs.readFileSync(this.#file ?? "", "utf8"))?.split("\n") ?? [];
-    return body && checksum === digest(body) ? JSON.parse(body) : undefined;
-  }
-
-  #stillTrue({ contents, answers }: Entry): boolean {
-    for (const [file, [content, trusted]] of Object.entries(contents)) {
-      if (trusted && trusted === fingerprint(stat(file))) continue;
-      contents[file] = readContent(file);
-      if (contents[file][0] !== content) return false;
-      this.#changed ||= contents[file][1] !== undefined;
+    if (this.#entry.config && this.#witness?.isConsistent !== false) {
+      this.#store.write(this.#name, JSON.stringify(this.#entry));
     }
-    const holds = (question: Question, file: string, answer: unknown) =>
-      (question === "isFile" && answer && file in contents && contents[file][0]) ||
-      QUESTIONS[question](file) === answer;
-    return Object.entries(answers).every(([question, files]) =>
-      Object.entries(files).every(([file, answer]) => holds(question as Question, file, answer)),
-    );
+  }
+
+  #serve({ code, imports }: Checked): string {
+    for (const file of imports) this.#confirmed.add(file);
+    return code;
+  }
+
+  /** Whether the first `count` stages still hold. If not, all are forgotten. */
+  #confirm(count: number): boolean {
+    for (const stage of this.#entry.stages.slice(0, count)) {
+      if (this.#passed.has(stage)) continue;
+      if (!this.#holds(stage.facts)) {
+        this.#forget();
+        return false;
+      }
+      if (stage.roots.every((root) => this.loaded.has(root))) this.#passed.add(stage);
+    }
+    return true;
+  }
+
+  #holds(facts: Facts): boolean {
+    return stillTrue(facts, () => this.#touch());
+  }
+
+  #forget(): void {
+    this.#entry = { config: this.#entry.config, stages: [], files: {} };
+    this.#witness = undefined;
+    this.#confirmed.clear();
+  }
+
+  #touch(): void {
+    if (!this.#changed) queueMicrotask(() => this.save());
+    this.#changed = true;
   }
 }

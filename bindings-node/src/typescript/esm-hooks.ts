@@ -3,22 +3,33 @@
 import { existsSync } from "node:fs";
 import type { LoadHook, ResolveHook } from "node:module";
 import { fileURLToPath } from "node:url";
+import type { MessagePort } from "node:worker_threads";
 
 import { isLibrary } from "../positions";
-import { type Project, Sources } from "./project";
+import type { Project } from "./project";
+import { Sources } from "./sources";
 
-let sources: Sources;
-
-export function initialize(project: Project): void {
-  sources = new Sources(project);
+export interface HookData {
+  project: Project;
+  /** Takes each module's URL and code to the main thread, which needs the source maps. */
+  port: MessagePort;
 }
 
-/** TypeScript imports a sibling by the name of its output. */
+let data: HookData;
+let sources: Sources | undefined;
+
+export function initialize(given: HookData): void {
+  data = given;
+}
+
+/** TypeScript imports a file by the name of its output. */
 export const resolve: ResolveHook = (specifier, context, next) => {
-  if (/^\.\.?\/.*\.[cm]?js$/.test(specifier) && context.parentURL?.startsWith("file:")) {
-    const source = specifier.replace(/js$/, "ts");
+  const [, stem, extension, rest] = /^((?:\.{0,2}\/|file:)[^?#]*)\.([cm]?js|jsx)([?#].*)?$/.exec(specifier) ?? [];
+  if (stem && context.parentURL?.startsWith("file:")) {
     const exists = (relative: string) => existsSync(new URL(relative, context.parentURL));
-    if (!exists(specifier) && exists(source)) return next(source, context);
+    const names = [extension.replace("js", "ts"), ...(extension === "js" ? ["tsx"] : [])];
+    const source = !exists(specifier) && names.map((name) => `${stem}.${name}${rest ?? ""}`).find(exists);
+    if (source) return next(source, context);
   }
   return next(specifier, context);
 };
@@ -26,6 +37,9 @@ export const resolve: ResolveHook = (specifier, context, next) => {
 export const load: LoadHook = (url, context, next) => {
   const file = url.startsWith("file:") ? fileURLToPath(url) : "";
   if (!/\.([cm]?ts|tsx)$/.test(file) || isLibrary(file)) return next(url, context);
-  if (file.endsWith(".cts")) return { format: "commonjs", shortCircuit: true };
-  return { format: "module", source: sources.get(file).code, shortCircuit: true };
+  sources ??= new Sources(data.project);
+  if (!sources.isEsModule(file)) return { format: "commonjs", shortCircuit: true };
+  const source = sources.get(file, true);
+  data.port.postMessage([url, source]);
+  return { format: "module", source, shortCircuit: true };
 };

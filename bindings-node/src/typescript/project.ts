@@ -1,86 +1,60 @@
-// A program's TypeScript: where its settings come from, and its compiled files.
+// Where a program's TypeScript gets its compiler and its settings.
 
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import * as path from "node:path";
 
 import { RunError } from "../errors";
 import { officialRequire } from "../official";
-import { Cache, type Compiled, type Loading } from "./cache";
-import type { Compiler } from "./compiler";
+import { attempt } from "./store";
+
+/** What the launcher knows of a program. */
+export interface Start {
+  folder: string;
+  entry: string;
+  isModule: boolean;
+  /** The package.json that the compiler is to imagine, for a package.yaml that says `type: module`. */
+  impliedManifest?: string;
+}
 
 /** Everything, other than the files that the compiler reads, that decides what it emits. */
-export interface Project {
-  entry: string;
+export interface Project extends Start {
   tsconfig: string;
   compiler: string;
   hasTsNode: boolean;
-  isModule: boolean;
   env: Record<string, string | undefined>;
 }
 
 /** Looks for a module beside the official package, as its launcher does, and then beside the program. */
-function locate(name: string): string | undefined {
-  for (const resolve of [() => officialRequire().resolve(name), () => require.resolve(name, { paths: ["."] })]) {
-    try {
-      return resolve();
-    } catch {
-      continue;
-    }
-  }
-  return undefined;
+function locate(name: string, folder: string): string | undefined {
+  return attempt(() => officialRequire().resolve(name)) ?? attempt(() => require.resolve(name, { paths: [folder] }));
 }
 
-export function describeProject(entry: string, isModule: boolean): Project {
-  const chosen = process.env.PULUMI_NODEJS_TSCONFIG_PATH;
-  if (chosen && chosen !== "tsconfig.json" && !existsSync(chosen)) {
+export function describeProject(start: Start): Project {
+  const { folder } = start;
+  const chosen = process.env.PULUMI_NODEJS_TSCONFIG_PATH || "tsconfig.json";
+  const tsconfig = path.resolve(folder, chosen);
+  if (chosen !== "tsconfig.json" && !existsSync(tsconfig)) {
     throw new RunError(`The tsconfig option names ${chosen}, which does not exist`);
   }
   const settings = /^(TS_NODE_|PULUMI_NODEJS_TRANSPILE_ONLY$)/;
   return {
-    entry,
-    tsconfig: path.resolve(chosen || "tsconfig.json"),
-    compiler: locate("typescript") ?? locate("./vendor/typescript@3.8.3/typescript.js") ?? "",
-    hasTsNode: locate("ts-node") !== undefined,
-    isModule,
+    ...start,
+    tsconfig,
+    compiler: locate("typescript", folder) ?? locate("./vendor/typescript@3.8.3/typescript.js", folder) ?? "",
+    hasTsNode: locate("ts-node", folder) !== undefined,
     env: Object.fromEntries(Object.entries(process.env).filter(([name]) => settings.test(name))),
   };
 }
 
-/** Gives compiled files, and loads the compiler only for one that the cache lacks. */
-export class Sources {
-  readonly #cache: Cache;
-  #compiler?: Compiler;
-
-  constructor(readonly project: Project) {
-    this.#cache = new Cache([project, require("../../../package.json").version]);
-  }
-
-  get(file: string): Compiled {
-    return this.#cache.get(file) ?? this.#compile(file);
-  }
-
-  /** The source map of a file that has been compiled. */
-  sourceMap(file: string): string | undefined {
-    return this.#cache.get(file)?.sourceMap;
-  }
-
-  get loading(): Loading | undefined {
-    if (!this.#cache.loading && this.project.compiler) {
-      this.#startCompiler();
-      this.#cache.save();
+/** Whether Node's rule makes a file an ES module: its extension, or else the nearest package.json. */
+export function isEsModule(file: string, { impliedManifest }: Start): boolean {
+  if (/\.[cm][jt]s$/.test(file)) return file.at(-3) === "m";
+  for (let folder = path.dirname(file); ; folder = path.dirname(folder)) {
+    const manifest = path.join(folder, "package.json");
+    if (manifest === impliedManifest) return true;
+    if (existsSync(manifest)) {
+      return attempt(() => JSON.parse(readFileSync(manifest, "utf8").trimStart()).type) === "module";
     }
-    return this.#cache.loading;
-  }
-
-  #startCompiler(): Compiler {
-    const { Compiler } = require("./compiler") as typeof import("./compiler");
-    return (this.#compiler ??= new Compiler(this.project, this.#cache));
-  }
-
-  #compile(file: string): Compiled {
-    if (!this.project.compiler) throw new RunError(`Running ${file} needs the package typescript: install it`);
-    this.#startCompiler().compile(file);
-    this.#cache.save();
-    return this.get(file);
+    if (path.dirname(folder) === folder) return false;
   }
 }

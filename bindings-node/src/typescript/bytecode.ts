@@ -1,0 +1,25 @@
+// Loads the compiler with the bytecode that V8 made of it in an earlier run. Parsing its nine megabytes would
+// otherwise take longer than compiling an edited file.
+
+import Module = require("node:module");
+import * as path from "node:path";
+import { Script } from "node:vm";
+
+import { digest, type Store } from "./store";
+
+/** `require(file)`, for a file with this `text` and its digest `stamp`. */
+export function requireWithBytecode(file: string, text: string, stamp: string, store: Store): any {
+  if (file in require.cache) return require(file);
+  const name = `bytecode/${digest([file, process.versions.v8, process.arch].join("\n"))}`;
+  const cachedData = store.read(name, stamp);
+  const script = new Script(Module.wrap(text), { filename: file, cachedData });
+  // By then it holds the functions that a compilation calls.
+  if (!cachedData || script.cachedDataRejected)
+    queueMicrotask(() => store.write(name, script.createCachedData(), stamp));
+
+  const module = Object.assign(new Module(file), { filename: file, loaded: true });
+  const wrapper = script.runInThisContext();
+  wrapper.call(module.exports, module.exports, Module.createRequire(file), module, file, path.dirname(file));
+  require.cache[file] = module;
+  return module.exports;
+}

@@ -1,0 +1,107 @@
+// What the compiler learned from the file system, and whether it is still so.
+
+import * as fs from "node:fs";
+
+import { attempt, digest } from "./store";
+
+/** A file's times are trusted to show a later edit only if they were this old when it was read. */
+const TIMESTAMP_SLACK_MS = 2000;
+
+function stat(file: string): fs.Stats | undefined {
+  return attempt(() => fs.statSync(file, { throwIfNoEntry: false }));
+}
+
+function fingerprint(stats: fs.Stats | undefined): string {
+  return stats ? [stats.ino, stats.size, stats.mtimeMs, stats.ctimeMs].join() : "";
+}
+
+/** The questions that the compiler asks, other than for a file's content. */
+const QUESTIONS = {
+  isFile: (file: string) => stat(file)?.isFile() ?? false,
+  isFolder: (file: string) => stat(file)?.isDirectory() ?? false,
+  realPath: (file: string) => attempt(() => fs.realpathSync.native(file)) ?? file,
+  names: (folder: string) => attempt(() => fs.readdirSync(folder).sort().join("/")) ?? "",
+};
+
+type Question = keyof typeof QUESTIONS;
+
+/** The digest of a file's text and, if that can be trusted, the file's fingerprint. */
+type Content = [string, string?];
+
+export interface Facts {
+  contents: Record<string, Content>;
+  answers: Record<Question, Record<string, string | boolean>>;
+}
+
+export function noFacts(): Facts {
+  return { contents: {}, answers: { isFile: {}, isFolder: {}, realPath: {}, names: {} } };
+}
+
+/** A file's text as the compiler reads it: UTF-8, or whatever its byte order mark says. */
+export function readText(file: string): string {
+  const bytes = fs.readFileSync(file);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) bytes.subarray(0, bytes.length & ~1).swap16();
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le", 2);
+  return bytes.toString("utf8", bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0);
+}
+
+/** The digest is of the very text that is returned, so no edit can come between the two. */
+function readContent(file: string): [string | undefined, Content] {
+  const stats = stat(file);
+  const isSettled = stats && stats.ctimeMs < Date.now() - TIMESTAMP_SLACK_MS;
+  const text = attempt(() => readText(file));
+  if (text === undefined) return [text, [""]];
+  return [text, isSettled ? [digest(text), fingerprint(stats)] : [digest(text)]];
+}
+
+/** @param onFingerprint Hears that a file gained a fingerprint, which is worth storing. */
+export function stillTrue({ contents, answers }: Facts, onFingerprint: () => void): boolean {
+  for (const [file, [known, trusted]] of Object.entries(contents)) {
+    if (trusted && trusted === fingerprint(stat(file))) continue;
+    const [, content] = readContent(file);
+    if (content[0] !== known) return false;
+    contents[file] = content;
+    if (content[1]) onFingerprint();
+  }
+  const holds = (question: Question, file: string, answer: unknown) =>
+    (question === "isFile" && answer && contents[file]?.[0]) || QUESTIONS[question](file) === answer;
+  return Object.entries(answers).every(([question, files]) =>
+    Object.entries(files).every(([file, answer]) => holds(question as Question, file, answer)),
+  );
+}
+
+/** The compiler's view of the file system. It adds whatever is new to `facts`. */
+export class Witness {
+  facts = noFacts();
+  /** False once a file has had two texts, since the facts then don't tell what was compiled. */
+  isConsistent = true;
+  readonly #known = noFacts();
+
+  constructor(earlier: Facts[] = []) {
+    for (const { contents, answers } of earlier) {
+      Object.assign(this.#known.contents, contents);
+      for (const question of Object.keys(answers) as Question[]) {
+        Object.assign(this.#known.answers[question], answers[question]);
+      }
+    }
+  }
+
+  /** The digest of a file that has been read. */
+  digestOf(file: string): string | undefined {
+    return this.#known.contents[file]?.[0];
+  }
+
+  read(file: string): string | undefined {
+    const [text, content] = readContent(file);
+    const known = this.digestOf(file);
+    if (known === undefined) this.#known.contents[file] = this.facts.contents[file] = content;
+    else if (known !== content[0]) this.isConsistent = false;
+    return text;
+  }
+
+  ask<Q extends Question>(question: Q, file: string): ReturnType<(typeof QUESTIONS)[Q]> {
+    const known: Record<string, any> = this.#known.answers[question];
+    const learned: Record<string, any> = this.facts.answers[question];
+    return (known[file] ??= learned[file] = QUESTIONS[question](file));
+  }
+}
