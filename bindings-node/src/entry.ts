@@ -1,7 +1,8 @@
 // What `require("ferrule")` gives. The compiler makes re-exports read-only, and tests stub these functions, so the
 // exports are copied into plain objects.
 
-import { isSwitchedOff, loadOfficial } from "./official";
+import { isSwitchedOff } from "./generated-switch";
+import { loadOfficial } from "./official";
 import { UNSUPPORTED, unsupported } from "./unsupported";
 
 function asModule(members: object): object {

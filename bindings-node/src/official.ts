@@ -64,8 +64,3 @@ export function officialNamespace(name: string): any {
     },
   );
 }
-
-/** Whether `FERRULE=off` asks for the official SDK. */
-export function isSwitchedOff(): boolean {
-  return process.env.FERRULE?.trim().toLowerCase() === "off";
-}

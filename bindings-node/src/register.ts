@@ -1,7 +1,8 @@
 // The preload: `node --require ferrule/register`, or a test runner's set-up file.
 
+import { isSwitchedOff } from "./generated-switch";
 import { redirect, standIn } from "./launcher/redirect";
-import { isSwitchedOff, OFFICIAL } from "./official";
+import { OFFICIAL } from "./official";
 
 /** Jest gives every module this variable. It has a module system of its own, which the redirect can't reach. */
 declare const jest: { doMock(name: string, factory: () => unknown): void } | undefined;

@@ -2,6 +2,7 @@
 
 import shutil
 
+import pytest
 from support import launch, write_program
 from support.tools import TESTS
 
@@ -14,8 +15,9 @@ def test_both_names_give_the_same_objects(run_script):
     assert (run.sdks, run.monitor.stack_outputs()) == ({"ferrule"}, {"same": True})
 
 
-def test_switched_off_both_names_give_the_official_sdk(run_script):
-    run = run_script(SAME, env={"FERRULE": "off"})
+@pytest.mark.parametrize("value", ["off", "0", " No "])
+def test_switched_off_both_names_give_the_official_sdk(run_script, value):
+    run = run_script(SAME, env={"FERRULE": value})
     assert (run.sdks, run.monitor.stack_outputs()) == ({"official"}, {"same": True})
 
 
