@@ -1,4 +1,4 @@
-"""What the host does for each language: building and installing generated packages, and starting a program."""
+"""What the host does for each language: build and install generated packages, and start a program."""
 
 import hashlib
 import inspect

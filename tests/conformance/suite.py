@@ -3,6 +3,7 @@
 import importlib
 import shutil
 import subprocess
+import threading
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cache
@@ -21,6 +22,7 @@ RUNNER = importlib.import_module("official_proto.testing.language_pb2").DESCRIPT
 ]
 #: The other tests are of policy packs and providers, which stay with the official SDKs.
 _LEVELS = ("l1-", "l2-", "l3-")
+_SECONDS_FOR_A_PROGRAM = 1200
 _USER_AGENTS = {"ferrule": ("ferrule/",), "official": ("grpc-python/", "grpc-node-js/")}
 
 
@@ -73,7 +75,7 @@ class Suite(ExitStack):
         with open(workspace / "log", "w") as log:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log, "text": True}
             process = subprocess.Popen([tool.executable, language.runtime], env=variables, **pipes)
-        self.enter_context(process)
+        self._process = self.enter_context(process)
         self._log = self.enter_context(open(workspace / "log", errors="replace"))
         runner, generators = process.stdout.readline().split()
 
@@ -93,11 +95,15 @@ class Suite(ExitStack):
         return sorted(name for name in self._runner.GetLanguageTests().tests if name.startswith(_LEVELS))
 
     def run(self, program):
+        watchdog = threading.Timer(_SECONDS_FOR_A_PROGRAM, self._process.kill)
+        watchdog.start()
         try:
             answer = self._runner.RunLanguageTest(token=self._token, test=program)
             passed, said, fault = answer.success, [*answer.messages, answer.stdout, answer.stderr], None
         except grpc.RpcError as error:
             passed, said, fault = False, [error.details()], "the suite could not run it"
+        finally:
+            watchdog.cancel()
         output, user_agents, hung = self._host.collect()
         if hung:
             fault = "the program never ended"

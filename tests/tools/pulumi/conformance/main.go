@@ -12,8 +12,10 @@ import (
 	"log"
 	"math"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/pulumi/pulumi/pkg/v3/codegen/nodejs"
 	"github.com/pulumi/pulumi/pkg/v3/codegen/pcl"
@@ -111,10 +113,25 @@ func write(folder string, files map[string][]byte) error {
 	return nil
 }
 
+// offline stands in for the network. The suite's remote assets are published copies of its own files, and it
+// checks their hashes.
+type offline struct{}
+
+func (offline) RoundTrip(request *http.Request) (*http.Response, error) {
+	_, name, found := strings.Cut(request.URL.Path, "/testdata/")
+	if !found {
+		return nil, fmt.Errorf("%s is not a file of the suite, and nothing is fetched", request.URL)
+	}
+	local := request.Clone(request.Context())
+	local.URL.Path = "/testdata/" + name
+	return http.NewFileTransportFS(tests.LanguageTestdata).RoundTrip(local)
+}
+
 func main() {
 	if len(os.Args) != 2 || (os.Args[1] != "python" && os.Args[1] != "nodejs") {
 		log.Fatal("usage: conformance python|nodejs")
 	}
+	http.DefaultClient.Transport = offline{}
 	suite, err := runner.Start(context.Background(), tests.LanguageTestdata, tests.LanguageTests)
 	if err != nil {
 		log.Fatal(err)
@@ -128,6 +145,8 @@ func main() {
 	go func() { log.Fatal(server.Serve(listener)) }()
 
 	fmt.Println(suite.Address(), listener.Addr())
+	// The engine prints headings, and nothing reads on.
+	os.Stdout = os.Stderr
 	if _, err := io.Copy(io.Discard, os.Stdin); err != nil {
 		log.Fatal(err)
 	}
