@@ -1,16 +1,17 @@
 //! `inspect` and `plan`. An `Err` is wrong usage.
 
 use std::collections::BTreeSet;
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::Path;
 use std::sync::Arc;
 
+use ferrule_core::embedded::{Embedded, Model, Record, Recorder, Target, json};
 use ferrule_core::planner::{Op, Plan, Planner, Setup, State};
-use ferrule_core::recording::{Embedded, Model, Record, Recorder, Target, json, printable};
 use serde::de::DeserializeOwned;
 
 use crate::args::{self, Common};
 use crate::config::Config;
+use crate::output::{print, tell, tell_lines};
 use crate::project::Project;
 use crate::{DENIED, FAILURE, Host, SUCCESS, launch};
 
@@ -22,19 +23,18 @@ pub fn inspect(args: &Common, host: &Host) -> Result<i32, String> {
     let failure = execute(&project, &target, &config, &recorder, host)?;
 
     let (records, report) = (recorder.records(), recorder.report());
-    let error = if report.errors.is_empty() { failure } else { Some(report.errors.join("\n")) };
+    let mut error = if report.errors.is_empty() { failure } else { Some(report.errors.join("\n")) };
+    error.iter_mut().for_each(launch::explain);
     let warnings = [config.warnings, report.warnings].concat();
     if args.json {
         let requests: Vec<_> = records.iter().map(Record::to_json).collect();
         let error = error.as_ref().map(|message| serde_json::json!({"kind": "program", "message": message}));
-        print(&format!(
-            "{:#}\n",
-            serde_json::json!({"requests": requests, "warnings": warnings, "error": error})
-        ));
+        let document = serde_json::json!({"requests": requests, "warnings": warnings, "error": error});
+        print(&json::inert(&format!("{document:#}\n")))?;
     } else {
-        print(&records.iter().map(Record::to_text).collect::<String>());
+        print(&records.iter().map(Record::to_text).collect::<String>())?;
         warnings.iter().for_each(|message| tell("warning", message));
-        error.iter().for_each(|message| tell("error", message));
+        error.iter().for_each(|message| tell_lines("error", message));
     }
     Ok(if error.is_some() { FAILURE } else { SUCCESS })
 }
@@ -62,6 +62,7 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
         let planner = Arc::new(Planner::new(&setup, Arc::new(old)));
         let (mut plan, state) = planner.finish(execute(project, &target, &config, &planner, host)?);
         plan.warnings.splice(0..0, config.warnings);
+        plan.error.iter_mut().for_each(|failure| launch::explain(&mut failure.message));
         Ok((plan, state))
     };
     let mut plan = match &before {
@@ -89,7 +90,7 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
     }
     let colour =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    print(&if common.json { plan.to_json() + "\n" } else { plan.to_text(colour) });
+    print(&if common.json { plan.to_json() + "\n" } else { plan.to_text(colour) })?;
     if plan.error.is_some() {
         return Ok(FAILURE);
     }
@@ -114,7 +115,7 @@ fn execute<M: Model>(
 ) -> Result<Option<String>, String> {
     let status = launch::run(project, target, config, monitor.clone(), host)?;
     let report = monitor.report();
-    report.messages.iter().for_each(|message| tell("info", message));
+    report.messages.iter().for_each(|message| tell_lines("info", message));
     Ok(if status.success() {
         (!report.completed).then(|| "the program exited before it had registered everything".to_owned())
     } else {
@@ -133,15 +134,4 @@ fn read<T: DeserializeOwned + Default>(path: Option<&Path>) -> Result<T, String>
 
 fn names<'a>(names: impl Iterator<Item = &'a str>) -> String {
     BTreeSet::from_iter(names).iter().map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
-}
-
-/// A reader that has gone, as `head` does, changes nothing about the result.
-fn print(text: &str) {
-    let mut out = std::io::stdout();
-    let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
-}
-
-pub fn tell(label: &str, message: &str) {
-    let lines: Vec<String> = message.lines().map(printable).collect();
-    let _ = writeln!(std::io::stderr(), "{label}: {}", lines.join("\n  "));
 }

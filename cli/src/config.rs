@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
-use ferrule_core::recording::Target;
-use ferrule_core::recording::json::read_text;
+use ferrule_core::embedded::Target;
+use ferrule_core::embedded::json::read_text;
 use ferrule_core::value::UNKNOWN;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Map, Value as Json};

@@ -1,12 +1,13 @@
 //! Starting a program with the flags and environment of the engine's language hosts.
 
+use std::io::IsTerminal;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
 
+use ferrule_core::embedded::Target;
 use ferrule_core::grpc;
 use ferrule_core::monitor::Monitor;
-use ferrule_core::recording::Target;
 
 use crate::Host;
 use crate::config::Config;
@@ -47,11 +48,33 @@ pub fn run(
             .env("PULUMI_CONFIG", serde_json::json!(config.values).to_string())
             .env("PULUMI_CONFIG_SECRET_KEYS", serde_json::json!(config.secret_keys).to_string())
             .env_remove("FERRULE")
-            .stdin(Stdio::null())
-            .stdout(std::io::stderr());
+            .stdin(keyboard())
+            .stdout(std::io::stderr())
+            // Node marks its own streams as not inherited, so each is passed by name.
+            .stderr(std::io::stderr());
         let ended = tokio::task::spawn_blocking(move || command.status()).await;
         ended.map_err(std::io::Error::other).and_then(|status| status).map_err(failed)
     })
+}
+
+/// The terminal, if there is one, so that a debugger's prompt works.
+fn keyboard() -> Stdio {
+    let input = std::io::stdin();
+    #[cfg(unix)]
+    let copy = std::os::fd::AsFd::as_fd(&input).try_clone_to_owned();
+    #[cfg(windows)]
+    let copy = std::os::windows::io::AsHandle::as_handle(&input).try_clone_to_owned();
+    copy.ok().filter(|_| input.is_terminal()).map_or_else(Stdio::null, Stdio::from)
+}
+
+/// Puts one line in place of the traceback with which Python's debugger ends when it has no input.
+pub fn explain(error: &mut String) {
+    if error.lines().any(|line| line.ends_with("bdb.BdbQuit")) && !std::io::stdin().is_terminal() {
+        *error =
+            "the program stopped at a breakpoint, but standard input is not a terminal; run the command in \
+                  one, or set PYTHONBREAKPOINT=0"
+                .to_owned();
+    }
 }
 
 fn python(project: &Project, host: &Host) -> Command {
@@ -69,6 +92,7 @@ fn node(project: &Project, host: &Host) -> Result<Command, String> {
         .args(["-e", FIND_LAUNCHER])
         .arg(project.folder())
         .args(&host.node_package)
+        .stderr(std::io::stderr())
         .output();
     let found = search.map_err(|error| format!("can't run {}: {error}", node.display()))?.stdout;
     if found.is_empty() {

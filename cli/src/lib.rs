@@ -5,11 +5,14 @@ mod args;
 mod commands;
 mod config;
 mod launch;
+mod output;
 mod project;
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Parser;
+use ferrule_core::text::inert_lines;
 
 const SUCCESS: i32 = 0;
 const FAILURE: i32 = 1;
@@ -37,8 +40,12 @@ pub fn run(args: Vec<String>, host: Host) -> i32 {
     let command = match args::Command::try_parse_from(std::iter::once("ferrule".to_owned()).chain(args)) {
         Ok(command) => command,
         Err(message) => {
-            let _ = message.print();
-            return message.exit_code();
+            if message.use_stderr() {
+                let _ = write!(std::io::stderr(), "{}", inert_lines(&message.to_string()));
+                return message.exit_code();
+            }
+            return output::print(&message.to_string())
+                .map_or_else(|cause| refuse(USAGE, &cause), |()| SUCCESS);
         }
     };
     let work = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match command {
@@ -51,6 +58,10 @@ pub fn run(args: Vec<String>, host: Host) -> i32 {
         Ok(Err(_)) => (FAILURE, "a fault in Ferrule stopped the command".to_owned()),
         Err(error) => (FAILURE, error.to_string()),
     };
-    commands::tell("error", &message);
+    refuse(status, &message)
+}
+
+fn refuse(status: i32, message: &str) -> i32 {
+    output::tell("error", message);
     status
 }

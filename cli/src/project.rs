@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ferrule_core::recording::json::read_text;
+use ferrule_core::embedded::json::read_text;
 use serde::Deserialize;
 use serde_yaml_ng::Value as Yaml;
 

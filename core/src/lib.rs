@@ -6,6 +6,7 @@
 pub mod checks;
 pub mod config;
 pub mod dialect;
+pub mod embedded;
 mod error;
 pub mod exports;
 pub mod feature;
@@ -15,7 +16,6 @@ pub mod monitor;
 pub mod options;
 pub mod path;
 pub mod planner;
-pub mod recording;
 pub mod reference;
 pub mod runtime;
 pub mod spelling;
@@ -26,6 +26,8 @@ pub mod urn;
 pub mod value;
 pub mod wire;
 
+#[doc(hidden)]
+pub use embedded as recording;
 pub use error::{Error, ErrorKind, Result};
 
 /// Ferrule's version.

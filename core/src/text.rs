@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Starts one of the engine's colour directives.
-const DIRECTIVE: &str = "<{%";
+pub(crate) const DIRECTIVE: &str = "<{%";
 
 /// Whether a terminal or a viewer acts on a character: controls, line breaks and direction marks.
 pub fn is_active(character: char) -> bool {

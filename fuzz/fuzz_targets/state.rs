@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ferrule_core::monitor::call;
 use ferrule_core::planner::{Planner, Rules, Setup, State};
-use ferrule_core::recording::{Mocks, json};
+use ferrule_core::embedded::{Mocks, json};
 use ferrule_core::wire::{encode, proto};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {

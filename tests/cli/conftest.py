@@ -35,12 +35,15 @@ class Result:
 def ferrule(tmp_path):
     """Runs the command of one package in `tmp_path`, after writing `files` there."""
 
-    def run(line, files=None, *, package="python", stdout=subprocess.PIPE):
+    def run(
+        line, files=None, *, package="python", stdout=subprocess.PIPE, stdin=subprocess.DEVNULL, env=None
+    ):
         write_program(tmp_path, files or {})
         process = subprocess.run(
-            [*COMMANDS[package], *line.split()],
+            [*COMMANDS[package], *(line.split() if isinstance(line, str) else line)],
             cwd=tmp_path,
-            env=environment("ferrule") | {"NO_COLOR": ""},
+            env=environment("ferrule") | {"NO_COLOR": ""} | (env or {}),
+            stdin=stdin,
             stdout=stdout,
             stderr=subprocess.PIPE,
             text=True,

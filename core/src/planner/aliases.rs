@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::state::name_of;
-use crate::recording::{Goal, Target};
+use crate::embedded::{Goal, Target};
 use crate::urn::{self, Urn};
 use crate::wire::proto::alias::{Alias, Spec, spec::Parent};
 

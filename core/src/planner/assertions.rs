@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::plan::{Op, Plan, Step};
 use crate::spelling::{self, Reach};
+use crate::text::inert;
 
 impl Plan {
     /// A resource's operations, in order.
@@ -31,7 +32,7 @@ impl Plan {
     }
 
     pub(super) fn explain(&self, cause: &str) -> String {
-        format!("{cause}\n\n{}", self.to_text(false))
+        format!("{}\n\n{}", inert(cause), self.to_text(false))
     }
 
     fn judge(&self, assertion: &str, args: &[&str]) -> Result<(), String> {

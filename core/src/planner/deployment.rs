@@ -10,8 +10,8 @@ use super::plan::{Failure, FailureKind, Op, Step};
 use super::state::{Life, Resource, State, name_of};
 use super::verdict::{UNCERTAIN, Verdict, tidy};
 use super::{Rules, Setup, defaults, ignore};
+use crate::embedded::{Answer, Goal, Model, Target};
 use crate::path::PropertyPath;
-use crate::recording::{Answer, Goal, Model, Target};
 use crate::urn::STACK_TYPE;
 use crate::value::{Properties, Value};
 

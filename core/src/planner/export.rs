@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 
 use super::defaults;
 use super::state::{Life, Resource, State};
-use crate::recording::json::{self, MAX_FILE_DEPTH};
+use crate::embedded::json::{self, MAX_FILE_DEPTH};
 use crate::urn::{self, Urn};
 use crate::value::{Properties, SECRET, SIGNATURE_KEY, Value};
 

@@ -29,7 +29,7 @@ pub use rules::Rules;
 pub use state::{Resource, State};
 pub use testing::{TestRun, TestStack};
 
-use crate::recording::{Embedded, Mocks, Target};
+use crate::embedded::{Embedded, Mocks, Target};
 
 /// The release of the engine that the planner models.
 pub const ENGINE_VERSION: &str = "3.277";

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use super::plan::{Op, Plan};
+use super::plan::{FailureKind, Op, Plan};
 use super::verdict::UNCERTAIN;
-use crate::recording::printable;
+use crate::embedded::json;
+use crate::text::{inert, inert_lines};
 
 const RED: &str = "31";
 const GREEN: &str = "32";
@@ -32,7 +33,7 @@ fn look(op: Op) -> (&'static str, &'static str) {
 impl Plan {
     /// The plan as `ferrule plan --json` prints it.
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).unwrap_or_default()
+        json::inert(&serde_json::to_string_pretty(self).unwrap_or_default())
     }
 
     /// The plan for people. It gives each reason once, and leaves out what is unchanged without one.
@@ -45,28 +46,26 @@ impl Plan {
         for step in self.steps.iter().filter(|step| step.op != Op::Same || !step.reasons.is_empty()) {
             let (sign, code) = look(step.op);
             let op = paint(code, &format!("{sign:>2} {:<18}", step.op.as_str()));
-            let _ = writeln!(
-                text,
-                "{op} {} ({})",
-                paint(BOLD, &printable(&step.name)),
-                printable(&step.type_token)
-            );
+            let _ = writeln!(text, "{op} {} ({})", paint(BOLD, &inert(&step.name)), inert(&step.type_token));
             for reason in step.reasons.iter().filter(|reason| said.insert((&step.urn, *reason))) {
-                let line = printable(reason);
+                let line = inert(reason);
                 let _ = writeln!(
                     text,
                     "     {}",
-                    if line.starts_with(UNCERTAIN) { paint(YELLOW, &line) } else { line }
+                    if line.starts_with(UNCERTAIN) { paint(YELLOW, &line) } else { line.into_owned() }
                 );
             }
         }
-        let warnings = self.warnings.iter().map(|message| (YELLOW, "warning:", message));
-        let notes = self.notes.iter().map(|message| (DIM, "note:", message));
-        let error = self.error.iter().map(|failure| (RED, "error:", &failure.message));
+        let warnings = self.warnings.iter().map(|message| (YELLOW, "warning:", inert(message)));
+        let notes = self.notes.iter().map(|message| (DIM, "note:", inert(message)));
+        let error = self.error.iter().map(|failure| {
+            let has_lines = failure.kind == FailureKind::Program;
+            (RED, "error:", if has_lines { inert_lines(&failure.message) } else { inert(&failure.message) })
+        });
         for (index, (code, label, message)) in warnings.chain(notes).chain(error).enumerate() {
             let gap = if index == 0 && !text.is_empty() { "\n" } else { "" };
-            let lines: Vec<String> = message.lines().map(printable).collect();
-            let _ = writeln!(text, "{gap}{} {}", paint(code, label), lines.join("\n  "));
+            let _ =
+                writeln!(text, "{gap}{} {}", paint(code, label), message.trim_end().replace('\n', "\n  "));
         }
         let gap = if text.is_empty() { "" } else { "\n" };
         let _ = writeln!(text, "{gap}{}", paint(BOLD, &self.summary()));

@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
+use crate::embedded::json::{Object, UniqueMap};
 use crate::path::{self, PropertyPath, Segment};
-use crate::recording::json::{Object, UniqueMap};
 use crate::spelling::{self, Reach};
 
 /// The contents of a rules file.

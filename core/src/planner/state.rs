@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::recording::{Goal, Target};
+use crate::embedded::{Goal, Target};
 use crate::urn::{self, Urn};
 use crate::value::{Properties, Value};
 use crate::wire;

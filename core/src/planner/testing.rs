@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::{Plan, Planner, Rules, Setup, State};
-use crate::recording::{Mocks, json};
+use crate::embedded::{Mocks, json};
 
 type Config = BTreeMap<String, Json>;
 

@@ -11,8 +11,8 @@ use std::sync::Arc;
 use serde_json::{Value as Json, json};
 
 use super::{Plan, Planner, Setup, State};
+use crate::embedded::json;
 use crate::monitor::{Monitor, Rpc, call};
-use crate::recording::json;
 use crate::urn::STACK_TYPE;
 use crate::value::{SECRET, SIGNATURE_KEY, Value};
 use crate::wire::proto::register_resource_request::PropertyDependencies;

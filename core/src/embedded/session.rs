@@ -10,6 +10,7 @@ use super::transform::Transform;
 use super::{Answer, Goal, Mocks, Model, Record, Target};
 use crate::grpc::Client;
 use crate::monitor::Status;
+use crate::text::inert;
 use crate::urn::{self, Urn};
 use crate::value::{Properties, Value};
 use crate::wire::{self, proto};
@@ -198,6 +199,7 @@ impl<M: Model> Session<M> {
     }
 
     fn refuse(&mut self, message: String) -> Status {
+        let message = inert(&message).into_owned();
         self.report.errors.push(message.clone());
         Status::Refused(message)
     }

@@ -1,13 +1,14 @@
-//! Reading the JSON files that users hand to the embedded monitors.
+//! Reading the JSON files that users hand to the embedded monitors, and printing JSON.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::fmt::{self, Write};
 use std::marker::PhantomData;
 use std::path::Path;
 
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
 
 use crate::input::MAX_DEPTH;
+use crate::text;
 use crate::value::{Properties, Value};
 
 /// The deepest value that a program can send, inside the few levels that a file puts around it.
@@ -35,6 +36,20 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     let parsed = T::deserialize(&mut source).and_then(|value| source.end().map(|()| value));
     parsed
         .map_err(|error| if error.is_data() { error.to_string() } else { format!("not valid JSON: {error}") })
+}
+
+/// JSON that means the same and can't act on a terminal. Serializers escape only what JSON requires.
+pub fn inert(json: &str) -> String {
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.replace(text::DIRECTIVE, "\\u003c{%").chars() {
+        // A raw line break is layout, since the serializer has escaped those in strings.
+        if character != '\n' && text::is_active(character) {
+            let _ = write!(escaped, "\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
 }
 
 /// The parser's own limit is lower than what a program may send, so ours takes its place.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value as Json, json};
 
-use super::{Answer, Embedded, Goal, Mocks, Model, Target, printable};
+use super::{Answer, Embedded, Goal, Mocks, Model, Target};
+use crate::text::inert;
 use crate::value::Properties;
 use crate::wire;
 
@@ -105,12 +106,12 @@ impl Record {
             Self::Outputs { outputs, .. } if outputs.is_empty() => return String::new(),
             Self::Outputs { urn, outputs } => (format!("outputs of {urn}"), outputs, Map::new()),
         };
-        let mut text = printable(&heading) + "\n";
+        let mut text = format!("{}\n", inert(&heading));
         for (key, value) in values {
-            let _ = writeln!(text, "    {} = {value}", printable(key));
+            let _ = writeln!(text, "    {} = {}", inert(key), super::json::inert(&value.to_string()));
         }
         for (key, value) in rest {
-            let _ = writeln!(text, "    [{key}] {value}");
+            let _ = writeln!(text, "    [{key}] {}", super::json::inert(&value.to_string()));
         }
         text
     }

@@ -7,7 +7,7 @@
 mod goal;
 pub mod json;
 mod mocks;
-mod record;
+mod recorder;
 mod session;
 mod transform;
 
@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use goal::Goal;
 pub use mocks::Mocks;
-pub use record::{Record, Recorder, Recording};
+pub use recorder::{Record, Recorder, Recording};
 pub use session::Report;
 use session::Session;
 
@@ -158,11 +158,9 @@ impl<M: Model> Monitor for Embedded<M> {
     }
 }
 
-/// Text that can't move the cursor or start a line of its own on a terminal.
+#[doc(hidden)]
 pub fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() })
-        .collect()
+    crate::text::inert(text).into_owned()
 }
 
 #[cfg(test)]
