@@ -2,7 +2,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import Engine, Stack  # noqa: E402
+from support import Engine, Stack, references  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -12,6 +12,13 @@ def pytest_addoption(parser):
         default="ferrule",
         help="the SDK behind the `sdk` and `stack` fixtures; `official` shows what the reference does",
     )
+    parser.addoption(
+        "--reference", choices=list(references.REFERENCES), help="the official SDKs that parity is with"
+    )
+
+
+def pytest_configure(config):
+    references.selected = references.REFERENCES.get(config.getoption("reference"))
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
 from .languages import LANGUAGES
 from .suite import Suite
@@ -17,6 +18,12 @@ from .suite import Suite
 HERE = Path(__file__).parent
 SDKS = ("ferrule", "official")
 _LONGEST_LINE = 400
+
+
+class Failure(NamedTuple):
+    #: Text in the report that ties it to its cause.
+    shows: str
+    hangs: bool
 
 
 def arguments():
@@ -41,10 +48,11 @@ def select(programs, patterns):
 
 
 def listed_failures(sdk, language):
-    """By program. Each is a failure of the official SDK: the file has no way to excuse Ferrule alone."""
+    """By program. The official SDK must fail each too, so the file has no way to excuse Ferrule alone."""
     entries = json.loads((HERE / "failures.json").read_text())[language]
     return {
-        name: entry for name, entry in entries.items() if sdk == "official" or not entry.get("ferrulePasses")
+        name: Failure(entry["shows"], hangs=sdk == "official" and entry.get("officialHangs", False))
+        for name, entry in entries.items()
     }
 
 
@@ -56,8 +64,8 @@ def surprise(result, listed):
         return None if result.passed else "it failed"
     if result.passed:
         return "it passed, but failures.json lists it"
-    if listed["shows"] not in result.report:
-        return f"it failed without showing {listed['shows']!r}, so the cause is not the listed one"
+    if not listed.hangs and listed.shows not in result.report:
+        return f"it failed without showing {listed.shows!r}, so the cause is not the listed one"
     return None
 
 
@@ -68,7 +76,7 @@ def run_all(sdk, language, options, workspace):
 
     def work(suite):
         while name := pending.popleft():
-            result = suite.run(name)
+            result = suite.run(name, hangs=name in listed and listed[name].hangs)
             wrong = surprise(result, listed.get(name))
             if result.passed:
                 passed.append(name)

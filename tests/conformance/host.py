@@ -13,7 +13,6 @@ from support.values import plain
 from .tap import Tap
 
 _GENERATORS = ("GeneratePackage", "GenerateProject")
-_SECONDS_FOR_A_RUN = 240
 
 
 class Host(Server):
@@ -21,6 +20,8 @@ class Host(Server):
 
     def __init__(self, language, generators, engine):
         self._language, self._generators, self._engine = language, generators, engine
+        #: How long a run may take.
+        self.seconds = None
         self._running = threading.Lock()
         self._output, self._user_agents, self._hung = "", set(), False
 
@@ -68,7 +69,7 @@ class Host(Server):
             start = (Path(info.program_directory), info.entry_point, tap.address, self._engine, settings)
             process = self._language.command(*start, plain(info.options)).start()
             try:
-                self._output += "".join(finish(process, _SECONDS_FOR_A_RUN))
+                self._output += "".join(finish(process, self.seconds))
             except AssertionError as error:
                 self._output += str(error)
                 self._hung = True

@@ -1,6 +1,7 @@
 """The suite's runner, joined to our host."""
 
 import importlib
+import re
 import shutil
 import subprocess
 import threading
@@ -22,7 +23,7 @@ RUNNER = importlib.import_module("official_proto.testing.language_pb2").DESCRIPT
 ]
 #: The other tests are of policy packs and providers, which stay with the official SDKs.
 _LEVELS = ("l1-", "l2-", "l3-")
-_SECONDS_FOR_A_PROGRAM = 1200
+_SECONDS_FOR_A_PROGRAM, _SECONDS_FOR_A_RUN, _SECONDS_FOR_A_KNOWN_HANG = 1200, 240, 20
 _USER_AGENTS = {"ferrule": ("ferrule/",), "official": ("grpc-python/", "grpc-node-js/")}
 
 
@@ -68,6 +69,7 @@ class Suite(ExitStack):
         variables = environment(self._sdk) | {
             # The runner compares generated code with snapshots. With this it writes them instead.
             "PULUMI_ACCEPT": "true",
+            "PULUMI_LANGUAGE_TEST_SHOW_FULL_OUTPUT": "true",
             "PULUMI_HOME": str(workspace / "home"),
             "PULUMI_SKIP_UPDATE_CHECK": "true",
             "PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION": "true",
@@ -94,7 +96,8 @@ class Suite(ExitStack):
     def programs(self):
         return sorted(name for name in self._runner.GetLanguageTests().tests if name.startswith(_LEVELS))
 
-    def run(self, program):
+    def run(self, program, *, hangs=False):
+        self._host.seconds = _SECONDS_FOR_A_KNOWN_HANG if hangs else _SECONDS_FOR_A_RUN
         watchdog = threading.Timer(_SECONDS_FOR_A_PROGRAM, self._process.kill)
         watchdog.start()
         try:
@@ -105,10 +108,15 @@ class Suite(ExitStack):
         finally:
             watchdog.cancel()
         output, user_agents, hung = self._host.collect()
-        if hung:
-            fault = "the program never ended"
+        if hung != hangs:
+            fault = "the program never ended" if hung else "the program ended, but is listed as hanging"
         elif any(not agent.startswith(_USER_AGENTS[self._sdk]) for agent in user_agents):
             fault = f"it ran on another SDK: {sorted(user_agents)}"
         elif passed and not user_agents:
             fault = "no SDK called the engine"
-        return Result(passed, "\n".join(filter(None, [*said, self._log.read(), output])), fault)
+        return Result(passed, "\n".join(filter(None, [*said, *self._logged(), output])), fault)
+
+    def _logged(self):
+        """What was logged since the last call, above debug level. The runner puts nothing between entries."""
+        entries = re.split(r"(?=(?:debug|info|warning|error)\[(?:urn:.*?)?\]: )", self._log.read())
+        return [entry for entry in entries if not entry.startswith("debug[")]

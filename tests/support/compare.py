@@ -4,6 +4,7 @@ import difflib
 import json
 from pathlib import Path
 
+from . import references
 from .launch import language_of, launch
 from .monitor import Monitor
 from .values import OUTPUT, is_a, plain, rewrite
@@ -78,6 +79,8 @@ def assert_parity(program, *, monitor=Monitor, **options):
 
     Both must succeed and send the same. `monitor` makes each run's monitor; other keywords go to `launch`.
     """
+    if references.selected:
+        program, options["env"] = references.selected.stage(program, options.get("env"))
     runs = []
     for sdk in ("official", "ferrule"):
         run = launch(program, sdk, monitor=monitor(), **options)
