@@ -59,7 +59,7 @@ pub struct CustomTimeouts {
 /// Lifecycle options for the custom resources of some types under a resource.
 #[derive(uniffi::Record)]
 pub struct DescendantOptions {
-    /// A type token, in which `*` stands for any text.
+    /// A type, as its token or as the CLI prints it, in which `*` stands for any text.
     pub r#type: String,
     /// Added to the descendant's own.
     #[uniffi(default)]
@@ -70,6 +70,9 @@ pub struct DescendantOptions {
     /// Used unless the descendant, or an ancestor nearer to it, sets its own.
     #[uniffi(default)]
     pub delete_before_replace: Option<bool>,
+    /// Added to the descendant's own.
+    #[uniffi(default)]
+    pub ignore_all_except: Vec<String>,
 }
 
 impl From<Alias> for Value {
@@ -101,6 +104,7 @@ impl From<DescendantOptions> for Value {
             ("ignoreChanges", options.ignore_changes.into()),
             ("replaceOnChanges", options.replace_on_changes.into()),
             ("deleteBeforeReplace", options.delete_before_replace.into()),
+            ("ignoreAllExcept", options.ignore_all_except.into()),
         ])
         .into()
     }

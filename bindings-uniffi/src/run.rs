@@ -12,7 +12,7 @@ use ferrule_core::recording::Target;
 use ferrule_core::runtime::{self, Backend, Declaration, Event, LogMessage, Registration, Runtime, Settings};
 use ferrule_core::urn::STACK_TYPE;
 
-use crate::{FerruleError, Resource, ResourceOptions, Result, Settled, Value};
+use crate::{DescendantOptions, FerruleError, Resource, ResourceOptions, Result, Settled, Value};
 
 /// Who manages a resource.
 #[derive(uniffi::Enum)]
@@ -42,6 +42,12 @@ pub struct Position {
     pub file: String,
     /// Counted from 1.
     pub line: u32,
+}
+
+impl From<Position> for runtime::Position {
+    fn from(at: Position) -> Self {
+        Self { file: at.file.into(), line: at.line, column: 0 }
+    }
 }
 
 /// One run of a program, driven from one thread.
@@ -175,9 +181,14 @@ impl Run {
             protect: options.protect,
             descendants: self.input(options.descendants.into())?,
             initializing: false,
-            position: position.map(|at| runtime::Position { file: at.file.into(), line: at.line, column: 0 }),
+            position: position.map(Into::into),
         };
         Ok(self.handle(self.runtime.declare(declaration)?))
+    }
+
+    /// Adds a rule for the whole stack. It must come before the resources that it is for.
+    pub fn add_rule(&self, rule: DescendantOptions, position: Option<Position>) -> Result<()> {
+        Ok(self.runtime.add_rule(self.input(rule.into())?, position.map(Into::into))?)
     }
 
     /// Sends a declared resource, without waiting for the answer.

@@ -1,6 +1,6 @@
 //! Property paths: `spec.replicas`, `rules[*].cidr`, `labels["app.example/tier"]`.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 /// One step of a path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -94,6 +94,20 @@ impl PropertyPath {
         if Self::parse(&text).as_ref() == Ok(self) { Ok(text) } else { Err(PathError::Unspellable) }
     }
 
+    /// Its plainest spelling in which the keys at these places are in quotes.
+    pub(crate) fn quoting(&self, places: &[usize]) -> String {
+        let spelled = self.0.iter().enumerate().map(|(place, segment)| match segment {
+            Segment::Wildcard => (if place == 0 { "*" } else { "[*]" }).to_owned(),
+            Segment::Index(index) => format!("[{index}]"),
+            Segment::Key(key) if needs_quotes(key) || places.contains(&place) => {
+                format!("[\"{}\"]", key.replace('"', "\\\""))
+            }
+            Segment::Key(key) if place == 0 => key.clone(),
+            Segment::Key(key) => format!(".{key}"),
+        });
+        spelled.collect()
+    }
+
     /// Whether everything that `other` names lies at or under something that this path names.
     pub fn covers(&self, other: &Self) -> bool {
         self.0.len() <= other.0.len()
@@ -106,6 +120,16 @@ pub fn repair(text: &str) -> &str {
     text.strip_prefix('.')
         .filter(|rest| !rest.is_empty() && PropertyPath::parse(rest).is_ok())
         .unwrap_or(text)
+}
+
+/// The parts of a text between the commas that are outside brackets.
+pub(crate) fn split_at_commas(text: &str) -> Vec<&str> {
+    let mut inside = false;
+    let parts = text.split(|character| {
+        inside = character == '[' || (inside && character != ']');
+        character == ',' && !inside
+    });
+    parts.map(str::trim).filter(|part| !part.is_empty()).collect()
 }
 
 fn bare(text: &str) -> (Segment, &str) {
@@ -133,22 +157,7 @@ fn needs_quotes(key: &str) -> bool {
 
 impl fmt::Display for PropertyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (position, segment) in self.0.iter().enumerate() {
-            match segment {
-                Segment::Wildcard => f.write_str(if position == 0 { "*" } else { "[*]" })?,
-                Segment::Index(index) => write!(f, "[{index}]")?,
-                Segment::Key(key) if needs_quotes(key) => {
-                    write!(f, "[\"{}\"]", key.replace('"', "\\\""))?;
-                }
-                Segment::Key(key) => {
-                    if position > 0 {
-                        f.write_char('.')?;
-                    }
-                    f.write_str(key)?;
-                }
-            }
-        }
-        Ok(())
+        f.write_str(&self.quoting(&[]))
     }
 }
 

@@ -71,13 +71,15 @@ class DescendantOptions(TypedDict, total=False):
     """Lifecycle options for the custom resources of some types under a resource."""
 
     type: str
-    """A type token, in which ``*`` stands for any text. It is required."""
+    """A type, as its token or as the CLI prints it, in which ``*`` stands for any text. It is required."""
     ignore_changes: list[str] | str
     """Added to the descendant's own."""
     replace_on_changes: list[str] | str
     """Added to the descendant's own."""
     delete_before_replace: bool
     """Used unless the descendant, or an ancestor nearer to it, sets its own."""
+    ignore_all_except: list[str] | str
+    """Added to the descendant's own."""
 
 
 class GeneratedOptions:

@@ -60,7 +60,7 @@ import type {{
 
 /** Lifecycle options for the custom resources of some types under a resource. */
 export interface DescendantOptions {{
-  /** A type token, in which `*` stands for any text. */
+  /** A type, as its token or as the CLI prints it, in which `*` stands for any text. */
   type: string;
   /** Added to the descendant's own. */
   ignoreChanges?: string[];
@@ -68,6 +68,8 @@ export interface DescendantOptions {{
   replaceOnChanges?: string[];
   /** Used unless the descendant, or an ancestor nearer to it, sets its own. */
   deleteBeforeReplace?: boolean;
+  /** Added to the descendant's own. */
+  ignoreAllExcept?: string[];
 }}
 
 /** The options that every resource takes. */

@@ -6,6 +6,9 @@ use ferrule_core::options::{Kind, Merge, SPECS, Spec};
 use crate::NOTICE;
 use crate::text::{describe, wrap};
 
+/// A record can be constructed by position, so options with a later place than this are added at its end.
+const LAST_IN_TABLE_ORDER: usize = 26;
+
 /// The field's type. Options that hold host functions have none.
 fn field_type(kind: Kind) -> Option<&'static str> {
     Some(match kind {
@@ -24,8 +27,10 @@ fn field_type(kind: Kind) -> Option<&'static str> {
 }
 
 pub fn options() -> String {
+    let mut specs = Vec::from_iter(SPECS);
+    specs.sort_by_key(|spec| spec.position.max(LAST_IN_TABLE_ORDER));
     let each = |line: fn(&Spec, &str) -> String| {
-        String::from_iter(SPECS.iter().filter_map(|spec| Some(line(spec, field_type(spec.kind)?))))
+        String::from_iter(specs.iter().filter_map(|spec| Some(line(spec, field_type(spec.kind)?))))
     };
     let fields = each(|spec, field_type| {
         let doc = wrap(&describe(spec, &Dialect::NEUTRAL), "    /// ", "    /// ");

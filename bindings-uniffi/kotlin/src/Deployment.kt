@@ -77,6 +77,12 @@ class Deployment internal constructor(private val run: Run) {
         remote: Boolean = false,
     ): Resource = make(if (remote) ResourceKind.REMOTE else ResourceKind.COMPONENT, type, name, inputs, options)
 
+    /** Gives lifecycle options to every resource of some types in the stack. Call it before making them. */
+    fun lifecycle(rule: DescendantOptions) {
+        checkThread()
+        run.addRule(rule, caller())
+    }
+
     /** Sends a component's outputs. */
     fun Resource.registerOutputs(outputs: Map<String, Any?>) {
         checkThread()
@@ -117,15 +123,18 @@ class Deployment internal constructor(private val run: Run) {
         options: ResourceOptions,
     ): Resource {
         checkThread()
-        val caller = Throwable().stackTrace.firstOrNull { it.className != javaClass.name }
-        val position = caller?.fileName?.let { Position(it, caller.lineNumber.toUInt()) }
-        val resource = run.declare(kind, type, name, options, position)
+        val resource = run.declare(kind, type, name, options, caller())
         try {
             Walk().fields(inputs).then { run.register(resource, it, options) }
         } catch (error: TooLarge) {
             run.fail(resource, error.message.orEmpty())
         }
         return resource
+    }
+
+    private fun caller(): Position? {
+        val frame = Throwable().stackTrace.firstOrNull { it.className != javaClass.name }
+        return frame?.fileName?.let { Position(it, frame.lineNumber.toUInt()) }
     }
 
     private fun checkThread() {

@@ -1,7 +1,12 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::{Value as Json, json};
 
 use super::*;
+use crate::Result;
+use crate::dialect::Dialect;
 use crate::input::Input;
+use crate::options::ResourceOptions;
 
 /// A type written as JSON: `[T]` is a list, `{"*": T}` a map, `null` anything, and a string a scalar.
 impl Schema for &Json {
@@ -11,42 +16,54 @@ impl Schema for &Json {
             Json::Array(element) => Shape::List(Box::new(&element[0])),
             Json::Object(map) if map.contains_key("*") => Shape::Map(Box::new(&map["*"])),
             Json::Object(fields) => {
-                Shape::Object(Vec::from_iter(fields.iter().map(|(wire_name, schema)| {
-                    Field {
-                        name: wire_name
-                            .chars()
-                            .flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()))
-                            .collect(),
-                        wire_name: wire_name.clone(),
-                        schema: Box::new(schema),
-                    }
-                })))
+                Shape::Object(fields.iter().map(|(name, schema)| field(name, schema)).collect())
             }
             _ => Shape::Scalar,
         }
     }
 
-    fn has_output(&self, name: &str) -> bool {
-        name == "tags_all"
+    fn outputs(&self) -> Option<Vec<Field<'_>>> {
+        static OUTPUTS: std::sync::LazyLock<Json> = std::sync::LazyLock::new(
+            || json!({"arn": "", "tagsAll": {"*": ""}, "masterSecrets": [""], "address": ""}),
+        );
+        let fields = OUTPUTS.as_object()?.iter();
+        Some(Vec::from_iter(fields.map(|(name, schema)| field(name, schema))))
     }
 }
 
-fn run(options: Json, typed: bool) -> (ResourceOptions, Vec<String>) {
+fn field<'a>(wire_name: &str, schema: &'a Json) -> Field<'a> {
+    let snake =
+        wire_name.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()));
+    Field { name: snake.collect(), wire_name: wire_name.to_owned(), schema: Box::new(schema) }
+}
+
+fn try_run(options: Json, typed: bool) -> Result<(ResourceOptions, Vec<String>)> {
     let types = json!({
         "scalingConfig": {"desiredSize": "", "maxSize": ""}, "subnetIds": [""], "tags": {"*": ""}, "labels": {"*": ""},
         "rules": [{"cidr": "", "fromPort": ""}], "policy": "", "extra": null, "password": null,
+        "network": {"zones": [""], "public": ""}, "properties": {"*": ""},
     });
     let Input::Map(mut inputs) = Input::from(json!({
-        "scalingConfig": {"desiredSize": 1}, "tags": {"autoA": "", "team": ""}, "labels": {"app": "", "app.example/tier": ""},
-        "rules": [{"cidr": ""}], "policy": "{}",
+        "scalingConfig": {"desiredSize": 1}, "tags": {"autoA": "", "team": "", "lastRun": "", "a,tags": ""},
+        "labels": {"app": "", "app.example/tier": ""}, "rules": [{"cidr": ""}], "policy": "{}", "arn": null,
     })) else {
         panic!("not a map")
     };
     inputs.push(("password".into(), Input::secret(json!({"hidden": 1}).into())));
+    inputs.push(("properties".into(), Input::secret(json!({"hidden.key": ""}).into())));
     let mut options = serde_json::from_value(options).unwrap();
     let types = &types;
-    let warnings = check_paths(&mut options, [].iter(), &inputs, typed.then_some(&types), &Dialect::NODE);
-    (options, warnings.into_iter().map(|warning| warning.text).collect())
+    let subject = Subject::new("lab:index:Thing", &inputs, typed.then_some(&types), &Dialect::NODE);
+    let warnings = settle(&mut options, |_, _| Author::Constructor, &[], &subject, &Ledger::default())?;
+    Ok((options, warnings.into_iter().map(|warning| warning.text).collect()))
+}
+
+fn run(options: Json, typed: bool) -> (ResourceOptions, Vec<String>) {
+    try_run(options, typed).unwrap()
+}
+
+fn warning(path: &str) -> String {
+    run(json!({"ignoreChanges": [path]}), true).1.concat()
 }
 
 #[test]
@@ -59,7 +76,7 @@ fn types_translate_every_depth_but_not_the_keys_of_maps() {
         ("tags.cost_center", "tags.cost_center"),
         ("extra.any_thing", "extra.any_thing"),
         ("rules.[0][\"cidr\"]", "rules.[0][\"cidr\"]"),
-        ("tags_all", "tags_all"),
+        ("tags_all.cost_center", "tagsAll.cost_center"),
     ] {
         let (options, warnings) = run(json!({"ignoreChanges": [written]}), true);
         assert_eq!((options.ignore_changes, warnings), (vec![sent.to_owned()], vec![]));
@@ -129,4 +146,167 @@ fn a_watched_path_must_not_lie_wholly_under_an_ignored_one() {
     };
     assert_eq!([warnings("tags", "tags.team"), warnings("rules[*]", "rules[0].cidr")], [1, 1]);
     assert_eq!([warnings("tags.team", "tags"), warnings("tags", "*")], [0, 0]);
+}
+
+#[test]
+fn types_say_where_a_stranger_belongs() {
+    for (written, ending) in [
+        ("desiredSize", "did you mean `scalingConfig.desiredSize`?"),
+        ("cidr", "did you mean `rules[*].cidr`?"),
+        ("zones[0]", "did you mean `network.zones[0]`?"),
+        ("from_port", "did you mean `rules[*].fromPort`?"),
+        ("all", "did you mean `*`?"),
+        ("network.0.zones", "did you mean `network.zones`?"),
+        ("scalingConfig.0.desiredSize", "did you mean `scalingConfig.desiredSize`?"),
+        ("subnetIds.0", "did you mean `subnetIds[0]`?"),
+        ("TagsAll", "did you mean `tagsAll`?"),
+        ("properties.kafka.url", "did you mean `properties[\"kafka.url\"]`?"),
+        ("policy, scaling_config.max_size", "write `[\"policy\", \"scalingConfig.maxSize\"]`"),
+        ("tags.x,tags.y", "write `[\"tags.x\", \"tags.y\"]`"),
+        (
+            "arn",
+            "`arn` is an output, which no edit of the program changes; remove it, or name the input that it follows from",
+        ),
+        ("hidden", "has no input `hidden`; remove it, or check its name in the provider's documentation"),
+        ("!tags", "a path can't be negated; to ignore everything else, write `ignoreAllExcept: [\"tags\"]`"),
+        ("!tags.team", "a path can't be negated; list the paths that you do mean"),
+        (
+            "labels.app.example/*",
+            "list each key (`labels[\"app.example/tier\"]`), or write `labels[*]` for all of them",
+        ),
+        ("tags.last_run", "(for this very key, write `tags[\"last_run\"]`); did you mean `tags.lastRun`?"),
+        ("tgas[\"Team\"]", "did you mean `tags[\"Team\"]`?"),
+    ] {
+        assert!(warning(written).ends_with(ending), "{written}: {}", warning(written));
+    }
+}
+
+#[test]
+fn a_quoted_key_is_exact() {
+    for path in ["tags[\"Team\"]", "tags[\"last_run\"]", "tags[\"x,tags\"]", "tags.a,tags", "tagsAll"] {
+        assert_eq!(warning(path), "");
+    }
+}
+
+#[test]
+fn the_name_of_a_secret_output_is_translated_and_checked() {
+    let (options, warnings) =
+        run(json!({"additionalSecretOutputs": ["master_secrets", "adress", "network"]}), true);
+    assert_eq!(options.additional_secret_outputs, ["masterSecrets", "adress", "network"]);
+    assert_eq!(
+        warnings,
+        [
+            "the name `adress` in additionalSecretOutputs is not an output of the resource; did you mean `address`, \
+          which stays in the clear?"
+        ]
+    );
+}
+
+#[test]
+fn all_except_sends_the_declared_siblings_at_each_level() {
+    let kept = [
+        "tags",
+        "scaling_config.max_size",
+        "network",
+        "network.zones",
+        "rules",
+        "labels",
+        "extra",
+        "password",
+    ];
+    let (options, warnings) =
+        run(json!({"ignoreAllExcept": kept, "ignoreChanges": ["tags.team", "policy"]}), true);
+    assert_eq!(
+        options.ignore_changes,
+        ["tags.team", "policy", "properties", "scalingConfig.desiredSize", "subnetIds"]
+    );
+    assert_eq!(warnings, [""; 0]);
+    let (_, warnings) =
+        run(json!({"ignoreAllExcept": ["tags"], "replaceOnChanges": ["policy", "tags"]}), true);
+    assert!(
+        warnings.len() == 1 && warnings[0].contains("ignoreAllExcept leaves `policy` ignored"),
+        "{warnings:?}"
+    );
+}
+
+#[test]
+fn all_except_refuses_a_path_whose_siblings_cannot_be_known() {
+    for (path, typed, cause) in [
+        ("tags", false, "needs the resource's types"),
+        ("tags.team", true, "is a map"),
+        ("rules[0].cidr", true, "is a list"),
+        ("extra.a", true, "has no type"),
+        ("*", true, "only a name has siblings"),
+        ("network.*", true, "only a name has siblings"),
+        ("network.zone", true, "did you mean `network.zones`?"),
+        ("arn", true, "names no input"),
+        ("", true, "names no input"),
+        ("tags.", true, "is malformed"),
+    ] {
+        let error = try_run(json!({"ignoreAllExcept": [path]}), typed).unwrap_err();
+        assert!(error.message().contains(cause), "{error}");
+    }
+}
+
+fn any_path() -> impl Strategy<Value = String> {
+    let words = [
+        "tags",
+        "tgas",
+        "team",
+        "Team",
+        "last_run",
+        "labels",
+        "app",
+        "example/tier",
+        "example/*",
+        "rules",
+        "cidr",
+        "0",
+        "scaling_config",
+        "scalingConfg",
+        "desiredSize",
+        "zones",
+        "network",
+        "policy",
+        "arn",
+        "arm",
+        "tags_all",
+        "all",
+        "*",
+        "auto*",
+        "!tags",
+        "tags,policy",
+        "properties",
+        "hidden",
+        "key",
+        "extra",
+        "",
+        "a\\",
+    ];
+    let forms = [(".", ""), (".", ""), (".", ""), ("[\"", "\"]"), ("['", "']"), ("[", "]"), ("[-1].", "")];
+    let step = (prop::sample::select(words.to_vec()), prop::sample::select(forms.to_vec()));
+    prop::collection::vec(step, 1..5).prop_map(|steps| {
+        let text =
+            String::from_iter(steps.into_iter().map(|(word, (open, close))| format!("{open}{word}{close}")));
+        text.trim_start_matches('.').to_owned()
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 3000, ..ProptestConfig::default() })]
+
+    #[test]
+    fn following_a_suggestion_ends_the_warning(path in any_path(), typed: bool, hides: bool) {
+        let option = if hides { "hideDiffs" } else { "ignoreChanges" };
+        let warning = |path: &str| run(json!({option: [path]}), typed).1.concat();
+        let first = warning(&path);
+        let mut offers = Vec::from_iter(first.split_once("did you mean `").map(|(_, rest)| rest.trim_end_matches("`?").to_owned()));
+        if let Some((_, list)) = first.split_once("of its own; write `") {
+            offers.extend(serde_json::from_str::<Vec<String>>(list.trim_end_matches('`')).unwrap());
+        }
+        for offer in offers {
+            prop_assert_eq!(warning(&offer), "", "after {}", first);
+        }
+        prop_assert!(path.contains("hidden") || !first.contains("hidden"));
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::kinds::ALIAS_PARTS;
-use super::{Kind, Spec};
+use super::{Kind, Spec, spelled};
 use crate::dialect::Dialect;
 use crate::input::Input;
 
@@ -21,6 +21,12 @@ pub(super) fn normalize(
         (Kind::Flag, Input::Number(number)) if !loose && number.fract() == 0.0 => Input::Bool(number != 0.0),
         (Kind::Flag | Kind::Value | Kind::Id, input) => input,
         (_, input) if loose && is_falsy(&input) => return None,
+        (Kind::Paths, Input::List(paths)) if paths.is_empty() && spec.snake == "ignore_all_except" => {
+            let (name, other) = (spec.name(dialect), spelled("ignore_changes", dialect));
+            remarks
+                .push(format!("an empty {name} ignores nothing; to ignore every input, put `*` in {other}"));
+            return None;
+        }
         (Kind::Aliases, Input::List(aliases)) if dialect.tolerates_unknown_options => {
             Input::List(tidy_aliases(aliases, remarks))
         }

@@ -223,13 +223,15 @@ fn hooks(input: Input) -> Parsed<Option<types::Hooks>> {
 }
 
 fn descendant(input: Input) -> Parsed<Option<DescendantOptions>> {
-    const EXPECTED: &str = "a type with any of the three lifecycle options";
+    const EXPECTED: &str =
+        "a type with any of ignoreChanges, replaceOnChanges, deleteBeforeReplace and ignoreAllExcept";
     let mut options = DescendantOptions::default();
     for (key, value) in fields(input, EXPECTED)? {
         match key.as_str() {
             "type" | "type_" => options.type_pattern = text(value, "a type token")?.unwrap_or_default(),
             "ignore_changes" | "ignoreChanges" => options.ignore_changes = Paths::parse(value)?,
             "replace_on_changes" | "replaceOnChanges" => options.replace_on_changes = Paths::parse(value)?,
+            "ignore_all_except" | "ignoreAllExcept" => options.ignore_all_except = Paths::parse(value)?,
             "delete_before_replace" | "deleteBeforeReplace" => options.delete_before_replace = flag(value)?,
             key => return wrong_key(EXPECTED, key),
         }

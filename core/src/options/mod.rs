@@ -57,7 +57,7 @@ pub enum Kind {
     Migrations,
     /// Lists of hook names, keyed by event in either spelling.
     Hooks,
-    /// Maps with a `type` and any of the three lifecycle options, in either spelling.
+    /// Maps with a `type` and any of the lifecycle options, in either spelling.
     Descendants,
 }
 

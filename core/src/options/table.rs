@@ -33,6 +33,11 @@ macro_rules! option_table {
                      transform = delete_before_replace)]
             pub delete_before_replace: Option<bool>,
 
+            /// The only inputs whose later edits count: inputs, or fields of typed objects inside them. All their
+            /// declared siblings, at each level, are added to {ignore_changes}. It needs the provider package's types.
+            #[option(name = "ignoreAllExcept", at = 27, kind = Paths, merge = Append, scope = Custom)]
+            pub ignore_all_except: Vec<String>,
+
             /// Lifecycle options for the resources under this one, at any depth, chosen by type. It reaches the
             /// children of remote components too, which {ignore_changes} and its kin on a component never do.
             #[option(name = "descendants", at = 26, kind = Descendants, merge = Append, scope = Any)]

@@ -1,5 +1,7 @@
 //! The values of the options that have a structure of their own.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use super::ResourceOptions;
@@ -87,7 +89,7 @@ impl Hooks {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct DescendantOptions {
-    /// A type token, in which `*` stands for any text.
+    /// A [type](TypePattern), as its token or as the CLI prints it, in which `*` stands for any text.
     #[serde(rename = "type")]
     pub type_pattern: String,
     /// Added to the descendant's own.
@@ -96,6 +98,9 @@ pub struct DescendantOptions {
     pub replace_on_changes: Vec<String>,
     /// Used unless the descendant, or an ancestor nearer to it, sets its own.
     pub delete_before_replace: Option<bool>,
+    /// Added to the descendant's own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ignore_all_except: Vec<String>,
 }
 
 impl DescendantOptions {
@@ -109,11 +114,12 @@ impl DescendantOptions {
         for (own, added) in [
             (&mut options.ignore_changes, &self.ignore_changes),
             (&mut options.replace_on_changes, &self.replace_on_changes),
+            (&mut options.ignore_all_except, &self.ignore_all_except),
         ] {
-            for path in added {
-                if !own.contains(path) {
-                    own.push(path.clone());
-                }
+            if !added.is_empty() {
+                let mut seen = HashSet::<_>::from_iter(own.iter());
+                let new = Vec::from_iter(added.iter().filter(|path| seen.insert(*path)).cloned());
+                own.extend(new);
             }
         }
         options.delete_before_replace = options.delete_before_replace.or(self.delete_before_replace);

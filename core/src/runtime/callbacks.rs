@@ -7,16 +7,20 @@ use prost::Message;
 use tokio::sync::oneshot;
 
 use super::endpoint::Role;
-use super::events::{Answer, Callback, DescribedOptions, Event, HookArgs, InvokeArgs, Json, ResourceArgs};
+use super::events::{Answer, Callback, Event, HookArgs, Json, Knowledge};
 use super::exchange::encode;
 use super::links::Links;
 use super::lower::Form;
 use super::shared::Shared;
+use super::transforms::{give_to_descendant, transform, transform_invoke};
 use crate::input::{Fields, ResourceId};
 use crate::monitor::{self, Monitor, Reply, Request, Response, Status};
-use crate::options::{CallbackId, ResourceOptions, Spec};
-use crate::wire::{self, Context, proto};
-use crate::{Error, ErrorKind, Result, checks};
+use crate::options::CallbackId;
+use crate::wire::proto;
+use crate::{Error, ErrorKind, Result};
+
+/// Takes the host's answer to one callback.
+pub(super) type Receiver = Box<dyn FnOnce(Answer, Knowledge<'_>) + Send>;
 
 impl Shared {
     /// Starts the server on loopback, the first time that it is needed.
@@ -36,18 +40,29 @@ impl Shared {
 
     /// Has the host run a function. If it raises, that is the error.
     pub async fn ask_host(&self, callback: Callback) -> Result<Answer> {
-        let (sender, answer) = oneshot::channel();
+        self.ask_host_then(callback, |answer, _| Ok(answer)).await
+    }
+
+    /// As [`ask_host`](Self::ask_host), and runs `then` on the host's thread, which alone can read the host's types.
+    pub async fn ask_host_then<T: Send + 'static>(
+        &self,
+        callback: Callback,
+        then: impl FnOnce(Answer, Knowledge<'_>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (sender, result) = oneshot::channel();
+        let receive: Receiver = Box::new(move |answer, knowledge| {
+            drop(sender.send(match answer {
+                Answer::Failed(message) => Err(Error::quoting(ErrorKind::Engine, message)),
+                answer => then(answer, knowledge),
+            }));
+        });
         {
             let mut state = self.lock();
             let ticket = state.work.ticket();
-            state.answers.insert(ticket, sender);
+            state.answers.insert(ticket, receive);
             state.work.emit(Event::Callback(ticket, Box::new(callback)));
         }
-        match answer.await {
-            Ok(Answer::Failed(message)) => Err(Error::quoting(ErrorKind::Engine, message)),
-            Ok(answer) => Ok(answer),
-            Err(_) => Err(Error::new(ErrorKind::Unavailable, "the program has ended")),
-        }
+        result.await.unwrap_or_else(|_| Err(Error::new(ErrorKind::Unavailable, "the program has ended")))
     }
 
     /// Encodes values that a host function returned.
@@ -88,112 +103,10 @@ async fn dispatch(shared: &Arc<Shared>, role: Role, number: u32, body: Bytes) ->
         Role::Hook => hook(shared, function, read(body)?).await?.encode_to_vec(),
         Role::ErrorHook => error_hook(shared, function, read(body)?).await?.encode_to_vec(),
         Role::Migration => migrate(shared, function, read(body)?).await?.encode_to_vec(),
-        Role::Descendants => give_to_descendant(shared, ResourceId(number), read(body)?)?.encode_to_vec(),
-    })
-}
-
-/// Those of the named options that aren't empty.
-pub(super) fn described<const N: usize>(options: [(&str, &str); N]) -> DescribedOptions {
-    let set = options.into_iter().filter(|(_, text)| !text.is_empty());
-    set.filter_map(|(name, text)| Some((Spec::find(name)?, text.into()))).collect()
-}
-
-/// Reads the options that a transform returned, and waits for what they name.
-async fn returned_options(shared: &Arc<Shared>, fields: Fields) -> Result<(Links, ResourceOptions)> {
-    let (mut options, _) = shared.lock().resources.parse_options(fields, &shared.settings.dialect)?;
-    checks::repair_paths(&mut options);
-    // The engine keeps the parent, and it may be the very resource that is being transformed.
-    options.parent = None;
-    let mut links = Links::new(shared, None).await?;
-    links.require(&options)?;
-    links.follow(&mut options).await?;
-    Ok((links, options))
-}
-
-async fn transform(
-    shared: &Arc<Shared>,
-    function: CallbackId,
-    request: proto::TransformRequest,
-) -> Result<proto::TransformResponse> {
-    let old = request.options.unwrap_or_default();
-    let args = ResourceArgs {
-        type_token: request.r#type,
-        name: request.name,
-        custom: request.custom,
-        inputs: shared.receive(&request.properties)?,
-        options: [described([("parent", &request.parent)]), wire::describe_options(&old)].concat(),
-        transforms: Vec::new(),
-    };
-    let Answer::Transformed { inputs, options } =
-        shared.ask_host(Callback::Transform(function, args)).await?
-    else {
-        return Ok(proto::TransformResponse { properties: request.properties, options: Some(old) });
-    };
-    let options = match options {
-        Some(fields) => {
-            let (links, options) = returned_options(shared, fields).await?;
-            let plugin_checksums = old.plugin_checksums;
-            proto::TransformResourceOptions { plugin_checksums, ..wire::transform_options(&options, &links) }
+        Role::Descendants => {
+            give_to_descendant(shared, ResourceId(number), read(body)?).await?.encode_to_vec()
         }
-        None => old,
-    };
-    Ok(proto::TransformResponse {
-        properties: Some(shared.encode_answer(inputs).await?),
-        options: Some(options),
     })
-}
-
-async fn transform_invoke(
-    shared: &Arc<Shared>,
-    function: CallbackId,
-    request: proto::TransformInvokeRequest,
-) -> Result<proto::TransformInvokeResponse> {
-    let mut sent = request.options.unwrap_or_default();
-    let options = described([
-        ("provider", &sent.provider),
-        ("version", &sent.version),
-        ("pluginDownloadURL", &sent.plugin_download_url),
-    ]);
-    let args = InvokeArgs { token: request.token, args: shared.receive(&request.args)?, options };
-    let Answer::Transformed { inputs, options } =
-        shared.ask_host(Callback::InvokeTransform(function, args)).await?
-    else {
-        return Ok(proto::TransformInvokeResponse { args: request.args, options: Some(sent) });
-    };
-    if let Some(fields) = options {
-        let (links, options) = returned_options(shared, fields).await?;
-        sent.provider =
-            options.provider.map(|provider| links.provider_reference(provider)).unwrap_or_default();
-        sent.version = options.version.unwrap_or_default();
-        sent.plugin_download_url = options.plugin_download_url.unwrap_or_default();
-    }
-    Ok(proto::TransformInvokeResponse {
-        args: Some(shared.encode_answer(inputs).await?),
-        options: Some(sent),
-    })
-}
-
-fn give_to_descendant(
-    shared: &Shared,
-    remote: ResourceId,
-    request: proto::TransformRequest,
-) -> Result<proto::TransformResponse> {
-    let remote = shared.lock().resources.identity(remote)?;
-    let mut sent = request.options.unwrap_or_default();
-    if request.custom {
-        let mut options = ResourceOptions {
-            ignore_changes: sent.ignore_changes,
-            replace_on_changes: sent.replace_on_changes,
-            delete_before_replace: sent.delete_before_replace,
-            ..Default::default()
-        };
-        let rules = remote.descendants.iter().rev().chain(remote.inherited_rules());
-        rules.filter(|rule| rule.matches(&request.r#type)).for_each(|rule| rule.apply(&mut options));
-        checks::repair_paths(&mut options);
-        (sent.ignore_changes, sent.replace_on_changes) = (options.ignore_changes, options.replace_on_changes);
-        sent.delete_before_replace = options.delete_before_replace;
-    }
-    Ok(proto::TransformResponse { properties: request.properties, options: Some(sent) })
 }
 
 fn received(shared: &Shared, bytes: &Option<Bytes>) -> Result<Option<crate::value::Properties>> {

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::resources::Position;
 use crate::Result;
+use crate::checks::Schema;
 use crate::input::{Fields, ResourceId};
 use crate::options::{CallbackId, Spec};
 use crate::value::{Properties, Value};
@@ -82,6 +84,18 @@ pub enum Callback {
     MockResource(ResourceArgs),
     /// An invoke or a method call under mocks. Answer [`Answer::Returned`].
     MockCall(InvokeArgs),
+    /// A rule has met a remote component's child of this type. Answer [`Answer::Done`], with the [`Knowledge`] of its
+    /// types. Only a host that [offers types](super::Runtime::offer_types) is asked.
+    Types(String),
+}
+
+/// What only the host knows about a transform and the resource that it was called for.
+#[derive(Default)]
+pub struct Knowledge<'a> {
+    /// The inputs of that resource's type. It is asked only if there is a path to check.
+    pub schema: Option<&'a dyn Schema>,
+    /// Where the function is defined.
+    pub position: Option<Position>,
 }
 
 /// JSON text that may hold secrets, and so doesn't print.

@@ -47,9 +47,18 @@ impl Pending {
             ..Default::default()
         };
         // Only the engine sees the children of a remote component, so it takes a transform to reach them.
-        let ruled = request.remote && (identity.ruled_by.is_some() || !identity.descendants.is_empty());
+        let ruled = request.remote
+            && (!identity.descendants.is_empty()
+                || shared.lock().lifecycles.rules_above(identity).next().is_some());
         if ruled {
-            links.require_feature(Feature::Transforms, "the option descendants over a remote component")?;
+            links.require_feature(
+                Feature::Transforms,
+                "descendants or lifecycle rules over a remote component",
+            )?;
+        }
+        if identity.under_remote && request.custom {
+            let key = (request.parent.clone(), request.r#type.clone(), request.name.clone());
+            shared.lock().lifecycles.ruled_already.insert(key);
         }
         if ruled || !self.options.transforms.is_empty() || !self.options.state_migrations.is_empty() {
             shared.start_callback_server()?;

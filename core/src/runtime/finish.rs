@@ -29,6 +29,7 @@ impl Runtime {
         let shared = self.shared()?.clone();
         Ok(shared.clone().command(async move {
             verdict(&shared).await?;
+            shared.give_notices().await;
             if !shared.mocked {
                 shared.lock().phase = Phase::Signalled;
                 match shared.gateway.monitor.send(Request::SignalAndWaitForShutdown(())).await {

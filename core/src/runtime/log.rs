@@ -64,9 +64,18 @@ impl Runtime {
     pub fn warn(&self, resource: ResourceId, text: String) -> Result<()> {
         let shared = self.shared()?;
         let identity = shared.lock().resources.identity(resource)?;
-        let fresh = shared.admit(&identity, identity.position.as_ref(), vec![Warning::new(text)]);
-        let fresh =
-            fresh.map_err(|error| error.of(&identity)).inspect_err(|error| shared.lock().fail(error))?;
+        let given = self.give_warnings(&identity, identity.position.as_ref(), vec![Warning::new(text)]);
+        given.inspect_err(|error| shared.lock().fail(error))
+    }
+
+    /// As [`Shared::warn`], from the host's thread.
+    pub(super) fn give_warnings(
+        &self,
+        subject: &dyn Display,
+        position: Option<&Position>,
+        warnings: Vec<Warning>,
+    ) -> Result<()> {
+        let fresh = self.shared()?.admit(subject, position, warnings)?;
         fresh.into_iter().try_for_each(|text| {
             self.log(LogMessage { severity: Severity::Warning, text, ..Default::default() })
         })
@@ -101,14 +110,20 @@ impl Shared {
         warnings: Vec<Warning>,
     ) -> Result<()> {
         for message in self.admit(subject, position, warnings)? {
-            Box::pin(self.log(LogRequest {
-                severity: Severity::Warning.into(),
-                message,
-                ..Default::default()
-            }))
-            .await;
+            Box::pin(self.log_warning(message)).await;
         }
         Ok(())
+    }
+
+    /// Logs what there is to say about the rules that reached nothing. Strict mode makes no error of it.
+    pub async fn give_notices(&self) {
+        for notice in self.ledger.notices() {
+            self.log_warning(text::inert(&format!("ferrule: {notice}")).into_owned()).await;
+        }
+    }
+
+    async fn log_warning(&self, message: String) {
+        self.log(LogRequest { severity: Severity::Warning.into(), message, ..Default::default() }).await;
     }
 
     fn admit(

@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use bytes::Bytes;
 
-use super::callbacks::described;
 use super::events::{Answer, Callback, Event, InvokeArgs, ResourceArgs};
 use super::exchange::GET_RESOURCE;
 use super::shared::Shared;
+use super::transforms::described;
 use crate::feature::Feature;
 use crate::monitor::{self, Monitor, Reply, Request, Response, Status};
 use crate::options::CallbackId;

@@ -11,6 +11,7 @@ mod exchange;
 mod finish;
 mod gateway;
 mod invoke;
+mod lifecycle;
 mod links;
 mod log;
 mod lower;
@@ -24,6 +25,7 @@ mod settings;
 mod setup;
 mod shared;
 mod stall;
+mod transforms;
 mod waiting;
 mod work;
 
@@ -33,6 +35,7 @@ use std::sync::{Arc, Mutex};
 pub use events::*;
 pub use exchange::GET_RESOURCE;
 pub use invoke::Invocation;
+pub use lifecycle::Edit;
 pub use log::LogMessage;
 pub use register::Registration;
 pub use registry::{Registry, best_version};
@@ -50,6 +53,7 @@ use self::outputs::Registered;
 use self::pacing::InFlight;
 use self::settings::{Environment, Switches};
 use self::shared::{Shared, State};
+use crate::checks::Ledger;
 use crate::input::ResourceId;
 use crate::monitor::Monitor;
 use crate::{Error, ErrorKind, Result, switch, urn, wire};
@@ -101,6 +105,7 @@ impl Runtime {
             ),
             endpoint: Endpoint::new(),
             journal: Journal::default(),
+            ledger: Ledger::default(),
             state: Mutex::new(state),
             settings,
         });
@@ -275,9 +280,14 @@ impl Runtime {
 
     /// Answers an [`Event::Callback`].
     pub fn answer(&self, ticket: Ticket, answer: Answer) -> Result<()> {
-        let sender = self.shared()?.lock().answers.remove(&ticket);
-        if let Some(sender) = sender {
-            sender.send(answer).ok();
+        self.answer_with(ticket, answer, Knowledge::default())
+    }
+
+    /// Answers an [`Event::Callback`], with what the host knows that helps to check the answer.
+    pub fn answer_with(&self, ticket: Ticket, answer: Answer, knowledge: Knowledge<'_>) -> Result<()> {
+        let receiver = self.shared()?.lock().answers.remove(&ticket);
+        if let Some(receive) = receiver {
+            receive(answer, knowledge);
         }
         Ok(())
     }

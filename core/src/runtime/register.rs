@@ -11,7 +11,7 @@ use super::lower::{Form, Lowered};
 use super::outputs::{Plugin, Registered};
 use super::resources::{Identity, ResourceKind};
 use super::shared::Shared;
-use crate::checks::{self, Lifecycle, Schema, Warning, kubernetes};
+use crate::checks::{self, Schema, Warning, kubernetes};
 use crate::feature::Feature;
 use crate::input::{Fields, ResourceId};
 use crate::options::ResourceOptions;
@@ -110,17 +110,7 @@ impl Pending {
         options.provider = shared.base_provider(&package_ref, &identity).unwrap_or(identity.provider);
         (options.parent, options.protect) = (identity.parent, identity.protect);
         options.providers = identity.sent_providers.clone();
-        shared.note_lifecycle(id, &identity, &options)?;
-
-        if identity.kind == ResourceKind::Component {
-            checks::repair_paths(&mut options);
-        } else {
-            let inherits = identity.kind == ResourceKind::Custom;
-            let rules =
-                identity.inherited_rules().filter(|rule| inherits && rule.matches(&identity.type_token));
-            warnings.extend(checks::check_paths(&mut options, rules, &inputs, schema, dialect));
-        }
-        warnings.extend(checks::check_rules(&identity.descendants, dialect));
+        warnings.extend(shared.settle_lifecycle(id, &identity, &mut options, &inputs, schema)?);
         Ok(Box::new(Self { id, identity, options, package_ref, inputs, warnings }))
     }
 
@@ -176,10 +166,13 @@ impl Pending {
             };
             warnings.extend(object.check(&mut self.options, links.dialect()));
         }
-        if identity.kind == ResourceKind::Component && Lifecycle::of(&self.options).is_some() {
+        if identity.kind != ResourceKind::Custom
+            && shared.lock().resources.get(self.id)?.idle_options.is_some()
+        {
             shared.turn_ended(identity.turn).await;
             let idle = shared.lock().resources.get(self.id)?.idle_options.take();
-            warnings.extend(idle.map(|options| options.reaches_no_child(links.dialect())));
+            let remote = identity.kind == ResourceKind::Remote;
+            warnings.splice(..0, idle.map(|options| options.reaches_no_child(remote, links.dialect())));
         }
         shared.warn(identity, identity.position.as_ref(), warnings).await
     }
@@ -209,17 +202,5 @@ impl Shared {
             .filter(|r| !r.is_empty())
             .and_then(|r| self.lock().base_packages.get(r).cloned())?;
         Some(identity.provider_for(&base).filter(|_| identity.kind != ResourceKind::Component))
-    }
-
-    /// Keeps track of whether a local component passes its lifecycle options on to a child.
-    fn note_lifecycle(&self, id: ResourceId, identity: &Identity, options: &ResourceOptions) -> Result<()> {
-        let resources = &mut self.lock().resources;
-        if let Some(parent) = identity.parent {
-            resources.get(parent)?.idle_options.take_if(|idle| idle.is_part_of(options));
-        }
-        if identity.kind == ResourceKind::Component {
-            resources.get(id)?.idle_options = Lifecycle::of(options).map(Box::new);
-        }
-        Ok(())
     }
 }

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::events::Event;
+use super::lifecycle::parse_rules;
 use super::outputs::Registered;
 use super::shared::{Shared, State};
 use super::work::Waiters;
-use crate::checks::Lifecycle;
+use crate::checks::{Lifecycle, Rule};
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input, ResourceId};
-use crate::options::{DescendantOptions, ResourceOptions};
+use crate::options::ResourceOptions;
 use crate::wire::proto::SourcePosition;
 use crate::{Error, ErrorKind, Result, text, urn};
 
@@ -107,21 +108,15 @@ pub(super) struct Identity {
     /// The providers that its children inherit.
     pub providers: Option<Arc<Providers>>,
     /// Its own rules for its descendants.
-    pub descendants: Vec<DescendantOptions>,
+    pub descendants: Vec<Rule>,
     /// The nearest ancestor that has such rules.
     pub ruled_by: Option<Arc<Identity>>,
+    pub under_remote: bool,
 }
 
 impl Identity {
     pub fn provider_for(&self, package: &str) -> Option<ResourceId> {
         self.providers.as_ref()?.get(package).copied()
-    }
-
-    /// The ancestors' rules for their descendants, the nearest first.
-    pub fn inherited_rules(&self) -> impl Iterator<Item = &DescendantOptions> {
-        let ancestors =
-            std::iter::successors(self.ruled_by.as_deref(), |ancestor| ancestor.ruled_by.as_deref());
-        ancestors.flat_map(|ancestor| ancestor.descendants.iter().rev())
     }
 }
 
@@ -165,7 +160,9 @@ pub(super) struct Record {
     pub watched: bool,
     /// Whether the run knows it only by URN.
     pub adopted: bool,
-    /// A local component's lifecycle options, until a child turns out to have been given them.
+    /// Whether its options say that a replacement deletes it first.
+    pub deleted_first: bool,
+    /// A component's lifecycle options, until a child turns out to have been given them.
     pub idle_options: Option<Box<Lifecycle>>,
     pub parked: Option<Box<Parked>>,
     pub waiters: Waiters,
@@ -227,16 +224,17 @@ impl Resources {
             turn,
             protect: declared.protect.or(above.as_ref().and_then(|above| above.protect)),
             providers: above.as_ref().and_then(|above| above.providers.clone()),
+            under_remote: above
+                .as_ref()
+                .is_some_and(|above| above.under_remote || above.kind == ResourceKind::Remote),
             ruled_by: above.and_then(|above| {
                 if above.descendants.is_empty() { above.ruled_by.clone() } else { Some(above) }
             }),
             ..Identity::default()
         };
         self.choose_providers(&mut identity, &declared, dialect).map_err(|error| error.within(&identity))?;
-        if !matches!(declared.descendants, Input::Absent | Input::Null) {
-            let parsed = ResourceOptions::parse(vec![("descendants".into(), declared.descendants)], dialect);
-            identity.descendants = parsed.map_err(|error| error.within(&identity))?.0.descendants;
-        }
+        identity.descendants = parse_rules(declared.descendants, identity.position.as_ref(), dialect)
+            .map_err(|error| error.within(&identity))?;
         match parent {
             Some(parent) => self.get(parent)?.children.push(id),
             None if identity.type_token == urn::STACK_TYPE => self.root = Some(id),

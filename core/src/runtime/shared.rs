@@ -5,18 +5,20 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::runtime::Handle;
-use tokio::sync::oneshot;
 
+use super::callbacks::Receiver;
 use super::endpoint::Endpoint;
-use super::events::{Answer, Ticket};
+use super::events::Ticket;
 use super::finish::Phase;
 use super::gateway::Gateway;
+use super::lifecycle::Lifecycles;
 use super::log::Journal;
 use super::resources::Resources;
 use super::settings::{Environment, Settings, Switches};
 use super::waiting::Patience;
 use super::work::{Waiters, Work};
 use crate::Error;
+use crate::checks::Ledger;
 
 pub(super) struct Shared {
     pub settings: Settings,
@@ -27,6 +29,7 @@ pub(super) struct Shared {
     pub gateway: Arc<Gateway>,
     pub endpoint: Endpoint,
     pub journal: Journal,
+    pub ledger: Ledger,
     pub state: Mutex<State>,
 }
 
@@ -34,6 +37,7 @@ pub(super) struct Shared {
 #[derive(Default)]
 pub(super) struct State {
     pub resources: Resources,
+    pub lifecycles: Lifecycles,
     pub work: Work,
     pub patience: Patience,
     pub switches: Switches,
@@ -42,7 +46,7 @@ pub(super) struct State {
     pub phase: Phase,
     /// The first thing that went wrong.
     pub failure: Option<Error>,
-    pub answers: HashMap<Ticket, oneshot::Sender<Answer>>,
+    pub answers: HashMap<Ticket, Receiver>,
     /// For each extension package's reference, the package whose provider serves it.
     pub base_packages: HashMap<String, String>,
 }

@@ -1,45 +1,11 @@
 use ferrule_core::dialect::Dialect;
-use ferrule_core::grpc::Client;
-use ferrule_core::monitor::{self, Request, Status};
+use ferrule_core::monitor::Request;
 use ferrule_core::options::CallbackId;
-use ferrule_core::runtime::{Answer, Backend, Callback, Declaration, ResourceKind, Settings, StackCallback};
+use ferrule_core::runtime::{Answer, Backend, Callback, Settings, StackCallback};
 use ferrule_core::value::Value;
-use ferrule_core::wire::proto;
-use prost::Message;
 use serde_json::json;
 
 use crate::harness::*;
-
-/// Calls a transform over gRPC, as the engine does.
-fn transform(callback: proto::Callback) -> Result<proto::TransformResourceOptions, Status> {
-    let request =
-        proto::TransformRequest { r#type: "lab:index:Thing".into(), custom: true, ..Default::default() };
-    let request =
-        proto::CallbackInvokeRequest { token: callback.token, request: request.encode_to_vec().into() };
-    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-        let answer =
-            monitor::call(&Client::new(&callback.target, &callback.target).unwrap(), request).await?;
-        Ok(proto::TransformResponse::decode(answer.response).unwrap().options.unwrap())
-    })
-}
-
-#[test]
-fn the_children_of_a_remote_component_get_its_descendant_options() {
-    let program = Program::new(Dialect::NODE);
-    let descendants =
-        json!([{"type": "*:Thing", "replaceOnChanges": [".size"], "deleteBeforeReplace": true}]).into();
-    program.add(Declaration { kind: ResourceKind::Remote, descendants, ..group("remote") }, vec![], vec![]);
-    program.finish().unwrap();
-    let callback = program.request("remote").transforms.remove(0);
-    assert!(callback.target.starts_with("127.0.0.1:"));
-    let options = transform(callback.clone()).unwrap();
-    assert_eq!(
-        (options.replace_on_changes, options.delete_before_replace),
-        (vec!["size".to_owned()], Some(true))
-    );
-    let guessed = proto::Callback { token: "0-5-1".into(), ..callback };
-    assert_eq!(transform(guessed).err(), Some(Status::Refused("no such callback".into())));
-}
 
 fn mocked() -> Program {
     Program::on(Settings::new(Dialect::PYTHON, "shop", "dev"), Backend::Mocks, Default::default())

@@ -2,6 +2,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 use std::time::Duration;
 
+use ferrule_core::checks::{Field, Schema, Shape};
 use ferrule_core::dialect::Dialect;
 use ferrule_core::feature::Feature;
 use ferrule_core::input::{Fields, Input, Output, ResourceId};
@@ -72,6 +73,12 @@ pub struct Program {
 impl Program {
     pub fn new(dialect: Dialect) -> Self {
         Self::with(dialect, Engine::default(), |_| {})
+    }
+
+    pub fn strict(dialect: Dialect) -> Self {
+        Self::with(dialect, Engine::default(), |settings| {
+            drop(settings.config.insert("ferrule:strict".into(), "true".into()))
+        })
     }
 
     pub fn with(dialect: Dialect, engine: Engine, adjust: impl FnOnce(&mut Settings)) -> Self {
@@ -172,4 +179,25 @@ pub fn output(value: Option<Input>, dependencies: &[ResourceId]) -> Input {
 /// The names at the end of some URNs.
 pub fn names(urns: &[String]) -> Vec<&str> {
     urns.iter().map(|urn| urn::Urn::parse(urn).unwrap().name).collect()
+}
+
+/// The inputs of a typed resource, by their names in Python and on the wire.
+pub struct Typed(pub &'static [(&'static str, &'static str)]);
+
+pub const SERVICE: Typed =
+    Typed(&[("desired_count", "desiredCount"), ("cluster", "cluster"), ("tags", "tags")]);
+
+impl Schema for Typed {
+    fn shape(&self) -> Shape<'_> {
+        let field = |(name, wire_name): &(&str, &str)| Field {
+            name: name.to_string(),
+            wire_name: wire_name.to_string(),
+            schema: Box::new(Typed(&[])),
+        };
+        if self.0.is_empty() { Shape::Any } else { Shape::Object(self.0.iter().map(field).collect()) }
+    }
+}
+
+pub fn at(line: u32) -> Option<Position> {
+    Some(Position { file: "policy.py".into(), line, column: 0 })
 }

@@ -7,5 +7,7 @@ mod dependencies;
 mod failures;
 mod harness;
 mod requests;
+mod rules;
+mod transforms;
 mod waiting;
 mod warnings;

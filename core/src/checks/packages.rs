@@ -1,0 +1,15 @@
+//! What published provider packages do that would otherwise look like a user's mistake.
+
+/// Whether a provider computes this output into the inputs that it compares, so that a path to it works.
+pub(super) fn fills_in(output: &str) -> bool {
+    matches!(output, "tagsAll" | "effectiveLabels" | "effectiveAnnotations" | "pulumiLabels")
+}
+
+/// Whether a resource's package may have put this path into `replaceOnChanges`, where its user can't remove it.
+pub(super) fn may_watch(type_token: &str, path: &str) -> bool {
+    match crate::urn::package_of(type_token) {
+        Some("command") => path == "triggers[*]",
+        Some(package) => package.ends_with("-native"),
+        None => false,
+    }
+}

@@ -1,0 +1,177 @@
+//! The values that a path has reached. Each step is worked out once for all of a resource's paths, so that checking
+//! them takes time linear in paths plus keys.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crate::input::{Fields, Input};
+use crate::path::Segment;
+use crate::spelling::{Neighbours, folded};
+use crate::value::{SIGNATURE_KEY, UNKNOWN};
+
+/// A value that a check may look into and quote. Secrets and unknowns are opaque.
+#[derive(Clone, Copy)]
+enum Node<'a> {
+    Map(&'a Fields),
+    List(&'a [Input]),
+    Scalar,
+    Opaque,
+}
+
+impl<'a> Node<'a> {
+    fn of(input: &'a Input) -> Option<Self> {
+        Some(match input {
+            Input::Absent | Input::Null => return None,
+            Input::Map(fields) if fields.iter().all(|(key, _)| key != SIGNATURE_KEY) => Self::Map(fields),
+            Input::List(items) => Self::List(items),
+            Input::String(text) if text == UNKNOWN => Self::Opaque,
+            Input::Bool(_) | Input::Number(_) | Input::String(_) => Self::Scalar,
+            Input::Output(output) if !output.secret => {
+                return output.value.as_ref().map_or(Some(Self::Opaque), Self::of);
+            }
+            _ => Self::Opaque,
+        })
+    }
+
+    fn fields(self) -> &'a [(String, Input)] {
+        if let Self::Map(fields) = self { fields } else { &[] }
+    }
+
+    fn items(self) -> &'a [Input] {
+        if let Self::List(items) = self { items } else { &[] }
+    }
+}
+
+/// The sorts of value that are at a place. There are several after a `*`, and none where nothing is set.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Sorts {
+    pub map: bool,
+    pub list: bool,
+    scalar: bool,
+    opaque: bool,
+}
+
+impl Sorts {
+    pub const NONE: Self = Self { map: false, list: false, scalar: false, opaque: false };
+    pub const MAP: Self = Self { map: true, ..Self::NONE };
+    pub const LIST: Self = Self { list: true, ..Self::NONE };
+    pub const SCALAR: Self = Self { scalar: true, ..Self::NONE };
+}
+
+#[derive(Default)]
+pub(super) struct Place<'a> {
+    pub sorts: Sorts,
+    nodes: Vec<Node<'a>>,
+    /// The entries of all the maps here, sorted by key.
+    entries: OnceCell<Vec<(&'a str, &'a Input)>>,
+    neighbours: OnceCell<Neighbours<'a>>,
+    leaves: OnceCell<HashMap<String, Vec<Segment>>>,
+    below: RefCell<HashMap<Segment, Rc<Self>>>,
+}
+
+impl<'a> Place<'a> {
+    pub fn root(inputs: &'a Fields) -> Self {
+        Self::new(vec![Node::Map(inputs)])
+    }
+
+    fn new(nodes: Vec<Node<'a>>) -> Self {
+        let mut sorts = Sorts::NONE;
+        for node in &nodes {
+            *match node {
+                Node::Map(_) => &mut sorts.map,
+                Node::List(_) => &mut sorts.list,
+                Node::Scalar => &mut sorts.scalar,
+                Node::Opaque => &mut sorts.opaque,
+            } = true;
+        }
+        Self { sorts, nodes, ..Self::default() }
+    }
+
+    fn entries(&self) -> &[(&'a str, &'a Input)] {
+        self.entries.get_or_init(|| {
+            let fields = self.nodes.iter().flat_map(|node| node.fields());
+            let mut entries = Vec::from_iter(fields.map(|(key, input)| (key.as_str(), input)));
+            entries.sort_unstable_by_key(|(key, _)| *key);
+            entries
+        })
+    }
+
+    /// The entries from the first whose key isn't before `start`.
+    fn entries_from(&self, start: &str) -> &[(&'a str, &'a Input)] {
+        &self.entries()[self.entries().partition_point(|(key, _)| *key < start)..]
+    }
+
+    /// Whether a map here has the key, even without a value.
+    pub fn has(&self, key: &str) -> bool {
+        self.entries_from(key).first().is_some_and(|(first, _)| *first == key)
+    }
+
+    /// Whether a map here has a value under the key.
+    pub fn sets(&self, key: &str) -> bool {
+        self.has(key) && self.under(&Segment::Key(key.to_owned())).sorts != Sorts::NONE
+    }
+
+    pub fn keys_starting(&self, prefix: &str) -> impl Iterator<Item = &'a str> {
+        let runs = self.entries_from(prefix).chunk_by(|a, b| a.0 == b.0);
+        runs.map(|run| run[0].0).take_while(move |key| key.starts_with(prefix))
+    }
+
+    /// The key that `word` is a slip for.
+    pub fn nearest(&self, word: &str) -> Option<&'a str> {
+        self.neighbours.get_or_init(|| Neighbours::new(self.keys_starting("").collect())).nearest(word)
+    }
+
+    pub fn under(&self, segment: &Segment) -> Rc<Self> {
+        if let Some(known) = self.below.borrow().get(segment) {
+            return known.clone();
+        }
+        let lists = self.nodes.iter().map(|node| node.items());
+        let inputs: Vec<&Input> = match segment {
+            Segment::Key(name) => self
+                .entries_from(name)
+                .iter()
+                .take_while(|(key, _)| key == name)
+                .map(|(_, input)| *input)
+                .collect(),
+            Segment::Index(index) => {
+                lists.filter_map(|items| items.get(usize::try_from(*index).ok()?)).collect()
+            }
+            Segment::Wildcard => {
+                self.entries().iter().map(|(_, input)| *input).chain(lists.flatten()).collect()
+            }
+        };
+        let place = Rc::new(Self::new(inputs.into_iter().filter_map(Node::of).collect()));
+        self.below.borrow_mut().insert(segment.clone(), place.clone());
+        place
+    }
+
+    /// The shortest way from here to a deeper key that is set and spelled like `name`.
+    pub fn leaf(&self, name: &str) -> Option<&[Segment]> {
+        self.leaves.get_or_init(|| self.find_leaves()).get(&folded(name)).map(Vec::as_slice)
+    }
+
+    fn find_leaves(&self) -> HashMap<String, Vec<Segment>> {
+        /// Deeper than this, a key of the same name is chance.
+        const DEEPEST: usize = 8;
+        let mut leaves = HashMap::new();
+        let mut level = Vec::from_iter(self.nodes.iter().map(|node| (Vec::new(), *node)));
+        for _ in 0..DEEPEST {
+            for (way, node) in std::mem::take(&mut level) {
+                let keyed = node.fields().iter().map(|(key, input)| (Segment::Key(key.clone()), input));
+                for (segment, input) in keyed.chain(node.items().iter().map(|item| (Segment::Wildcard, item)))
+                {
+                    let Some(inner) = Node::of(input) else { continue };
+                    let longer = || [&way[..], std::slice::from_ref(&segment)].concat();
+                    if let (Segment::Key(key), false) = (&segment, way.is_empty()) {
+                        leaves.entry(folded(key)).or_insert_with(longer);
+                    }
+                    if matches!(inner, Node::Map(_) | Node::List(_)) {
+                        level.push((longer(), inner));
+                    }
+                }
+            }
+        }
+        leaves
+    }
+}

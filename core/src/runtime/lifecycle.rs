@@ -1,0 +1,184 @@
+//! The ways in which lifecycle options reach a resource before it is sent: its own, transformations, and rules.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Runtime;
+use super::resources::{Identity, Position, ResourceKind};
+use super::shared::Shared;
+use crate::checks::{self, Author, Lifecycle, Origin, Rule, Schema, Subject, Warning};
+use crate::dialect::Dialect;
+use crate::input::{Fields, Input, ResourceId};
+use crate::options::{CallbackId, ResourceOptions};
+use crate::{Error, ErrorKind, Result};
+
+/// What one in-process transformation did to a resource.
+#[derive(Clone, Debug, Default)]
+pub struct Edit {
+    /// Where the function is defined.
+    pub position: Option<Position>,
+    /// Whether it is in the resource's own options, rather than an ancestor's or the stack's.
+    pub own: bool,
+    /// Whether it changed any input or option.
+    pub changed: bool,
+    /// What it added to the options that hold paths or names.
+    pub added: Vec<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Lifecycles {
+    stack_rules: Vec<Rule>,
+    /// For resources that are declared and not yet handed over.
+    edits: HashMap<ResourceId, Vec<Edit>>,
+    /// The resource whose options hold each transform.
+    pub transform_owners: HashMap<CallbackId, ResourceId>,
+    /// The parent's URN, the type and the name of the program's own resources under remote components.
+    pub ruled_already: HashSet<(String, String, String)>,
+    pub offers_types: bool,
+}
+
+impl Lifecycles {
+    /// The rules of a resource's ancestors and then of the stack, the nearest first.
+    pub fn rules_above<'a>(&'a self, identity: &'a Identity) -> impl Iterator<Item = &'a Rule> {
+        let ancestors =
+            std::iter::successors(identity.ruled_by.as_deref(), |ancestor| ancestor.ruled_by.as_deref());
+        ancestors.flat_map(|ancestor| ancestor.descendants.iter().rev()).chain(self.stack_rules.iter().rev())
+    }
+}
+
+/// Reads the value of the `descendants` option.
+pub(super) fn parse_rules(input: Input, position: Option<&Position>, dialect: &Dialect) -> Result<Vec<Rule>> {
+    if matches!(input, Input::Absent | Input::Null) {
+        return Ok(Vec::new());
+    }
+    let (options, _) = ResourceOptions::parse(vec![("descendants".into(), input)], dialect)?;
+    Ok(options.descendants.into_iter().map(|options| Rule::new(options, position)).collect())
+}
+
+impl Runtime {
+    /// Adds a rule for the whole stack, written like one entry of `descendants`. It must come before the resources that
+    /// it is for. Any failure fails the run, which would otherwise go on without the rule.
+    pub fn add_rule(&self, rule: Input, position: Option<Position>) -> Result<()> {
+        let shared = self.shared()?;
+        let subject = position.as_ref().map_or("lifecycle".to_owned(), |at| format!("lifecycle at {at}"));
+        let added = parse_rules(Input::List(vec![rule]), position.as_ref(), &shared.settings.dialect)
+            .and_then(|rules| {
+                let warnings = checks::check_rules(&rules, &shared.settings.dialect);
+                shared.add_rules(rules)?;
+                self.give_warnings(&subject, position.as_ref(), warnings)
+            });
+        added.map_err(|error| error.of(&subject)).inspect_err(|error| shared.lock().fail(error))
+    }
+
+    /// Says what a transformation did to a resource that is declared and not yet registered.
+    pub fn transformed(&self, resource: ResourceId, edit: Edit) -> Result<()> {
+        self.shared()?.lock().lifecycles.edits.entry(resource).or_default().push(edit);
+        Ok(())
+    }
+
+    /// Says that the host answers [`Callback::Types`](super::Callback::Types).
+    pub fn offer_types(&self) -> Result<()> {
+        self.shared()?.lock().lifecycles.offers_types = true;
+        Ok(())
+    }
+}
+
+impl Shared {
+    fn add_rules(&self, rules: Vec<Rule>) -> Result<()> {
+        let state = &mut *self.lock();
+        let made =
+            state.resources.records.iter().filter(|record| !record.adopted).map(|record| &record.identity);
+        for identity in made {
+            let why = match identity.kind {
+                ResourceKind::Remote => "whose children it may be for",
+                ResourceKind::Custom
+                    if rules.iter().any(|rule| rule.options.matches(&identity.type_token)) =>
+                {
+                    "which it is for"
+                }
+                _ => continue,
+            };
+            let message =
+                format_args!("it comes after {identity}, {why}; call it before making any resource");
+            return Err(Error::new(ErrorKind::Usage, message));
+        }
+        state.lifecycles.stack_rules.extend(rules);
+        Ok(())
+    }
+
+    /// Completes and checks a resource's lifecycle options. It needs the host's types, and so the host's thread.
+    pub fn settle_lifecycle(
+        &self,
+        id: ResourceId,
+        identity: &Identity,
+        options: &mut ResourceOptions,
+        inputs: &Fields,
+        schema: Option<&dyn Schema>,
+    ) -> Result<Vec<Warning>> {
+        let (dialect, custom) = (&self.settings.dialect, identity.kind == ResourceKind::Custom);
+        let (edits, rules) = {
+            let state = &mut *self.lock();
+            if let Some(parent) = identity.parent {
+                state.resources.get(parent)?.idle_options.take_if(|idle| idle.is_part_of(options));
+            }
+            if !custom {
+                state.resources.get(id)?.idle_options = Lifecycle::of(options).map(Box::new);
+                options.ignore_all_except.clear();
+            }
+            let lifecycles = &mut state.lifecycles;
+            lifecycles.transform_owners.extend(options.transforms.iter().map(|function| (*function, id)));
+            let rules = self
+                .ledger
+                .matching(lifecycles.rules_above(identity).filter(|_| custom), &identity.type_token);
+            (lifecycles.edits.remove(&id).unwrap_or_default(), rules)
+        };
+        let mut warnings = checks::check_rules(&identity.descendants, dialect);
+        if identity.kind == ResourceKind::Component {
+            checks::repair_paths(options);
+            return Ok(warnings);
+        }
+        if !custom && edits.iter().any(|edit| edit.own && !edit.changed) {
+            warnings.push(checks::transformations_reach_no_child());
+        }
+        // What is read or fetched isn't managed, and its inputs are of another type.
+        let managed = options.id.is_none() && options.urn.is_none();
+        if !managed {
+            options.ignore_all_except.clear();
+        }
+
+        let origins = Vec::from_iter(
+            edits.iter().map(|edit| Origin::function("transformation", edit.position.as_ref(), edit.own)),
+        );
+        let added = edits
+            .iter()
+            .zip(&origins)
+            .flat_map(|(edit, origin)| edit.added.iter().map(move |text| (text.as_str(), origin)));
+        let added = HashMap::<_, _>::from_iter(added);
+        let author =
+            |_: &str, text: &str| added.get(text).map_or(Author::Constructor, |origin| Author::Added(origin));
+        let subject = Subject::new(&identity.type_token, inputs, schema, dialect);
+        warnings.extend(checks::settle(
+            options,
+            author,
+            if managed { &rules } else { &[] },
+            &subject,
+            &self.ledger,
+        )?);
+
+        if custom {
+            self.lock().resources.get(id)?.deleted_first = options.delete_before_replace == Some(true);
+            let deleted_first = |upstream| {
+                let mut state = self.lock();
+                let record = state.resources.get(upstream).ok()?;
+                record.deleted_first.then(|| record.identity.name.clone())
+            };
+            warnings.extend(checks::missed_by_cascade(
+                &identity.type_token,
+                options,
+                inputs,
+                deleted_first,
+                dialect,
+            ));
+        }
+        Ok(warnings)
+    }
+}

@@ -1,0 +1,243 @@
+//! The engine's calls of transforms: the program's own, and the one that gives rules to a remote component's children.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::events::{Answer, Callback, DescribedOptions, InvokeArgs, Knowledge, ResourceArgs};
+use super::links::Links;
+use super::resources::{Declaration, Position};
+use super::shared::Shared;
+use crate::Result;
+use crate::checks::{self, Author, Origin, Subject, Warning};
+use crate::input::{Fields, Input, ResourceId};
+use crate::options::{CallbackId, ResourceOptions, Spec};
+use crate::urn::Urn;
+use crate::value::{Properties, Value};
+use crate::wire::{self, Context, proto};
+
+/// The options that the engine has no place for in a transform's result.
+const NOT_CARRIED: [&str; 6] =
+    ["descendants", "id", "urn", "env_var_mappings", "transforms", "state_migrations"];
+
+/// Those of the named options that aren't empty.
+pub(super) fn described<const N: usize>(options: [(&str, &str); N]) -> DescribedOptions {
+    let set = options.into_iter().filter(|(_, text)| !text.is_empty());
+    set.filter_map(|(name, text)| Some((Spec::find(name)?, text.into()))).collect()
+}
+
+/// Waits for what the options that a transform returned name.
+async fn follow(shared: &Arc<Shared>, options: &mut ResourceOptions) -> Result<Links> {
+    // The engine keeps the parent, and it may be the very resource that is being transformed.
+    options.parent = None;
+    let mut links = Links::new(shared, None).await?;
+    links.require(options)?;
+    links.follow(options).await?;
+    Ok(links)
+}
+
+/// Names the resource of a request in messages. The engine doesn't say where it was made.
+fn resource_of(request: &proto::TransformRequest) -> Declaration {
+    Declaration { type_token: request.r#type.clone(), name: request.name.clone(), ..Declaration::default() }
+}
+
+/// What a transform returned, once it has been checked.
+struct Checked {
+    inputs: Fields,
+    options: Option<ResourceOptions>,
+    warnings: Vec<Warning>,
+    position: Option<Position>,
+}
+
+pub(super) async fn transform(
+    shared: &Arc<Shared>,
+    function: CallbackId,
+    request: proto::TransformRequest,
+) -> Result<proto::TransformResponse> {
+    let (old, resource) = (request.options.clone().unwrap_or_default(), resource_of(&request));
+    let args = ResourceArgs {
+        type_token: request.r#type.clone(),
+        name: request.name.clone(),
+        custom: request.custom,
+        inputs: shared.receive(&request.properties)?,
+        options: [described([("parent", &request.parent)]), wire::describe_options(&old)].concat(),
+        transforms: Vec::new(),
+    };
+    let (owner, properties) = (shared.clone(), request.properties.clone());
+    let checked = shared.ask_host_then(Callback::Transform(function, args), move |answer, knowledge| {
+        let Answer::Transformed { inputs, options } = answer else { return Ok(None) };
+        let checked = check(&owner, function, &request, inputs, options, knowledge);
+        checked.map(Some).map_err(|error| error.of(resource_of(&request)))
+    });
+    let Some(Checked { inputs, options, warnings, position }) = checked.await? else {
+        return Ok(proto::TransformResponse { properties, options: Some(old) });
+    };
+    shared.warn(&resource, position.as_ref(), warnings).await?;
+    let options = match options {
+        Some(mut options) => {
+            let links = follow(shared, &mut options).await?;
+            let plugin_checksums = old.plugin_checksums;
+            proto::TransformResourceOptions { plugin_checksums, ..wire::transform_options(&options, &links) }
+        }
+        None => old,
+    };
+    Ok(proto::TransformResponse {
+        properties: Some(shared.encode_answer(inputs).await?),
+        options: Some(options),
+    })
+}
+
+/// Translates and checks what a transform added, and nothing that was there before it.
+fn check(
+    shared: &Shared,
+    function: CallbackId,
+    request: &proto::TransformRequest,
+    inputs: Fields,
+    options: Option<Fields>,
+    Knowledge { schema, position }: Knowledge<'_>,
+) -> Result<Checked> {
+    let Some(fields) = options else {
+        return Ok(Checked { inputs, options: None, warnings: Vec::new(), position });
+    };
+    let dialect = &shared.settings.dialect;
+    let (mut options, mut remarks, own) = {
+        let state = &mut *shared.lock();
+        let (options, mut remarks) = state.resources.parse_options(fields, dialect)?;
+        let mut is = |id, type_token: &str, name: &str| {
+            state.resources.identity(id).is_ok_and(|it| it.type_token == type_token && it.name == name)
+        };
+        let old_parent = Urn::parse(&request.parent);
+        if options
+            .parent
+            .is_some_and(|new| old_parent.is_some_and(|old| !is(new, old.type_token(), old.name)))
+        {
+            remarks.push(
+                "the option parent is changed, which a transform can't do; set it where the resource is made"
+                    .to_owned(),
+            );
+        }
+        let owner = state.lifecycles.transform_owners.get(&function);
+        let own = owner.is_some_and(|owner| is(*owner, &request.r#type, &request.name));
+        (options, remarks, own)
+    };
+    remarks.extend(options.in_use().filter(|spec| NOT_CARRIED.contains(&spec.snake)).map(|spec| {
+        format!(
+            "the option {} is set, which a transform can't do; set it where the resource is made",
+            spec.name(dialect)
+        )
+    }));
+    let origin = Origin::function("transform", position.as_ref(), own);
+    let mut warnings = Vec::from_iter(remarks.into_iter().map(|remark| origin.warning(remark)));
+    if request.custom {
+        let earlier = earlier_paths(request);
+        let author = |option: &str, text: &str| {
+            if earlier.contains(&(option, text)) { Author::Earlier } else { Author::Added(&origin) }
+        };
+        let subject = Subject::new(&request.r#type, &inputs, schema, dialect);
+        warnings.extend(checks::settle(&mut options, author, &[], &subject, &shared.ledger)?);
+    } else {
+        // A component is offered to every transform of its children, so what it is given is meant for them.
+        checks::repair_paths(&mut options);
+    }
+    Ok(Checked { inputs, options: Some(options), warnings, position })
+}
+
+fn earlier_paths(request: &proto::TransformRequest) -> HashSet<(&str, &str)> {
+    let lists = request.options.iter().flat_map(|old| {
+        [
+            ("ignore_changes", &old.ignore_changes),
+            ("replace_on_changes", &old.replace_on_changes),
+            ("hide_diffs", &old.hide_diff),
+            ("additional_secret_outputs", &old.additional_secret_outputs),
+        ]
+    });
+    lists.flat_map(|(option, texts)| texts.iter().map(move |text| (option, text.as_str()))).collect()
+}
+
+pub(super) async fn transform_invoke(
+    shared: &Arc<Shared>,
+    function: CallbackId,
+    request: proto::TransformInvokeRequest,
+) -> Result<proto::TransformInvokeResponse> {
+    let mut sent = request.options.unwrap_or_default();
+    let options = described([
+        ("provider", &sent.provider),
+        ("version", &sent.version),
+        ("pluginDownloadURL", &sent.plugin_download_url),
+    ]);
+    let args = InvokeArgs { token: request.token, args: shared.receive(&request.args)?, options };
+    let Answer::Transformed { inputs, options } =
+        shared.ask_host(Callback::InvokeTransform(function, args)).await?
+    else {
+        return Ok(proto::TransformInvokeResponse { args: request.args, options: Some(sent) });
+    };
+    if let Some(fields) = options {
+        let (mut options, _) = shared.lock().resources.parse_options(fields, &shared.settings.dialect)?;
+        let links = follow(shared, &mut options).await?;
+        sent.provider =
+            options.provider.map(|provider| links.provider_reference(provider)).unwrap_or_default();
+        sent.version = options.version.unwrap_or_default();
+        sent.plugin_download_url = options.plugin_download_url.unwrap_or_default();
+    }
+    Ok(proto::TransformInvokeResponse {
+        args: Some(shared.encode_answer(inputs).await?),
+        options: Some(sent),
+    })
+}
+
+/// Gives a resource under a remote component the rules of the program's own.
+pub(super) async fn give_to_descendant(
+    shared: &Arc<Shared>,
+    remote: ResourceId,
+    request: proto::TransformRequest,
+) -> Result<proto::TransformResponse> {
+    let (mut sent, resource) = (request.options.clone().unwrap_or_default(), resource_of(&request));
+    let (rules, offers_types) = {
+        let state = &mut *shared.lock();
+        let remote = state.resources.identity(remote)?;
+        let key = (request.parent.clone(), request.r#type.clone(), request.name.clone());
+        let reached = request.custom && !state.lifecycles.ruled_already.contains(&key);
+        let rules = remote.descendants.iter().rev().chain(state.lifecycles.rules_above(&remote));
+        (shared.ledger.matching(rules.filter(|_| reached), &request.r#type), state.lifecycles.offers_types)
+    };
+    if rules.is_empty() {
+        return Ok(proto::TransformResponse { properties: request.properties, options: Some(sent) });
+    }
+
+    let mut options = ResourceOptions {
+        ignore_changes: sent.ignore_changes,
+        replace_on_changes: sent.replace_on_changes,
+        delete_before_replace: sent.delete_before_replace,
+        ..Default::default()
+    };
+    let inputs = as_inputs(wire::decode(request.properties.as_deref().unwrap_or_default())?);
+    let (owner, type_token) = (shared.clone(), request.r#type.clone());
+    let settle = move |_, knowledge: Knowledge<'_>| {
+        let subject = Subject::new(&type_token, &inputs, knowledge.schema, &owner.settings.dialect);
+        let warnings = checks::settle(&mut options, |_, _| Author::Earlier, &rules, &subject, &owner.ledger)?;
+        Ok((options, warnings))
+    };
+    let settled = if offers_types {
+        shared.ask_host_then(Callback::Types(request.r#type), settle).await
+    } else {
+        settle(Answer::Done, Knowledge::default())
+    };
+    let (options, warnings) = settled.map_err(|error| error.of(&resource))?;
+    shared.warn(&resource, None, warnings).await?;
+    (sent.ignore_changes, sent.replace_on_changes) = (options.ignore_changes, options.replace_on_changes);
+    sent.delete_before_replace = options.delete_before_replace;
+    Ok(proto::TransformResponse { properties: request.properties, options: Some(sent) })
+}
+
+/// As much of some values as a check may see: their keys and sorts, outside secrets.
+fn as_inputs(properties: Properties) -> Fields {
+    fn outline(value: Value) -> Input {
+        match value {
+            Value::Null => Input::Null,
+            Value::Bool(_) | Value::Number(_) | Value::String(_) => Input::Bool(true),
+            Value::List(items) => Input::List(items.into_iter().map(outline).collect()),
+            Value::Map(fields) => Input::Map(as_inputs(fields)),
+            _ => Input::Unknown,
+        }
+    }
+    properties.into_iter().map(|(key, value)| (key, outline(value))).collect()
+}
