@@ -13,7 +13,7 @@ import type {
 
 /** Lifecycle options for the custom resources of some types under a resource. */
 export interface DescendantOptions {
-  /** A type token, in which `*` stands for any text. */
+  /** A type, as its token or as the CLI prints it, in which `*` stands for any text. */
   type: string;
   /** Added to the descendant's own. */
   ignoreChanges?: string[];
@@ -21,6 +21,8 @@ export interface DescendantOptions {
   replaceOnChanges?: string[];
   /** Used unless the descendant, or an ancestor nearer to it, sets its own. */
   deleteBeforeReplace?: boolean;
+  /** Added to the descendant's own. */
+  ignoreAllExcept?: string[];
 }
 
 /** The options that every resource takes. */
@@ -135,6 +137,11 @@ export interface CustomResourceOptions extends ResourceOptions {
    */
   deleteBeforeReplace?: boolean;
   /**
+   * The only inputs whose later edits count: inputs, or fields of typed objects inside them. All their
+   * declared siblings, at each level, are added to `ignoreChanges`. It needs the provider package's types.
+   */
+  ignoreAllExcept?: string[];
+  /**
    * The id of something that exists already, to take over instead of creating it. The inputs must describe
    * it as it is.
    */
@@ -158,6 +165,7 @@ export const OPTIONS = {
   ignoreChanges: { kind: "Paths", merge: "Append" },
   replaceOnChanges: { kind: "Paths", merge: "Append" },
   deleteBeforeReplace: { kind: "Flag", merge: "LastSet" },
+  ignoreAllExcept: { kind: "Paths", merge: "Append" },
   descendants: { kind: "Descendants", merge: "Append" },
   parent: { kind: "Resource", merge: "LastSet" },
   dependsOn: { kind: "Dependencies", merge: "Append" },

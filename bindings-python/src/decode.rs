@@ -99,6 +99,7 @@ fn describe(callback: Callback) -> (&'static str, Option<CallbackId>, Value) {
             ("migration", Some(function), record([("urn", urn.into()), ("old_state", old_state.0.into())]))
         }
         Callback::MockResource(args) => ("mock_resource", None, resource(args)),
+        Callback::Types(token) => ("types", None, token.into()),
         Callback::MockCall(args) => ("mock_call", None, invoke(args)),
     }
 }

@@ -89,6 +89,11 @@ pub struct ResourceOptions {
     /// name that is set to the name that the plugin reads.
     #[uniffi(default)]
     pub env_var_mappings: Option<HashMap<String, String>>,
+    /// The only inputs whose later edits count: inputs, or fields of typed objects inside them. All their
+    /// declared siblings, at each level, are added to `ignoreChanges`. It needs the provider package's
+    /// types.
+    #[uniffi(default)]
+    pub ignore_all_except: Vec<String>,
 }
 
 impl ResourceOptions {
@@ -116,6 +121,7 @@ impl ResourceOptions {
         self.version = later.version.or(self.version);
         self.plugin_download_url = later.plugin_download_url.or(self.plugin_download_url);
         self.env_var_mappings = later.env_var_mappings.or(self.env_var_mappings);
+        self.ignore_all_except.extend(later.ignore_all_except);
         self
     }
 
@@ -144,6 +150,7 @@ impl ResourceOptions {
             ("version", self.version.into()),
             ("pluginDownloadURL", self.plugin_download_url.into()),
             ("envVarMappings", self.env_var_mappings.into()),
+            ("ignoreAllExcept", self.ignore_all_except.into()),
         ]
     }
 }

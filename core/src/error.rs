@@ -41,7 +41,7 @@ pub struct Error {
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
-    /// Makes an error of one line, in which users' text is [inert](text::inert). The message must hold no secret.
+    /// Makes an error of one line, in which users' text can't act on a terminal. The message must hold no secret.
     pub fn new(kind: ErrorKind, message: impl Display) -> Self {
         Self { kind, message: text::inert(&message.to_string()).into(), attributed: false }
     }

@@ -1,29 +1,58 @@
-//! The core of Ferrule: resource options, the Pulumi wire protocol, and the runtime that every binding drives.
+//! The core of Ferrule: resource options, the runtime that turns resources into the Pulumi engine's requests, and a
+//! planner that stands in for the engine.
 //!
-//! Imports point one way: [`value`], [`path`] ← [`options`] ← [`wire`] ← [`monitor`] ← the monitors. The runtime
-//! sees only the monitor trait, and bindings see only the runtime.
+//! A Rust program, or a binding for another language, needs:
+//!
+//! - [`runtime`], to declare and register resources, with their [`input`]s and [`options`] in a [`dialect`];
+//! - [`value`], for what comes back, and [`path`], to spell property paths;
+//! - [`checks`], to describe its types, so that paths are translated and checked;
+//! - [`planner`], to test what a change would do.
+//!
+//! The other modules serve Ferrule's own bindings and command, and are left out of this reference.
+//!
+//! # Example
+//!
+//! `cargo run --example lifecycle` runs this program.
+//!
+//! ```
+#![doc = include_str!("../examples/lifecycle.rs")]
+//! ```
 
 pub mod checks;
-pub mod config;
 pub mod dialect;
-pub mod embedded;
 mod error;
-pub mod exports;
-pub mod feature;
-pub mod grpc;
 pub mod input;
-pub mod monitor;
 pub mod options;
 pub mod path;
 pub mod planner;
-pub mod reference;
 pub mod runtime;
-pub mod spelling;
-pub mod switch;
-pub mod text;
-pub mod type_pattern;
-pub mod urn;
 pub mod value;
+
+#[doc(hidden)]
+pub mod config;
+#[doc(hidden)]
+pub mod embedded;
+#[doc(hidden)]
+pub mod exports;
+#[doc(hidden)]
+pub mod feature;
+#[doc(hidden)]
+pub mod grpc;
+#[doc(hidden)]
+pub mod monitor;
+#[doc(hidden)]
+pub mod reference;
+#[doc(hidden)]
+pub mod spelling;
+#[doc(hidden)]
+pub mod switch;
+#[doc(hidden)]
+pub mod text;
+#[doc(hidden)]
+pub mod type_pattern;
+#[doc(hidden)]
+pub mod urn;
+#[doc(hidden)]
 pub mod wire;
 
 #[doc(hidden)]

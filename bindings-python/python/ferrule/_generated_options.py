@@ -24,13 +24,15 @@ class DescendantOptions(TypedDict, total=False):
     """Lifecycle options for the custom resources of some types under a resource."""
 
     type: str
-    """A type token, in which ``*`` stands for any text. It is required."""
+    """A type, as its token or as the CLI prints it, in which ``*`` stands for any text. It is required."""
     ignore_changes: list[str] | str
     """Added to the descendant's own."""
     replace_on_changes: list[str] | str
     """Added to the descendant's own."""
     delete_before_replace: bool
     """Used unless the descendant, or an ancestor nearer to it, sets its own."""
+    ignore_all_except: list[str] | str
+    """Added to the descendant's own."""
 
 
 class GeneratedOptions:
@@ -45,6 +47,9 @@ class GeneratedOptions:
     :param delete_before_replace: The order of a replacement. True removes the old resource before making
         its successor, along with the dependents that would be replaced too. False makes the successor
         first, even where the provider would not. Unset lets the provider choose.
+    :param ignore_all_except: The only inputs whose later edits count: inputs, or fields of typed objects
+        inside them. All their declared siblings, at each level, are added to ``ignore_changes``. It needs
+        the provider package's types.
     :param descendants: Lifecycle options for the resources under this one, at any depth, chosen by type. It
         reaches the children of remote components too, which ``ignore_changes`` and its kin on a component
         never do.
@@ -122,10 +127,12 @@ class GeneratedOptions:
         env_var_mappings: Mapping[str, str] | None = None,
         state_migrations: list[StateMigration] | None = None,
         descendants: list[DescendantOptions] | None = None,
+        ignore_all_except: list[str] | str | None = None,
     ) -> None:
         self.ignore_changes = ignore_changes
         self.replace_on_changes = replace_on_changes
         self.delete_before_replace = delete_before_replace
+        self.ignore_all_except = ignore_all_except
         self.descendants = descendants
         self.parent = parent
         self.depends_on = depends_on
@@ -157,6 +164,7 @@ MERGE: dict[str, str] = {
     "ignore_changes": "Append",
     "replace_on_changes": "Append",
     "delete_before_replace": "LastSet",
+    "ignore_all_except": "Append",
     "descendants": "Append",
     "parent": "LastSet",
     "depends_on": "Append",
@@ -188,6 +196,7 @@ KINDS: dict[str, str] = {
     "ignore_changes": "Paths",
     "replace_on_changes": "Paths",
     "delete_before_replace": "Flag",
+    "ignore_all_except": "Paths",
     "descendants": "Descendants",
     "parent": "Resource",
     "depends_on": "Dependencies",

@@ -88,7 +88,7 @@ impl<'a> Subject<'a> {
             let Some(path) = PropertyPath::parse(&text).ok().filter(|path| !path.0.is_empty()) else { break };
             let again = Walk::along(&text, &path, self.schema, &self.inputs);
             if again.problem.is_none() && again.meant == path.0 {
-                if self.other_notation(&text, "").is_some() {
+                if self.negated(&text).is_some() || self.listed(&text).is_some() {
                     break;
                 }
                 return Ok(text);
@@ -128,7 +128,7 @@ impl<'a> Subject<'a> {
                 "the resource has no such input, and `*` stands for all; did you mean `*`?".to_owned(),
             );
         }
-        if let Some(negated) = text.strip_prefix('!').filter(|_| !self.knows_start_of(text)) {
+        if let Some(negated) = self.negated(text) {
             let kept = self.corrected(negated.trim()).filter(|kept| {
                 option == "ignore_changes" && except::siblings(std::slice::from_ref(kept), self).is_ok()
             });
@@ -141,12 +141,21 @@ impl<'a> Subject<'a> {
             });
             return problem(Grade::Malformed, format!("a path can't be negated; {advice}"));
         }
-        let parts = text.contains(',').then(|| path::split_at_commas(text))?;
-        let corrected =
-            parts.iter().map(|part| self.corrected(part).filter(|part| self.knows_start_of(part)));
-        let corrected =
-            corrected.collect::<Option<Vec<_>>>().filter(|parts| parts.len() > 1 && !self.sets_path(text))?;
+        let corrected = |part| self.corrected(part).filter(|part| self.knows_start_of(part));
+        let corrected = self.listed(text)?.into_iter().map(corrected).collect::<Option<Vec<_>>>()?;
         problem(Grade::Spelling, format!("each path is a string of its own; write `{corrected:?}`"))
+    }
+
+    /// The path in `!path`, unless that is an input's name.
+    fn negated<'t>(&self, text: &'t str) -> Option<&'t str> {
+        text.strip_prefix('!').filter(|_| !self.knows_start_of(text))
+    }
+
+    /// The parts of `a,b`, unless a key has that comma.
+    fn listed<'t>(&self, text: &'t str) -> Option<Vec<&'t str>> {
+        text.contains(',')
+            .then(|| path::split_at_commas(text))
+            .filter(|parts| parts.len() > 1 && !self.sets_path(text))
     }
 
     fn sets_path(&self, text: &str) -> bool {

@@ -276,10 +276,11 @@ impl<'t> Walk<'t> {
         }
         let holds_text =
             matches!(self.meant.last(), Some(Segment::Key(map)) if map == "labels" || map == "annotations");
-        let ends_here = element.is_some_and(|element| matches!(element.shape(), Shape::Scalar))
-            || (holds_text && names.iter().any(|name| name.contains('/')));
+        let of_scalars = element.is_some_and(|element| matches!(element.shape(), Shape::Scalar));
+        let has_prefix = names.iter().any(|name| name.contains('/'));
+        let ends_here = (of_scalars && !place.has(names[0])) || (has_prefix && (holds_text || of_scalars));
         let present = (2..=names.len()).rev().find(|parts| place.has(&names[..*parts].join(".")));
-        let parts = present.or((ends_here && !place.has(names[0])).then_some(names.len()))?;
+        let parts = present.or(ends_here.then_some(names.len()))?;
         Some((names[..parts].join("."), parts))
     }
 }

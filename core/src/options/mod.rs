@@ -2,6 +2,7 @@
 
 mod habits;
 pub(crate) mod kinds;
+#[doc(hidden)]
 pub mod merging;
 mod table;
 mod types;

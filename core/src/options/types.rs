@@ -89,7 +89,7 @@ impl Hooks {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
 pub struct DescendantOptions {
-    /// A [type](TypePattern), as its token or as the CLI prints it, in which `*` stands for any text.
+    /// A type, as its token or as the CLI prints it, in which `*` stands for any text.
     #[serde(rename = "type")]
     pub type_pattern: String,
     /// Added to the descendant's own.

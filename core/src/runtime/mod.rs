@@ -33,11 +33,13 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 pub use events::*;
+#[doc(hidden)]
 pub use exchange::GET_RESOURCE;
 pub use invoke::Invocation;
 pub use lifecycle::Edit;
 pub use log::LogMessage;
 pub use register::Registration;
+#[doc(hidden)]
 pub use registry::{Registry, best_version};
 pub use resources::{Declaration, Position, ResourceKind};
 pub use settings::{Backend, MAX_IN_FLIGHT, Settings};
