@@ -2,7 +2,6 @@
 
 import argparse
 import fnmatch
-import json
 import shutil
 import sys
 import tempfile
@@ -10,26 +9,21 @@ from collections import deque
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from typing import NamedTuple
 
+from .failures import listed_failures, surprise
 from .languages import LANGUAGES
 from .suite import Suite
 
-HERE = Path(__file__).parent
 SDKS = ("ferrule", "official")
 _LONGEST_LINE = 400
 
 
-class Failure(NamedTuple):
-    #: Text in the report that ties it to its cause.
-    shows: str
-    hangs: bool
-
-
 def arguments():
-    parser = argparse.ArgumentParser(prog="python -m conformance", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="python -m conformance", description=__doc__, fromfile_prefix_chars="@"
+    )
     parser.add_argument(
-        "programs", nargs="*", help="names or patterns, such as 'l2-invoke-*'; all by default"
+        "programs", nargs="*", help="names or patterns, such as 'l2-invoke-*', or @FILE; all by default"
     )
     parser.add_argument("--sdk", choices=SDKS, help="both by default")
     parser.add_argument("--language", choices=list(LANGUAGES), help="both by default")
@@ -45,28 +39,6 @@ def select(programs, patterns):
         if not fnmatch.filter(programs, pattern):
             sys.exit(f"the suite has no program {pattern}")
     return [name for name in programs if any(fnmatch.fnmatch(name, each) for each in patterns or ["*"])]
-
-
-def listed_failures(sdk, language):
-    """By program. The official SDK must fail each too, so the file has no way to excuse Ferrule alone."""
-    entries = json.loads((HERE / "failures.json").read_text())[language]
-    return {
-        name: Failure(entry["shows"], hangs=sdk == "official" and entry.get("officialHangs", False))
-        for name, entry in entries.items()
-    }
-
-
-def surprise(result, listed):
-    """What is wrong with a result, given the program's entry in failures.json."""
-    if result.fault:
-        return result.fault
-    if not listed:
-        return None if result.passed else "it failed"
-    if result.passed:
-        return "it passed, but failures.json lists it"
-    if not listed.hangs and listed.shows not in result.report:
-        return f"it failed without showing {listed.shows!r}, so the cause is not the listed one"
-    return None
 
 
 def run_all(sdk, language, options, workspace):

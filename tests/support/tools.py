@@ -85,32 +85,55 @@ def pulumi_build(executable, package):
 
 
 def go_build(module, executable, package, version):
-    """Builds `package` of the Go module tests/tools/`module`, once for each content of that module."""
+    """Builds `package` of the Go module tests/tools/`module`, once for each content of the two."""
+    with cached(f"{module}-{_go_digest(module, package)}") as (folder, missing):
+        if missing:
+            _go(module, "build", "-ldflags", f"-s -w -X {version}", "-o", folder / executable, package)
+    return folder / executable
+
+
+def go_vet(module, package):
+    """Vets `package`, once for each content."""
+    with cached(f"{module}-vet-{_go_digest(module, package)}") as (folder, missing):
+        if missing:
+            _go(module, "vet", f"-vettool={TESTS / 'tools/vet-own-code'}", package)
+            folder.mkdir()
+
+
+def _go_digest(module, package):
     source = TESTS / "tools" / module
     files = sorted({*source.glob("go.*"), *(source / package).glob("*.go")})
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in files))
-    with cached(f"{module}-{digest.hexdigest()[:12]}") as (folder, missing):
-        if missing:
-            if not shutil.which("go"):
-                raise RuntimeError(f"These tests build {executable} with Go: see https://go.dev/doc/install")
-            flags = ["-trimpath", "-buildvcs=false", "-ldflags", f"-s -w -X {version}"]
-            subprocess.run(
-                ["go", "build", *flags, "-o", folder / executable, package],
-                cwd=source,
-                env=os.environ | {"CGO_ENABLED": "0"},
-                check=True,
-            )
-    return folder / executable
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:12]
+
+
+def _go(module, command, *arguments):
+    """With the same flags and one at a time, so that each dependency is compiled only once."""
+    if not shutil.which("go"):
+        raise RuntimeError(f"tests/tools/{module} needs Go: see https://go.dev/doc/install")
+    with _locked(f"go-{module}"):
+        subprocess.run(
+            ["go", command, "-trimpath", "-buildvcs=false", *arguments],
+            cwd=TESTS / "tools" / module,
+            env=os.environ | {"CGO_ENABLED": "0"},
+            check=True,
+        )
 
 
 @contextmanager
 def cached(name):
     """Yields a cache folder, and whether it is still to be made. One process at a time gets it."""
     folder, done = CACHE / name, CACHE / name / ".done"
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with open(CACHE / f"{name}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with _locked(name):
         if not done.exists():
             shutil.rmtree(folder, ignore_errors=True)
         yield folder, not done.exists()
         done.touch()
+
+
+@contextmanager
+def _locked(name):
+    file = CACHE / f"{name}.lock"
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with open(file, "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
