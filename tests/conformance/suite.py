@@ -24,6 +24,8 @@ RUNNER = importlib.import_module("official_proto.testing.language_pb2").DESCRIPT
 #: The other tests are of policy packs and providers, which stay with the official SDKs.
 _LEVELS = ("l1-", "l2-", "l3-")
 _SECONDS_FOR_A_PROGRAM, _SECONDS_FOR_A_RUN, _SECONDS_FOR_A_KNOWN_HANG = 1200, 240, 20
+#: The notice of a long wait depends on the machine's speed.
+_FERRULE_WARNING = re.compile(r"^(?:warning\[.*?\]: )?ferrule: (?!still waiting)(.*)", re.MULTILINE)
 _USER_AGENTS = {"ferrule": ("ferrule/",), "official": ("grpc-python/", "grpc-node-js/")}
 
 
@@ -51,7 +53,7 @@ class Result:
     passed: bool
     #: The suite's complaints, the engine's display, and what the program logged and printed.
     report: str
-    #: What makes the run worthless, whatever the suite said.
+    #: What is wrong with the run, whatever the suite said.
     fault: str | None
 
 
@@ -108,13 +110,16 @@ class Suite(ExitStack):
         finally:
             watchdog.cancel()
         output, user_agents, hung = self._host.collect()
+        report = "\n".join(filter(None, [*said, *self._logged(), output]))
         if hung != hangs:
             fault = "the program never ended" if hung else "the program ended, but is listed as hanging"
         elif any(not agent.startswith(_USER_AGENTS[self._sdk]) for agent in user_agents):
             fault = f"it ran on another SDK: {sorted(user_agents)}"
         elif passed and not user_agents:
             fault = "no SDK called the engine"
-        return Result(passed, "\n".join(filter(None, [*said, *self._logged(), output])), fault)
+        elif warning := _FERRULE_WARNING.search(report):
+            fault = f"Ferrule warned about a correct program: {warning[1]}"
+        return Result(passed, report, fault)
 
     def _logged(self):
         """What was logged since the last call, above debug level. The runner puts nothing between entries."""
