@@ -28,3 +28,4 @@ test-python: python
 lint-python: python
 	$(VENV)/bin/mypy
 	$(VENV)/bin/python -m mypy.stubtest ferrule._native
+	$(VENV)/bin/lint-imports --no-cache

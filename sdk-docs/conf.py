@@ -41,7 +41,7 @@ def add_variables(app: Sphinx, page: str, source: list[str]) -> None:
     """Autodoc doesn't follow a variable to the private module that holds its docstring."""
     if page != "python/ferrule":
         return
-    modules = (module.name for module in pkgutil.iter_modules(ferrule.__path__, "ferrule."))
+    modules = (module.name for module in pkgutil.walk_packages(ferrule.__path__, "ferrule."))
     found = (ModuleAnalyzer.for_module(module) for module in modules if module != "ferrule._native")
     texts = {name: lines for module in found for name, lines in module.find_attr_docs().items()}
     for name in ferrule.__all__:

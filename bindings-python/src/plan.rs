@@ -7,24 +7,13 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 
+use crate::kinds::{Form, Sent};
+
 /// How the instances of a class are sent.
-pub enum Class {
-    Text,
-    Integer,
-    Real,
-    Sequence,
-    Mapping,
-    Unknown,
-    Resource,
-    Asset,
-    Archive,
-    Awaitable,
-    Output,
-    /// An input class.
-    Object(Plan),
-    /// The value of an option, such as an alias. Its attributes are its fields.
-    Record,
-    Unsupported,
+pub struct Class {
+    pub sent: Sent,
+    /// Only an input class has one.
+    pub plan: Option<Plan>,
 }
 
 /// The properties of an input class.
@@ -62,8 +51,8 @@ pub enum Shape {
     Other,
 }
 
-fn hints(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
-    py.import("ferrule._hints")
+pub fn hints(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
+    py.import("ferrule._values.hints")
 }
 
 impl Class {
@@ -82,30 +71,16 @@ impl Class {
     }
 
     fn study(class: &Bound<'_, PyType>) -> PyResult<Self> {
-        let kind = class.py().import("ferrule._encoding")?.call_method1("classify", (class,))?;
-        Ok(match kind.extract::<&str>()? {
-            "text" => Self::Text,
-            "integer" => Self::Integer,
-            "real" => Self::Real,
-            "sequence" => Self::Sequence,
-            "mapping" => Self::Mapping,
-            "unknown" => Self::Unknown,
-            "resource" => Self::Resource,
-            "asset" => Self::Asset,
-            "archive" => Self::Archive,
-            "awaitable" => Self::Awaitable,
-            "output" => Self::Output,
-            "object" => Self::Object(Plan::read(class)?),
-            "record" => Self::Record,
-            _ => Self::Unsupported,
-        })
+        let sent =
+            class.py().import("ferrule._values.classes")?.call_method1("classify", (class,))?.extract()?;
+        Ok(Self { sent, plan: (sent == Sent::Object).then(|| Plan::read(class)).transpose()? })
     }
 }
 
 impl Plan {
     /// The plan of an input class. Other classes have none.
     pub fn of(class: &Bound<'_, PyAny>) -> PyResult<Option<&'static Self>> {
-        Ok(if let Class::Object(plan) = Class::of(class.cast()?)? { Some(plan) } else { None })
+        Ok(Class::of(class.cast()?)?.plan.as_ref())
     }
 
     fn read(class: &Bound<'_, PyType>) -> PyResult<Self> {
@@ -155,16 +130,16 @@ impl Hint {
 impl Shape {
     fn of(annotation: &Bound<'_, PyAny>) -> PyResult<Self> {
         let described = hints(annotation.py())?.call_method1("describe", (annotation,))?;
-        let (kind, inner): (String, Bound<'_, PyAny>) = described.extract()?;
-        Ok(match kind.as_str() {
-            "any" => Self::Any,
-            "list" => Self::List(Box::new(Hint::new(inner))),
-            "map" => Self::Map(Box::new(Hint::new(inner))),
-            "bare map" => Self::BareMap,
-            "object" => Plan::of(&inner)?.map_or(Self::Other, Self::Object),
-            "union" => Self::Union(inner.unbind()),
-            "scalar" => Self::Scalar,
-            _ => Self::Other,
+        let (form, inner): (Form, Bound<'_, PyAny>) = described.extract()?;
+        Ok(match form {
+            Form::Any => Self::Any,
+            Form::List => Self::List(Box::new(Hint::new(inner))),
+            Form::Map => Self::Map(Box::new(Hint::new(inner))),
+            Form::BareMap => Self::BareMap,
+            Form::Object => Plan::of(&inner)?.map_or(Self::Other, Self::Object),
+            Form::Union => Self::Union(inner.unbind()),
+            Form::Scalar => Self::Scalar,
+            Form::Other => Self::Other,
         })
     }
 

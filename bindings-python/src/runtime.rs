@@ -9,54 +9,32 @@ use ferrule_core::dialect::Dialect;
 use ferrule_core::input::{Input, ResourceId};
 use ferrule_core::options::CallbackId;
 use ferrule_core::runtime::{
-    self, Answer, Backend, Declaration, Invocation, Json, LogMessage, Package, Position, Registration,
-    ResourceKind, Settings, Severity, StackCallback, Ticket,
+    self, Backend, Declaration, Event, Invocation, LogMessage, Package, Position, Registration, Settings,
+    StackCallback, Ticket,
 };
 use ferrule_core::wire::proto::Parameterization;
-use pyo3::exceptions::PyValueError;
+use pyo3::intern;
 use pyo3::prelude::*;
 
-use crate::decode::{self, Reply};
+use crate::callbacks::{Answer, Question};
+use crate::decode::Reply;
+use crate::kinds::{Asking, ResourceKind, Severity};
 use crate::raise;
+use crate::records::{self, Inherited, Wait};
 use crate::schema::Inputs;
 use crate::testing::TestRun;
-use crate::values::Values;
-
-type Encoded<'py> = PyRefMut<'py, Values>;
+use crate::values::Encoded;
 
 /// One run of a program.
 #[pyclass(frozen, module = "ferrule._native")]
 pub struct Runtime(runtime::Runtime);
 
-/// The facts of a run, read from the attributes of a Python object.
+/// Who answers, unless mocks do.
 #[derive(FromPyObject)]
-struct Start {
-    project: String,
-    stack: String,
-    dry_run: bool,
-    parallel: i64,
-    config: BTreeMap<String, String>,
-    backend: Where,
-    /// A socket, which the runtime now owns. A byte written to it wakes Python.
-    ringer: u64,
-}
-
-#[derive(FromPyObject)]
-enum Where {
-    Engine(String, String),
+enum Monitor {
+    Address(String),
     Planner(Py<TestRun>),
-    Mocks(#[allow(dead_code, reason = "only its presence matters")] Py<PyAny>),
 }
-
-/// The options that children inherit.
-#[derive(FromPyObject)]
-struct Inherited<'py>(
-    Option<u32>,
-    Option<u32>,
-    Vec<(Option<String>, u32)>,
-    Option<bool>,
-    Option<Encoded<'py>>,
-);
 
 fn socket(handle: u64) -> TcpStream {
     // SAFETY: Python has detached the socket from its own object, so nothing else uses or closes it.
@@ -75,20 +53,36 @@ fn ticket(issued: ferrule_core::Result<Ticket>) -> PyResult<u32> {
     issued.map(|ticket| ticket.0).map_err(raise)
 }
 
-fn no_such(kind: &str) -> PyErr {
-    PyValueError::new_err(format!("no such kind: {kind}"))
+fn exception(py: Python<'_>, error: ferrule_core::Error) -> Py<PyAny> {
+    raise(error).into_value(py).into_any()
+}
+
+impl Runtime {
+    fn add(&self, what: StackCallback, function: u32) -> PyResult<()> {
+        self.0.register_callback(what, CallbackId(function)).map(drop).map_err(raise)
+    }
 }
 
 #[pymethods]
 impl Runtime {
+    /// `ringer` is a socket, which the runtime now owns. A byte written to it wakes Python.
     #[new]
-    fn new(start: Start) -> PyResult<Self> {
-        let Start { project, stack, dry_run, parallel, config, backend, ringer } = start;
+    #[allow(clippy::too_many_arguments, reason = "Python passes them by name")]
+    fn new(
+        project: String,
+        stack: String,
+        dry_run: bool,
+        parallel: i64,
+        config: BTreeMap<String, String>,
+        monitor: Option<Monitor>,
+        engine: String,
+        ringer: u64,
+    ) -> PyResult<Self> {
         let settings = Settings { dialect: Dialect::PYTHON, project, stack, dry_run, parallel, config };
-        let backend = match backend {
-            Where::Engine(monitor, engine) => Backend::Engine { monitor, engine },
-            Where::Planner(run) => Backend::Embedded(run.get().0.monitor.clone()),
-            Where::Mocks(_) => Backend::Mocks,
+        let backend = match monitor {
+            Some(Monitor::Address(monitor)) => Backend::Engine { monitor, engine },
+            Some(Monitor::Planner(run)) => Backend::Embedded(run.get().0.monitor.clone()),
+            None => Backend::Mocks,
         };
         let ringer = socket(ringer);
         // If the socket is full, Python has been woken already.
@@ -104,25 +98,25 @@ impl Runtime {
         &self,
         type_token: String,
         name: String,
-        custom: bool,
-        remote: bool,
-        inherited: Inherited<'_>,
+        kind: ResourceKind,
+        inherited: Option<PyRefMut<'_, Inherited>>,
         at: (pyo3::pybacked::PyBackedStr, u32),
     ) -> PyResult<u32> {
-        let Inherited(parent, provider, providers, protect, descendants) = inherited;
+        let Inherited { parent, provider, providers, protect, descendants } =
+            inherited.map(|mut it| std::mem::take(&mut *it)).unwrap_or_default();
         let declaration = Declaration {
             type_token,
             name,
-            kind: match (custom, remote) {
-                (true, _) => ResourceKind::Custom,
-                (_, true) => ResourceKind::Remote,
-                _ => ResourceKind::Component,
+            kind: match kind {
+                ResourceKind::Custom => runtime::ResourceKind::Custom,
+                ResourceKind::Component => runtime::ResourceKind::Component,
+                ResourceKind::Remote => runtime::ResourceKind::Remote,
             },
             parent: parent.map(ResourceId),
             provider: provider.map(ResourceId),
             providers: providers.into_iter().map(|(key, id)| (key, ResourceId(id))).collect(),
             protect,
-            descendants: descendants.map_or(Input::Absent, |mut values| values.remove("descendants")),
+            descendants,
             initializing: false,
             position: position((&at.0, at.1)),
         };
@@ -187,7 +181,7 @@ impl Runtime {
     }
 
     fn output(&self, id: u32, name: &str) -> PyResult<Reply> {
-        self.0.output(ResourceId(id), name).map(decode::reply).map_err(raise)
+        self.0.output(ResourceId(id), name).map(Reply::from).map_err(raise)
     }
 
     fn output_names(&self, id: u32) -> PyResult<Vec<String>> {
@@ -196,7 +190,7 @@ impl Runtime {
 
     fn invoke(
         &self,
-        kind: &str,
+        kind: Asking,
         token: String,
         mut args: Encoded<'_>,
         mut options: Encoded<'_>,
@@ -208,94 +202,65 @@ impl Runtime {
             args: args.take(),
             package_ref: options.package_ref(),
             options: options.take(),
-            as_output: kind == "output",
+            as_output: kind == Asking::Output,
             position: position((&at.0, at.1)),
         };
         ticket(match kind {
-            "plain" | "output" => self.0.invoke(call),
-            "method" => self.0.call(call, receiver),
-            "exists" => self.0.exists(call),
-            _ => return Err(no_such(kind)),
+            Asking::Plain | Asking::Output => self.0.invoke(call),
+            Asking::Method => self.0.call(call, receiver),
+            Asking::Exists => self.0.exists(call),
         })
     }
 
-    fn register_callback(
-        &self,
-        kind: &str,
-        function: u32,
-        name: String,
-        on_dry_run: bool,
-        ignore_errors: bool,
-    ) -> PyResult<u32> {
-        let what = match kind {
-            "transform" => StackCallback::Transform,
-            "invoke_transform" => StackCallback::InvokeTransform,
-            "hook" => StackCallback::Hook { name, on_dry_run, ignore_errors },
-            "error_hook" => StackCallback::ErrorHook { name },
-            _ => return Err(no_such(kind)),
-        };
-        ticket(self.0.register_callback(what, CallbackId(function)))
+    fn add_transform(&self, function: u32) -> PyResult<()> {
+        self.add(StackCallback::Transform, function)
     }
 
+    fn add_invoke_transform(&self, function: u32) -> PyResult<()> {
+        self.add(StackCallback::InvokeTransform, function)
+    }
+
+    fn add_hook(&self, function: u32, name: String, on_dry_run: bool, ignore_errors: bool) -> PyResult<()> {
+        self.add(StackCallback::Hook { name, on_dry_run, ignore_errors }, function)
+    }
+
+    fn add_error_hook(&self, function: u32, name: String) -> PyResult<()> {
+        self.add(StackCallback::ErrorHook { name }, function)
+    }
+
+    #[allow(clippy::too_many_arguments, reason = "they are those of `register_package` in Python")]
     fn register_package(
         &self,
-        base: (String, String, String),
-        package: (String, String, Vec<u8>),
+        base_name: String,
+        base_version: String,
+        download_url: String,
+        name: String,
+        version: String,
+        value: Vec<u8>,
         extension: bool,
     ) -> PyResult<u32> {
-        let ((base_name, base_version, download_url), (name, version, value)) = (base, package);
         let parameterization = Some(Parameterization { name, version, value: value.into() });
-        ticket(self.0.register_package(Package {
-            base_name,
-            base_version,
-            download_url,
-            parameterization,
-            extension,
-        }))
+        let package = Package { base_name, base_version, download_url, parameterization, extension };
+        ticket(self.0.register_package(package))
     }
 
     fn require_version(&self, range: String) -> PyResult<u32> {
         ticket(self.0.require_version(range))
     }
 
-    fn answer(&self, ticket: u32, kind: &str, detail: &Bound<'_, PyAny>) -> PyResult<()> {
-        let answer = match kind {
-            "done" => Answer::Done,
-            "failed" => Answer::Failed(detail.extract()?),
-            "retry" => Answer::Retry(detail.is_truthy()?),
-            "transformed" => {
-                let (mut inputs, options): (Encoded, Option<Encoded>) = detail.extract()?;
-                Answer::Transformed {
-                    inputs: inputs.take(),
-                    options: options.map(|mut options| options.take()),
-                }
-            }
-            "migrated" => {
-                let (new_state, successors) = detail.extract()?;
-                Answer::Migrated { new_state: Json(new_state), successors }
-            }
-            "mocked" => {
-                let (id, mut state): (String, Encoded) = detail.extract()?;
-                Answer::Mocked { id, state: state.take() }
-            }
-            "returned" => {
-                let (mut values, failures): (Encoded, _) = detail.extract()?;
-                Answer::Returned { values: values.take(), failures }
-            }
-            _ => return Err(no_such(kind)),
-        };
-        self.0.answer(Ticket(ticket), answer).map_err(raise)
+    fn answer(&self, question: &Question, answer: &mut Answer) -> PyResult<()> {
+        self.0.answer(question.ticket, std::mem::replace(&mut answer.0, runtime::Answer::Done)).map_err(raise)
     }
 
     fn log(
         &self,
-        severity: i32,
+        severity: Severity,
         text: String,
         resource: Option<u32>,
         stream_id: i32,
         ephemeral: bool,
     ) -> PyResult<()> {
-        let severity = Severity::try_from(severity).unwrap_or_default();
+        let severity = runtime::Severity::try_from(severity as i32).unwrap_or_default();
         self.0
             .log(LogMessage { severity, text, resource: resource.map(ResourceId), stream_id, ephemeral })
             .map_err(raise)
@@ -313,8 +278,13 @@ impl Runtime {
         self.0.end_turn();
     }
 
-    fn drain<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        self.0.drain().into_iter().filter_map(|event| decode::event(py, event)).collect()
+    /// Calls a method of `listener` for each event, and says whether there were any.
+    fn drain(&self, listener: &Bound<'_, PyAny>) -> PyResult<bool> {
+        let (py, events) = (listener.py(), self.0.drain());
+        let any = !events.is_empty();
+        // An interrupt can surface in any of the calls, and must not lose the events after it.
+        let outcomes = Vec::from_iter(events.into_iter().map(|event| deliver(py, listener, event)));
+        outcomes.into_iter().collect::<PyResult<()>>().map(|()| any)
     }
 
     fn busy(&self) -> bool {
@@ -326,10 +296,60 @@ impl Runtime {
     }
 
     fn failure(&self, py: Python<'_>) -> Option<Py<PyAny>> {
-        self.0.failure().map(|error| raise(error).into_value(py).into_any())
+        self.0.failure().map(|error| exception(py, error))
+    }
+
+    /// Returns the failure, if the core gives up. `waits` is a function that lists them.
+    fn keep_waiting(&self, progress: u64, waits: &Bound<'_, PyAny>) -> PyResult<Option<Py<PyAny>>> {
+        let mut listed = Ok(());
+        let list = || match waits.call0().and_then(|waits| waits.extract()) {
+            Ok(waits) => records::waits(waits),
+            Err(error) => {
+                listed = Err(error);
+                Vec::new()
+            }
+        };
+        let gave_up = self.0.keep_waiting(progress, list).err();
+        listed.map(|()| gave_up.map(|error| exception(waits.py(), error)))
+    }
+
+    fn stuck(&self, py: Python<'_>, waits: Vec<Wait>) -> Py<PyAny> {
+        exception(py, self.0.stuck(&records::waits(waits)))
+    }
+
+    fn interrupt(&self, signal: &str) {
+        self.0.interrupt(signal);
+    }
+
+    fn objection(&self, how: &str) -> Option<String> {
+        self.0.objection(how, None).map(|error| error.to_string())
     }
 
     fn finish(&self) -> PyResult<u32> {
         ticket(self.0.finish())
     }
+}
+
+fn deliver(py: Python<'_>, listener: &Bound<'_, PyAny>, event: Event) -> PyResult<()> {
+    let delivered = match event {
+        Event::Settled(id) => listener.call_method1(intern!(py, "on_settled"), (id.0,)),
+        Event::Done(ticket, Ok(resolved)) => {
+            listener.call_method1("on_done", (ticket.0, Reply::from(resolved)))
+        }
+        Event::Done(ticket, Err(error)) => listener.call_method1("on_done", (ticket.0, exception(py, error))),
+        Event::Callback(ticket, callback) => {
+            listener.call_method1("on_question", (Question::new(ticket, *callback),))
+        }
+        Event::Log(severity, text) => {
+            let severity = match severity {
+                runtime::Severity::Debug => Severity::Debug,
+                runtime::Severity::Info => Severity::Info,
+                runtime::Severity::Warning => Severity::Warning,
+                runtime::Severity::Error => Severity::Error,
+            };
+            listener.call_method1("on_log", (severity, text))
+        }
+        Event::Idle => return Ok(()),
+    };
+    delivered.map(drop)
 }

@@ -3,7 +3,7 @@
 use ferrule_core::checks::{self, Field, Schema};
 use pyo3::prelude::*;
 
-use crate::plan::{Hint, Plan, Shape};
+use crate::plan::{Hint, Plan, Shape, hints};
 
 /// The inputs of a typed resource.
 pub struct Inputs<'a, 'py> {
@@ -28,7 +28,7 @@ impl Schema for Inputs<'_, '_> {
     }
 
     fn has_output(&self, name: &str) -> bool {
-        let hints = self.resource_class.py().import("ferrule._hints");
+        let hints = hints(self.resource_class.py());
         let found = hints.and_then(|hints| hints.call_method1("has_property", (self.resource_class, name)));
         found.and_then(|found| found.is_truthy()).unwrap_or(true)
     }

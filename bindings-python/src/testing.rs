@@ -40,9 +40,19 @@ impl TestStack {
 
 #[pymethods]
 impl TestRun {
-    /// The project, the stack and the configuration.
-    fn facts(&self) -> (&str, &str, &BTreeMap<String, String>) {
-        (&self.0.project, &self.0.stack, &self.0.config)
+    #[getter]
+    fn project(&self) -> &str {
+        &self.0.project
+    }
+
+    #[getter]
+    fn stack(&self) -> &str {
+        &self.0.stack
+    }
+
+    #[getter]
+    fn config(&self) -> &BTreeMap<String, String> {
+        &self.0.config
     }
 }
 

@@ -6,6 +6,9 @@ use pyo3::prelude::*;
 use crate::plan::Plan;
 use crate::walk::{Keys, Walk, entries};
 
+/// Values that are ready to be taken.
+pub type Encoded<'py> = PyRefMut<'py, Values>;
+
 /// The entries of a mapping, encoded in order. An entry is read only when those before it have settled.
 #[pyclass(module = "ferrule._native")]
 pub struct Values {
@@ -42,6 +45,12 @@ impl Values {
             in_options,
             met_resource: false,
         })
+    }
+
+    /// The key of the entry that is being waited for.
+    #[getter]
+    fn next_key(&self, py: Python<'_>) -> Option<Py<PyAny>> {
+        self.left.last().map(|(key, _)| key.clone_ref(py))
     }
 
     /// Encodes as far as it can, and returns the cells that the next entry waits for. None means that it is done.

@@ -5,8 +5,9 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
 
-use crate::inspect::contains_unknowns;
+use crate::kinds::Sent;
 use crate::plan::{Class, Hint, Plan, Shape};
+use crate::unknowns::contains_unknowns;
 
 type Object<'py> = Bound<'py, PyAny>;
 
@@ -25,7 +26,7 @@ pub enum Keys<'a> {
 pub struct Walk<'a, 'py> {
     /// The Python side's `Job`: it adopts awaitables, and resources of earlier runs.
     job: &'a Object<'py>,
-    session: Object<'py>,
+    run: Object<'py>,
     budget: &'a mut Budget,
     /// A resource's own `translate_input_property`.
     pub translate: Option<Object<'py>>,
@@ -44,7 +45,7 @@ fn type_name(value: &Object<'_>) -> PyResult<String> {
 }
 
 /// An instance's `__dict__`.
-pub fn attributes<'py>(value: &Object<'py>) -> PyResult<Bound<'py, PyDict>> {
+fn attributes<'py>(value: &Object<'py>) -> PyResult<Bound<'py, PyDict>> {
     Ok(value.getattr(intern!(value.py(), "__dict__"))?.cast_into()?)
 }
 
@@ -61,10 +62,10 @@ pub fn entries<'py>(mapping: &Object<'py>) -> PyResult<Vec<(Object<'py>, Object<
 
 impl<'a, 'py> Walk<'a, 'py> {
     pub fn new(job: &'a Object<'py>, budget: &'a mut Budget) -> PyResult<Self> {
-        let session = job.getattr(intern!(job.py(), "session"))?;
+        let run = job.getattr(intern!(job.py(), "run"))?;
         Ok(Self {
             job,
-            session,
+            run,
             budget,
             translate: None,
             in_options: false,
@@ -86,40 +87,40 @@ impl<'a, 'py> Walk<'a, 'py> {
         if let Ok(flag) = value.cast_exact::<PyBool>() {
             return Ok(Input::Bool(flag.is_true()));
         }
-        let class = if value.is_exact_instance_of::<PyDict>() {
-            &Class::Mapping
+        let (sent, plan) = if value.is_exact_instance_of::<PyDict>() {
+            (Sent::Mapping, None)
         } else if value.is_exact_instance_of::<PyList>() {
-            &Class::Sequence
+            (Sent::Sequence, None)
         } else if value.is_exact_instance_of::<PyInt>() {
-            &Class::Integer
+            (Sent::Integer, None)
         } else {
-            Class::of(&value.get_type())?
+            Class::of(&value.get_type()).map(|class| (class.sent, class.plan.as_ref()))?
         };
-        match class {
-            Class::Text => Ok(self.text(value.cast()?)),
-            Class::Integer => integer(value),
-            Class::Real => Ok(Input::Number(value.cast::<PyFloat>()?.value())),
-            Class::Unknown => Ok(Input::Unknown),
-            Class::Sequence => self.inside(value, |walk| walk.list(value, hint)),
-            Class::Mapping => self.inside(value, |walk| walk.map(value, hint)),
-            Class::Object(plan) => self.inside(value, |walk| walk.object(value, plan)),
-            Class::Record if self.in_options => self.inside(value, |walk| walk.record(value)),
-            Class::Asset => {
-                self.inside(value, |walk| walk.file(value, ["path", "text", "uri"], Input::Asset))
-            }
-            Class::Archive => {
+        if let Some(plan) = plan {
+            return self.inside(value, |walk| walk.object(value, plan));
+        }
+        match sent {
+            Sent::Text => Ok(self.text(value.cast()?)),
+            Sent::Integer => integer(value),
+            Sent::Real => Ok(Input::Number(value.cast::<PyFloat>()?.value())),
+            Sent::Unknown => Ok(Input::Unknown),
+            Sent::Sequence => self.inside(value, |walk| walk.list(value, hint)),
+            Sent::Mapping => self.inside(value, |walk| walk.map(value, hint)),
+            Sent::Record if self.in_options => self.inside(value, |walk| walk.record(value)),
+            Sent::Asset => self.inside(value, |walk| walk.file(value, ["path", "text", "uri"], Input::Asset)),
+            Sent::Archive => {
                 self.inside(value, |walk| walk.file(value, ["assets", "path", "uri"], Input::Archive))
             }
-            Class::Resource => self.resource(value),
-            Class::Output => self.output(value, hint),
-            Class::Awaitable => {
+            Sent::Resource => self.resource(value),
+            Sent::Output => self.output(value, hint),
+            Sent::Awaitable => {
                 let cell = self.job.call_method1(intern!(value.py(), "adopt"), (value,))?;
                 match self.data(&cell)? {
                     Some(data) => self.wrapped(&data.get_item(0)?, hint),
                     None => Ok(Input::Unknown),
                 }
             }
-            Class::Record | Class::Unsupported => Ok(unsupported(type_name(value)?)),
+            Sent::Object | Sent::Record | Sent::Unsupported => Ok(unsupported(type_name(value)?)),
         }
     }
 
@@ -267,10 +268,10 @@ impl<'a, 'py> Walk<'a, 'py> {
 
     fn id(&self, node: &Object<'py>) -> PyResult<ResourceId> {
         let py = node.py();
-        let id = if node.getattr(intern!(py, "session"))?.is(&self.session) {
+        let id = if node.getattr(intern!(py, "run"))?.is(&self.run) {
             node.getattr(intern!(py, "id"))?
         } else {
-            node.call_method1("id_in", (&self.session,))?
+            node.call_method1("id_in", (&self.run,))?
         };
         id.extract().map(ResourceId)
     }
@@ -300,8 +301,8 @@ impl<'a, 'py> Walk<'a, 'py> {
 
     /// The value of an output or an awaitable. One directly inside another counts as a level of nesting.
     fn wrapped(&mut self, value: &Object<'py>, hint: Option<&Hint>) -> PyResult<Input> {
-        match Class::of(&value.get_type())? {
-            Class::Output | Class::Awaitable => self.inside(value, |walk| walk.value(value, hint)),
+        match Class::of(&value.get_type())?.sent {
+            Sent::Output | Sent::Awaitable => self.inside(value, |walk| walk.value(value, hint)),
             _ => self.value(value, hint),
         }
     }

@@ -18,6 +18,15 @@ def program(cases):
     return cases("faults")
 
 
+def without_proof(language, case):
+    """Nothing proves that an asyncio future stays pending, so those runs end at their limit."""
+    return (
+        {"ferrule:waitLimit": "1"}
+        if language == "python" and case in ("pending input", "pending apply")
+        else {}
+    )
+
+
 def assert_failed(run):
     assert run.code > 0, run.output
     assert run.monitor.requests("SignalAndWaitForShutdown") == []
@@ -49,15 +58,15 @@ def test_an_exception_in_a_mock_fails_with_the_resource_and_the_users_line(cases
 
 
 @pytest.mark.parametrize("case", ["pending input", "pending option", "cycle"])
-def test_a_resource_that_can_never_be_registered_is_named_with_its_line(program, case):
-    run = program.run(case)
+def test_a_resource_that_can_never_be_registered_is_named_with_its_line(program, language, case):
+    run = program.run(case, config=without_proof(language, case))
     assert_failed(run)
     assert "victim" in run.output
     assert program.cited_in(run.output, VICTIMS_LINE), run.output
 
 
-def test_an_apply_that_can_never_run_fails_the_run(program):
-    run = program.run("pending apply")
+def test_an_apply_that_can_never_run_fails_the_run(program, language):
+    run = program.run("pending apply", config=without_proof(language, "pending apply"))
     assert_failed(run)
     assert run.output.strip()
 

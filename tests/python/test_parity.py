@@ -47,7 +47,7 @@ def check(name, preview, env=None, **engine):
         sorted((log.message, log.urn) for log in run.monitor.logs if log.severity == "info") for run in runs
     )
     assert ours == official
-    assert "ferrule:" not in runs[1].output
+    assert ("ferrule:" in runs[1].output) == (name == "output_strings")
 
 
 def test_the_suite_is_whole():

@@ -71,11 +71,10 @@ def test_both_sdks_in_one_process_stop_with_the_cure():
 @pytest.mark.parametrize(
     "statement",
     [
-        "import pulumi.automation",
-        "from pulumi import automation",
+        "import pulumi.policy",
         "from pulumi.provider.experimental import component_provider_host",
         "from pulumi.runtime.rpc import serialize_properties",
-        "import pulumi; pulumi.automation.Stack",
+        "import pulumi; pulumi.provider.main",
         "from pulumi.runtime.proto import resource_pb2; resource_pb2.RegisterPackageRequest",
     ],
 )
@@ -83,6 +82,13 @@ def test_what_is_unsupported_names_the_way_back(statement):
     result = python(f"import ferrule; {statement}")
     assert result.returncode == 1
     assert "FERRULE=off" in result.stderr.splitlines()[-1]
+
+
+@pytest.mark.parametrize("module", ["pulumi", "pulumi.runtime", "pulumi.output"])
+def test_a_modules_file_is_the_official_one(module):
+    code = f"import ferrule, {module}; print({module}.__file__)"
+    assert Path(python(code).stdout.strip()).is_file()
+    assert python(code).stdout == python(code, FERRULE="off").stdout
 
 
 def test_the_command_runs_a_program_with_this_python(tmp_path):

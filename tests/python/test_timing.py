@@ -3,35 +3,8 @@
 import threading
 
 import pytest
-from support import Monitor, launch, write_program
-
-HEADER = """
-import asyncio, os, sys, threading, time
-import pulumi
-from pulumi import Output, ResourceOptions
-def thing(name, opts=None, **props):
-    return pulumi.CustomResource("lab:index:Thing", name, props, opts)
-"""
-
-
-def run(tmp_path, body, **options):
-    return launch(write_program(tmp_path, {"__main__.py": HEADER + body}), timeout=60, **options)
-
-
-def test_the_engine_gets_a_resource_while_the_program_is_making_more(tmp_path):
-    def before(_, request):
-        if getattr(request, "name", None) == "first":
-            (tmp_path / "seen").touch()
-
-    body = """
-shared = {"app": "web"}
-thing("first", ResourceOptions(ignore_changes=["a"]), a=[shared, shared], b=pulumi.StringAsset(""))
-del shared
-thing("second")
-while not os.path.exists("seen"):
-    time.sleep(0.01)
-"""
-    assert run(tmp_path, body, monitor=Monitor(before=before)).code == 0
+from support import Monitor
+from support.script import run
 
 
 @pytest.mark.parametrize(
@@ -45,7 +18,7 @@ while not os.path.exists("seen"):
         ("args", "vars(args)['items'].append(1)"),
     ],
 )
-def test_nothing_goes_early_that_the_program_can_still_reach(tmp_path, value, change):
+def test_an_input_is_read_after_the_program_has_yielded(tmp_path, value, change):
     body = f"""
 @pulumi.input_type
 class Args:
@@ -57,6 +30,30 @@ thing("second")
 thing("third")
 """
     assert "1" in str(run(tmp_path, body).monitor.registered()["first"]["object"])
+
+
+def test_so_are_inputs_that_no_variable_reaches(tmp_path):
+    body = """
+import weakref
+class Disk(pulumi.CustomResource):
+    names = {}
+    def translate_input_property(self, key):
+        return self.names.get(key, key)
+@pulumi.input_type
+class Spec:
+    size: int
+live = weakref.WeakValueDictionary()
+disk = Disk("lab:index:Thing", "disk", {"disk_size": 1})
+thing("weak", spec=live.setdefault("a", Spec(size=1)))
+for n in range(100):
+    thing(f"pad-{n}")
+disk.names = {"disk_size": "diskSize"}
+for spec in live.values():
+    spec.size = 2
+"""
+    registered = run(tmp_path, body, config={"ferrule:sendEarly": "true"}).monitor.registered()
+    assert registered["disk"]["object"] == {"diskSize": 1}
+    assert registered["weak"]["object"] == {"spec": {"size": 2}}
 
 
 @pytest.mark.parametrize(
@@ -80,8 +77,8 @@ def test_a_run_waits_for_what_can_still_make_a_resource(tmp_path, body):
         "async def late():\n    raise OSError('lost')\nasyncio.ensure_future(late())",
         "async def late():\n    sys.exit(0)\nthing('late', n=late())",
         "threading.Thread(target=lambda: (time.sleep(0.3), thing('late'))).start()",
-        "never, _ = pulumi.deferred_output()\nnever.apply(lambda _: thing('late'))",
-        "never, _ = pulumi.deferred_output()\npulumi.runtime.invoke('lab:index:echo', {'n': never})",
+        "never = pulumi.deferred_output()[0]\nnever.apply(lambda _: thing('late'))",
+        "never = pulumi.deferred_output()[0]\npulumi.runtime.invoke('lab:index:echo', {'n': never})",
         "async def main():\n    await pulumi.deferred_output()[0].future()\npulumi.run(main)",
         "thing('late', n=Output.from_input(0).apply(lambda n: 1 / n))\nsys.exit(256)",
         "loop = Output.from_input(1).apply(lambda _: loop)\nloop.apply(lambda _: thing('late'))",

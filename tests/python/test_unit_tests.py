@@ -37,3 +37,11 @@ def test_existing_tests_with_mocks_pass(sdk):
 
 def test_ferrules_own_additions():
     run_suite("ferrule_tests.py", "ferrule")
+
+
+def test_secrets_stay_out_of_whatever_is_printed():
+    run_suite("printing_tests.py", "ferrule")
+
+
+def test_runs_share_nothing():
+    run_suite("run_tests.py", "ferrule")

@@ -42,8 +42,6 @@ pub fn options() -> String {
         .map(|spec| format!("        {}: {} | None = None,\n", spec.snake, annotation(spec.kind)));
     let arguments = String::from_iter(arguments);
     let assignments = each(|spec| format!("        self.{0} = {0}\n", spec.snake));
-    let merges = each(|spec| format!("    \"{}\": \"{:?}\",\n", spec.snake, spec.merge));
-    let kinds = each(|spec| format!("    \"{}\": \"{:?}\",\n", spec.snake, spec.kind));
     format!(
         r#"# {NOTICE}
 
@@ -90,15 +88,6 @@ class GeneratedOptions:
     def __init__(
         self,
 {arguments}    ) -> None:
-{assignments}
-
-# How two values of each option combine.
-MERGE: dict[str, str] = {{
-{merges}}}
-
-# What each option accepts.
-KINDS: dict[str, str] = {{
-{kinds}}}
-"#
+{assignments}"#
     )
 }

@@ -2,16 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from . import _switch
+from ._generated_switch import is_off as _is_off
 from ._native import VERSION as __version__  # noqa: F401
+from ._process import switch as _switch
 
-if TYPE_CHECKING or not _switch.is_off():
+if TYPE_CHECKING or not _is_off():
     from . import asset, log, runtime
-    from ._builtin import StackReference, StackReferenceOutputDetails, Stash
-    from ._cell import UNKNOWN
-    from ._config import Config, ConfigMissingError, ConfigTypeError
-    from ._generated_options import DescendantOptions
-    from ._hooks import (
+    from ._api.builtin import StackReference, StackReferenceOutputDetails, Stash
+    from ._api.config import Config, ConfigMissingError, ConfigTypeError
+    from ._api.hooks import (
         ErrorHook,
         ErrorHookArgs,
         ErrorHookFunction,
@@ -23,7 +22,7 @@ if TYPE_CHECKING or not _switch.is_off():
         error_hook,
         resource_hook,
     )
-    from ._invoke import (
+    from ._api.invoke import (
         InvokeOptions,
         InvokeOutputOptions,
         InvokeTransform,
@@ -31,8 +30,8 @@ if TYPE_CHECKING or not _switch.is_off():
         InvokeTransformResult,
         require_pulumi_version,
     )
-    from ._native import contains_unknowns
-    from ._options import (
+    from ._api.log import debug, deprecated, error, info, warn
+    from ._api.options import (
         ROOT_STACK_RESOURCE,
         Alias,
         CustomTimeouts,
@@ -47,13 +46,15 @@ if TYPE_CHECKING or not _switch.is_off():
         StateMigrationArgs,
         StateMigrationResult,
     )
-    from ._output import Input, Inputs, InputType, Output, deferred_output
-    from ._resource import ComponentResource, CustomResource, ProviderResource, Resource, create_urn
-    from ._settings import get_organization, get_project, get_root_directory, get_stack
-    from ._stack import export, run
-    from ._types import (
+    from ._api.output import Input, Inputs, InputType, Output, deferred_output
+    from ._api.resource import ComponentResource, CustomResource, ProviderResource, Resource, create_urn
+    from ._api.settings import get_organization, get_project, get_root_directory, get_stack
+    from ._api.stack import export, run
+    from ._generated_options import DescendantOptions
+    from ._native import contains_unknowns
+    from ._values.cell import UNKNOWN
+    from ._values.types import (
         MISSING,
-        deprecated,
         get,
         get_type_token,
         getter,
@@ -74,7 +75,6 @@ if TYPE_CHECKING or not _switch.is_off():
         StringAsset,
     )
     from .errors import InputPropertiesError, InputPropertyError, InputPropertyErrorDetails, RunError
-    from .log import debug, error, info, warn
 
 from ._path import path
 

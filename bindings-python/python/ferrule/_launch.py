@@ -1,48 +1,8 @@
-"""Starts a program for the ``ferrule`` command, as the stock language host's launcher would."""
+"""The module that the ``ferrule`` command starts."""
 
-from __future__ import annotations
-
-import argparse
-import asyncio
-import os
-import runpy
 import sys
-import traceback
 
-from . import RunError, log, runtime
-from ._loop import _sync_await
-
-_ALREADY_REPORTED = 32
-
-
-def main() -> int:
-    """Runs the program that the command line names, and returns the exit status."""
-    parser = argparse.ArgumentParser(prog="python -m ferrule._launch")
-    for flag in ("monitor", "engine", "project", "stack", "organization", "root_directory", "pwd", "dry_run"):
-        parser.add_argument(f"--{flag}")
-    parser.add_argument("--parallel", type=int)
-    parser.add_argument("program")
-    flags = vars(parser.parse_args())
-    program, folder = flags.pop("program"), flags.pop("pwd")
-    flags["dry_run"] = flags["dry_run"] == "true"
-
-    runtime.set_all_config(runtime.get_config_env(), runtime.get_config_secret_keys_env())
-    runtime.configure(runtime.Settings(**flags))
-    os.chdir(folder or ".")
-    sys.argv = [program]
-    try:
-        _sync_await(runtime.run_in_stack(lambda: runpy.run_path(program, run_name="__main__")))
-    except RunError as error:
-        log.error(str(error))
-        return 1
-    except Exception as error:
-        report = traceback.TracebackException.from_exception(error)
-        own = (os.path.dirname(__file__), os.path.dirname(asyncio.__file__), "<frozen", runpy.__file__)
-        report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(own)]
-        log.error("Program failed with an unhandled exception:\n" + "".join(report.format()))
-        return _ALREADY_REPORTED
-    return 0
-
+from ._process.launcher import main
 
 if __name__ == "__main__":
     sys.exit(main())

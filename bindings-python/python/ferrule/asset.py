@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import os
 
+from ._native import Sent
+from ._reference import versioned
+
 __all__ = [
     "Archive",
     "Asset",
@@ -18,14 +21,19 @@ __all__ = [
 
 def _text(value: object, what: str) -> str:
     if not isinstance(value, str):
-        raise TypeError(f"{what} must be a string, not {type(value).__name__}")
+        raise TypeError(
+            f"{what} takes plain text, not {type(value).__name__}; for an Output, make it in apply"
+        )
     return value
 
 
 class Asset:
     """The contents of one file."""
 
+    _sent_as = Sent.Asset
 
+
+@versioned
 class FileAsset(Asset):
     """An asset read from the file at ``path``."""
 
@@ -33,6 +41,7 @@ class FileAsset(Asset):
         self.path = _text(os.fspath(path) if isinstance(path, os.PathLike) else path, "FileAsset path")
 
 
+@versioned
 class StringAsset(Asset):
     """An asset that holds ``text``."""
 
@@ -40,6 +49,7 @@ class StringAsset(Asset):
         self.text = _text(text, "StringAsset text")
 
 
+@versioned
 class RemoteAsset(Asset):
     """An asset fetched from a ``file``, ``http`` or ``https`` URI."""
 
@@ -50,20 +60,24 @@ class RemoteAsset(Asset):
 class Archive:
     """A tree of files."""
 
+    _sent_as = Sent.Archive
 
+
+@versioned
 class AssetArchive(Archive):
     """An archive made of ``assets``: assets and other archives, by their path inside it."""
 
     def __init__(self, assets: dict[str, Asset | Archive]) -> None:
         if not isinstance(assets, dict):
-            raise TypeError(f"AssetArchive assets must be a dict, not {type(assets).__name__}")
+            raise TypeError(f"AssetArchive takes a dict of members by path, not {type(assets).__name__}")
         for name, member in assets.items():
             _text(name, "An AssetArchive key")
             if not isinstance(member, (Asset, Archive)):
-                raise TypeError(f"AssetArchive member {name!r} must be an Asset or an Archive")
+                raise TypeError(f"{name!r} in an AssetArchive is neither an Asset nor an Archive")
         self.assets = assets
 
 
+@versioned
 class FileArchive(Archive):
     """An archive read from the folder, tar file or zip file at ``path``."""
 
@@ -71,6 +85,7 @@ class FileArchive(Archive):
         self.path = _text(path, "FileArchive path")
 
 
+@versioned
 class RemoteArchive(Archive):
     """An archive fetched from a ``file``, ``http`` or ``https`` URI."""
 

@@ -11,6 +11,10 @@ class RunError(Exception):
     """Ends the program with its message alone, without a traceback."""
 
 
+class StalledError(RunError, RuntimeError):
+    """The run waited for something that can't end, or for longer than ``ferrule:waitLimit``."""
+
+
 class InputPropertyError(Exception):
     """Says that one input of a component is wrong.
 

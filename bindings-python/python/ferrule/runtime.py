@@ -1,6 +1,6 @@
 """What provider packages, launchers and unit tests call, and programs seldom need."""
 
-from ._config import (
+from ._api.config import (
     get_config,
     get_config_env,
     get_config_env_key,
@@ -9,8 +9,7 @@ from ._config import (
     set_all_config,
     set_config,
 )
-from ._hints import to_json
-from ._invoke import (
+from ._api.invoke import (
     call,
     call_single,
     exists_resource,
@@ -22,16 +21,23 @@ from ._invoke import (
     register_package,
     require_pulumi_version,
 )
-from ._mocks import MockCallArgs, MockMonitor, MockResourceArgs, Mocks, set_mocks, test
-from ._registry import ResourceModule, ResourcePackage, register_resource_module, register_resource_package
-from ._run import run_in_stack
-from ._settings import Settings, configure, get_root_directory, get_root_resource, is_dry_run, reset_options
-from ._stack import (
+from ._api.registry import (
+    ResourceModule,
+    ResourcePackage,
+    register_resource_module,
+    register_resource_package,
+)
+from ._api.settings import configure, get_root_directory, get_root_resource, is_dry_run, reset_options
+from ._api.stack import (
     register_invoke_transform,
     register_resource_transform,
     register_stack_transform,
     register_stack_transformation,
 )
+from ._process.program import run_in_stack
+from ._run.settings import Settings
+from ._testing.mocks import MockCallArgs, MockMonitor, MockResourceArgs, Mocks, set_mocks, test
+from ._values.hints import to_json
 
 __all__ = [
     "MockCallArgs",

@@ -111,7 +111,7 @@ def test_an_output_as_the_provider_is_ignored_with_a_warning(caplog):
 
 
 def test_a_test_that_would_hang_fails():
-    with pytest.raises(RuntimeError, match="never settles"):
+    with pytest.raises(RuntimeError, match=r"deferred output at .*ferrule_tests.py.* never settled"):
         mocked(lambda: ferrule.deferred_output()[0])
 
 

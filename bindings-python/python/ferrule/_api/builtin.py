@@ -1,0 +1,119 @@
+"""The resources that the engine provides by itself."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from .._reference import versioned
+from .._values.cell import State
+from .._values.types import input_type
+from .options import ResourceOptions
+from .output import Input, Output, unsettled
+from .resource import CustomResource
+
+
+@dataclass(eq=False, repr=False)
+class StackReferenceOutputDetails:
+    """One output of another stack: in ``secret_value`` if it is secret, and in ``value`` otherwise."""
+
+    value: Any = None
+    secret_value: Any = None
+
+
+@versioned
+class StackReference(CustomResource):
+    """The outputs of another stack.
+
+    :param name: The name of this reference.
+    :param stack_name: The stack, as ``organization/project/stack``. By default it is ``name``.
+    :param opts: The options.
+    """
+
+    name: Output[str]
+    """The other stack's name."""
+    outputs: Output[dict[str, Any]]
+    """All of its outputs. If any is secret, so is the whole."""
+    secret_output_names: Output[list[str]]
+    """The names of those that are secret."""
+
+    def __init__(
+        self, name: str, stack_name: Input[str] | None = None, opts: ResourceOptions | None = None
+    ) -> None:
+        target = name if stack_name is None else stack_name
+        props = {"name": target, "outputs": None, "secret_output_names": None}
+        opts = ResourceOptions.merge(opts, ResourceOptions(id=target))
+        super().__init__("pulumi:pulumi:StackReference", name, props, opts)
+
+    def translate_output_property(self, prop: str) -> str:
+        """Spells the one output whose name has several words."""
+        return "secret_output_names" if prop == "secretOutputNames" else prop
+
+    def get_output(self, name: Input[str]) -> Output[Any]:
+        """Returns one output, or an output of ``None``. It is secret only if that one is."""
+        return self._pick(name, dict.get)
+
+    def require_output(self, name: Input[str]) -> Output[Any]:
+        """Like :meth:`get_output`, but the result fails if there is no such output."""
+        return self._pick(name, dict.__getitem__)
+
+    async def get_output_details(self, name: str) -> StackReferenceOutputDetails:
+        """Waits for one output, and returns its plain value along with whether it is secret."""
+        value, known, secret, _ = await self.get_output(name)._wait()
+        value = value if known else None
+        return (
+            StackReferenceOutputDetails(secret_value=value) if secret else StackReferenceOutputDetails(value)
+        )
+
+    def _pick(self, name: Input[str], pick: Any) -> Output[Any]:
+        key = Output.from_input(name)
+        picked = Output.all(key, self.outputs).apply(lambda both: pick(both[1], both[0]))
+        result = unsettled()
+
+        def mark(state: State) -> None:
+            # All three have settled: the pick waited for the first two, and the names came with the second.
+            key_state, everything, names = (
+                cell._poll() for cell in (key, self.outputs, self.secret_output_names)
+            )
+            if isinstance(state, tuple):
+                assert isinstance(key_state, tuple) and isinstance(everything, tuple)
+                listed = names[0] if isinstance(names, tuple) and names[1] and key_state[1] else None
+                state = (
+                    state[0],
+                    state[1],
+                    everything[2] if listed is None else key_state[0] in listed,
+                    state[3],
+                )
+            result._settle(state)
+
+        picked._hand_over()
+        result._after(picked, mark)
+        return result
+
+
+@input_type
+class StashArgs:
+    """The inputs of a :class:`Stash`."""
+
+    input: Input[Any]
+
+
+class Stash(CustomResource):
+    """Keeps a value in the stack's state. Give ``input`` directly, or in a ``StashArgs``."""
+
+    input: Output[Any]
+    """The value that the program gave most recently."""
+    output: Output[Any]
+    """The value that it was created with."""
+
+    def __init__(self, resource_name: str, *args: Any, **kwargs: Any) -> None:
+        bag = args[0] if args else kwargs.get("args")
+        if isinstance(bag, StashArgs):
+            self._keep(resource_name, args[1] if args[1:] else kwargs.get("opts"), bag.input)
+        else:
+            self._keep(resource_name, *args, **kwargs)
+
+    @versioned
+    def _keep(self, name: str, opts: ResourceOptions | None = None, input: Input[Any] = None) -> None:
+        given = {} if input is None else {"input": input}
+        super().__init__("pulumi:index:Stash", name, {**given, "output": None}, opts)

@@ -1,0 +1,189 @@
+"""Runs the program's transforms, hooks, migrations and mocks when the core asks for one."""
+
+from __future__ import annotations
+
+import json
+import traceback
+from collections.abc import Callable
+from contextvars import copy_context
+from typing import Any
+
+from .._native import Answer, Callback, Holds, Question, Values
+from .._run.jobs import Errand
+from .._run.position import PACKAGE_FOLDER
+from .._run.run import Run
+from .._values.cell import State, as_failure, is_awaitable
+from . import hooks
+from .decoding import Decoder, is_rpc_secret
+from .invoke import InvokeOptions, InvokeTransformArgs
+from .options import (
+    OPTIONS,
+    Alias,
+    CustomTimeouts,
+    ResourceOptions,
+    ResourceTransformArgs,
+    StateMigrationArgs,
+    encode_options,
+    given_options,
+)
+from .output import Output, from_awaitable
+from .resource import DependencyProviderResource, DependencyResource
+from .settings import MIGRATING
+
+Fields = dict[str, Any]
+
+
+def _alias(described: Any) -> Any:
+    if isinstance(described, str):
+        return described
+    return Alias(**{"type_" if part == "type" else part: value for part, value in described.items()})
+
+
+_REVIVERS: dict[Holds, Callable[[Any], Any]] = {
+    Holds.Resource: DependencyResource,
+    Holds.Resources: lambda urns: [DependencyResource(urn) for urn in urns],
+    Holds.Provider: DependencyProviderResource,
+    Holds.Providers: lambda references: {
+        key: DependencyProviderResource(it) for key, it in references.items()
+    },
+    Holds.Aliases: lambda aliases: [_alias(alias) for alias in aliases],
+    Holds.Timeouts: lambda timeouts: CustomTimeouts(**timeouts),
+    Holds.Hooks: hooks.from_names,
+}
+
+
+def revive_options(described: dict[str, Any]) -> dict[str, Any]:
+    return {name: _REVIVERS.get(OPTIONS[name], lambda it: it)(value) for name, value in described.items()}
+
+
+def _hook_arguments(args: Fields) -> Fields:
+    def shown(value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return {
+            key: Output.secret(it["value"]) if is_rpc_secret(it) else it for key, it in value.items()
+        } or None
+
+    return {name: shown(value) for name, value in args.items()}
+
+
+class _Call:
+    """One call. Each public method handles one kind, and ends in exactly one answer."""
+
+    def __init__(self, run: Run, question: Question) -> None:
+        self._run, self._question = run, question
+        self._function: Any = None if question.function is None else run.functions[question.function]
+
+    def transform(
+        self, type_: str, name: str, custom: bool, inputs: Fields, options: Fields, **_: Any
+    ) -> None:
+        opts = ResourceOptions(**revive_options(options))
+        result = self._function(ResourceTransformArgs(custom, type_, name, inputs, opts))
+        self._after(result, lambda it: self._transformed(it and it.props, it, name))
+
+    def invoke_transform(self, token: str, args: Fields, options: Fields) -> None:
+        result = self._function(InvokeTransformArgs(token, args, InvokeOptions(**revive_options(options))))
+        self._after(result, lambda it: self._transformed(it and it.args, it, ""))
+
+    def hook(self, failed_operation: str, errors: list[str], **args: Any) -> None:
+        result = self._function(hooks.ResourceHookArgs(**_hook_arguments(args)))
+        self._after(result, lambda _: self._answer(Answer.done()))
+
+    def error_hook(self, new_outputs: Fields | None, **args: Any) -> None:
+        result = self._function(hooks.ErrorHookArgs(**_hook_arguments(args)))
+        self._after(result, lambda retry: self._answer(Answer.retry(bool(retry))))
+
+    def migration(self, urn: str, old_state: str) -> None:
+        def migrated(result: Any) -> None:
+            if result is None:
+                return self._answer(Answer.done())
+            self._answer(Answer.migrated(json.dumps(result.new_state), result.successors or {}))
+
+        context = copy_context()
+        context.run(MIGRATING.set, urn)
+        result = context.run(self._function, StateMigrationArgs(urn, json.loads(old_state)))
+        context.run(self._after, result, migrated)
+
+    def mock_resource(self, **resource: Any) -> None:
+        mock = getattr(self._run.settings.monitor, "_new_resource", None)
+        id_, state = mock(self._run, **resource) if mock else (None, resource["inputs"])
+        self._encode(lambda: [Values(state or {})], lambda values: Answer.mocked(id_ or "", values))
+
+    def mock_call(self, **call: Any) -> None:
+        if not (mock := getattr(self._run.settings.monitor, "_call", None)):
+            raise RuntimeError("there is no engine to ask; run the program with the Pulumi CLI, or set mocks")
+        values, failures = mock(**call)
+        self._encode(lambda: [Values(values)], lambda encoded: Answer.returned(encoded, failures))
+
+    def _transformed(self, inputs: Any, result: Any, name: str) -> None:
+        if result is None:
+            return self._answer(Answer.done())
+
+        def read() -> list[Values]:
+            opts = [] if result.opts is None else [result.opts]
+            return [Values(inputs), *(encode_options(self._run, given_options(it), name) for it in opts)]
+
+        self._encode(read, Answer.transformed)
+
+    def _after(self, result: Any, then: Callable[[Any], None]) -> None:
+        if not is_awaitable(result):
+            return then(result)
+
+        def resume(state: State) -> None:
+            self.guard(lambda: then(state[0])) if isinstance(state, tuple) else self._fail(state)
+
+        cell = from_awaitable(_contained(result))
+        cell._hand_over()
+        cell._then(resume, self._run.scheduler)
+
+    def _encode(self, read: Callable[[], list[Values]], build: Callable[..., Answer]) -> None:
+        Errand(self._run, read, lambda *parts: self._answer(build(*parts)), self._fail).advance()
+
+    def guard(self, step: Callable[[], None]) -> None:
+        try:
+            step()
+        except BaseException as error:
+            self._fail(as_failure(error))
+
+    def _answer(self, answer: Answer) -> None:
+        self._run.core.answer(self._question, answer)
+        self._run.unanswered -= 1
+
+    def _fail(self, error: BaseException) -> None:
+        frames = traceback.extract_tb(error.__traceback__)
+        users = [frame for frame in frames if not frame.filename.startswith(PACKAGE_FOLDER)]
+        text = f"{str(error) or type(error).__name__}\n{''.join(traceback.format_list(users))}".rstrip()
+        if self._function is None:
+            self._run.raised[text] = error
+        self._answer(Answer.failed(text.encode(errors="replace").decode()))
+
+
+_HANDLERS: dict[Callback, Callable[..., None]] = {
+    Callback.Transform: _Call.transform,
+    Callback.InvokeTransform: _Call.invoke_transform,
+    Callback.Hook: _Call.hook,
+    Callback.ErrorHook: _Call.error_hook,
+    Callback.Migration: _Call.migration,
+    Callback.MockResource: _Call.mock_resource,
+    Callback.MockCall: _Call.mock_call,
+}
+
+
+async def _contained(awaitable: Any) -> Any:
+    """Keeps an exit inside a coroutine from tearing down the event loop."""
+    try:
+        return await awaitable
+    except SystemExit as error:
+        raise as_failure(error) from error
+
+
+class Host(Decoder):
+    """What a run needs from this layer."""
+
+    def answer(self, question: Question) -> None:
+        """Calls a function for the core, and gives it the outcome."""
+        call = _Call(self.run, question)
+        call.guard(lambda: _HANDLERS[question.kind](call, **question.arguments(self)))
+
+    def encode_options(self, options: Fields, hook_prefix: str) -> Values:
+        return encode_options(self.run, options, hook_prefix)

@@ -1,0 +1,98 @@
+"""What a resource's constructor does at once: declares it, gives it outputs, and queues its registration."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from .._native import Inherited, ResourceKind, Values, inert
+from .._run.jobs import encode_now
+from .._run.node import Node
+from .._run.position import Position, caller
+from .._run.registration import Registration
+from .._run.run import PROCESS, Run
+from .options import ResourceOptions, given_options
+from .output import Output
+
+_LATE_PROVIDER = (
+    "the option provider is an Output, which is ignored; pass a provider resource, or make this one in apply"
+)
+
+
+def declare(
+    run: Run,
+    resource: Any,
+    custom: bool,
+    remote: bool,
+    props: Mapping[str, Any],
+    input_type: type | None,
+    opts: ResourceOptions | None,
+    package_ref: Any,
+) -> None:
+    """Adds a resource to a run. Its inputs and options are read only after the program has yielded."""
+    position = caller(type(resource))
+    if run.settings.monitor is None:
+        PROCESS.refuse_homeless(_subject(resource, position))
+    elif run.has_program and run.scheduler.is_elsewhere:
+        advice = "Let threads compute values, and make resources in the program's own thread."
+        error = RuntimeError(f"{_subject(resource, position)}: it was made in another thread. {advice}")
+        run.errors.append(error)
+        raise error
+
+    options = given_options(opts) if opts else {}
+    has_late_provider = isinstance(options.get("provider"), Output)
+    if has_late_provider:
+        del options["provider"]
+    inherited = _take_inherited(run, options) if options else None
+    if package_ref is not None:
+        options["package_ref"] = package_ref
+    kind = ResourceKind.Custom if custom else ResourceKind.Remote if remote else ResourceKind.Component
+    id_ = run.core.declare(resource._type, resource._name, kind, inherited, position)
+    node = resource._ferrule = Node(run, id_, resource)
+    node.custom, node.typed = custom, input_type is not None
+    node.parent, node.is_read = inherited.parent if inherited else None, "id" in options
+    if has_late_provider:
+        run.core.warn(id_, _LATE_PROVIDER)
+    Registration(node, props, input_type, options).start()
+    expose(node, ("urn", "id") if custom else ("urn",))
+    expose(node, props)
+
+
+def expose(node: Node, names: Iterable[str]) -> None:
+    """Gives a resource an output for each name. None of them costs more until it is read."""
+    attributes, new = vars(node.resource), object.__new__
+    for name in names:
+        output = attributes[name] = new(Output)
+        output._state, output._node, output._key = None, node, name
+
+
+def _subject(resource: Any, position: Position) -> str:
+    return inert(f'resource "{resource._name}" ({resource._type}) at {position}')
+
+
+def _take_inherited(run: Run, options: dict[str, Any]) -> Inherited:
+    """Moves the options that children inherit into the form that a declaration takes."""
+
+    def number(name: str, resource: Any) -> int:
+        node = getattr(resource, "__dict__", {}).get("_ferrule")
+        if node is None:
+            kind = "a resource" if name == "parent" else "a provider resource"
+            found = type(resource).__name__
+            raise TypeError(f"the option {name} expected {kind} whose constructor has run, but got {found}")
+        return node.id_in(run)
+
+    parent, provider = options.pop("parent", None), options.pop("provider", None)
+    providers = options.pop("providers", None) or ()
+    if not isinstance(providers, (Mapping, Sequence)):
+        raise TypeError(f"the option providers expected a list or a dict, but got {type(providers).__name__}")
+    keyed = providers.items() if isinstance(providers, Mapping) else [(None, it) for it in providers]
+    descendants = Values({"descendants": options.pop("descendants")}) if "descendants" in options else None
+    if descendants and not encode_now(run, descendants):
+        raise TypeError("the option descendants expected plain values, but got an Output")
+    return Inherited(
+        parent=None if parent is None else number("parent", parent),
+        provider=number("provider", provider) if provider else None,
+        providers=[(key, number("providers", it)) for key, it in keyed if it is not None],
+        protect=bool(options.pop("protect")) if isinstance(options.get("protect"), int) else None,
+        descendants=descendants,
+    )

@@ -1,0 +1,73 @@
+"""Builds the Python objects for those of the engine's values that JSON lacks."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from .._native import SECRET_SIGNATURE, SIGNATURE_KEY
+from .._run.node import Node
+from .._run.run import Run
+from .._values.cell import Unknown, data
+from ..asset import (
+    Archive,
+    Asset,
+    AssetArchive,
+    FileArchive,
+    FileAsset,
+    RemoteArchive,
+    RemoteAsset,
+    StringAsset,
+)
+from . import registry
+from .output import Output, settled
+from .resource import DependencyResource
+
+
+def is_rpc_secret(value: Any) -> bool:
+    """Whether ``value`` is a secret in the form in which transforms and mocks get one."""
+    return isinstance(value, dict) and value.get(SIGNATURE_KEY) == SECRET_SIGNATURE
+
+
+def wrap_rpc_secret(value: Any) -> Any:
+    """Marks a value that a transform or a mock returns as secret."""
+    return value if is_rpc_secret(value) else {SIGNATURE_KEY: SECRET_SIGNATURE, "value": value}
+
+
+def unwrap_rpc_secret(value: Any) -> Any:
+    """Returns the value inside a secret that a transform or a mock got, and any other value as it is."""
+    return value["value"] if is_rpc_secret(value) else value
+
+
+def _from_source(fields: dict[str, Any], classes: dict[str, Any]) -> Any:
+    for source, cls in classes.items():
+        if source in fields:
+            return cls(fields[source])
+    raise ValueError(f"The engine sent an asset or archive with none of {', '.join(classes)}")
+
+
+class Decoder:
+    """The native module calls these methods while it builds a value."""
+
+    unknown = Unknown
+    secret = staticmethod(wrap_rpc_secret)
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def asset(self, fields: dict[str, Any]) -> Asset:
+        return _from_source(fields, {"path": FileAsset, "text": StringAsset, "uri": RemoteAsset})
+
+    def archive(self, fields: dict[str, Any]) -> Archive:
+        return _from_source(fields, {"assets": AssetArchive, "path": FileArchive, "uri": RemoteArchive})
+
+    def resource(self, urn: str, id_: Any, version: str) -> Any:
+        """Without a package that knows the type, a resource is its id, and a component its URN."""
+        return registry.construct(urn, version) or (urn if id_ is None else id_)
+
+    def output(self, value: Any, known: bool, secret: bool, urns: list[str]) -> Output[Any]:
+        sources = frozenset(self.node(self.run.core.adopt(urn)) for urn in urns)
+        return settled(data(value, known, secret, sources))
+
+    def node(self, id_: int) -> Node:
+        """Returns a resource's node. One that the engine has only named gets a stand-in."""
+        return self.run.nodes.get(id_) or DependencyResource(self.run.core.urn(id_))._ferrule

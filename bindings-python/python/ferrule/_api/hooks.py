@@ -1,0 +1,179 @@
+"""Functions that the engine calls around a resource's operations."""
+
+from __future__ import annotations
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from .._native import Runtime
+from .._reference import versioned
+from .settings import deploying
+
+Properties = Mapping[str, Any] | None
+
+
+@dataclass(eq=False)
+class ResourceHookArgs:
+    """What a hook is told. Properties that don't apply to its event are ``None``; secrets are outputs."""
+
+    urn: str
+    id: str
+    name: str
+    type: str
+    new_inputs: Properties = None
+    old_inputs: Properties = None
+    new_outputs: Properties = None
+    old_outputs: Properties = None
+
+
+@dataclass(eq=False)
+class ErrorHookArgs:
+    """What an error hook is told: the operation that failed, and its errors with the newest first."""
+
+    urn: str
+    id: str
+    name: str
+    type: str
+    new_inputs: Properties = field(default=None, repr=False)
+    old_inputs: Properties = field(default=None, repr=False)
+    old_outputs: Properties = field(default=None, repr=False)
+    failed_operation: str = ""
+    errors: list[str] = None  # type: ignore[assignment]
+
+    def __post_init__(self) -> None:
+        self.errors = self.errors or []
+
+
+ResourceHookFunction = Callable[[ResourceHookArgs], Awaitable[None] | None]
+"""The function of a :class:`ResourceHook`. It fails by raising."""
+
+ErrorHookFunction = Callable[[ErrorHookArgs], bool | Awaitable[bool]]
+"""The function of an :class:`ErrorHook`. It returns whether to try the operation again."""
+
+
+@versioned
+@dataclass(eq=False)
+class ResourceHookOptions:
+    """Whether a hook runs in previews too, and whether its failure is only a warning."""
+
+    on_dry_run: bool = False
+    ignore_errors: bool = False
+
+
+class _Named:
+    def _register(self, name: str, func: Any) -> tuple[Runtime, int]:
+        self.name, self.callback = name, func
+        self.__doc__, self.__name__ = func.__doc__, getattr(func, "__name__", name)
+        run = deploying("add a hook")
+        return run.core, run.number(self)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(name={self.name!r})"
+
+
+@versioned
+class ResourceHook(_Named):
+    """A function that the engine knows by ``name``, and so can call for a resource that is being deleted."""
+
+    opts: ResourceHookOptions | None = None
+    """Its options."""
+
+    def __init__(
+        self, name: str, func: ResourceHookFunction, opts: ResourceHookOptions | None = None
+    ) -> None:
+        self.opts, flags = opts, opts or ResourceHookOptions()
+        core, number = self._register(name, func)
+        core.add_hook(
+            number, name, on_dry_run=bool(flags.on_dry_run), ignore_errors=bool(flags.ignore_errors)
+        )
+
+    def __call__(self, args: ResourceHookArgs) -> Awaitable[None] | None:
+        return self.callback(args)
+
+
+@versioned
+class ErrorHook(_Named):
+    """A function that the engine knows by ``name``, and calls when an operation fails."""
+
+    def __init__(self, name: str, func: ErrorHookFunction) -> None:
+        core, number = self._register(name, func)
+        core.add_error_hook(number, name)
+
+    def __call__(self, args: ErrorHookArgs) -> bool | Awaitable[bool]:
+        return self.callback(args)
+
+
+@versioned
+def resource_hook(
+    name: str, opts: ResourceHookOptions | None = None
+) -> Callable[[ResourceHookFunction], ResourceHook]:
+    """Turns the decorated function into a :class:`ResourceHook`."""
+    return lambda func: ResourceHook(name, func, opts)
+
+
+@versioned
+def error_hook(name: str) -> Callable[[ErrorHookFunction], ErrorHook]:
+    """Turns the decorated function into an :class:`ErrorHook`."""
+    return lambda func: ErrorHook(name, func)
+
+
+@versioned
+@dataclass(eq=False)
+class ResourceHookBinding:
+    """The hooks of one resource, by event. Those for a deletion or an error must be named."""
+
+    before_create: list[ResourceHook | ResourceHookFunction] | None = None
+    after_create: list[ResourceHook | ResourceHookFunction] | None = None
+    before_update: list[ResourceHook | ResourceHookFunction] | None = None
+    after_update: list[ResourceHook | ResourceHookFunction] | None = None
+    before_delete: list[ResourceHook] | None = None
+    after_delete: list[ResourceHook] | None = None
+    on_error: list[ErrorHook] | None = None
+
+    @classmethod
+    def merge(
+        cls, bindings1: ResourceHookBinding | None, bindings2: ResourceHookBinding | None
+    ) -> ResourceHookBinding:
+        """Returns a binding with the hooks of both, the first one's first."""
+        merged: dict[str, Any] = {}
+        for bindings in (bindings1, bindings2):
+            for event, hooks in _events(bindings).items():
+                merged[event] = [*merged.get(event, ()), *hooks]
+        return ResourceHookBinding(**merged)
+
+
+def _events(binding: ResourceHookBinding | None) -> dict[str, list[Any]]:
+    if binding is not None and not isinstance(binding, ResourceHookBinding):
+        raise TypeError(f"the option hooks expected a ResourceHookBinding, but got {type(binding).__name__}")
+    return {event: hooks for event, hooks in vars(binding).items() if hooks is not None} if binding else {}
+
+
+def names(binding: ResourceHookBinding, prefix: str) -> dict[str, list[str]]:
+    """Returns the names of a binding's hooks, by event. A bare function is registered under a made-up one."""
+
+    def name(event: str, place: int, hook: Any) -> str:
+        needed = ErrorHook if event == "on_error" else ResourceHook
+        if isinstance(hook, needed):
+            return hook.name
+        if needed is ErrorHook or event.endswith("delete") or not callable(hook):
+            raise ValueError(f"the hooks for {event} must be {needed.__name__} instances")
+        return ResourceHook(f"{prefix}_{event}_{place}", hook).name
+
+    return {
+        event: [name(event, *each) for each in enumerate(hooks)] for event, hooks in _events(binding).items()
+    }
+
+
+def from_names(events: dict[str, list[str]]) -> ResourceHookBinding:
+    """Returns a binding of hooks that the engine knows already, for a transform or a mock to look at."""
+    binding = ResourceHookBinding()
+    for event in vars(binding):
+        first, second = event.split("_")
+        hooks = []
+        for name in events.get(first + second.title(), ()):
+            hook: Any = object.__new__(ErrorHook if event == "on_error" else ResourceHook)
+            hook.name, hook.callback, hook.opts = name, lambda _: None, None
+            hooks.append(hook)
+        setattr(binding, event, hooks)
+    return binding

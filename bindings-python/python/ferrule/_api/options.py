@@ -1,0 +1,253 @@
+"""Resource options, and the values that some of them take."""
+
+from __future__ import annotations
+
+import copy
+import functools
+from collections.abc import Awaitable, Callable, Mapping, Sequence, Set, ValuesView
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from .. import _reference
+from .._generated_options import GeneratedOptions
+from .._native import Holds, MergeStep, Sent, Values, merge_step, option_table, unknown_option
+from .._reference import versioned
+from .._run.run import Run
+from .._values.cell import is_awaitable
+from . import hooks
+from .hooks import ResourceHookBinding
+from .output import Input, Inputs, Output, from_awaitable
+
+if TYPE_CHECKING:
+    from .resource import Resource
+
+ROOT_STACK_RESOURCE = None
+"""As the ``parent`` of an :class:`Alias`, says that the resource used to have none."""
+
+_SAME: Any = ...
+OPTIONS = option_table()
+"""Every option's name, with what it holds."""
+_TO_CONVERT = {name for name, it in OPTIONS.items() if it in (Holds.Names, Holds.Local)}
+_FUNCTIONS = [name for name, it in OPTIONS.items() if it == Holds.Functions]
+
+
+@versioned
+@dataclass(eq=False)
+class CustomTimeouts:
+    """How long a provider may take for each operation, written like ``30s``, ``10m`` or ``1h``."""
+
+    _sent_as = Sent.Record
+
+    create: str | None = None
+    update: str | None = None
+    delete: str | None = None
+    read: str | None = None
+
+
+@versioned
+@dataclass(eq=False)
+class Alias:
+    """A name under which a resource was known before. The parts that are left out were as they are now."""
+
+    _sent_as = Sent.Record
+
+    name: str | None = _SAME
+    type_: str | None = _SAME
+    parent: Resource | Input[str] | None = _SAME
+    stack: Input[str] | None = _SAME
+    project: Input[str] | None = _SAME
+
+
+def as_list(value: Any) -> list[Any]:
+    """Returns a new list of an option's items. Anything but a sequence is one item."""
+    if value is None:
+        return []
+    if isinstance(value, Sequence) and not isinstance(value, str):
+        return list(value)
+    return [from_awaitable(value) if is_awaitable(value) else value]
+
+
+def _by_package(earlier: Any, later: Any) -> dict[str, Any] | None:
+    groups = (group.values() if isinstance(group, Mapping) else group or () for group in (earlier, later))
+    return {provider.package: provider for group in groups for provider in group} or None
+
+
+_MERGERS: dict[MergeStep, Callable[[Any, Any], Any]] = {
+    MergeStep.Keep: lambda earlier, _: earlier,
+    MergeStep.Take: lambda _, later: later,
+    MergeStep.Join: lambda earlier, later: as_list(earlier) + as_list(later),
+    MergeStep.ByPackage: _by_package,
+    MergeStep.PerEvent: ResourceHookBinding.merge,
+}
+
+
+class ResourceOptions(GeneratedOptions):
+    __doc__ = GeneratedOptions.__doc__
+
+    ignore_all_except = None
+
+    if not TYPE_CHECKING:
+
+        @functools.wraps(GeneratedOptions.__init__)
+        def __init__(self, *args, **options):
+            if not options.keys() <= OPTIONS.keys():
+                raise _unknown_option(min(options.keys() - OPTIONS.keys()))
+            if len(args) > len(OPTIONS):
+                raise TypeError(_reference.lacking("a further positional argument of ResourceOptions"))
+            GeneratedOptions.__init__(self, *args, **options)
+            if self.depends_on is not None:
+                _check_dependencies(self.depends_on)
+
+    def merge(opts1: ResourceOptions | None, opts2: ResourceOptions | None) -> ResourceOptions:
+        """Returns new options with ``opts2`` laid over ``opts1``, either of which may be ``None``.
+
+        Lists are joined, providers are merged by package, and any other option takes the later value that is
+        set. It works as a method and as ``ResourceOptions.merge(opts1, opts2)``.
+        """
+        for opts in (opts1, opts2):
+            if opts is not None and not isinstance(opts, ResourceOptions):
+                raise TypeError(
+                    f"Only ResourceOptions can be merged with ResourceOptions, not {type(opts).__name__}"
+                )
+        merged = ResourceOptions() if opts1 is None else opts1._copy()
+        values = vars(merged)
+        for name, later in set_options(opts2, OPTIONS.keys()).items() if opts2 is not None else ():
+            earlier = values.get(name)
+            values[name] = _MERGERS[merge_step(name, earlier, later)](earlier, later)
+        # Programs go on to append to the one and to index the other.
+        merged.depends_on = as_list(merged.depends_on)
+        if merged.providers is not None:
+            merged.providers = _by_package(merged.providers, None)
+        return merged
+
+    def __getstate__(self) -> dict[str, Any]:
+        # A dynamic provider's pickle may hold options, so one that 0.1.0 lacked shows only if it is set.
+        return {name: it for name, it in vars(self).items() if it is not None or name != "ignore_all_except"}
+
+    def _copy(self) -> ResourceOptions:
+        if type(self) is not ResourceOptions:
+            return copy.copy(self)
+        twin = object.__new__(ResourceOptions)
+        twin.__dict__ = vars(self).copy()
+        return twin
+
+    def _depends_on_list(self) -> list[Any]:
+        return as_list(self.depends_on)
+
+
+def _check_dependencies(depends_on: Any) -> None:
+    for item in depends_on if isinstance(depends_on, Sequence) else (depends_on,):
+        if not isinstance(item, Output) and not is_awaitable(item) and not _is_resource(item):
+            raise TypeError(f"the option depends_on expected resources, but got {type(item).__name__}")
+
+
+def _is_resource(item: Any) -> bool:
+    return getattr(item.__class__, "_sent_as", None) is Sent.Resource
+
+
+def _unknown_option(name: str) -> TypeError:
+    return TypeError(unknown_option(name, _reference.version()))
+
+
+def set_options(opts: Any, known: Set[str]) -> dict[str, Any]:
+    """Returns the options that are set. An attribute that may be a newer SDK's option is refused."""
+    options = {name: value for name, value in vars(opts).items() if value is not None}
+    if not options.keys() <= known:
+        is_subclass = not type(opts).__module__.startswith("ferrule.")
+        for name in sorted(options.keys() - known):
+            if not name.startswith("_") and (not is_subclass or _reference.is_newer()):
+                raise _unknown_option(name)
+            del options[name]
+    return options
+
+
+def given_options(opts: Any) -> dict[str, Any]:
+    """Returns a shallow copy of the options that the core is to see."""
+    options = set_options(opts, OPTIONS.keys())
+    for name in _TO_CONVERT.intersection(options):
+        if OPTIONS[name] == Holds.Local:
+            del options[name]
+        elif type(options[name]) is not list and isinstance(options[name], (Set, ValuesView)):
+            options[name] = list(options[name])
+    return options
+
+
+def encode_options(run: Run, options: dict[str, Any], hook_prefix: str) -> Values:
+    """Replaces the functions among some options with their numbers and names, and starts encoding them."""
+    for name in _FUNCTIONS:
+        if name in options:
+            options[name] = [run.number(function) for function in options[name]]
+    if "hooks" in options:
+        options["hooks"] = hooks.names(options["hooks"], hook_prefix)
+    return Values(options, in_options=True)
+
+
+@dataclass(eq=False, repr=False)
+class ResourceTransformationArgs:
+    """A resource under construction, as a transformation sees it."""
+
+    resource: Resource
+    type_: str
+    name: str
+    props: Inputs
+    opts: ResourceOptions
+
+
+@versioned
+@dataclass(eq=False, repr=False)
+class ResourceTransformationResult:
+    """The inputs and options that a transformation wants instead."""
+
+    props: Inputs
+    opts: ResourceOptions
+
+
+@dataclass(eq=False, repr=False)
+class ResourceTransformArgs:
+    """A resource that the engine is about to register, as a transform sees it. Keys are in wire spelling."""
+
+    custom: bool
+    type_: str
+    name: str
+    props: Inputs
+    opts: ResourceOptions
+
+
+@versioned
+@dataclass(eq=False, repr=False)
+class ResourceTransformResult:
+    """The inputs and options that a transform wants instead."""
+
+    props: Inputs
+    opts: ResourceOptions
+
+
+@dataclass(eq=False, repr=False)
+class StateMigrationArgs:
+    """The stored state of the resource ``urn`` and of those under it."""
+
+    urn: str
+    old_state: list[dict[str, Any]]
+
+
+@versioned
+@dataclass(eq=False, repr=False)
+class StateMigrationResult:
+    """The state to store instead and, for each URN that is gone, the one that takes its place."""
+
+    new_state: list[dict[str, Any]]
+    successors: dict[str, str] | None = None
+
+
+ResourceTransformation = Callable[[ResourceTransformationArgs], ResourceTransformationResult | None]
+"""Edits a resource in its constructor, or returns ``None`` to leave it alone."""
+
+ResourceTransform = Callable[
+    [ResourceTransformArgs], Awaitable[ResourceTransformResult | None] | ResourceTransformResult | None
+]
+"""Edits a resource when the engine asks, or returns ``None`` to leave it alone."""
+
+StateMigration = Callable[
+    [StateMigrationArgs], Awaitable[StateMigrationResult | None] | StateMigrationResult | None
+]
+"""Rewrites stored state when the engine asks, or returns ``None`` to leave it alone."""

@@ -1,0 +1,67 @@
+"""Turns a reference to a resource back into an object of the class that its package declares."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from .._native import Registry, split_urn
+from .._reference import versioned
+from .resource import ProviderResource, Resource
+
+
+class ResourceModule(ABC):
+    """Builds the resources of one module of a provider package from their URNs."""
+
+    @abstractmethod
+    def version(self) -> Any:
+        """Returns the package's ``semver`` version, or ``None`` to match any."""
+
+    @abstractmethod
+    def construct(self, name: str, typ: str, urn: str) -> Resource:
+        """Returns an object for the existing resource ``urn``."""
+
+
+class ResourcePackage(ABC):
+    """Builds the provider resources of a package from their URNs."""
+
+    @abstractmethod
+    def version(self) -> Any:
+        """Returns the package's ``semver`` version, or ``None`` to match any."""
+
+    @abstractmethod
+    def construct_provider(self, name: str, typ: str, urn: str) -> ProviderResource:
+        """Returns an object for the existing provider ``urn``."""
+
+
+_REGISTRY = Registry()
+
+
+@versioned
+def register_resource_module(pkg: str, mod: str, module: ResourceModule) -> None:
+    """Lets references to resources in the module ``mod`` of ``pkg`` come back as objects."""
+    _register(pkg, mod, module)
+
+
+@versioned
+def register_resource_package(pkg: str, package: ResourcePackage) -> None:
+    """Lets references to providers of ``pkg`` come back as objects."""
+    _register(pkg, None, package)
+
+
+def _register(pkg: str, mod: str | None, entry: Any) -> None:
+    version = entry.version()
+    if not _REGISTRY.add(pkg, mod, "" if version is None else str(version), entry):
+        name = pkg if mod is None else f"{pkg}:{mod}"
+        raise ValueError(f"{name} is registered for the version {version} already; is it imported twice?")
+
+
+def construct(urn: str, version: str) -> Resource | None:
+    """Returns an object for ``urn``, from the best of the imported packages that can serve ``version``."""
+    type_token, name = split_urn(urn)
+    entry, is_provider = _REGISTRY.find(type_token, version) or (None, False)
+    return (
+        None
+        if entry is None
+        else (entry.construct_provider if is_provider else entry.construct)(name, type_token, urn)
+    )

@@ -1,0 +1,1 @@
+"""The process as a whole: the switch, the launcher, signals and the exit status."""

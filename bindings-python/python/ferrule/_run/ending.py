@@ -1,0 +1,72 @@
+"""The end of a run. The engine deletes whatever a successful run didn't register."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+
+from .._native import Reply
+from .._reference import lacking
+from .._values.cell import NOTHING, Cell, with_note
+from .jobs import Job
+from .run import Result, Run
+from .scheduler import outcome
+from .waiting import Watch, until_settled
+
+
+def ask(run: Run, send: Callable[[], int]) -> Cell:
+    """Gives the core a command that has no inputs. A failure is left to whoever waits for the result."""
+    result = Cell()._open(run.scheduler)
+    result._hand_over()
+
+    def settle(reply: Result) -> None:
+        result._settle((reply.read(run.host), True, False, NOTHING) if isinstance(reply, Reply) else reply)
+
+    run.command(send, lambda reply: run.scheduler.soon(settle, reply))
+    return result
+
+
+async def _finish(run: Run) -> None:
+    verdict = ask(run, run.core.finish)
+    await run.scheduler.arrival(verdict)
+    outcome(verdict._state)
+
+
+async def conclude(run: Run) -> None:
+    """Raises the first failure or, if there is none, tells the engine that the program is complete."""
+    raise_failure(run)
+    await _finish(run)
+    # Hooks have run meanwhile.
+    await until_settled(run)
+    raise_failure(run)
+
+
+async def forget(run: Run, *, unfinished: bool) -> None:
+    """Under mocks, wipes the slate. Resources that are still open stay, unless ``unfinished`` is set."""
+    pending = run.scheduler.pending
+    for cell in [cell for cell in pending if unfinished or not isinstance(cell, Job)]:
+        del pending[cell]
+    if run.core.failure() or (unfinished and run.core.outstanding()):
+        with contextlib.suppress(Exception), Watch(run):
+            await until_settled(run)
+            await _finish(run)
+    run.scheduler.failed.clear()
+    run.errors.clear()
+
+
+def raise_failure(run: Run) -> None:
+    """Raises the first thing that went wrong, if anything did."""
+    cause = run.core.failure()
+    for error in (*run.errors, *run.scheduler.failed.values()):
+        raise explained(with_note(error, str(cause)) if cause and run.original(cause) is not error else error)
+    if cause:
+        raise run.original(cause)
+
+
+def explained(error: BaseException) -> BaseException:
+    """Adds the versions and the way back to the error for a member that one of Ferrule's classes lacks."""
+    if isinstance(error, AttributeError) and error.name:
+        cls = error.obj if isinstance(error.obj, type) else type(error.obj)
+        if cls.__module__.startswith("ferrule."):
+            with_note(error, lacking(f"`{cls.__name__}.{error.name}`"))
+    return error

@@ -1,0 +1,111 @@
+"""All that Ferrule needs from an event loop. No other module touches asyncio's private parts."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import socket
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from ..errors import RunError
+
+Loop = asyncio.AbstractEventLoop
+
+running_loop: Callable[[], Loop | None] = asyncio._get_running_loop
+"""The loop that this thread is inside. Unlike a thread's id, gevent doesn't change it."""
+
+_FIRST_PROCESS = os.getpid()
+
+
+def _ensure_event_loop() -> Loop:
+    """Returns this thread's event loop, making one if it has none that it can use."""
+    if loop := running_loop():
+        return loop
+    with contextlib.suppress(RuntimeError):
+        loop = asyncio.get_event_loop()
+    if loop and not loop.is_closed() and getattr(loop, "_ferrule_process", _FIRST_PROCESS) == os.getpid():
+        return loop
+    fresh = asyncio.new_event_loop()
+    # A forked child shares the kernel's side of a loop with its parent, so it may neither turn nor close it.
+    vars(fresh).update(_ferrule_process=os.getpid(), _ferrule_inherited=loop)
+    asyncio.set_event_loop(fresh)
+    return fresh
+
+
+def listen(loop: Loop, doorbell: socket.socket, rung: Callable[[], None]) -> Callable[[], object]:
+    """Calls ``rung`` whenever bytes arrive at ``doorbell``. Returns the function that ends this."""
+    reading: asyncio.Future[Any] | None = None
+
+    def readable() -> None:
+        with contextlib.suppress(BlockingIOError):
+            doorbell.recv(4096)
+        rung()
+
+    def read_on(done: asyncio.Future[Any] | None = None) -> None:
+        # Stepped by hand, because a task would count as one of the program's.
+        nonlocal reading
+        if done is None or (done is reading and not done.cancelled()):
+            reading = loop.sock_recv(doorbell, 4096).send(None)
+            reading.add_done_callback(read_on)
+        rung()
+
+    def stop_reading() -> None:
+        nonlocal reading
+        abandoned, reading = reading, None
+        if abandoned and not loop.is_closed():
+            abandoned.cancel()
+
+    try:
+        loop.add_reader(doorbell, readable)
+    except NotImplementedError:  # Windows' default loop reports finished reads, never readiness.
+        read_on()
+        return stop_reading
+    return lambda: loop.remove_reader(doorbell)
+
+
+def has_timer(loop: Loop, within: float) -> bool:
+    """Whether one of the program's own timers is due in so many seconds."""
+    return any(
+        not timer.cancelled()
+        and timer.when() < loop.time() + within
+        and not (getattr(timer._callback, "__module__", None) or "").startswith("ferrule.")
+        for timer in getattr(loop, "_scheduled", ())
+    )
+
+
+class _Bottomless(deque[asyncio.Handle]):
+    """A loop's queue of callbacks that is never caught empty.
+
+    A turn of the loop counts the callbacks first and takes that many. The turns inside it have taken them.
+    """
+
+    nothing: asyncio.Handle
+
+    def popleft(self) -> asyncio.Handle:
+        return super().popleft() if self else self.nothing
+
+
+@contextlib.contextmanager
+def reentered(loop: Any) -> Iterator[Callable[[], None]]:
+    """From inside a callback of ``loop``, gives a function that takes the loop through one more turn."""
+    if not isinstance(loop, asyncio.BaseEventLoop):
+        raise RunError(
+            f"A blocking call can't wait inside a loop of {type(loop).__module__}. "
+            "Use the call's output or async form, or one of asyncio's own loops."
+        )
+    inner: Any = loop
+    if type(inner._ready) is not _Bottomless:
+        queue = _Bottomless()
+        queue.nothing = asyncio.Handle(int, (), loop)
+        queue.nothing.cancel()
+        queued, inner._ready = inner._ready, queue
+        queue.extendleft(reversed(queued))
+    with contextlib.ExitStack() as afterwards:
+        # A loop steps one task at a time, so the caller's has to stand aside.
+        if task := asyncio.current_task(loop):
+            asyncio.tasks._leave_task(loop, task)
+            afterwards.callback(asyncio.tasks._enter_task, loop, task)
+        yield inner._run_once

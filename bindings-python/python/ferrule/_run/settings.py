@@ -1,0 +1,38 @@
+"""The facts of a run, as the launcher or a test states them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from .._reference import versioned
+
+
+@versioned
+@dataclass(eq=False)
+class Settings:
+    """What a launcher knows about the run. Pass it to :func:`configure`.
+
+    :param project: The project's name.
+    :param stack: The stack's name.
+    :param monitor: The address of the engine's resource monitor.
+    :param engine: The address of the engine's log.
+    :param parallel: How many registrations may be in flight.
+    :param dry_run: True in a preview.
+    :param legacy_apply_enabled: Not used; set ``PULUMI_ENABLE_LEGACY_APPLY`` instead.
+    :param organization: The organization's name.
+    :param root_directory: The folder that holds ``Pulumi.yaml``.
+    """
+
+    project: Any
+    stack: Any
+    monitor: Any = None
+    engine: Any = None
+    parallel: int | None = None
+    dry_run: bool | None = None
+    legacy_apply_enabled: bool | None = None
+    organization: Any = None
+    root_directory: Any = None
+
+
+Settings.project = Settings.stack = None

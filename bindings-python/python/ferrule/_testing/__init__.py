@@ -1,0 +1,1 @@
+"""Runs without an engine: mocks, and the test stack."""

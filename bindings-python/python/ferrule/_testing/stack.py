@@ -1,0 +1,148 @@
+"""Runs a program on the offline planner, so that a test can assert what an update would do."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import os
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from .._api.callbacks import Host
+from .._api.stack import run_program
+from .._native import Plan as NativePlan
+from .._native import TestRun, TestStack
+from .._run.loop import running_loop
+from .._run.run import Run
+from .._run.settings import Settings
+from .._run.waiting import block_on
+
+
+class Plan:
+    """What a deployment would do.
+
+    A resource is named by its logical name, or by ``type::name`` or its URN where two share a name. An
+    assertion that doesn't hold raises :class:`AssertionError` with the whole plan in its message.
+    """
+
+    steps: list[dict[str, Any]]
+    """The steps in execution order, each with its ``op``, ``urn``, ``type``, ``name`` and ``reasons``."""
+    warnings: list[str]
+    """The program's warnings, and the parts of it that couldn't be planned."""
+    notes: list[str]
+    """What the planner can't know."""
+    error: dict[str, Any] | None
+    """Why the deployment would fail, if it would."""
+
+    def __init__(self, plan: NativePlan) -> None:
+        self._plan = plan
+        vars(self).update(json.loads(plan.to_json()))
+
+    def __str__(self) -> str:
+        return self._plan.to_text()
+
+    def ops(self, name: str) -> list[str]:
+        """Returns a resource's operations, in order, in the engine's words."""
+        return self._plan.ops(name)
+
+    def reasons(self, name: str) -> list[str]:
+        """Returns the sentences that explain a resource's operations."""
+        return self._plan.reasons(name)
+
+    def _check(self, assertion: str, *args: str) -> None:
+        __tracebackhide__ = True
+        if (problem := self._plan.check(assertion, args)) is not None:
+            raise AssertionError(problem)
+
+    def assert_no_changes(self) -> None:
+        """Asserts that every resource is left alone."""
+        self._check("no_changes")
+
+    def assert_same(self, name: str) -> None:
+        """Asserts that the resource is left alone."""
+        self._check("same", name)
+
+    def assert_created(self, name: str) -> None:
+        """Asserts that the resource is created, and nothing else."""
+        self._check("created", name)
+
+    def assert_updated(self, name: str) -> None:
+        """Asserts that the resource is updated in place."""
+        self._check("updated", name)
+
+    def assert_deleted(self, name: str) -> None:
+        """Asserts that the resource is deleted without a successor."""
+        self._check("deleted", name)
+
+    def assert_replaced(self, name: str) -> None:
+        """Asserts that the resource is replaced, in either order."""
+        self._check("replaced", name)
+
+    def assert_not_replaced(self, name: str) -> None:
+        """Asserts that the resource survives, and that nothing the planner can't see could replace it."""
+        self._check("not_replaced", name)
+
+    def assert_deleted_first(self, name: str) -> None:
+        """Asserts that the old resource is deleted before a successor exists."""
+        self._check("deleted_first", name)
+
+    def assert_deleted_before(self, name: str, other: str) -> None:
+        """Asserts that both resources are deleted or replaced, and that ``name`` goes first."""
+        self._check("deleted_before", name, other)
+
+    def assert_fails(self, text: str = "") -> None:
+        """Asserts that the deployment would fail, with an error that contains ``text``."""
+        self._check("fails", text)
+
+
+class Stack:
+    """A stack that exists only in this test.
+
+    :param project: The project's name in URNs. By default it is the one in ``state``, or ``project``.
+    :param stack: The stack's name in URNs. By default it is the one in ``state``, or ``dev``.
+    :param config: Configuration. A key without a namespace belongs to the project.
+    :param rules: What providers would decide, by type token, as in a rules file.
+    :param mocks: Results of functions and outputs of resources, as in a mocks file.
+    :param state: The path of a file written by ``pulumi stack export``.
+    """
+
+    def __init__(
+        self,
+        *,
+        project: str | None = None,
+        stack: str | None = None,
+        config: Mapping[str, Any] | None = None,
+        rules: Mapping[str, Any] | None = None,
+        mocks: Mapping[str, Any] | None = None,
+        state: str | os.PathLike[str] | None = None,
+    ) -> None:
+        options = {"project": project, "stack": stack, "config": config, "rules": rules, "mocks": mocks}
+        options["state"] = None if state is None else os.fspath(state)
+        self._stack = TestStack(_json({name: it for name, it in options.items() if it is not None}))
+
+    def up(self, program: Callable[[], Any], config: Mapping[str, Any] | None = None) -> Plan:
+        """Runs ``program``, keeps the new state and returns the plan. Raises if the deployment would fail."""
+        return Plan(self._stack.up(self._run(program, config)))
+
+    def plan(self, program: Callable[[], Any], config: Mapping[str, Any] | None = None) -> Plan:
+        """Runs ``program`` and returns the plan, keeping nothing. ``config`` overrides the stack's."""
+        return Plan(self._stack.plan(self._run(program, config)))
+
+    def _run(self, program: Callable[[], Any], config: Mapping[str, Any] | None) -> TestRun:
+        planner = self._stack.begin(_json(config))
+        names = (planner.project, planner.stack)
+        run = Run(Settings(*names, planner, planner, None, True, None, "organization", os.getcwd()), Host)
+        run.config = dict(planner.config)
+        # In a loop that is running already, other code goes on making tasks.
+        shares_loop = running_loop() is not None
+
+        async def deploy() -> None:
+            await run_program(run, program, None if shares_loop else asyncio.all_tasks())
+
+        with run.apart():
+            block_on(run, deploy())
+        return planner
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, default=dict)

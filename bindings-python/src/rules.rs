@@ -1,0 +1,182 @@
+//! The core's rules that need no run, in Python's dialect.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, PoisonError};
+
+use ferrule_core::dialect::Dialect;
+use ferrule_core::options::merging::{self, Held, Step};
+use ferrule_core::options::{self, Kind, SPECS};
+use ferrule_core::path::{PropertyPath, Segment};
+use ferrule_core::{config, exports, reference, runtime, text, urn};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyList};
+
+use crate::kinds::{Container, Holds, MergeStep};
+
+const PYTHON: &Dialect = &Dialect::PYTHON;
+
+/// Spells the property path with these keys and indexes.
+#[pyfunction]
+pub fn spell_path(segments: Vec<Bound<'_, PyAny>>) -> PyResult<String> {
+    let segment = |item: &Bound<'_, PyAny>| match (item.extract::<String>(), item.extract::<u32>()) {
+        (Ok(key), _) => Ok(Segment::key(key)),
+        (_, Ok(index)) if !item.is_instance_of::<PyBool>() => Ok(Segment::Index(index.into())),
+        _ => Err(PyTypeError::new_err(format!("a path is made of keys and indexes from 0, not {item:?}"))),
+    };
+    let path = PropertyPath(segments.iter().map(segment).collect::<PyResult<_>>()?);
+    path.spell().map_err(|error| PyValueError::new_err(format!("the path {error}")))
+}
+
+/// A user's text, with whatever a terminal or the engine would act on escaped.
+#[pyfunction]
+pub fn inert(text: &str) -> String {
+    text::inert(text).into_owned()
+}
+
+/// Says that Ferrule lacks `what`. `installed` is the official SDK's version.
+#[pyfunction]
+pub fn lacking(what: &str, installed: Option<&str>) -> String {
+    reference::unknown(what, PYTHON, installed).to_string()
+}
+
+/// Says that no resource option has this name, which was probably meant, and that a newer SDK may have it.
+#[pyfunction]
+pub fn unknown_option(name: &str, installed: Option<&str>) -> String {
+    let newer = lacking(&format!("the option `{name}`"), installed);
+    format!("{}\n{newer}", options::unknown_option(name, PYTHON))
+}
+
+/// Every resource option, with what it holds.
+#[pyfunction]
+pub fn option_table() -> BTreeMap<&'static str, Holds> {
+    let holds = |kind| match kind {
+        Kind::Paths | Kind::Names => Holds::Names,
+        Kind::Resource => Holds::Resource,
+        Kind::Resources | Kind::Dependencies => Holds::Resources,
+        Kind::Provider => Holds::Provider,
+        Kind::Providers => Holds::Providers,
+        Kind::Aliases => Holds::Aliases,
+        Kind::Timeouts => Holds::Timeouts,
+        Kind::Hooks => Holds::Hooks,
+        Kind::Transforms | Kind::Migrations => Holds::Functions,
+        Kind::Transformations => Holds::Local,
+        _ => Holds::Plain,
+    };
+    SPECS.iter().map(|spec| (spec.snake, holds(spec.kind))).collect()
+}
+
+/// Decides how two values of an option combine.
+#[pyfunction]
+pub fn merge_step(name: &str, earlier: &Bound<'_, PyAny>, later: &Bound<'_, PyAny>) -> MergeStep {
+    let held = |value: &Bound<'_, PyAny>| match value {
+        _ if value.is_none() => Held::Nothing,
+        _ if value.is_instance_of::<PyList>() => Held::List,
+        _ => Held::Single,
+    };
+    match merging::step(name, held(earlier), held(later), PYTHON) {
+        Step::Keep => MergeStep::Keep,
+        Step::Take => MergeStep::Take,
+        Step::Join => MergeStep::Join,
+        Step::ByPackage => MergeStep::ByPackage,
+        Step::PerEvent => MergeStep::PerEvent,
+    }
+}
+
+/// The environment variable that can supply a configuration key.
+#[pyfunction]
+pub fn config_variable(key: &str) -> String {
+    config::variable_for(key)
+}
+
+/// Reads a configured boolean.
+#[pyfunction]
+pub fn config_boolean(text: &str) -> PyResult<bool> {
+    config::boolean(text, PYTHON).ok_or_else(|| PyValueError::new_err("no boolean"))
+}
+
+/// Says that a required key has no value.
+#[pyfunction]
+pub fn config_missing(key: &str, secret: bool) -> String {
+    config::missing(key, secret).to_string()
+}
+
+/// Says what the `problem` with a key's value is.
+#[pyfunction]
+pub fn config_unusable(key: &str, text: &str, secret: bool, problem: &str) -> String {
+    config::unusable(key, text, secret, problem).to_string()
+}
+
+/// The type token and the name in a URN.
+#[pyfunction]
+pub fn split_urn(text: &str) -> PyResult<(&str, &str)> {
+    let malformed =
+        || PyValueError::new_err(format!("{text:?} is not urn:pulumi:stack::project::type::name"));
+    urn::Urn::parse(text).map(|urn| (urn.type_token(), urn.name)).ok_or_else(malformed)
+}
+
+/// The URN that `create_urn` gives.
+#[pyfunction]
+pub fn program_urn(stack: &str, project: &str, parent: Option<&str>, type_token: &str, name: &str) -> String {
+    urn::for_program(stack, project, parent, type_token, name, PYTHON)
+}
+
+/// What a stack exports for a container: a copy, or else its URN or nothing.
+#[pyclass(frozen, get_all, module = "ferrule._native")]
+#[derive(Default)]
+pub struct Treatment {
+    copy: bool,
+    urn: bool,
+    /// Names that start with this are left out of the copy.
+    private: Option<&'static str>,
+    /// A key that the copy gets, with the value true.
+    mark: Option<&'static str>,
+}
+
+#[pymethods]
+impl Treatment {
+    #[new]
+    fn new(container: Container, encloses_itself: bool, dry_run: bool) -> Self {
+        let container = match container {
+            Container::Data => exports::Container::Data,
+            Container::Object => exports::Container::Object,
+            Container::Resource => exports::Container::Resource,
+        };
+        match exports::treatment(container, encloses_itself, dry_run, PYTHON) {
+            exports::Treatment::Nothing => Self::default(),
+            exports::Treatment::Urn => Self { urn: true, ..Self::default() },
+            exports::Treatment::Copy { private, marked } => {
+                Self { copy: true, urn: false, private, mark: marked.then_some(exports::RESOURCE_MARK) }
+            }
+        }
+    }
+}
+
+/// The modules and packages that provider packages register as they are imported.
+#[pyclass(frozen, module = "ferrule._native")]
+#[derive(Default)]
+pub struct Registry(Mutex<runtime::Registry<Py<PyAny>>>);
+
+#[pymethods]
+impl Registry {
+    #[new]
+    fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds an entry, unless it couldn't be told from an earlier one. Says whether it did.
+    fn add(&self, package: &str, module: Option<&str>, version: &str, entry: Py<PyAny>) -> bool {
+        let mut registry = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_new = !registry.has(package, module, version);
+        if is_new {
+            registry.add(package, module, version, entry);
+        }
+        is_new
+    }
+
+    /// The best entry for a type that version `wanted` made, and whether that type is a provider.
+    fn find(&self, py: Python<'_>, type_token: &str, wanted: &str) -> Option<(Py<PyAny>, bool)> {
+        let registry = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        registry.for_type(type_token, wanted).map(|(entry, is_provider)| (entry.clone_ref(py), is_provider))
+    }
+}
