@@ -45,7 +45,9 @@ impl Question {
                 (Callback::Migration, Some(function), arguments)
             }
             Core::MockResource(args) => (Callback::MockResource, None, resource(args)),
-            Core::Types(token) => (Callback::Types, None, record([("token", token.into())])),
+            Core::Types { type_token, version } => {
+                (Callback::Types, None, record([("type_", type_token.into()), ("version", version.into())]))
+            }
             Core::MockCall(args) => (Callback::MockCall, None, invoke(args)),
         };
         Self { ticket, kind, function: function.map(|id| id.0), arguments }

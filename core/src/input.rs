@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// How deep lists and maps may nest.
-pub const MAX_DEPTH: usize = 256;
+/// How deep lists and maps may nest. Pulumi's conformance suite needs 302, and Python's stack takes little more.
+pub const MAX_DEPTH: usize = 320;
 /// How many values one request may hold.
 pub const MAX_VALUES: usize = 5_000_000;
 /// How many bytes one message may have. The engine has the same limit.

@@ -9,7 +9,7 @@ from support.rpc import resource_pb2
 
 MEMORY_CAP = 2 << 30
 REFUSALS = {
-    "too deep": "256 levels",
+    "too deep": "320 levels",
     "cyclic": "contains itself",
     "exploding": "5000000 values",
     "too big": "400 MiB",

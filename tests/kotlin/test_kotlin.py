@@ -82,7 +82,7 @@ def test_values_keep_their_secrets_and_dependencies(program):
         False,
         True,
     )
-    assert '{"k":' * 255 + '"leaf"' in run.stdout
+    assert '{"k":' * 319 + '"leaf"' in run.stdout
 
 
 def test_an_id_is_unknown_in_a_preview(program):

@@ -101,7 +101,7 @@ fn callback(callback: Callback) -> Json {
         }
         Callback::Migration { function, .. } => ("migration", function.0, Json::Null),
         Callback::MockResource(args) => ("mockResource", 0, resource_args(args)),
-        Callback::Types(token) => ("types", 0, token.into()),
+        Callback::Types { type_token, version } => ("types", 0, [type_token, version].into()),
         Callback::MockCall(args) => ("mockCall", 0, invoke_args(args)),
     };
     Json::from_iter([("role", role.into()), ("function", function.into()), ("args", args)])

@@ -86,7 +86,12 @@ pub enum Callback {
     MockCall(InvokeArgs),
     /// A rule has met a remote component's child of this type. Answer [`Answer::Done`], with the [`Knowledge`] of its
     /// types. Only a host that [offers types](super::Runtime::offer_types) is asked.
-    Types(String),
+    Types {
+        /// The child's type.
+        type_token: String,
+        /// The version of its provider, or empty. Another version's types may have other fields.
+        version: String,
+    },
 }
 
 /// What only the host knows about a transform and the resource that it was called for.

@@ -10,8 +10,10 @@ use crate::urn::PROVIDER_PREFIX;
 #[derive(Debug)]
 pub struct Registry<T> {
     /// By package and module, each with its version. A package's providers are under no module.
-    entries: HashMap<(String, Option<String>), Vec<(String, T)>>,
+    entries: HashMap<Key, Vec<(String, T)>>,
 }
+
+type Key = (String, Option<String>);
 
 impl<T> Default for Registry<T> {
     fn default() -> Self {

@@ -217,7 +217,12 @@ pub(super) async fn give_to_descendant(
         Ok((options, warnings))
     };
     let settled = if offers_types {
-        shared.ask_host_then(Callback::Types(request.r#type), settle).await
+        shared
+            .ask_host_then(
+                Callback::Types { type_token: request.r#type, version: sent.version.clone() },
+                settle,
+            )
+            .await
     } else {
         settle(Answer::Done, Knowledge::default())
     };

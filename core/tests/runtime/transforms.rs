@@ -45,7 +45,7 @@ fn call(
         for event in program.runtime.drain() {
             let Event::Callback(ticket, callback) = event else { continue };
             let answer = match *callback {
-                Callback::Types(_) => Answer::Done,
+                Callback::Types { .. } => Answer::Done,
                 _ => Answer::Transformed { inputs: vec![], options: Some(returned.clone()) },
             };
             program

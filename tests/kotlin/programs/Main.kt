@@ -31,7 +31,7 @@ private val PROGRAMS = mapOf<String, Program>(
         )
         val options = ResourceOptions(ignoreChanges = listOf("plain"), protect = true, retainOnDelete = true)
         resource(THING, "second", inputs, options + ResourceOptions(listOf("id"), protect = false))
-        println(inspect { resource(THING, "deep", mapOf("deep" to nested(255))) }.requests())
+        println(inspect { resource(THING, "deep", mapOf("deep" to nested(319))) }.requests())
     },
     "warns" to {
         val inputs = mapOf("spec" to mapOf("replicas" to 1), "serial" to Long.MAX_VALUE)
