@@ -47,7 +47,7 @@ mod _native {
         callbacks::{Answer, Question},
         decode::Reply,
         kinds::{Asking, Callback, Container, Form, Holds, MergeStep, ResourceKind, Sent, Severity},
-        records::{Inherited, Wait},
+        records::{Edit, Inherited, Wait},
         rules::{
             Registry, Treatment, config_boolean, config_missing, config_unusable, config_variable, inert,
             lacking, merge_step, option_table, program_urn, spell_path, split_urn, unknown_option,

@@ -61,3 +61,19 @@ pub fn waits(waits: Vec<Wait>) -> Vec<runtime::Wait> {
     };
     waits.into_iter().map(convert).collect()
 }
+
+pub fn position((file, line): (&str, u32)) -> Option<runtime::Position> {
+    (!file.is_empty()).then(|| runtime::Position { file: file.into(), line, column: 0 })
+}
+
+/// What one transformation did to a resource.
+#[pyclass(frozen, module = "ferrule._native")]
+pub struct Edit(pub runtime::Edit);
+
+#[pymethods]
+impl Edit {
+    #[new]
+    fn new(at: (String, u32), own: bool, changed: bool, added: Vec<String>) -> Self {
+        Self(runtime::Edit { position: position((&at.0, at.1)), own, changed, added })
+    }
+}

@@ -9,7 +9,7 @@ use ferrule_core::dialect::Dialect;
 use ferrule_core::input::{Input, ResourceId};
 use ferrule_core::options::CallbackId;
 use ferrule_core::runtime::{
-    self, Backend, Declaration, Event, Invocation, LogMessage, Package, Position, Registration, Settings,
+    self, Backend, Declaration, Event, Invocation, Knowledge, LogMessage, Package, Registration, Settings,
     StackCallback, Ticket,
 };
 use ferrule_core::wire::proto::Parameterization;
@@ -20,8 +20,8 @@ use crate::callbacks::{Answer, Question};
 use crate::decode::Reply;
 use crate::kinds::{Asking, ResourceKind, Severity};
 use crate::raise;
-use crate::records::{self, Inherited, Wait};
-use crate::schema::Inputs;
+use crate::records::{self, Edit, Inherited, Wait, position};
+use crate::schema::{Inputs, Sought};
 use crate::testing::TestRun;
 use crate::values::Encoded;
 
@@ -43,10 +43,6 @@ fn socket(handle: u64) -> TcpStream {
     // SAFETY: as above.
     #[cfg(windows)]
     return unsafe { std::os::windows::io::FromRawSocket::from_raw_socket(handle as _) };
-}
-
-fn position((file, line): (&str, u32)) -> Option<Position> {
-    (!file.is_empty()).then(|| Position { file: file.into(), line, column: 0 })
 }
 
 fn ticket(issued: ferrule_core::Result<Ticket>) -> PyResult<u32> {
@@ -87,7 +83,9 @@ impl Runtime {
         let ringer = socket(ringer);
         // If the socket is full, Python has been woken already.
         let wake = move || drop((&ringer).write(&[0]));
-        runtime::Runtime::start(settings, backend, wake).map(Self).map_err(raise)
+        let runtime = runtime::Runtime::start(settings, backend, wake).map_err(raise)?;
+        runtime.offer_types().map_err(raise)?;
+        Ok(Self(runtime))
     }
 
     fn configure(&self, config: BTreeMap<String, String>) -> PyResult<()> {
@@ -128,7 +126,7 @@ impl Runtime {
         id: u32,
         mut inputs: Encoded<'_>,
         mut options: Encoded<'_>,
-        resource_class: &Bound<'_, PyAny>,
+        resource_class: Bound<'_, PyAny>,
     ) -> PyResult<()> {
         let schema = inputs.plan.map(|plan| Inputs { plan, resource_class });
         let package_ref = options.package_ref();
@@ -248,8 +246,30 @@ impl Runtime {
         ticket(self.0.require_version(range))
     }
 
-    fn answer(&self, question: &Question, answer: &mut Answer) -> PyResult<()> {
-        self.0.answer(question.ticket, std::mem::replace(&mut answer.0, runtime::Answer::Done)).map_err(raise)
+    /// `classes` is a function that finds those of the type that the question is about. `at` is the answering function's place.
+    #[pyo3(signature = (question, answer, classes = None, at = None))]
+    fn answer(
+        &self,
+        question: &Question,
+        answer: &mut Answer,
+        classes: Option<Bound<'_, PyAny>>,
+        at: Option<(String, u32)>,
+    ) -> PyResult<()> {
+        let schema = classes.map(Sought::new);
+        let knowledge = Knowledge {
+            schema: schema.as_ref().map(|it| it as &dyn Schema),
+            position: at.and_then(|at| position((&at.0, at.1))),
+        };
+        let answer = std::mem::replace(&mut answer.0, runtime::Answer::Done);
+        self.0.answer_with(question.ticket, answer, knowledge).map_err(raise)
+    }
+
+    fn add_rule(&self, mut rule: Encoded<'_>, at: (String, u32)) -> PyResult<()> {
+        self.0.add_rule(Input::Map(rule.take()), position((&at.0, at.1))).map_err(raise)
+    }
+
+    fn transformed(&self, id: u32, edit: &Edit) -> PyResult<()> {
+        self.0.transformed(ResourceId(id), edit.0.clone()).map_err(raise)
     }
 
     fn log(

@@ -1,15 +1,26 @@
 //! Shows the core's path checks what a resource's annotations say.
 
+use std::cell::OnceCell;
+
 use ferrule_core::checks::{self, Field, Schema};
 use pyo3::prelude::*;
 
 use crate::plan::{Hint, Plan, Shape, hints};
 
 /// The inputs of a typed resource.
-pub struct Inputs<'a, 'py> {
+pub struct Inputs<'py> {
     pub plan: &'static Plan,
-    pub resource_class: &'a Bound<'py, PyAny>,
+    pub resource_class: Bound<'py, PyAny>,
 }
+
+/// The inputs of a type whose classes are looked up only if there is a path to check, since that may import them.
+pub struct Sought<'py> {
+    /// Returns the resource's class and that of its inputs, or `None`.
+    find: Bound<'py, PyAny>,
+    found: OnceCell<Option<Inputs<'py>>>,
+}
+
+struct Untyped;
 
 struct Annotated<'a, 'py>(&'a Hint, Python<'py>);
 
@@ -22,15 +33,68 @@ fn object<'a>(plan: &'a Plan, py: Python<'a>) -> checks::Shape<'a> {
     checks::Shape::Object(fields.collect())
 }
 
-impl Schema for Inputs<'_, '_> {
+impl Inputs<'_> {
+    fn ask<T: for<'a, 'py> FromPyObject<'a, 'py>>(&self, function: &str, name: Option<&str>) -> Option<T> {
+        let function = hints(self.resource_class.py()).ok()?.getattr(function).ok()?;
+        let class = &self.resource_class;
+        name.map_or_else(|| function.call1((class,)), |name| function.call1((class, name)))
+            .ok()?
+            .extract()
+            .ok()
+    }
+}
+
+impl Schema for Inputs<'_> {
     fn shape(&self) -> checks::Shape<'_> {
         object(self.plan, self.resource_class.py())
     }
 
+    fn outputs(&self) -> Option<Vec<Field<'_>>> {
+        let names: Vec<(String, String)> = self.ask("all_outputs", None)?;
+        Some(Vec::from_iter(names.into_iter().map(|(name, wire_name)| Field {
+            name,
+            wire_name,
+            schema: Box::new(Untyped),
+        })))
+    }
+
     fn has_output(&self, name: &str) -> bool {
-        let hints = hints(self.resource_class.py());
-        let found = hints.and_then(|hints| hints.call_method1("has_property", (self.resource_class, name)));
-        found.and_then(|found| found.is_truthy()).unwrap_or(true)
+        self.ask("has_property", Some(name)).unwrap_or(true)
+    }
+}
+
+impl<'py> Sought<'py> {
+    pub fn new(find: Bound<'py, PyAny>) -> Self {
+        Self { find, found: OnceCell::new() }
+    }
+
+    fn found(&self) -> Option<&Inputs<'py>> {
+        let find = || {
+            let (resource_class, input_type): (_, Bound<'_, PyAny>) =
+                self.find.call0().ok()?.extract().ok()?;
+            Some(Inputs { plan: Plan::of(&input_type).ok()??, resource_class })
+        };
+        self.found.get_or_init(find).as_ref()
+    }
+}
+
+impl Schema for Sought<'_> {
+    fn shape(&self) -> checks::Shape<'_> {
+        self.found().map_or(checks::Shape::Any, Schema::shape)
+    }
+
+    fn outputs(&self) -> Option<Vec<Field<'_>>> {
+        self.found()?.outputs()
+    }
+
+    fn has_output(&self, name: &str) -> bool {
+        self.found().is_some_and(|inputs| inputs.has_output(name))
+    }
+}
+
+impl Schema for Untyped {
+    fn shape(&self) -> checks::Shape<'_> {
+        checks::Shape::Any
     }
 }
 

@@ -46,5 +46,5 @@ def test_the_options_on_the_wire_are_the_same(language, java, compiled, tmp_path
 def test_the_vectors_use_every_option_that_kotlin_sends():
     record = (TESTS.parent / "bindings-uniffi/src/generated_options.rs").read_text()
     used = {name for vector in VECTORS for name in vector["options"]}
-    # Two read a resource instead of registering one, and the third needs types, which Kotlin's resources lack.
+    # Two read a resource instead of registering one, and the third needs types, which Kotlin lacks.
     assert set(re.findall(r'\("(\w+)", self\.', record)) == used | {"id", "urn", "ignoreAllExcept"}

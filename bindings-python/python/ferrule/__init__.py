@@ -30,6 +30,7 @@ if TYPE_CHECKING or not _is_off():
         InvokeTransformResult,
         require_pulumi_version,
     )
+    from ._api.lifecycle import lifecycle
     from ._api.log import debug, deprecated, error, info, warn
     from ._api.options import (
         ROOT_STACK_RESOURCE,
@@ -152,6 +153,7 @@ __all__ = [
     "getter",
     "info",
     "input_type",
+    "lifecycle",
     "log",
     "output_type",
     "path",

@@ -15,6 +15,7 @@ __all__ = [
     "Asking",
     "Callback",
     "Container",
+    "Edit",
     "Form",
     "Holds",
     "Inherited",
@@ -211,6 +212,10 @@ class Reply:
     def read(self, decoder: object) -> Any: ...
 
 @final
+class Edit:
+    def __new__(cls, at: _Position, own: bool, changed: bool, added: Sequence[str]) -> Self: ...
+
+@final
 class Question:
     kind: Final[Callback]
     function: Final[int | None]
@@ -292,7 +297,15 @@ class Runtime:
         extension: bool,
     ) -> int: ...
     def require_version(self, range: str) -> int: ...
-    def answer(self, question: Question, answer: Answer) -> None: ...
+    def answer(
+        self,
+        question: Question,
+        answer: Answer,
+        classes: Callable[[], tuple[type, type] | None] | None = None,
+        at: _Position | None = None,
+    ) -> None: ...
+    def add_rule(self, rule: Values, at: _Position) -> None: ...
+    def transformed(self, id: int, edit: Edit) -> None: ...
     def log(
         self, severity: Severity, text: str, resource: int | None, stream_id: int, ephemeral: bool
     ) -> None: ...

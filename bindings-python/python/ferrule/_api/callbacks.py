@@ -10,7 +10,7 @@ from typing import Any
 
 from .._native import Answer, Callback, Holds, Question, Values
 from .._run.jobs import Errand
-from .._run.position import PACKAGE_FOLDER
+from .._run.position import PACKAGE_FOLDER, whereabouts
 from .._run.run import Run
 from .._values.cell import State, as_failure, is_awaitable
 from . import hooks
@@ -27,6 +27,7 @@ from .options import (
     given_options,
 )
 from .output import Output, from_awaitable
+from .registry import classes_for
 from .resource import DependencyProviderResource, DependencyResource
 from .settings import MIGRATING
 
@@ -73,13 +74,19 @@ class _Call:
     def __init__(self, run: Run, question: Question) -> None:
         self._run, self._question = run, question
         self._function: Any = None if question.function is None else run.functions[question.function]
+        self._classes: Callable[[], tuple[type, type] | None] | None = None
 
     def transform(
         self, type_: str, name: str, custom: bool, inputs: Fields, options: Fields, **_: Any
     ) -> None:
+        self._is_about(type_, options.get("version", ""))
         opts = ResourceOptions(**revive_options(options))
         result = self._function(ResourceTransformArgs(custom, type_, name, inputs, opts))
         self._after(result, lambda it: self._transformed(it and it.props, it, name))
+
+    def types(self, type_: str, version: str) -> None:
+        self._is_about(type_, version)
+        self._answer(Answer.done())
 
     def invoke_transform(self, token: str, args: Fields, options: Fields) -> None:
         result = self._function(InvokeTransformArgs(token, args, InvokeOptions(**revive_options(options))))
@@ -115,6 +122,9 @@ class _Call:
         values, failures = mock(**call)
         self._encode(lambda: [Values(values)], lambda encoded: Answer.returned(encoded, failures))
 
+    def _is_about(self, type_: str, version: str) -> None:
+        self._classes = lambda: self._run.classes.get((type_, version)) or classes_for(type_, version)
+
     def _transformed(self, inputs: Any, result: Any, name: str) -> None:
         if result is None:
             return self._answer(Answer.done())
@@ -146,7 +156,7 @@ class _Call:
             self._fail(as_failure(error))
 
     def _answer(self, answer: Answer) -> None:
-        self._run.core.answer(self._question, answer)
+        self._run.core.answer(self._question, answer, self._classes, whereabouts(self._function))
         self._run.unanswered -= 1
 
     def _fail(self, error: BaseException) -> None:
@@ -161,6 +171,7 @@ class _Call:
 _HANDLERS: dict[Callback, Callable[..., None]] = {
     Callback.Transform: _Call.transform,
     Callback.InvokeTransform: _Call.invoke_transform,
+    Callback.Types: _Call.types,
     Callback.Hook: _Call.hook,
     Callback.ErrorHook: _Call.error_hook,
     Callback.Migration: _Call.migration,

@@ -51,6 +51,8 @@ def declare(
     node = resource._ferrule = Node(run, id_, resource)
     node.custom, node.typed = custom, input_type is not None
     node.parent, node.is_read = inherited.parent if inherited else None, "id" in options
+    if input_type and not node.is_read:
+        run.classes[resource._type, resource._version or ""] = (type(resource), input_type)
     if has_late_provider:
         run.core.warn(id_, _LATE_PROVIDER)
     Registration(node, props, input_type, options).start()

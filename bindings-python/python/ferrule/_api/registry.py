@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import importlib
 from abc import ABC, abstractmethod
 from typing import Any
 
 from .._native import Registry, split_urn
 from .._reference import versioned
+from .._values import hints
 from .resource import ProviderResource, Resource
 
 
@@ -65,3 +67,14 @@ def construct(urn: str, version: str) -> Resource | None:
         if entry is None
         else (entry.construct_provider if is_provider else entry.construct)(name, type_token, urn)
     )
+
+
+def classes_for(type_token: str, version: str) -> tuple[type, type] | None:
+    """Returns the classes of a resource and of its inputs, if a generated package can serve ``version``."""
+    entry, _ = _REGISTRY.find(type_token, version) or (None, False)
+    listing = getattr(entry, "mod_info", {})
+    if not (name := listing.get("classes", {}).get(type_token)):
+        return None
+    cls = getattr(importlib.import_module(listing["fqn"]), name)
+    inputs = hints.input_class(cls)
+    return (cls, inputs) if inputs else None

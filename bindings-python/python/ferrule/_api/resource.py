@@ -6,7 +6,7 @@ import functools
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar
 
-from .._native import Sent, Values, program_urn, split_urn
+from .._native import Edit, Sent, Values, program_urn, split_urn
 from .._reference import versioned
 from .._run.jobs import Errand
 from .._run.node import Node
@@ -14,7 +14,8 @@ from .._run.run import Run
 from .._values.cell import NOTHING
 from .._values.types import is_input_type
 from .declaration import declare, expose
-from .options import ResourceOptions, ResourceTransformation, ResourceTransformationArgs
+from .lifecycle import transform_in_process
+from .options import ResourceOptions, ResourceTransformation
 from .output import Input, Inputs, Output, settled
 from .settings import deploying, get_project, get_stack
 
@@ -82,20 +83,15 @@ class Resource:
         above = opts.parent if opts and opts.parent is not None else run.root
         inherited = vars(above).get("_transformations") if isinstance(above, Resource) else None
         self._transformations = [*((opts and opts.transformations) or ()), *(inherited or ())]
-        for transformation in self._transformations:
-            opts = opts or ResourceOptions()
-            result = transformation(ResourceTransformationArgs(self, t, name, props, opts))
-            if result is not None:
-                if result.opts.parent != opts.parent:
-                    raise Exception(
-                        f"A transformation gave {name!r} another parent, which is too late. "
-                        "Set the parent where the resource is made."
-                    )
-                props, opts = result.props, result.opts
+        edits: list[Edit] = []
+        if self._transformations:
+            props, opts, edits = transform_in_process(self, t, name, props, opts or ResourceOptions(), remote)
 
         self._name, self._type = name, t
         self._version = opts.version if opts else None
         declare(run, self, bool(custom), bool(remote), props, input_type, opts, package_ref)
+        for edit in edits:
+            run.core.transformed(self._ferrule.id, edit)
 
     @property
     def urn(self) -> Output[str]:

@@ -19,7 +19,7 @@ from .._generated_switch import is_off
 from .._names import MOVED, VIEWS
 
 _SUBMODULES = ("asset", "log", "runtime")
-_ADDITIONS = ("DescendantOptions", "asset", "log", "path")
+_ADDITIONS = ("DescendantOptions", "asset", "lifecycle", "log", "path")
 # The Automation API is the official package's own, with the modules that it needs for talking to the CLI.
 # What it imports in order to run a program, it gets from the views.
 _BORROWED = ("pulumi.automation", "pulumi._version", "pulumi.runtime._grpc_settings", "pulumi.runtime.proto.")
@@ -151,4 +151,11 @@ def _submodule(name: str) -> Any:
 def _official(name: str) -> Any:
     if name.startswith("_") or name == "testing":
         _missing(name)
+    if name == "lifecycle":
+        return _refuse_rules
     return dict if name == "DescendantOptions" else getattr(importlib.import_module("pulumi"), name)
+
+
+def _refuse_rules(*_: object, **__: object) -> NoReturn:
+    """Exits past any ``except Exception``, so that a program never deploys without its rules."""
+    raise SystemExit("error: ferrule.lifecycle needs Ferrule, which FERRULE has switched off; unset it")

@@ -24,6 +24,9 @@ class Position(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
+NOWHERE = Position("", 0)
+
+
 @functools.cache
 def _constructors(cls: type) -> frozenset[int]:
     methods = (vars(base).get("__init__") for base in cls.__mro__)
@@ -45,7 +48,7 @@ def caller(constructing: type = object) -> Position:
             in_package = frame
         frame = frame.f_back
     # A package made the resource in a callback of its own.
-    return Position(in_package.f_code.co_filename, in_package.f_lineno) if in_package else Position("", 0)
+    return Position(in_package.f_code.co_filename, in_package.f_lineno) if in_package else NOWHERE
 
 
 def whereabouts(code: object) -> Position | None:

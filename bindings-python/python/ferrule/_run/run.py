@@ -48,6 +48,8 @@ class Run:
         self.nodes: dict[int, Any] = {}
         self.functions: list[Any] = []
         self.packages: dict[object, Any] = {}
+        self.classes: dict[tuple[str, str], tuple[type, type]] = {}
+        """By type token and version, the classes of the typed resources so far and of their inputs."""
         self.errors: list[BaseException] = []
         """What went wrong on the Python side. Any of it fails the run."""
         self.raised: dict[str, BaseException] = {}

@@ -105,6 +105,24 @@ def has_property(cls: type, name: str) -> bool:
     return name in fields(cls) or name in wire_names(cls)
 
 
+def is_generated(cls: type) -> bool:
+    """Whether a resource class comes from a provider package's generator."""
+    return hasattr(cls, "_internal_init")
+
+
+def all_outputs(cls: type) -> list[tuple[str, str]] | None:
+    """Returns both names of each of a resource's outputs. Only a generated class is sure to declare all."""
+    return list(wire_names(cls).items()) if is_generated(cls) else None
+
+
+def input_class(cls: Any) -> type | None:
+    """Returns the class in which a generated resource class's constructor collects the inputs."""
+    init = cls._internal_init if is_generated(cls) else None
+    named = (init.__globals__.get(name) for name in init.__code__.co_names) if init else ()
+    found = [it for it in named if isinstance(it, type) and is_input_type(it)]
+    return found[0] if len(found) == 1 else None
+
+
 def to_json(obj: Any) -> str:
     """Like :func:`json.dumps`, for a value without outputs that may hold instances of input classes."""
 

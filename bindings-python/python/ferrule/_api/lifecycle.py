@@ -1,0 +1,96 @@
+"""The ways to give options to many resources at once: rules for the stack, and transformations."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from .._native import Edit, Holds, Values
+from .._reference import versioned
+from .._run.jobs import encode_now
+from .._run.position import NOWHERE, caller, whereabouts
+from .._values.types import is_input_type
+from .options import OPTIONS, ResourceOptions, ResourceTransformationArgs
+from .settings import deploying
+
+_LISTS_OF_TEXT = [name for name, holds in OPTIONS.items() if holds == Holds.Names]
+
+
+@versioned
+def lifecycle(
+    type: str,
+    *,
+    ignore_changes: list[str] | str | None = None,
+    replace_on_changes: list[str] | str | None = None,
+    delete_before_replace: bool | None = None,
+    ignore_all_except: list[str] | str | None = None,
+) -> None:
+    """Gives lifecycle options to every resource of some types, the children of remote components included.
+
+    A resource's own options and the ``descendants`` of its ancestors win. Call it before making any resource
+    that it is for, and before any remote component.
+
+    :param type: A type, as its token or as the CLI prints it, in which ``*`` stands for any text.
+    """
+    run = deploying("add a rule")
+    rule = {
+        "type": type,
+        "ignore_changes": ignore_changes,
+        "replace_on_changes": replace_on_changes,
+        "delete_before_replace": delete_before_replace,
+        "ignore_all_except": ignore_all_except,
+    }
+    values = Values(rule)
+    if not encode_now(run, values):
+        run.errors.append(TypeError(f"lifecycle at {caller()} expected plain values, but got an Output"))
+        raise run.errors[-1]
+    run.core.add_rule(values, caller())
+
+
+def transform_in_process(
+    resource: Any, type_: str, name: str, props: Any, opts: ResourceOptions, watches_changes: bool
+) -> tuple[Any, ResourceOptions, list[Edit]]:
+    """Runs a resource's transformations. Returns its inputs and options, and what each function did."""
+    edits, own = [], len(opts.transformations or ())
+    for place, transformation in enumerate(resource._transformations):
+        listed = _listed(opts)
+        before = _outline(props, opts) if watches_changes else None
+        result = transformation(ResourceTransformationArgs(resource, type_, name, props, opts))
+        if result is not None:
+            if result.opts.parent != opts.parent:
+                raise Exception(
+                    f"A transformation gave {name!r} another parent, which is too late. "
+                    "Set the parent where the resource is made."
+                )
+            props, opts = result.props, result.opts
+        added = list(_listed(opts) - listed)
+        changed = before is None or not _same(before, _outline(props, opts))
+        if added or not changed:
+            edits.append(Edit(whereabouts(transformation) or NOWHERE, place < own, changed, added))
+    return props, opts, edits
+
+
+def _listed(opts: ResourceOptions) -> set[str]:
+    lists = (vars(opts).get(name) for name in _LISTS_OF_TEXT)
+    items = (it if isinstance(it, (list, tuple, set)) else [it] for it in lists if it is not None)
+    return {text for texts in items for text in texts if isinstance(text, str)}
+
+
+def _outline(props: Any, opts: ResourceOptions) -> dict[tuple[object, ...], Any]:
+    """The leaves of some inputs and options, each under the way to it. Copying and merging leave it alike."""
+    leaves, entered = {}, set()
+    pending: list[tuple[tuple[object, ...], Any]] = [(("props",), props), (("opts",), vars(opts))]
+    while pending:
+        way, value = pending.pop()
+        parts = vars(value) if is_input_type(type(value)) else value
+        if isinstance(parts, (Mapping, list)) and id(value) not in entered:
+            entered.add(id(value))
+            entries = parts.items() if isinstance(parts, Mapping) else enumerate(parts)
+            pending += (((*way, key), part) for key, part in entries)
+        elif value is not None:
+            leaves[way] = value
+    return leaves
+
+
+def _same(before: dict[tuple[object, ...], Any], after: dict[tuple[object, ...], Any]) -> bool:
+    return before.keys() == after.keys() and all(value is after[way] for way, value in before.items())
