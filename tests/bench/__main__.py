@@ -5,7 +5,7 @@ import sys
 
 from . import parts, report
 
-PUBLISHED = ["workloads", "scaling", "large", "typescript", "startup", "preview"]
+PUBLISHED = ["workloads", "scaling", "paths", "large", "typescript", "startup", "preview"]
 
 
 def parse_arguments():

@@ -123,6 +123,22 @@ def scaling(options):
             }
 
 
+def paths(options):
+    """The path checks, on one resource with as many ignored paths as keys."""
+    if "python" not in options.language:
+        return
+    sizes = (4_000, 40_000)
+    for label, prefix in (("all present", "key"), ("none present", "other")):
+        program = WORKLOADS / "python/paths.py"
+        small, large = (measure(program, "ferrule", {"N": str(n), "PREFIX": prefix})[0] for n in sizes)
+        yield {
+            "Paths": label,
+            "Size": f"{sizes[0]:,} → {sizes[1]:,}",
+            "CPU, s": f"{small.cpu:.2f} → {large.cpu:.2f}",
+            "More CPU": f"{large.cpu / small.cpu:.1f}×",
+        }
+
+
 def large(options):
     """100,000 flat resources under Ferrule."""
     for language in options.language:
