@@ -15,6 +15,8 @@ export default defineConfig(
       "@typescript-eslint/no-explicit-any": "off",
       // Programs are often CommonJS, and the package loads what is costly only when it is needed.
       "@typescript-eslint/no-require-imports": "off",
+      // A rest parameter would show in the declarations of functions that only look for arguments beyond their own.
+      "prefer-rest-params": "off",
       "@typescript-eslint/no-unused-vars": ["error", { argsIgnorePattern: "^_" }],
     },
   },

@@ -26,6 +26,7 @@ lint-node: node_modules/.package-lock.json
 	npx eslint --max-warnings 0
 	cd bindings-node && npx prettier --check src build.mjs
 	npx tsc --project bindings-node --noEmit
+	npx depcruise bindings-node/src
 
 dist-node: node_modules/.package-lock.json
 	mkdir -p dist

@@ -13,7 +13,10 @@ def pytest_addoption(parser):
         help="the SDK behind the `sdk` and `stack` fixtures; `official` shows what the reference does",
     )
     parser.addoption(
-        "--reference", choices=list(references.REFERENCES), help="the official SDKs that parity is with"
+        "--reference",
+        choices=list(references.REFERENCES),
+        default="newest",
+        help="the official SDKs that parity is with",
     )
 
 

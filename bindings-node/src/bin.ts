@@ -2,6 +2,6 @@
 
 import * as path from "node:path";
 
-import { addon } from "./native";
+import { addon } from "./values/native";
 
 process.exitCode = addon.runCli(process.argv.slice(2), process.execPath, path.join(__dirname, "..", ".."));

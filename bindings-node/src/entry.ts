@@ -1,9 +1,10 @@
 // What `require("ferrule")` gives. The compiler makes re-exports read-only, and tests stub these functions, so the
 // exports are copied into plain objects.
 
-import { isSwitchedOff } from "./generated-switch";
-import { loadOfficial } from "./official";
-import { UNSUPPORTED, unsupported } from "./unsupported";
+import { UNSUPPORTED, unsupported } from "./api/unsupported";
+import { isSwitchedOff } from "./process/generated-switch";
+import { watchNames } from "./run/newer";
+import { handoff, loadOfficial, NAMESPACES } from "./run/official";
 
 function asModule(members: object): object {
   return Object.defineProperty(members, "__esModule", { value: true });
@@ -15,4 +16,5 @@ module.exports = { ...require("./index") };
 const stubs = Object.fromEntries(UNSUPPORTED.map((name) => [name, unsupported(name)]));
 module.exports.runtime = asModule({ ...stubs, ...module.exports.runtime });
 if (isSwitchedOff()) Object.assign(module.exports, loadOfficial());
-asModule(module.exports);
+else for (const name of ["", ...NAMESPACES]) watchNames(name ? module.exports[name] : module.exports, name);
+handoff.sdk = asModule(module.exports);

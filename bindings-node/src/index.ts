@@ -4,36 +4,50 @@
  * @module ferrule
  */
 
-import { officialNamespace } from "./official";
+import { officialNamespace } from "./run/official";
 
-export * from "./resource";
-export * from "./builtins";
-export * from "./config";
-export * from "./errors";
+export * from "./api/resource";
+export * from "./api/builtins";
+export * from "./api/config";
+export * from "./api/errors";
 export type {
   ComponentResourceOptions,
   CustomResourceOptions,
   DescendantOptions,
   ResourceOptions,
-} from "./generated-options";
-export * from "./hooks";
-export { OutputToStringError } from "./lifting";
-export * from "./options";
-export * from "./output";
-export * from "./output-types";
-export { requirePulumiVersion } from "./runtime/engine";
-export { getOrganization, getProject, getRootDirectory, getStack } from "./runtime/settings";
-export * from "./transforms";
-export * from "./urn";
+} from "./api/generated-options";
+export {
+  ErrorHook,
+  type ErrorHookArgs,
+  type ErrorHookFunction,
+  registerErrorHook,
+  registerResourceHook,
+  ResourceHook,
+  type ResourceHookArgs,
+  type ResourceHookBinding,
+  type ResourceHookFunction,
+  type ResourceHookOptions,
+} from "./api/hooks";
+export { OutputToStringError } from "./api/lifting";
+export type { StateMigration, StateMigrationArgs, StateMigrationResult } from "./api/migrations";
+export { mergeOptions, path } from "./api/options";
+/** @internal */
+export { expandProviders, merge } from "./api/options";
+export * from "./api/output";
+export * from "./api/output-types";
+export { requirePulumiVersion } from "./api/engine";
+export { getOrganization, getProject, getRootDirectory, getStack } from "./api/settings";
+export * from "./api/transforms";
+export * from "./api/urn";
 
-export * as asset from "./asset";
-export * as dynamic from "./dynamic";
-export * as iterable from "./iterable";
-export * as log from "./log";
+export * as asset from "./values/asset";
+export * as dynamic from "./api/dynamic";
+export * as iterable from "./api/iterable";
+export * as log from "./api/log";
 export * as runtime from "./runtime";
-export * as utils from "./utils";
+export * as utils from "./api/utils";
 
-/** The official package's Automation API. It is loaded at its first use. */
+/** The official package's Automation API, loaded at its first use. Under the preload, Ferrule runs its inline programs. */
 export const automation: any = officialNamespace("automation");
 
 /** The official package's provider hosting. It is loaded at its first use. */

@@ -1,7 +1,7 @@
 // Starts a program as the official launcher's command line would, without that launcher. `ferrule plan` runs this.
 
-import { main } from "./launcher/main";
-import { redirect } from "./launcher/redirect";
+import { main } from "./process/main";
+import { redirect } from "./process/redirect";
 
 redirect(main);
 main();

@@ -1,11 +1,14 @@
 // The preload: `node --require ferrule/register`, or a test runner's set-up file.
 
-import { isSwitchedOff } from "./generated-switch";
-import { redirect, standIn } from "./launcher/redirect";
-import { OFFICIAL } from "./official";
+import * as path from "node:path";
+
+import { isSwitchedOff } from "./process/generated-switch";
+import { automation, redirect, standIn } from "./process/redirect";
+import { OFFICIAL } from "./run/official";
 
 /** Jest gives every module this variable. It has a module system of its own, which the redirect can't reach. */
-declare const jest: { doMock(name: string, factory: () => unknown): void } | undefined;
+declare const jest:
+  { doMock(name: string, factory: () => unknown): void; requireActual(name: string): any } | undefined;
 
 /** Plugins, policy packs and dynamic providers are hosted by the official SDK. */
 const isOfficialHost = /@pulumi[\\/]pulumi[\\/]cmd[\\/](?!run([\\/]|$))/.test(process.argv[1] ?? "");
@@ -15,9 +18,11 @@ if (isSwitchedOff() || isOfficialHost) {
   const at = process.execArgv.indexOf("ferrule/register");
   if (at > 0) process.execArgv.splice(at - 1, 2);
 } else if (typeof jest === "undefined") {
-  redirect(() => (require("./launcher/main") as typeof import("./launcher/main")).main());
+  redirect(() => (require("./process/main") as typeof import("./process/main")).main());
 } else {
   for (const subpath of ["", "asset", "dynamic", "log", "output", "resource", "runtime", "runtime/index", "utils"]) {
     jest.doMock(`${OFFICIAL}/${subpath}`.replace(/\/$/, ""), () => standIn(subpath));
   }
+  const load = (name: string) => jest.requireActual(path.posix.join(OFFICIAL, "automation", name));
+  jest.doMock(`${OFFICIAL}/automation/server`, () => automation().serveInlinePrograms(load("server"), load));
 }

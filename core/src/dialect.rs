@@ -45,6 +45,12 @@ pub struct Dialect {
     pub capitalizes_booleans: bool,
     /// A URN that a program works out leaves the stack's own type out, as the engine's do.
     pub urns_skip_the_root: bool,
+    /// The outputs among the inputs that a transform returns are sent whole, with their dependencies.
+    pub transforms_return_outputs: bool,
+    /// In a preview, an exported resource is marked as one.
+    pub marks_exported_resources: bool,
+    /// A resource without an id, among an invoke's arguments, holds it back as an unknown value does.
+    pub invokes_need_ids: bool,
 }
 
 impl Dialect {
@@ -70,6 +76,9 @@ impl Dialect {
         merges_by_value: false,
         capitalizes_booleans: true,
         urns_skip_the_root: false,
+        transforms_return_outputs: false,
+        marks_exported_resources: true,
+        invokes_need_ids: false,
     };
 
     /// The official Node SDK.
@@ -78,8 +87,8 @@ impl Dialect {
         tolerates_unknown_options: true,
         null_is_absent: false,
         drops_id_and_urn: true,
-        wraps_unknown_secrets: false,
-        keeps_unknowns_in_updates: false,
+        wraps_unknown_secrets: true,
+        keeps_unknowns_in_updates: true,
         provider_always_wins: true,
         sends_inherited_providers: false,
         components_import: false,
@@ -88,12 +97,15 @@ impl Dialect {
         trigger_as_output: true,
         expands_depends_on_early: false,
         always_sends_timeouts: true,
-        read_id_needs_engine: false,
-        sends_invoke_dependencies: false,
+        read_id_needs_engine: true,
+        sends_invoke_dependencies: true,
         falsy_is_unset: true,
         merges_by_value: true,
         capitalizes_booleans: false,
         urns_skip_the_root: true,
+        transforms_return_outputs: true,
+        marks_exported_resources: false,
+        invokes_need_ids: true,
     };
 
     /// For a language with no official SDK to follow.

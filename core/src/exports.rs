@@ -43,7 +43,10 @@ pub fn treatment(container: Container, encloses_itself: bool, dry_run: bool, dia
         Container::Resource => Some("__"),
         Container::Object | Container::Data => None,
     };
-    Treatment::Copy { private, marked: dry_run && container == Container::Resource }
+    Treatment::Copy {
+        private,
+        marked: dry_run && dialect.marks_exported_resources && container == Container::Resource,
+    }
 }
 
 #[cfg(test)]
@@ -69,7 +72,7 @@ mod tests {
         assert_eq!(first(Container::Object, Dialect::NODE), Treatment::Copy { private: None, marked: false });
         assert_eq!(
             first(Container::Resource, Dialect::NODE),
-            Treatment::Copy { private: Some("__"), marked: true }
+            Treatment::Copy { private: Some("__"), marked: false }
         );
     }
 }

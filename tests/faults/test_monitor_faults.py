@@ -6,7 +6,7 @@ import threading
 import time
 
 import pytest
-from support import Fault, Monitor
+from support import UNKNOWN, Fault, Monitor
 from support.launch import Settings, command, finish
 
 KINDS = ["refuse", "unavailable", "die"]
@@ -67,9 +67,11 @@ def test_a_slow_resource_is_not_mistaken_for_a_stall(cases):
     assert "alarm" in run.monitor.registered()
 
 
-def test_a_failed_registration_holds_back_exactly_what_reads_it(cases):
+def test_a_failed_registration_leaves_what_reads_it_unknown(cases):
     run = cases("faults").run("dependents", monitor=Monitor(failing={"first"}))
-    assert set(run.monitor.registered()) == {"first", "other", "other-reader"}
+    sent = run.monitor.registered()
+    assert set(sent) == {"first", "reader", "indirect", "other", "other-reader"}
+    assert sent["reader"]["object"] == {"size": UNKNOWN}
     assert run.code > 0
 
 

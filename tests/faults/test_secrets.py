@@ -101,7 +101,7 @@ def test_a_complaint_about_a_secret_stops_at_its_edge(program, plan, route, kind
     value = Planter(kind).poisoned(kind)
     env = plan(argument=value) if route == "invoke" else plan([{"value": value, "paths": []}])
     run = program.run(route, env=env, config={"ferrule:strict": "true"})
-    assert "outer" in run.output or "circular structure" in run.output
+    assert "outer" in run.output or "contains itself" in run.output
     assert_no_leak(printed(run))
 
 

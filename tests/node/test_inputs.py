@@ -1,52 +1,67 @@
 """When inputs are read, and what is said about those that can't travel intact."""
 
-import threading
+from pathlib import Path
 
-import pytest
-from support import Monitor, assert_same_requests
+from support import UNKNOWN, Monitor, assert_same_requests, launch
 
-MANY = "for (let i = 0; i < 150; i++) new Thing(`filler-${i}`, { tags: { i } });\n"
-
-
-@pytest.mark.parametrize("resources", [MANY, "for (let i = 0; i < 10; i++) new Thing(`filler-${i}`, { i });"])
-def test_the_engine_gets_resources_while_the_program_is_making_more(run_script, tmp_path, resources):
-    once = threading.Lock()
-
-    def before(method, request):
-        if method == "RegisterResource" and request.name == "filler-0" and once.acquire(blocking=False):
-            (tmp_path / "arrived").touch()
-
-    wait = 'while (!require("node:fs").existsSync("arrived")) Atomics.wait(pause, 0, 0, 10);'
-    pause = "const pause = new Int32Array(new SharedArrayBuffer(4));\n"
-    assert run_script(resources + pause + wait, monitor=Monitor(before=before), timeout=60).code == 0
+PROGRAMS = Path(__file__).parent / "programs"
 
 
-@pytest.mark.parametrize(
-    ("first", "later", "cause"),
-    [
-        ('const rules = []; new Thing("a", { size: 1, rules });', "rules.push(1);", "the input `rules`"),
-        (
-            'const ignoreChanges = []; new Thing("a", {}, { ignoreChanges });',
-            'ignoreChanges.push("x");',
-            "the option `ignoreChanges`",
-        ),
-        ('new Thing("a");', 'pulumi.runtime["registerResource" + "Transform"](() => {});', "transform"),
-    ],
-)
-def test_a_change_that_comes_too_late_fails_and_names_the_way_out(run_script, first, later, cause):
-    run = run_script(f"{first}\n{MANY}{later}")
-    assert run.code == 32
-    assert 'resource "a"' in run.output
-    assert "index.js:3" in run.output
-    assert cause in run.output
-    assert "ferrule:sendEarly false" in run.output
+def test_what_is_changed_after_the_constructor_is_sent_once_with_the_change():
+    """The parity tests run the same program on the official SDK."""
+    run = launch(PROGRAMS / "changes-listed.js", config={"ferrule:sendEarly": "true"})
+    assert run.code == 0, run.output
+    sent = run.monitor.registered()
+    assert len(sent) + 1 == len(run.monitor.requests())
+    assert {
+        name: request.get("object", {}) for name, request in sent.items() if not name.startswith("-")
+    } == {
+        "flat": {"size": 2},
+        "nested": {"spec": {"size": 2}},
+        "filled": {"ids": ["-member-id"]},
+        "reordered": {"tags": {"a": "1", "b": "2"}},
+        "counted": {"tags": {"serial": 1}},
+        "scoped": {"tags": {"env": "prod"}, "gate": "-member-id", "after": {"env": "prod"}},
+        "transformed": {},
+        "raced": {"first": 1, "second": 1, "third": 2},
+        "options": {"size": 1},
+    }
+    assert [urn.split("::")[-1] for urn in sent["filled"]["dependencies"]] == ["-member"]
+    assert run.monitor.resources["urn:pulumi:dev::project::lab:index:Thing::transformed"]["state"] == {
+        "policy": True
+    }
+    assert sent["-holder"]["object"]["list"] == ["seen"]
+    assert sent["options"]["ignoreChanges"] == ["size"]
+    assert "protect" not in sent["options"]
 
 
-def test_with_early_sending_off_a_late_change_is_sent(run_script):
-    source = f'const rules = []; new Thing("a", {{ rules }});\n{MANY}rules.push(1);'
-    run = run_script(source, config={"ferrule:sendEarly": "false"})
-    assert run.code == 0
-    assert run.monitor.registered()["a"]["object"] == {"rules": [1]}
+def test_a_transform_leaves_delete_before_replace_as_it_was(run_script):
+    run = run_script(
+        "const transforms = [({ props, opts }) => ({ props, opts })];\n"
+        "for (const deleteBeforeReplace of [undefined, false, true])\n"
+        "  new Thing(String(deleteBeforeReplace), {}, { transforms, deleteBeforeReplace });"
+    )
+    answers = {name.split("::")[1]: answer.options for _, name, answer in run.monitor.callbacks}
+    assert {
+        name: options.delete_before_replace if options.HasField("delete_before_replace") else None
+        for name, options in answers.items()
+    } == {"undefined": None, "false": False, "true": True}
+
+
+def test_recover_leaves_the_output_of_a_failed_resource_unknown_with_its_dependency(run_script):
+    source = 'new Thing("user", { v: pulumi.recover(new Thing("bad", { v: 1 }).v, () => "fallback") });'
+    run = run_script(source, monitor=Monitor(failing=["bad"]))
+    user = run.monitor.registered()["user"]
+    assert (run.code, user["object"]) == (32, {"v": UNKNOWN})
+    assert [urn.split("::")[-1] for urn in user["dependencies"]] == ["bad"]
+
+
+def test_an_output_in_a_string_is_a_warning_and_in_strict_mode_an_error(run_script):
+    source = 'new Thing("b", { url: `db-${new Thing("a").id}` });'
+    (warning,) = run_script(source).monitor.messages("warning")
+    assert "`url`" in warning
+    strict = run_script(source, config={"ferrule:strict": "true"})
+    assert (strict.code, set(strict.monitor.registered())) == (32, {"a"})
 
 
 def test_lossy_values_are_sent_as_the_official_sdk_sends_them_with_a_warning(run_script):
@@ -74,7 +89,7 @@ def test_a_lone_surrogate_is_dropped_with_a_warning_or_refused(run_script):
 def test_an_unknown_option_is_a_warning_and_its_value_is_not_awaited(run_script):
     run = run_script('new Thing("a", {}, { ignoreChange: new Promise(() => {}), aliases: [{ nme: "b" }] });')
     assert run.code == 0
-    assert "`aliases.nme`" in run.output
+    assert "`nme` is not a part of an alias" in run.output
     assert "did you mean `ignoreChanges`" in run.output
 
 

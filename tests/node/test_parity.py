@@ -20,6 +20,8 @@ CONFIG = {
     "project:token": "s3cret",
     "other:key": "value",
 }
+#: The programs that Ferrule has something to say about.
+WARNED = {"hooks.js", "output-mistakes.js"}
 MANIFESTS = {"result": [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}}]}
 FUNCTIONS = {
     "aws:index/getAvailabilityZones:getAvailabilityZones": {"names": ["a", "b"]},
@@ -28,12 +30,21 @@ FUNCTIONS = {
 }
 
 
+def logs(run):
+    """What the program logged. An SDK words its own warnings, so those count by number alone."""
+    shown = [
+        log for log in run.monitor.logs if log.severity != "debug" and not log.message.startswith("ferrule:")
+    ]
+    is_programs = lambda log: log.severity != "warning" or log.message.startswith("program:")  # noqa: E731
+    return sorted((log.severity, log.urn, log.message if is_programs(log) else "") for log in shown)
+
+
 def check(program, seed=1, features=ALL_FEATURES, legacy=False):
     def monitor():
         return Monitor(features=features, legacy=legacy, functions=FUNCTIONS, failing=["flaky"])
 
     def compare(preview):
-        _, ours = assert_parity(
+        official, ours = assert_parity(
             program,
             monitor=monitor,
             preview=preview,
@@ -41,7 +52,8 @@ def check(program, seed=1, features=ALL_FEATURES, legacy=False):
             secret_keys=("project:token",),
             env={"SEED": str(seed)},
         )
-        assert "ferrule:" not in ours.output
+        assert logs(ours) == logs(official)
+        assert ("ferrule:" in ours.output) == (program.name in WARNED)
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(compare, [True, False]))
@@ -60,6 +72,11 @@ def test_same_requests(program):
 @pytest.mark.parametrize("seed", [2, 3, 4])
 def test_same_requests_for_generated_values(seed):
     check(FOLDER / "values-seeded.js", seed)
+
+
+@pytest.mark.parametrize("seed", [2, 3])
+def test_same_requests_for_generated_changes(seed):
+    check(FOLDER / "changes-seeded.js", seed)
 
 
 def test_same_requests_on_an_old_engine():

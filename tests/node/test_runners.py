@@ -1,13 +1,15 @@
 """Unit tests with mocks, and tests on the planner, under the runners that the manual shows."""
 
+import json
 from pathlib import Path
 
 import pytest
 
 SUITES = Path(__file__).parent / "suites"
+JEST = {"setupFiles": ["ferrule/register"], "fakeTimers": {"enableGlobally": True}}
 RUNNERS = {
     "node": ["--require", "ferrule/register", "--test", "mocks.test.js", "planner.test.js"],
-    "jest": ["../../node_modules/jest/bin/jest.js", "--setupFiles", "ferrule/register", "--", "jest.test.js"],
+    "jest": ["../../node_modules/jest/bin/jest.js", "--config", json.dumps(JEST), "jest.test.js"],
     "vitest": ["../../node_modules/vitest/vitest.mjs", "run", "vitest.test.mjs"],
 }
 

@@ -53,16 +53,14 @@ def test_a_bundled_official_sdk_cannot_register_even_if_the_error_is_caught(run_
     assert not run.monitor.registered()
 
 
-def test_the_automation_api_stays_official_and_refuses_inline_programs(run_script):
-    run = run_script(
-        'const { LocalWorkspace } = require("@pulumi/pulumi/automation");\n'
-        "exports.same = LocalWorkspace === pulumi.automation.LocalWorkspace;\n"
+def test_an_inline_program_that_the_official_sdk_runs_cannot_use_ferrule(node, tmp_path):
+    source = (
         'const { withLocalStorage } = require("@pulumi/pulumi/runtime/state");\n'
-        'try { withLocalStorage(() => new Thing("inline")); } catch (e) { exports.error = e.message; }'
+        'withLocalStorage(() => new (require("ferrule").CustomResource)("a:b:C", "inline"));'
     )
-    outputs = run.monitor.stack_outputs()
-    assert outputs["same"] is True
-    assert "FERRULE=off" in outputs["error"]
+    result = node(write_program(tmp_path, {}), "--eval", source)
+    assert result.returncode == 1
+    assert "--require ferrule/register" in result.stdout
 
 
 def test_an_ordinary_program_never_loads_the_official_sdk(run_script):

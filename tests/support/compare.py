@@ -29,6 +29,10 @@ def normalise(monitor, language):
         {"answer": kind, "for": subject, **_fields(answer, ignored)}
         for kind, subject, answer in monitor.callbacks
     ]
+    # An official Node transform turns an unset `deleteBeforeReplace` into false, and Ferrule's doesn't.
+    for options in (entry.get("options", {}) for entry in entries if language == "node"):
+        if options.get("delete_before_replace") is False:
+            del options["delete_before_replace"]
     return sorted(json.dumps(entry, default=bytes.hex) for entry in entries)
 
 

@@ -240,6 +240,9 @@ class Monitor(Server):
         self.resources[urn] = {"id": request.id, "state": state}
         return {"urn": urn, "properties": struct(state)}
 
+    def ExistsResource(self, request):
+        return {"exists": request.id.endswith("-id")}
+
     def Invoke(self, request):
         arguments = plain(callbacks.transform_invoke(self._invoke_transforms, request, self.callbacks))
         if request.tok != "pulumi:pulumi:getResource":

@@ -24,7 +24,7 @@ pub fn options() -> String {
 
 Where Python spells an option differently, its name is on the second line. The last column says what
 `mergeOptions` and `ResourceOptions.merge` make of two values. An option that the connected engine lacks is an error
-that names it. `stateMigrations` is for Python only.
+that names it.
 
 | Option | What it does | Merged |
 |---|---|---|

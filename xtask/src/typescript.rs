@@ -31,7 +31,7 @@ fn annotation(kind: Kind) -> &'static str {
 }
 
 fn members(scope: Scope) -> String {
-    let specs = SPECS.iter().filter(|spec| spec.scope == scope && spec.kind != Kind::Migrations);
+    let specs = SPECS.iter().filter(|spec| spec.scope == scope);
     String::from_iter(specs.map(|spec| {
         let doc = wrap(&describe(spec, &Dialect::NODE), "   * ", "   * ");
         format!("  /**\n{doc}   */\n  {}?: {};\n", spec.camel, annotation(spec.kind))
@@ -40,23 +40,17 @@ fn members(scope: Scope) -> String {
 
 pub fn options() -> String {
     let [any, custom, component] = [Scope::Any, Scope::Custom, Scope::Component].map(members);
-    let table = SPECS.iter().map(|spec| {
-        format!("  {}: {{ kind: \"{:?}\", merge: \"{:?}\" }},\n", spec.camel, spec.kind, spec.merge)
-    });
-    let table = String::from_iter(table);
+    let table =
+        String::from_iter(SPECS.iter().map(|spec| format!("  [\"{}\", \"{:?}\"],\n", spec.camel, spec.kind)));
     format!(
         r#"// {NOTICE}
 
-import type {{
-  Alias,
-  CustomTimeouts,
-  Input,
-  ProviderResource,
-  Resource,
-  ResourceHookBinding,
-  ResourceTransform,
-  ResourceTransformation,
-}} from "./index";
+import type {{ ResourceHookBinding }} from "./hooks";
+import type {{ StateMigration }} from "./migrations";
+import type {{ Input }} from "./output-types";
+import type {{ CustomTimeouts, ProviderResource, Resource }} from "./resource";
+import type {{ ResourceTransform, ResourceTransformation }} from "./transforms";
+import type {{ Alias }} from "./urn";
 
 /** Lifecycle options for the custom resources of some types under a resource. */
 export interface DescendantOptions {{
@@ -84,9 +78,9 @@ export interface CustomResourceOptions extends ResourceOptions {{
 export interface ComponentResourceOptions extends ResourceOptions {{
 {component}}}
 
-/** What each option accepts, and how two of its values combine. */
-export const OPTIONS = {{
-{table}}} as const;
+/** @internal What each option accepts. */
+export const OPTION_KINDS: ReadonlyMap<string, string> = new Map([
+{table}]);
 "#
     )
 }

@@ -1,12 +1,12 @@
 //! Reads the text that `encoder.ts` writes. Text costs about as much as a walk through Node-API would, and it lets
-//! the TypeScript side pause at an output and compare two readings.
+//! the TypeScript side pause after any value.
 
 use std::char::DecodeUtf16Error;
 
 use ferrule_core::input::{Fields, Input, Loss, Output, Refusal, ResourceId};
 
 /// Reads one value.
-pub fn input(units: &[u16]) -> napi::Result<Input> {
+fn input(units: &[u16]) -> napi::Result<Input> {
     Reader { rest: units }.value().ok_or_else(|| napi::Error::from_reason("Ferrule garbled a value"))
 }
 

@@ -4,6 +4,7 @@ use ferrule_core::planner;
 use napi::Result;
 use napi_derive::napi;
 
+use crate::inbound::RunSettings;
 use crate::thrown;
 
 #[napi]
@@ -40,11 +41,11 @@ impl TestStack {
 
 #[napi]
 impl TestRun {
-    /// The project, the stack and the configuration, as JSON.
     #[napi(catch_unwind)]
-    pub fn settings(&self) -> String {
+    pub fn settings(&self) -> RunSettings {
         let planner::TestRun { project, stack, config, .. } = &self.0;
-        serde_json::json!({"project": project, "stack": stack, "config": config}).to_string()
+        let config = config.clone().into_iter().collect();
+        RunSettings { project: project.clone(), stack: stack.clone(), dry_run: true, config }
     }
 }
 

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import * as path from "node:path";
 import type * as ts from "typescript";
 
-import { RunError } from "../errors";
+import { RunError } from "../values/errors";
 import { type Compiler, withInlineMap } from "./compiler";
 import type { Witness } from "./facts";
 import { isEsModule } from "./project";

@@ -4,7 +4,7 @@
 import * as path from "node:path";
 import type * as ts from "typescript";
 
-import { RunError } from "../errors";
+import { RunError } from "../values/errors";
 import { requireWithBytecode } from "./bytecode";
 import { type Facts, Witness } from "./facts";
 import type { Project } from "./project";

@@ -5,7 +5,7 @@ import type { LoadHook, ResolveHook } from "node:module";
 import { fileURLToPath } from "node:url";
 import type { MessagePort } from "node:worker_threads";
 
-import { isLibrary } from "../positions";
+import { isLibrary } from "../run/positions";
 import type { Project } from "./project";
 import { Sources } from "./sources";
 

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { createRequire, register } from "node:module";
 import { pathToFileURL } from "node:url";
 
-import { expectCompiled, isLibrary, noteCompiled } from "../positions";
+import { expectCompiled, isLibrary, noteCompiled } from "../run/positions";
 import type { HookData } from "./esm-hooks";
 import type { Project, Start } from "./project";
 import type { Sources } from "./sources";

@@ -3,8 +3,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import * as path from "node:path";
 
-import { RunError } from "../errors";
-import { officialRequire } from "../official";
+import { RunError } from "../values/errors";
+import { officialRequire } from "../run/official";
 import { attempt } from "./store";
 
 /** What the launcher knows of a program. */

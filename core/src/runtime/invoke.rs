@@ -62,7 +62,11 @@ impl Runtime {
                 r#type: call.token,
                 id: if let Some(Input::String(id)) = options.id { id } else { UNKNOWN.to_owned() },
                 parent: links.parent(),
-                properties: if state.is_empty() { None } else { Some(encode(&state)?) },
+                properties: if state.is_empty() && links.dialect().null_is_absent {
+                    None
+                } else {
+                    Some(encode(&state)?)
+                },
                 provider: options
                     .provider
                     .map(|provider| links.provider_reference(provider))
@@ -85,7 +89,9 @@ impl Invocation {
             .lock()
             .resources
             .parse_options(std::mem::take(&mut self.options), &shared.settings.dialect)?;
-        if let (None, Some(parent)) = (options.provider, options.parent) {
+        // In Node, the question whether something exists takes no provider from its parent.
+        let inherits = options.id.is_none() || !shared.settings.dialect.provider_always_wins;
+        if let (None, Some(parent), true) = (options.provider, options.parent, inherits) {
             let state = &mut *shared.lock();
             let base = state.base_packages.get(&self.package_ref).map(String::as_str);
             let parent = state.resources.identity(parent)?;
@@ -116,6 +122,7 @@ async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
     let engine_waits =
         links.dialect().sends_invoke_dependencies && links.features.has(Feature::InvokeDependsOn);
     if args.values().any(Value::contains_unknown)
+        || (links.dialect().invokes_need_ids && args.values().any(lacks_an_id))
         || (call.as_output && !engine_waits && links.awaits_creation())
     {
         return Ok(Resolved::default());
@@ -135,17 +142,17 @@ async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
     };
     let response = shared.gateway.send(Lane::Call, request).await?;
     no_failures(&response.failures)?;
+    let mut dependencies =
+        Vec::from_iter(options.depends_on.into_iter().chain(lowered.sources.into_values().flatten()));
+    dependencies.sort_unstable();
+    dependencies.dedup();
     if response.unknown {
-        return Ok(Resolved::default());
+        return Ok(Resolved { dependencies, ..Resolved::default() });
     }
     let returned = response.r#return.or_else(|| links.dialect().null_is_absent.then(Default::default));
     let mut result = returned_by(&shared, returned.filter(|bytes| !(nothing_if_empty && bytes.is_empty())))?;
     result.secret |= secret_args;
-    result.dependencies =
-        options.depends_on.into_iter().chain(lowered.sources.into_values().flatten()).collect();
-    result.dependencies.sort_unstable();
-    result.dependencies.dedup();
-    Ok(result)
+    Ok(Resolved { dependencies, ..result })
 }
 
 async fn call_method(
@@ -189,6 +196,15 @@ async fn call_method(
     let urns = response.return_dependencies.values().flat_map(|list| &list.urns);
     result.dependencies = urns.map(|urn| shared.lock().resources.adopt(urn, None)).collect();
     Ok(result)
+}
+
+fn lacks_an_id(value: &Value) -> bool {
+    match value.peel().0 {
+        Value::Resource(to) => to.id == Some(Value::Unknown),
+        Value::List(items) => items.iter().any(lacks_an_id),
+        Value::Map(fields) => fields.values().any(lacks_an_id),
+        _ => false,
+    }
 }
 
 fn returned_by(shared: &Shared, returned: Option<bytes::Bytes>) -> Result<Resolved> {

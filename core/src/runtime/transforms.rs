@@ -4,7 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::events::{Answer, Callback, DescribedOptions, InvokeArgs, Knowledge, ResourceArgs};
+use super::exchange::encode;
 use super::links::Links;
+use super::lower::Form;
 use super::resources::{Declaration, Position};
 use super::shared::Shared;
 use crate::Result;
@@ -80,10 +82,9 @@ pub(super) async fn transform(
         }
         None => old,
     };
-    Ok(proto::TransformResponse {
-        properties: Some(shared.encode_answer(inputs).await?),
-        options: Some(options),
-    })
+    let form = if shared.settings.dialect.transforms_return_outputs { Form::Whole } else { Form::Plain };
+    let lowered = Links::new(shared, None).await?.lower(inputs, form).await?;
+    Ok(proto::TransformResponse { properties: Some(encode(&lowered.properties)?), options: Some(options) })
 }
 
 /// Translates and checks what a transform added, and nothing that was there before it.

@@ -1,10 +1,19 @@
-/* global expect, jest, test */
+/* global expect, test */
+const { runtime } = require("ferrule");
+const { Stack } = require("ferrule/testing");
 const { makePet, recordResources, valueOf } = require("./infra");
 
-test("mocks see the resolved options, under fake timers too", async () => {
-  jest.useFakeTimers();
+test("mocks see the resolved options, under timers that were fake from the start", async () => {
   const seen = recordResources();
   expect(await valueOf(makePet(Promise.resolve("dog")).keepers)).toStrictEqual({ token: "s" });
   expect(seen[1].inputs.prefix).toBe("dog");
   expect(seen[1].opts).toMatchObject({ protect: true, ignoreChanges: ["length"] });
+});
+
+test("waiting for every resource, and a plan, need no real timer of the test's", async () => {
+  const seen = recordResources();
+  makePet();
+  await runtime.disconnect();
+  expect(seen).toHaveLength(2);
+  (await new Stack().plan(() => void makePet())).assertCreated("pet");
 });

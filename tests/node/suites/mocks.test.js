@@ -68,3 +68,16 @@ test("the SDK's functions can be stubbed", (t) => {
   t.mock.method(pulumi.runtime, "isDryRun", () => "stubbed");
   assert.deepEqual([pulumi.getStack(), require("@pulumi/pulumi/runtime").isDryRun()], ["stubbed", "stubbed"]);
 });
+
+test("mocks are told of transforms, and answer whether something exists", async () => {
+  const [told, transform] = [[], () => assert.fail("it ran")];
+  const tell = (one) => told.push(one);
+  const newResource = ({ transforms }) => (told.push(...transforms), { id: "here", state: {} });
+  pulumi.runtime.setMocks({ newResource, registerTransform: tell, registerInvokeTransform: tell });
+  pulumi.runtime.registerResourceTransform(transform);
+  pulumi.runtime.registerInvokeTransform(transform);
+  await valueOf(new pulumi.CustomResource("a:b:C", "thing", {}, { transforms: [transform] }).urn);
+  assert.deepEqual(told, [transform, transform, transform]);
+  const exists = (id) => valueOf(pulumi.runtime.existsResource("a:b:C", id));
+  assert.deepEqual([await exists("here"), await exists("gone")], [true, false]);
+});

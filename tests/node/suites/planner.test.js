@@ -1,8 +1,8 @@
 const assert = require("node:assert/strict");
 const { test } = require("node:test");
 const { setTimeout } = require("node:timers/promises");
-const { Config, CustomResource, output } = require("ferrule");
-const { Stack } = require("ferrule/testing");
+const { Config, CustomResource, getStack, log, output, runtime } = require("ferrule");
+const { Stack, withMocks } = require("ferrule/testing");
 
 const rules = { "mq:index:Topic": { forceNew: ["name"] }, "mq:index:Subscription": { forceNew: ["topic"] } };
 
@@ -73,4 +73,49 @@ test("an exception reaches the test, and what its run left behind reaches no oth
   };
   await assert.rejects(stack.up(broken), (thrown) => thrown === error);
   (await stack.plan(() => setTimeout(50).then(() => messaging("orders")))).assertNoChanges();
+});
+
+const recording = (seen) => ({
+  newResource: ({ name }) => (seen.push(name), { id: name, state: {} }),
+  call: () => ({}),
+});
+const thing = (name) => new CustomResource("mq:index:Topic", name);
+const names = (plan) => plan.steps.filter(({ type }) => type === "mq:index:Topic").map(({ name }) => name);
+
+/** A function that resolves for all its callers once `count` have called it. */
+function meeting(count) {
+  let open;
+  const opened = new Promise((resolve) => (open = resolve));
+  return () => (--count === 0 && open(), opened);
+}
+
+test("stacks and mocks run at once, and share nothing", async () => {
+  const [meet, outside, scoped] = [meeting(15), [], [[], []]];
+  const program = async () => {
+    const name = () => `${getStack()}-${new Config().get("size")}`;
+    thing(`${name()}-1`);
+    await meet();
+    output(thing(`${name()}-2`).urn).apply(() => thing(`${name()}-3`));
+  };
+  const expected = (name) => [1, 2, 3].map((step) => `${name}-${step}`);
+  runtime.setMocks(recording(outside), "project", "outside");
+  const plans = Array.from({ length: 12 }, (_, size) => new Stack({ stack: "own", config: { size } }).plan(program));
+  const mocked = scoped.map((seen, size) =>
+    withMocks(recording(seen), () => program().then(runtime.disconnect), { config: { "project:size": `${size}` } }),
+  );
+  await Promise.all([program().then(runtime.disconnect), ...mocked]);
+  (await Promise.all(plans)).forEach((plan, size) => assert.deepEqual(names(plan), expected(`own-${size}`)));
+  assert.deepEqual([outside, ...scoped], ["outside-undefined", "stack-0", "stack-1"].map(expected));
+});
+
+test("an error that one run has logged is not another's", async () => {
+  await new Stack().plan(() => log.error("logged"));
+  assert.equal(log.hasErrors(), false);
+});
+
+test("a plan gives up at its limit", async () => {
+  const alive = setInterval(() => {}, 1000);
+  const stack = new Stack({ config: { "ferrule:waitLimit": 0.3 } });
+  const stuck = stack.plan(() => void new CustomResource("mq:index:Topic", "a", { v: new Promise(() => {}) }));
+  await assert.rejects(stuck, /gave up.*"a".*the input `v`/).finally(() => clearInterval(alive));
 });

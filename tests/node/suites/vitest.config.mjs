@@ -1,1 +1,1 @@
-export default { test: { setupFiles: ["ferrule/register"] } };
+export default { test: { pool: "threads", setupFiles: ["./fake-timers.mjs", "ferrule/register"] } };

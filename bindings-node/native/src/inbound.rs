@@ -1,0 +1,228 @@
+//! What the TypeScript side tells the core. `values/native.ts` declares the same records and enums.
+
+use std::collections::HashMap;
+
+use ferrule_core::input::{Input, ResourceId};
+use ferrule_core::runtime as core;
+use ferrule_core::wire::proto::Parameterization;
+use napi::Result;
+use napi::bindgen_prelude::{Buffer, Utf16String};
+use napi_derive::napi;
+
+use crate::decode;
+
+#[napi]
+#[derive(PartialEq, Eq)]
+pub enum Kind {
+    Custom,
+    Remote,
+    Component,
+    InitializingComponent,
+}
+
+impl From<Kind> for core::ResourceKind {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Custom => Self::Custom,
+            Kind::Remote => Self::Remote,
+            Kind::Component | Kind::InitializingComponent => Self::Component,
+        }
+    }
+}
+
+#[napi]
+pub enum Severity {
+    Debug,
+    Info,
+    Warning,
+    Error,
+}
+
+impl From<Severity> for core::Severity {
+    fn from(severity: Severity) -> Self {
+        match severity {
+            Severity::Debug => Self::Debug,
+            Severity::Info => Self::Info,
+            Severity::Warning => Self::Warning,
+            Severity::Error => Self::Error,
+        }
+    }
+}
+
+impl From<core::Severity> for Severity {
+    fn from(severity: core::Severity) -> Self {
+        match severity {
+            core::Severity::Debug => Self::Debug,
+            core::Severity::Info => Self::Info,
+            core::Severity::Warning => Self::Warning,
+            core::Severity::Error => Self::Error,
+        }
+    }
+}
+
+#[napi(object)]
+pub struct RunSettings {
+    pub project: String,
+    pub stack: String,
+    pub dry_run: bool,
+    pub config: HashMap<String, String>,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct EngineAddress {
+    pub monitor: String,
+    pub engine: Option<String>,
+    pub parallel: i64,
+}
+
+/// The options that children inherit. Most resources have none.
+#[napi(object, object_to_js = false)]
+pub struct Heritage {
+    pub provider: Option<u32>,
+    pub providers: Vec<(Option<String>, u32)>,
+    pub protect: Option<bool>,
+    pub descendants: Option<Utf16String>,
+}
+
+#[napi(object, object_to_js = false)]
+pub struct Position {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl From<Position> for core::Position {
+    fn from(place: Position) -> Self {
+        Self { file: place.file.into(), line: place.line, column: place.column }
+    }
+}
+
+#[napi(object, object_to_js = false)]
+pub struct PackageSpec {
+    pub base_name: String,
+    pub base_version: String,
+    pub download_url: String,
+    pub name: String,
+    pub version: String,
+    pub parameter: Buffer,
+    pub extension: bool,
+}
+
+impl From<PackageSpec> for core::Package {
+    fn from(spec: PackageSpec) -> Self {
+        let PackageSpec { base_name, base_version, download_url, name, version, parameter, extension } = spec;
+        let parameterization = Some(Parameterization { name, version, value: parameter.to_vec().into() });
+        Self { base_name, base_version, download_url, parameterization, extension }
+    }
+}
+
+#[napi(object, object_to_js = false)]
+pub struct Wait {
+    pub resource: Option<u32>,
+    pub what: String,
+    pub on: Vec<u32>,
+}
+
+impl From<Wait> for core::Wait {
+    fn from(wait: Wait) -> Self {
+        let on = wait.on.into_iter().map(ResourceId).collect();
+        Self { resource: wait.resource.map(ResourceId), what: wait.what, on }
+    }
+}
+
+#[napi(discriminant = "kind", object_to_js = false)]
+pub enum StackCallback {
+    Transform,
+    InvokeTransform,
+    Hook { name: String, on_dry_run: bool, ignore_errors: bool },
+    ErrorHook { name: String },
+}
+
+impl From<StackCallback> for core::StackCallback {
+    fn from(what: StackCallback) -> Self {
+        match what {
+            StackCallback::Transform => Self::Transform,
+            StackCallback::InvokeTransform => Self::InvokeTransform,
+            StackCallback::Hook { name, on_dry_run, ignore_errors } => {
+                Self::Hook { name, on_dry_run, ignore_errors }
+            }
+            StackCallback::ErrorHook { name } => Self::ErrorHook { name },
+        }
+    }
+}
+
+#[napi(discriminant = "kind", object_to_js = false)]
+pub enum Answer {
+    Done,
+    Failed {
+        message: String,
+    },
+    Retry {
+        retry: bool,
+    },
+    /// The inputs, and the options if they are replaced.
+    Transformed {
+        parts: Utf16String,
+    },
+    /// The id and the outputs.
+    Mocked {
+        parts: Utf16String,
+    },
+    /// The results.
+    Returned {
+        parts: Utf16String,
+    },
+    Migrated {
+        new_state: String,
+        successors: HashMap<String, String>,
+    },
+}
+
+impl TryFrom<Answer> for core::Answer {
+    type Error = napi::Error;
+
+    fn try_from(answer: Answer) -> Result<Self> {
+        Ok(match answer {
+            Answer::Done => Self::Done,
+            Answer::Failed { message } => Self::Failed(message),
+            Answer::Retry { retry } => Self::Retry(retry),
+            Answer::Transformed { parts } => {
+                let [inputs, options] = decode::parts(&parts)?;
+                let options = (options != Input::Absent).then(|| decode::fields(options));
+                Self::Transformed { inputs: decode::fields(inputs), options }
+            }
+            Answer::Mocked { parts } => {
+                let [id, state] = decode::parts(&parts)?;
+                Self::Mocked { id: decode::text(id), state: decode::fields(state) }
+            }
+            Answer::Returned { parts } => {
+                let [values] = decode::parts(&parts)?;
+                Self::Returned { values: decode::fields(values), failures: Vec::new() }
+            }
+            Answer::Migrated { new_state, successors } => Self::Migrated {
+                new_state: core::Json(new_state),
+                successors: successors.into_iter().collect(),
+            },
+        })
+    }
+}
+
+/// Reads the parts of a request, which stand in the order in which the official SDK reads them.
+pub fn registration(request: &[u16]) -> Result<core::Registration> {
+    let [replace_with, depends_on, inputs, options, package_ref] = decode::parts(request)?;
+    let mut options = decode::fields(options);
+    let first = [("replaceWith", replace_with), ("dependsOn", depends_on)].into_iter();
+    options
+        .extend(first.filter(|(_, input)| *input != Input::Absent).map(|(name, input)| (name.into(), input)));
+    Ok(core::Registration { inputs: decode::fields(inputs), options, package_ref: decode::text(package_ref) })
+}
+
+pub fn invocation(
+    token: String,
+    request: &[u16],
+    as_output: bool,
+    at: Option<Position>,
+) -> Result<core::Invocation> {
+    let core::Registration { inputs: args, options, package_ref } = registration(request)?;
+    Ok(core::Invocation { token, args, options, package_ref, as_output, position: at.map(Into::into) })
+}

@@ -1,0 +1,193 @@
+//! The core's rules that need no run, in Node's dialect. Each function calls the core's one of about the same name.
+#![allow(missing_docs, reason = "the core describes each")]
+
+use ferrule_core::dialect::Dialect;
+use ferrule_core::exports::{self, Container};
+use ferrule_core::input::{MAX_DEPTH, MAX_MESSAGE_BYTES, MAX_VALUES};
+use ferrule_core::options::merging;
+use ferrule_core::path::{PropertyPath, Segment};
+use ferrule_core::urn::{self, Urn};
+use ferrule_core::{config, reference, runtime, text};
+use napi::{Either, Result};
+use napi_derive::napi;
+
+use crate::thrown;
+
+/// The limits on one request, and the milliseconds between two looks at a run.
+#[napi(object, object_from_js = false)]
+pub struct Limits {
+    pub depth: u32,
+    pub values: u32,
+    pub bytes: u32,
+    pub look_interval: u32,
+}
+
+#[napi]
+pub fn limits() -> Limits {
+    let [depth, values, bytes] = [MAX_DEPTH, MAX_VALUES, MAX_MESSAGE_BYTES].map(|limit| limit as u32);
+    Limits { depth, values, bytes, look_interval: runtime::LOOK_INTERVAL.as_millis() as u32 }
+}
+
+/// Users' text, made safe to print. With `lines`, its line breaks stay.
+#[napi(catch_unwind)]
+pub fn inert(text: String, lines: Option<bool>) -> String {
+    if lines == Some(true) { text::inert_lines(&text) } else { text::inert(&text) }.into_owned()
+}
+
+/// Whether this version of the official package is newer than the one that Ferrule follows.
+#[napi(catch_unwind)]
+pub fn is_newer_than_reference(version: String) -> bool {
+    let parse = |text| semver::Version::parse(text).ok();
+    parse(&version).is_none_or(|installed| Some(installed) > parse(reference::NODE))
+}
+
+/// Says that Ferrule lacks something that the installed official package has.
+#[napi(catch_unwind)]
+pub fn lacking(what: String, installed: String) -> String {
+    reference::unknown(what, &Dialect::NODE, Some(&installed)).to_string()
+}
+
+/// Spells a property path.
+#[napi(catch_unwind)]
+pub fn spell_path(segments: Vec<Either<String, i64>>) -> Result<String> {
+    let segment = |segment| match segment {
+        Either::A(name) => Segment::key(name),
+        Either::B(index) => Segment::Index(index),
+    };
+    PropertyPath(segments.into_iter().map(segment).collect()).spell().map_err(thrown)
+}
+
+#[napi]
+pub enum Held {
+    Nothing,
+    List,
+    Single,
+}
+
+#[napi]
+pub enum MergeStep {
+    Keep,
+    Take,
+    Join,
+    PerEvent,
+}
+
+#[napi(catch_unwind)]
+pub fn merge_step(option: String, earlier: Held, later: Held) -> MergeStep {
+    let held = |held| match held {
+        Held::Nothing => merging::Held::Nothing,
+        Held::List => merging::Held::List,
+        Held::Single => merging::Held::Single,
+    };
+    match merging::step(&option, held(earlier), held(later), &Dialect::NODE) {
+        merging::Step::Keep => MergeStep::Keep,
+        merging::Step::Take => MergeStep::Take,
+        // Providers are lists while they are merged, and are keyed by package at the end.
+        merging::Step::Join | merging::Step::ByPackage => MergeStep::Join,
+        merging::Step::PerEvent => MergeStep::PerEvent,
+    }
+}
+
+#[napi(discriminant = "kind", object_from_js = false)]
+pub enum Treatment {
+    Nothing,
+    Urn,
+    Copy { hidden: Option<String>, mark: Option<String> },
+}
+
+#[napi(catch_unwind)]
+pub fn export_treatment(is_resource: bool, encloses_itself: bool, dry_run: bool) -> Treatment {
+    let container = if is_resource { Container::Resource } else { Container::Data };
+    match exports::treatment(container, encloses_itself, dry_run, &Dialect::NODE) {
+        exports::Treatment::Nothing => Treatment::Nothing,
+        exports::Treatment::Urn => Treatment::Urn,
+        exports::Treatment::Copy { private, marked } => Treatment::Copy {
+            hidden: private.map(Into::into),
+            mark: marked.then(|| exports::RESOURCE_MARK.into()),
+        },
+    }
+}
+
+#[napi(catch_unwind)]
+pub fn plain_key(key: String) -> String {
+    config::plain_key(&key)
+}
+
+#[napi(catch_unwind)]
+pub fn config_boolean(text: String) -> Option<bool> {
+    config::boolean(&text, &Dialect::NODE)
+}
+
+#[napi(catch_unwind)]
+pub fn missing_config(key: String, secret: bool) -> String {
+    config::missing(&key, secret).to_string()
+}
+
+#[napi(catch_unwind)]
+pub fn unusable_config(key: String, text: String, secret: bool, problem: String) -> String {
+    config::unusable(&key, &text, secret, problem).to_string()
+}
+
+#[napi(catch_unwind)]
+pub fn create_urn(
+    stack: String,
+    project: String,
+    parent: Option<String>,
+    token: String,
+    name: String,
+) -> String {
+    urn::for_program(&stack, &project, parent.as_deref(), &token, &name, &Dialect::NODE)
+}
+
+/// The type, without those of the ancestors, and the name.
+#[napi(catch_unwind)]
+pub fn split_urn(text: String) -> Option<(String, String)> {
+    Urn::parse(&text).map(|urn| (urn.type_token().into(), urn.name.into()))
+}
+
+#[napi(catch_unwind)]
+pub fn split_provider_reference(reference: String) -> Option<(String, String)> {
+    urn::split_provider_reference(&reference).map(|(urn, id)| (urn.into(), id.into()))
+}
+
+#[napi(catch_unwind)]
+pub fn package_of(token: String) -> Option<String> {
+    urn::package_of(&token).map(Into::into)
+}
+
+#[napi]
+#[derive(Default)]
+pub struct Registry(runtime::Registry<u32>);
+
+#[napi(object, object_from_js = false)]
+pub struct Found {
+    pub entry: u32,
+    pub is_provider: bool,
+    pub token: String,
+    pub name: String,
+}
+
+#[napi]
+impl Registry {
+    #[napi(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn add(&mut self, package: String, module: Option<String>, version: Option<String>, entry: u32) {
+        self.0.add(&package, module.as_deref(), &version.unwrap_or_default(), entry);
+    }
+
+    #[napi(catch_unwind)]
+    pub fn best(&self, package: String, module: Option<String>, version: Option<String>) -> Option<u32> {
+        self.0.best(&package, module.as_deref(), &version.unwrap_or_default()).copied()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn for_urn(&self, urn: String, version: Option<String>) -> Option<Found> {
+        let (token, name) = split_urn(urn)?;
+        let (entry, is_provider) = self.0.for_type(&token, &version.unwrap_or_default())?;
+        Some(Found { entry: *entry, is_provider, token, name })
+    }
+}

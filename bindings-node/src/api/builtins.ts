@@ -1,0 +1,109 @@
+// The resources that the engine itself provides.
+
+import { Members } from "../run/newer";
+import { Run } from "../run/run";
+import { cellOf, withSecrecy } from "../values/steps";
+import type { CustomResourceOptions } from "./generated-options";
+import { all, fromCell, type Output, output } from "./output";
+import type { Input } from "./output-types";
+import { CustomResource } from "./resource";
+
+/** Which stack to read. */
+export interface StackReferenceArgs {
+  /** The stack's name. The default is the resource's own name. */
+  readonly name?: Input<string>;
+}
+
+/** One output of another stack. At most one property is set. */
+export interface StackReferenceOutputDetails {
+  /** The value, if it is not secret. */
+  readonly value?: any;
+  /** The value, if it is secret. */
+  readonly secretValue?: any;
+}
+
+/** Whether one output is secret. Unless the engine names the secret ones, any secret makes all of them so. */
+async function isSecretOutput(reference: StackReference, name: Input<string>): Promise<boolean> {
+  const read = (source: unknown) => cellOf(source).promise();
+  const [wanted, secrets] = await Promise.all([read(output(name)), read(reference.secretOutputNames)]);
+  const named = wanted.known && secrets.known && secrets.value;
+  return named ? secrets.value.includes(wanted.value) : (await read(reference.outputs)).secret;
+}
+
+function pick(reference: StackReference, name: Input<string>, required: boolean): Output<any> {
+  const wanted = all([name, required ? reference.name : ""]);
+  const value = all([wanted, reference.outputs]).apply(([[name, stack], outputs]) => {
+    if (!required || Object.hasOwn(outputs, name)) return outputs[name];
+    const [shown, from] = cellOf(wanted).take().secret ? ["[secret]", "[secret]"] : [name, stack];
+    throw new Error(`The stack '${from}' exports no '${shown}'. Export it there, or read it with getOutput`);
+  });
+  return fromCell(withSecrecy(Run.current(), cellOf(value), isSecretOutput(reference, name)));
+}
+
+async function plainValue(picked: Output<any>, alternative: string): Promise<any> {
+  const { value, secret } = await cellOf(picked).promise();
+  if (secret) throw new Error(`This output of the referenced stack is a secret; use '${alternative}'.`);
+  return value;
+}
+
+/** Reads the outputs of another stack. */
+export class StackReference extends CustomResource {
+  /** The other stack's name. */
+  declare readonly name: Output<string>;
+  /** All its outputs. They are secret as a whole if any one is. */
+  declare readonly outputs: Output<Record<string, any>>;
+  /** The names of its secret outputs. */
+  declare readonly secretOutputNames: Output<string[]>;
+
+  constructor(name: string, args?: StackReferenceArgs, opts?: CustomResourceOptions) {
+    new Members("stackReference", "StackReferenceArgs", ["name"]).check(args);
+    const id = args?.name || name;
+    const props = { name: id, outputs: undefined, secretOutputNames: undefined };
+    super("pulumi:pulumi:StackReference", name, props, { ...opts, id });
+  }
+
+  /** One output, or `undefined`. */
+  getOutput(name: Input<string>): Output<any> {
+    return pick(this, name, false);
+  }
+
+  /** One output that must exist. */
+  requireOutput(name: Input<string>): Output<any> {
+    return pick(this, name, true);
+  }
+
+  /** One output as a plain value, even if it is secret. */
+  async getOutputDetails(name: string): Promise<StackReferenceOutputDetails> {
+    const { value, secret } = await cellOf(this.getOutput(name)).promise();
+    return secret ? { secretValue: value } : { value };
+  }
+
+  /** One output as a plain value, or `undefined`. It rejects a secret. */
+  getOutputValue(name: string): Promise<any> {
+    return plainValue(this.getOutput(name), "getOutput");
+  }
+
+  /** One output that must exist, as a plain value. It rejects a secret. */
+  requireOutputValue(name: string): Promise<any> {
+    return plainValue(this.requireOutput(name), "requireOutput");
+  }
+}
+
+/** What to stash. */
+export interface StashArgs {
+  /** The value. */
+  readonly input: Input<any>;
+}
+
+/** Keeps a value in the state, as it was when the resource was created. */
+export class Stash extends CustomResource {
+  /** The value that is kept. */
+  declare readonly output: Output<any>;
+  /** The value that the program gives now. */
+  declare readonly input: Output<any>;
+
+  constructor(name: string, args: StashArgs, opts?: CustomResourceOptions) {
+    new Members("stash", "StashArgs", ["input"]).check(args);
+    super("pulumi:index:Stash", name, { input: args.input, output: undefined }, opts);
+  }
+}

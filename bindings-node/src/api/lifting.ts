@@ -1,0 +1,137 @@
+// The output object. Reading any property that it lacks gives an output of that property.
+
+import { loadOfficial } from "../run/official";
+import { Run } from "../run/run";
+import { Cell } from "../values/cell";
+import { containsUnknowns, isOutput, unknown } from "../values/markers";
+import { applied, derive, fresh, fromPromises, withSecrecy } from "../values/steps";
+import { toCell } from "../values/unwrap";
+import { errorOutputString } from "./utils";
+
+/** The core knows text that an output has become by these first words. */
+function misuse(method: string): string {
+  return `Calling [${method}] on an output can't give its value: use apply, interpolate or jsonStringify.`;
+}
+
+/**
+ * A program that puts an output into a string by mistake sends this text as an input. Other words would be a change
+ * to that resource, so they come from the official package, wherever it is installed.
+ */
+function placeholder(method: "toString" | "toJSON"): string {
+  try {
+    return loadOfficial().output(0)[method]();
+  } catch {
+    return misuse(method);
+  }
+}
+
+/** Thrown when an output is turned into a string while `PULUMI_ERROR_OUTPUT_STRING` is set. */
+export class OutputToStringError extends Error {
+  /** @internal */
+  readonly __pulumiOutputToStringError = true;
+
+  constructor() {
+    super(misuse("toString"));
+  }
+
+  /** Whether `obj` is an `OutputToStringError`. */
+  static isInstance(obj: any): obj is OutputToStringError {
+    return obj?.__pulumiOutputToStringError === true;
+  }
+}
+
+/** @internal */
+export class OutputImpl {
+  // Programs spread, clone and deep-merge objects with outputs in them, and officially such a copy still works as an
+  // input. So both are own and enumerable, and the cell is behind a function, which every copier leaves alone.
+  readonly __pulumiOutput = true;
+  __cell: () => Cell;
+
+  /** Officially it takes resources, and promises of the value, whether it is known and secret, and more resources. */
+  constructor(source: Cell | object, ...parts: unknown[]) {
+    const cell = source instanceof Cell ? source : fromPromises(Run.current(), source, ...parts);
+    this.__cell = () => cell;
+  }
+
+  static create(value: unknown): OutputImpl {
+    return new OutputImpl(fresh(toCell(Run.current(), value)));
+  }
+
+  static isInstance(value: unknown): boolean {
+    return isOutput(value);
+  }
+
+  apply(func: (value: any) => unknown, runWithUnknowns = false): OutputImpl {
+    const run = Run.current();
+    const cell = applied(run, this.__cell(), func, runWithUnknowns);
+    run.expectApply(cell, func);
+    return new OutputImpl(cell);
+  }
+
+  get(): never {
+    throw new Error("An output's `get` works only inside a serialized function. During a run, use `apply`.");
+  }
+
+  async promise(withUnknowns = false): Promise<any> {
+    const { value, known } = await this.__cell().promise();
+    return known || withUnknowns || !containsUnknowns(value) ? value : undefined;
+  }
+
+  get isKnown(): Promise<boolean> {
+    return this.__cell()
+      .promise()
+      .then((result) => result.known);
+  }
+
+  get isSecret(): Promise<boolean> {
+    return this.__cell()
+      .promise()
+      .then((result) => result.secret);
+  }
+
+  set isSecret(secret: Promise<boolean>) {
+    const cell = withSecrecy(Run.current(), this.__cell(), secret);
+    this.__cell = () => cell;
+  }
+
+  resources(): Set<object> {
+    return new Set(this.__cell().sources);
+  }
+
+  async allResources(): Promise<Set<object>> {
+    return new Set((await this.__cell().promise()).deps);
+  }
+
+  toString(): string {
+    if (errorOutputString) throw new OutputToStringError();
+    return placeholder("toString");
+  }
+
+  toJSON(): string {
+    if (errorOutputString) throw new Error(misuse("toJSON"));
+    return placeholder("toJSON");
+  }
+
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return "Output<T>";
+  }
+}
+
+/** Names that runtimes and serializers probe for, and that must therefore not look present. */
+const PROBED = /^(__|(then|doNotCapture|deploymentOnlyModule)$)/;
+
+// One proxy at the end of the prototype chain lifts properties for every output.
+Object.setPrototypeOf(
+  OutputImpl.prototype,
+  new Proxy(
+    {},
+    {
+      get(target, key, receiver) {
+        if (typeof key === "symbol" || key in target) return Reflect.get(target, key, receiver);
+        if (PROBED.test(key) || !Object.hasOwn(receiver, "__cell")) return undefined;
+        const pick = (value: any) => (value?.__pulumiUnknown === true ? unknown : value?.[key]);
+        return new OutputImpl(derive(Run.current(), receiver.__cell(), pick, true));
+      },
+    },
+  ),
+);

@@ -1,0 +1,45 @@
+// What comes from the core, as the objects that a program knows.
+
+import { Run } from "../run/run";
+import { Cell, joined, NO_RESOURCES, type Result } from "../values/cell";
+import { containsUnknowns } from "../values/markers";
+import type { Outcome } from "../values/native";
+import { revive, type Reviver, specialSigKey, unwrapRpcSecret } from "../values/wire";
+import { fromCell } from "./output";
+import { construct, standIns } from "./registry";
+
+const OBJECTS: Reviver = {
+  resource: ({ urn, packageVersion }) => construct(urn, packageVersion),
+  output(wire, content) {
+    const deps = (wire.dependencies ?? []).map(standIns.resource);
+    return fromCell(Cell.of(content, "value" in wire && !containsUnknowns(content), wire.secret === true, deps));
+  },
+};
+
+/** Turns a value in wire form into a program's. A secret anywhere inside makes the whole a secret, in wire form. */
+export function deserializeProperty(prop: any, keepUnknowns?: boolean): any {
+  return revive(prop, keepUnknowns || Run.current().settings.dryRun, OBJECTS);
+}
+
+/** @internal */
+export function mapValues(fields: object, convert: (value: any, key: string) => unknown): Record<string, any> {
+  return Object.fromEntries(Object.entries(fields).map(([key, value]) => [key, convert(value, key)]));
+}
+
+/** @internal Properties as callbacks get them: a secret one keeps its wire form. */
+export function propertiesOf(json: string): Record<string, any> {
+  return mapValues(JSON.parse(json), (value) => deserializeProperty(value));
+}
+
+/** @internal The content of an output, from the core's account of it. Throws its failure. */
+export function resultOf(run: Run, outcome: string | Outcome, sources = NO_RESOURCES): Result {
+  if (typeof outcome === "string") return { value: outcome, known: true, secret: false, deps: sources };
+  const { json, known, secret, deps, failure } = outcome;
+  if (failure) throw run.errorOf(failure);
+  const wire = json && JSON.parse(json);
+  const isPlain = known && !json?.includes(specialSigKey);
+  const value = isPlain ? wire : unwrapRpcSecret(run.enter(() => revive(wire, true, OBJECTS)));
+  const resourceOf = (id: number) => (run.resources[id] ??= standIns.resource(run.native.output(id, "urn") as string));
+  const isKnown = known && (isPlain || !containsUnknowns(value));
+  return { value, known: isKnown, secret, deps: joined(sources, deps.map(resourceOf)) };
+}

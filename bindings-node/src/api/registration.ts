@@ -1,0 +1,215 @@
+// From a resource's constructor to the core, and from the core to the resource's outputs.
+
+import { Handle, handleOf, ResourceCell } from "../run/handle";
+import { Reading } from "../run/reading";
+import type { Run } from "../run/run";
+import { Cell, type Resources } from "../values/cell";
+import { Encoder, Fields, LatePart } from "../values/encoder";
+import { addon, type Heritage, Kind, type Position } from "../values/native";
+import { cellOf } from "../values/steps";
+import type { ComponentResourceOptions, CustomResourceOptions } from "./generated-options";
+import { fromCell } from "./output";
+import type { Inputs } from "./output-types";
+import { resultOf } from "./received";
+import type { ProviderResource, Resource } from "./resource";
+import { checkOptions, DECLARED, wireOptions } from "./wire-options";
+
+type Options = ComponentResourceOptions & CustomResourceOptions;
+
+/** One output of a resource. It stays encoded in the core unless someone reads it. */
+class Property extends ResourceCell {
+  #demanded = false;
+
+  constructor(
+    handle: Handle,
+    readonly name: string,
+    sources: Resources,
+  ) {
+    super(handle, sources);
+  }
+
+  protected override demand(): void {
+    if (this.#demanded) return;
+    this.#demanded = true;
+    const { handle } = this;
+    handle.whenSettled(() => {
+      try {
+        if (handle.failure) throw handle.failure.error;
+        this.settle(resultOf(handle.run, handle.run.native.output(handle.id, this.name), this.sources));
+      } catch (error) {
+        this.fail(error);
+      }
+    });
+  }
+}
+
+function providerId(run: Run, provider: any): number {
+  if (provider?.__pulumiResource === true) return run.idOf(provider);
+  throw new TypeError(`ferrule: the options provider and providers expected provider resources`);
+}
+
+function heritageOf(run: Run, { provider, providers, protect, descendants }: Options): Heritage | undefined {
+  if (!provider && !providers && typeof protect !== "boolean" && !descendants) return undefined;
+  const keyed = !Array.isArray(providers);
+  const rules = descendants ? new Encoder(run, [descendants]).run() : undefined;
+  if (rules instanceof Cell) throw new TypeError("ferrule: the option descendants expected plain values");
+  return {
+    provider: provider ? providerId(run, provider) : undefined,
+    providers: Object.entries(providers ?? {}).map(([key, one]) => [keyed ? key : undefined, providerId(run, one)]),
+    protect: typeof protect === "boolean" ? protect : undefined,
+    descendants: rules,
+  };
+}
+
+/** Options that are read in the constructor, or before the inputs. */
+const READ_EARLIER = new Set([...DECLARED, "replaceWith", "dependsOn"]);
+
+/**
+ * The rest of the options. The official SDK reads what is inside them last, once the parent, the provider and the
+ * dependencies are registered, so a list or a map among them waits for those here too.
+ */
+class LateOptions extends LatePart {
+  /** The resources that are still to be waited for. */
+  #awaited?: Resource[];
+
+  constructor(
+    readonly handle: Handle,
+    readonly resource: Resource,
+    readonly opts: Options,
+  ) {
+    super();
+  }
+
+  make(named: object[]): Fields | Cell {
+    const { handle, resource, opts } = this;
+    const awaited = (this.#awaited ??= this.#prerequisites(named as Resource[]));
+    for (; awaited.length > 0; awaited.pop()) {
+      const urn = cellOf(awaited[awaited.length - 1].urn);
+      if (!urn.settled) return urn;
+    }
+    const prefix = `${resource.__pulumiType}_${resource.__name}`;
+    return wireOptions(handle.run, opts, prefix, READ_EARLIER);
+  }
+
+  #prerequisites(named: Resource[]): Resource[] {
+    const { handle, resource, opts } = this;
+    const parent = resource.__parentResource;
+    const mayChange = (name: string) => typeof (opts as any)[name] === "object" && !READ_EARLIER.has(name);
+    // The core compares a component's lifecycle options with its children's before it sends any of them.
+    if (!Object.keys(opts).some(mayChange) || handle.handsDown || handleOf(parent)?.handsDown) return [];
+    // A local component stands for the children that it has now, so the core has to hear of it without delay.
+    const isLocal = (one: any) => one.__pulumiComponentResource && !one.__remote;
+    const provider = resource.__providers[resource.__pulumiType.split(":", 1)[0]];
+    const all = [parent, "id" in resource && provider, ...(named.some(isLocal) ? [] : named)];
+    return all.filter((one): one is Resource => handleOf(one || undefined)?.run === handle.run && one !== resource);
+  }
+}
+
+export interface Description {
+  type: string;
+  name: string;
+  kind: Kind;
+  props: Inputs;
+  opts: Options;
+  packageRef: Promise<string | undefined> | undefined;
+  position: Position | undefined;
+}
+
+const isInput = (key: string) => key !== "id" && key !== "urn";
+
+const PARTS = ["the option `replaceWith`", "the option `dependsOn`", "an input", "an option", "its package"];
+
+/** A declared resource on its way to the core. */
+class Registration extends Reading {
+  /** @param outputs They are fetched at once if other resources may come back among them. */
+  constructor(
+    parts: unknown[],
+    readonly handle: Handle,
+    readonly outputs: Property[],
+    readonly mayRefer: boolean,
+  ) {
+    super(handle.run, parts);
+  }
+
+  get resource(): number {
+    return this.handle.id;
+  }
+
+  protected describe(field: string | undefined, part: number): string {
+    return field ?? PARTS[part];
+  }
+
+  protected send(text: string, sawReference: boolean): void {
+    this.run.native.register(this.handle.id, text);
+    if (this.mayRefer || sawReference) this.handle.whenSettled(() => this.#fetchReferences());
+  }
+
+  /** The official SDK fetches each resource that a response refers to, whether or not the program looks at it. */
+  #fetchReferences(): void {
+    const { run, id } = this.handle;
+    const cells = new Map(this.outputs.map((cell) => [cell.name, cell]));
+    for (const name of run.native.outputNames(id)) {
+      const cell = cells.get(name);
+      if (cell) void cell.settled;
+      else resultOf(run, run.native.output(id, name));
+    }
+  }
+
+  protected fail(error: unknown): void {
+    const { run, handle } = this;
+    run.expectEvents();
+    // The core has already failed a resource that it refused.
+    if (run.native.watch(handle.id)) return;
+    handle.failure = { error };
+    run.native.fail(handle.id, "one of its inputs or options failed");
+    if (run.deploys) run.report(error);
+  }
+}
+
+/** Adds a resource to the run, gives it its outputs, and starts to read its inputs. */
+export function register(run: Run, resource: Resource, description: Description): void {
+  const { type, name, kind, props, opts, packageRef, position } = description;
+  checkOptions(opts);
+  const hasOutputs = kind === Kind.Custom || kind === Kind.Remote || opts.urn !== undefined;
+  const names = hasOutputs ? Object.keys(props).filter(isInput) : [];
+  const taken = names.find((key) => Object.hasOwn(resource, key));
+  if (taken) {
+    const problem = `resource "${name}" (${type}) has a property '${taken}' already, so no input can have that name`;
+    throw new Error(addon.inert(problem));
+  }
+
+  // Nothing may throw between the declaration and the start of the reading, since the run would wait for the resource.
+  const heritage = heritageOf(run, opts);
+  const id = run.native.declare(type, name, kind, opts.parent ? run.idOf(opts.parent) : undefined, heritage, position);
+  const handsDown = !hasOutputs && Boolean(opts.ignoreChanges || opts.replaceOnChanges || opts.deleteBeforeReplace);
+  const handle = new Handle(run, id, handsDown);
+  resource.__handle = handleGetter(handle);
+  run.resources[id] = resource;
+  if (heritage?.provider !== undefined || heritage?.providers.length) {
+    const entries = run.native.providers(id).map(([key, one]) => [key, run.resources[one] as ProviderResource]);
+    resource.__providers = Object.fromEntries(entries);
+  }
+  const sources = [resource];
+  const outputs = (kind === Kind.Custom ? ["urn", "id"] : ["urn"]).concat(names).map((key) => {
+    const cell = new Property(handle, key, sources);
+    (resource as any)[key] = fromCell(cell);
+    return cell;
+  });
+  // No `finish` follows a unit test, so a failure has to surface as the URN's.
+  if (!run.deploys) void outputs[0].settled;
+
+  const [inputs, late] = [new Fields(props, "input", isInput), new LateOptions(handle, resource, opts)];
+  const parts = [opts.replaceWith, opts.dependsOn, inputs, late, packageRef];
+  const registration = new Registration(parts, handle, outputs, kind === Kind.Remote || Boolean(opts.urn));
+  // The stack goes first, so that no transform that the program registers can meet it.
+  if (run.root !== resource) return registration.start();
+  registration.resume();
+  run.expectEvents();
+}
+
+/** In a scope of its own, so that the resource keeps nothing else alive. The serializer knows it by its name. */
+function handleGetter(handle: Handle): () => Handle {
+  return function __handle() {
+    return handle;
+  };
+}

@@ -1,0 +1,54 @@
+// The classes that provider packages offer for resources that the engine refers to.
+
+import { addon } from "../values/native";
+import type { ProviderResource, Resource } from "./resource";
+
+/** Makes the objects for the resources of one module of a provider package. */
+export interface ResourceModule {
+  /** The package's version. */
+  readonly version?: string;
+  /** An object for the registered resource with this URN. */
+  construct(name: string, type: string, urn: string): Resource;
+}
+
+/** Makes the objects for a package's provider resources. */
+export interface ResourcePackage {
+  /** The package's version. */
+  readonly version?: string;
+  /** An object for the registered provider with this URN. */
+  constructProvider(name: string, type: string, urn: string): ProviderResource;
+}
+
+/** The core knows each entry by its place here. */
+const entries: any[] = [];
+const registry = new addon.Registry();
+
+/** @internal Make the objects for resources that are known only by a reference. Their classes offer them on loading. */
+export const standIns = {} as { resource(urn: string): Resource; provider(reference: string): ProviderResource };
+
+/** Offers a module's classes. Provider packages call this when they load. */
+export function registerResourceModule(pkg: string, mod: string, module: ResourceModule): void {
+  registry.add(pkg, mod, module.version, entries.push(module) - 1);
+}
+
+/** Offers a package's provider class. Provider packages call this when they load. */
+export function registerResourcePackage(pkg: string, resourcePackage: ResourcePackage): void {
+  registry.add(pkg, undefined, resourcePackage.version, entries.push(resourcePackage) - 1);
+}
+
+/** The newest loaded module that is compatible with `version`. */
+export function getResourceModule(pkg: string, mod: string, version: string | undefined): ResourceModule | undefined {
+  return entries[registry.best(pkg, mod, version) ?? -1];
+}
+
+/** The newest loaded package that is compatible with `version`. */
+export function getResourcePackage(pkg: string, version: string | undefined): ResourcePackage | undefined {
+  return entries[registry.best(pkg, undefined, version) ?? -1];
+}
+
+/** @internal An object for a resource, if a loaded package has a class for it. */
+export function construct(urn: string, version: string | undefined): Resource | undefined {
+  const found = registry.forUrn(urn, version);
+  if (!found) return undefined;
+  return entries[found.entry][found.isProvider ? "constructProvider" : "construct"](found.name, found.token, urn);
+}

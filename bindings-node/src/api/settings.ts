@@ -1,0 +1,87 @@
+// What a program may ask about its run, and what a test may set.
+
+import { Run } from "../run/run";
+import { plainKeys, type Settings } from "../run/settings";
+import { addon } from "../values/native";
+
+function settings(): Settings {
+  return Run.current().settings;
+}
+
+/** The environment variable that holds the configuration, as a JSON object. */
+export const configEnvKey = "PULUMI_CONFIG";
+
+/** The environment variable that lists the keys of secret configuration, as a JSON array. */
+export const configSecretKeysEnvKey = "PULUMI_CONFIG_SECRET_KEYS";
+
+/** A copy of the configuration, by `namespace:key`. */
+export function allConfig(): Record<string, string> {
+  return { ...settings().config };
+}
+
+/** One configuration value, by `namespace:key`. */
+export function getConfig(k: string): string | undefined {
+  return Object.hasOwn(settings().config, k) ? settings().config[k] : undefined;
+}
+
+/** Whether the configuration value `namespace:key` is a secret. */
+export function isConfigSecret(k: string): boolean {
+  return settings().secretKeys.some((key) => addon.plainKey(key) === k);
+}
+
+/** Replaces the configuration, in a test. */
+export function setAllConfig(c: Record<string, string>, secretKeys?: string[]): void {
+  Object.assign(settings(), { config: plainKeys(c), secretKeys: secretKeys ?? [] });
+}
+
+/** Sets one configuration value, in a test. */
+export function setConfig(k: string, v: string): void {
+  settings().config = { ...settings().config, [addon.plainKey(k)]: v };
+}
+
+/** Whether this is a preview. */
+export function isDryRun(): boolean {
+  return settings().dryRun;
+}
+
+/** The name of the organization that owns the stack. */
+export function getOrganization(): string {
+  const { organization } = settings();
+  if (organization) return organization;
+  throw new Error("This run belongs to no organization. In a test, name one as the fifth argument of setMocks");
+}
+
+/** The project's name. */
+export function getProject(): string {
+  return settings().project;
+}
+
+/** The stack's name. */
+export function getStack(): string {
+  return settings().stack;
+}
+
+/** The folder that holds `Pulumi.yaml`. */
+export function getRootDirectory(): string {
+  return settings().rootDirectory;
+}
+
+/** @internal */
+export function _setIsDryRun(value: boolean): void {
+  settings().dryRun = value;
+}
+
+/** @internal */
+export function _setOrganization(name: string): string {
+  return (settings().organization = name);
+}
+
+/** @internal */
+export function _setProject(name: string): string {
+  return (settings().project = name);
+}
+
+/** @internal */
+export function _setStack(name: string): string {
+  return (settings().stack = name);
+}

@@ -1,0 +1,74 @@
+// Finds a program's entry point and loads it, by the official launcher's rules.
+
+import * as fs from "node:fs";
+import * as path from "node:path";
+import { pathToFileURL } from "node:url";
+
+import { RunError } from "../values/errors";
+import { warn } from "../api/log";
+import { enableTypeScript } from "../typescript/loader";
+import { declaredEntry, findManifest } from "./manifest";
+
+function isFolder(file: string): boolean {
+  return fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
+}
+
+export class Program {
+  readonly #file: string;
+  readonly #isModule: boolean;
+
+  /** Finds the entry point and, if it is TypeScript, checks it. */
+  constructor(entry: string) {
+    let target = path.resolve(entry);
+    const folder = process.cwd();
+    const manifest = findManifest(isFolder(target) ? target : path.dirname(target));
+    // A folder that is given in full, as `ferrule plan` gives it, means the same as ".".
+    const declared = manifest && target === folder ? declaredEntry(manifest) : undefined;
+    if (manifest && declared !== undefined) {
+      const named = path.join(path.dirname(manifest.file), declared);
+      const name = path.basename(manifest.file);
+      if (fs.existsSync(named)) target = named;
+      else void warn(`${name} names the entry point '${declared}', which does not exist; using ${target}`);
+    }
+
+    const saysModule = manifest?.fields.type === "module";
+    this.#isModule = /\.m[jt]s$/.test(target) || (saysModule && !/\.c[jt]s$/.test(target));
+    const impliedManifest =
+      saysModule && manifest.file.endsWith(".yaml") ? manifest.file.replace(/yaml$/, "json") : undefined;
+    const start = { folder, entry: target, isModule: this.#isModule, impliedManifest };
+    const check = process.env.PULUMI_NODEJS_TYPESCRIPT === "true" ? enableTypeScript(start) : undefined;
+    this.#file = this.#resolve(target);
+    if (isFolder(target) && ["index.js", "index.ts"].every((name) => fs.existsSync(path.join(target, name)))) {
+      void warn(
+        "The program has both index.js and index.ts, and index.js is used. Set `main` in Pulumi.yaml to choose.",
+      );
+    }
+    check?.(this.#file);
+  }
+
+  /** Runs the program, and gives what it exports. An exported function is the real program. */
+  async run(): Promise<any> {
+    const exports = this.#isModule ? await this.#import() : require(this.#file);
+    return typeof exports === "function" ? exports() : exports;
+  }
+
+  #resolve(target: string): string {
+    try {
+      if (!isFolder(target)) return require.resolve(target);
+      if (!this.#isModule) return require.resolve(target + path.sep);
+      const indexes = ["js", "mjs", "ts", "mts"].map((extension) => path.join(target, `index.${extension}`));
+      return fs.realpathSync(indexes.find(fs.existsSync) ?? indexes[0]);
+    } catch {
+      throw new RunError(
+        `The program's entry point was not found at ${target}. If it has a build step, run that first.`,
+      );
+    }
+  }
+
+  async #import(): Promise<unknown> {
+    const exports = await import(pathToFileURL(this.#file).href);
+    if (!("default" in exports)) return exports;
+    if (Object.keys(exports).length === 1) return exports.default;
+    throw new RunError("The program's entry point may have a default export or named exports, but not both");
+  }
+}

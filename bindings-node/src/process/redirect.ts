@@ -1,0 +1,70 @@
+// Makes every copy of the official package, however it is reached, give Ferrule.
+
+import Module = require("node:module");
+import * as path from "node:path";
+
+import { handoff, OFFICIAL, unredirected } from "../run/official";
+
+const IN_OFFICIAL = /^(.*[\\/]@pulumi[\\/]pulumi)[\\/](?!node_modules[\\/])(.*\.js)$/;
+
+// The official modules that Ferrule stands in for. The rest, such as `provider` and `proto`, stay official.
+const IN_ROOT = /^(|config|errors|invoke|metadata|output|queryable|resource|stackReference|stash)$/;
+const IN_RUNTIME = /^runtime\/(config|invoke|mocks|resource|rpc|settings|stack|closure\/(serializeClosure|codePaths))$/;
+const NAMESPACE = /^(asset(?=\/|$)|(dynamic|iterable|log|runtime|utils)$)/;
+
+const INLINE_SERVER = path.join("automation", "server.js");
+
+/** It is loaded only by a process that uses the Automation API. */
+export function automation(): typeof import("./automation") {
+  require("../entry");
+  return require("./automation");
+}
+
+/** What stands in for a module of the official package, given its path there. */
+export function standIn(subpath: string): object | undefined {
+  const name = subpath
+    .replace(/\\/g, "/")
+    .replace(/\.js$/, "")
+    .replace(/(^|\/)(index)?$/, "");
+  const namespace = IN_RUNTIME.test(name) ? "runtime" : NAMESPACE.exec(name)?.[0];
+  if (namespace) return require("../entry")[namespace];
+  return IN_ROOT.test(name) ? require("../entry") : undefined;
+}
+
+/** @param launch Runs in place of the official launcher, if that turns out to be the main script. */
+export function redirect(launch: () => void): void {
+  if (handoff.redirecting) return;
+  handoff.redirecting = true;
+  const loader = Module as any;
+
+  // `require` by name needs no file at all.
+  const load = loader._load;
+  loader._load = function (request: string, ...rest: unknown[]) {
+    const isRoot = request === "ferrule" || request === OFFICIAL;
+    const isDeep = !isRoot && request.startsWith(`${OFFICIAL}/`);
+    const ours = (isRoot || isDeep) && !handoff.loading && standIn(isDeep ? request.slice(OFFICIAL.length + 1) : "");
+    return ours || load.call(this, request, ...rest);
+  };
+
+  // `import`, and `require` by path, resolve to a file and end up here. Module hooks would cost a thread, and loaders
+  // such as tsx replace the handlers in `require.extensions`.
+  const loadFile = loader.prototype.load;
+  loader.prototype.load = function (file: string) {
+    const [, folder, subpath] = IN_OFFICIAL.exec(file) ?? [];
+    if (subpath === INLINE_SERVER) {
+      unredirected(() => loadFile.call(this, file));
+      return void automation().serveInlinePrograms(this.exports, (name) => this.require(name));
+    }
+    if (!subpath || handoff.loading) return loadFile.call(this, file);
+    const loaded = { filename: file, loaded: true };
+    if (subpath === path.join("cmd", "run", "index.js")) {
+      handoff.folder = folder;
+      // `--inspect-brk` pauses when Node compiles the main script, so something has to be compiled under its name.
+      return Object.assign(this, loaded, { launch })._compile("module.launch(); // Ferrule starts the program", file);
+    }
+    const ours = IN_OFFICIAL.test(this.parent?.filename ?? "") ? undefined : standIn(subpath);
+    if (!ours) return unredirected(() => loadFile.call(this, file));
+    Object.assign(this, loaded, { exports: ours, redirected: true });
+    (require("../run/newer") as typeof import("../run/newer")).addMissingNames(ours, file);
+  };
+}

@@ -1,0 +1,49 @@
+// Two SDKs in one process would each register a part of the stack, with neither knowing the other's parents,
+// providers or failures.
+
+import { RunError } from "../values/errors";
+
+const PRELOAD =
+  "Start the process with `--require ferrule/register`, or set FERRULE=off to use the official SDK alone.";
+const MEND =
+  "Add `nodeargs: --require ferrule/register` under `runtime.options` in Pulumi.yaml, or preload ferrule/register " +
+  "in the test runner. To use the official SDK alone, set FERRULE=off.";
+
+/** The official SDK keeps its state in these globals, in every copy and version of it. */
+const globals = globalThis as { globalStore?: object; asyncLocalStorage?: { getStore(): unknown } };
+
+/** What only its registration of a resource reads from that state. */
+const READ_TO_REGISTER = ["stackResource", "supportsAliasSpecs"];
+
+/** From now on, making a resource with the official SDK throws. `onAttempt` hears of it even if that is caught. */
+export function blockOfficialResources(onAttempt: (error: Error) => void): void {
+  const refuse = () => {
+    const error = new Error(`ferrule: the official SDK is making resources in a process that Ferrule runs. ${MEND}`);
+    onAttempt(error);
+    throw error;
+  };
+  let store: object | undefined;
+  const keep = (value: object | undefined) => {
+    store = value;
+    for (const name of value ? READ_TO_REGISTER : []) {
+      Object.defineProperty(value, name, { get: refuse, set() {}, configurable: true, enumerable: false });
+    }
+  };
+  keep(globals.globalStore);
+  Object.defineProperty(globals, "globalStore", { get: () => store, set: keep, configurable: true });
+}
+
+/** Throws if this code is part of a deployment that Ferrule's launcher didn't start on this thread. */
+export function refuseForeignDeployment(): void {
+  if (!process.env.PULUMI_NODEJS_MONITOR) return;
+  if (!require("node:worker_threads").isMainThread)
+    throw new Error("ferrule: resources can't be made in a worker thread; use the main thread");
+  if (process.send) throw new Error("ferrule: resources can't be made in a child process; use the program's own");
+  throw new RunError(`ferrule: the program uses Ferrule, but the official SDK started it. ${MEND}`);
+}
+
+/** Throws inside an inline program of the Automation API that the official SDK runs. */
+export function refuseOfficialInlineProgram(): void {
+  if (globals.asyncLocalStorage?.getStore() === undefined) return;
+  throw new Error(`ferrule: this inline program uses Ferrule, but the official SDK runs it. ${PRELOAD}`);
+}

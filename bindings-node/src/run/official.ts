@@ -1,0 +1,72 @@
+// The installed official package, for the jobs that stay with it. It is loaded only when one of them comes up.
+
+import { createRequire } from "node:module";
+import * as path from "node:path";
+
+export const OFFICIAL = "@pulumi/pulumi";
+
+/** The official package's namespaces that Ferrule has too. */
+export const NAMESPACES = ["asset", "dynamic", "iterable", "log", "runtime", "utils"];
+
+/**
+ * How this process loads modules, which no run has a say in. The redirect lets the official files through while
+ * `loading` is set. `sdk` is what `require("ferrule")` gives.
+ */
+export const handoff = { redirecting: false, loading: false, folder: undefined as string | undefined, sdk: {} };
+
+/** Resolves modules as the program's copy of the official package does. */
+export function officialRequire(): NodeJS.Require {
+  const manifest = `${OFFICIAL}/package.json`;
+  try {
+    handoff.folder ??= path.dirname(require.resolve(manifest, { paths: [process.cwd(), __dirname] }));
+  } catch (cause) {
+    throw new Error(`ferrule: this needs the package ${OFFICIAL}, which is not installed`, { cause });
+  }
+  return createRequire(path.join(handoff.folder, "index.js"));
+}
+
+/** Runs `load` with the redirect out of the way, so that the official files get each other. */
+export function unredirected<T>(load: () => T): T {
+  if (handoff.loading || !handoff.redirecting) return load();
+  // Importing the package as an ES module leaves our exports in the cache under its file names.
+  const redirected = Object.entries(require.cache).filter(([, module]) => module && "redirected" in module);
+  for (const [file] of redirected) delete require.cache[file];
+  handoff.loading = true;
+  try {
+    return load();
+  } finally {
+    handoff.loading = false;
+    Object.assign(require.cache, Object.fromEntries(redirected));
+  }
+}
+
+let official: any;
+
+export function loadOfficial(): any {
+  if (!official) {
+    const load = officialRequire();
+    official = unredirected(() => {
+      const loaded = load("./index.js");
+      // A later `import` of the package must meet the redirect, not this entry.
+      if (handoff.redirecting) delete require.cache[load.resolve("./index.js")];
+      return loaded;
+    });
+  }
+  return official;
+}
+
+/** Stands for one of the official package's namespaces, and loads it at the first use. */
+export function officialNamespace(name: string): any {
+  const namespace = () => loadOfficial()[name];
+  return new Proxy(
+    {},
+    {
+      get: (_, key) => (typeof key === "symbol" ? undefined : namespace()[key]),
+      set: (_, key, value) => Reflect.set(namespace(), key, value),
+      has: (_, key) => key in namespace(),
+      ownKeys: () => Object.keys(namespace()),
+      getOwnPropertyDescriptor: (_, key) =>
+        key in namespace() ? { value: namespace()[key], enumerable: true, configurable: true } : undefined,
+    },
+  );
+}

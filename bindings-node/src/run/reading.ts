@@ -1,0 +1,105 @@
+// When a request's values are read.
+//
+// A program may change an object after it has passed it on, and real stacks depend on what is sent then. So each value
+// is read once, when the official SDK reads it: one in each microtask, in order, in the async context of the call. What
+// follows an output, a promise or a resource is read when that has settled and the program has no microtask left.
+
+import type { Cell } from "../values/cell";
+import { soon } from "../values/clock";
+import { Encoder } from "../values/encoder";
+import { currentContext } from "../values/steps";
+import type { Run } from "./run";
+import type { Task } from "./work";
+
+export abstract class Reading implements Task {
+  awaited: Cell | undefined;
+  readonly #context = currentContext();
+  #encoder: Encoder | undefined;
+  /** How many microtasks remain before the next value is read. */
+  #ticks = 0;
+
+  constructor(
+    protected readonly run: Run,
+    parts: unknown[],
+  ) {
+    this.#encoder = new Encoder(run, parts);
+  }
+
+  /** Names what is being waited for, given the field if there is one, and the place among the parts. */
+  protected abstract describe(field: string | undefined, part: number): string;
+  protected abstract send(text: string, sawReference: boolean): void;
+  /** Hears of whatever the reading or the sending throws. */
+  protected abstract fail(error: unknown): void;
+
+  get what(): string {
+    return this.describe(this.#encoder?.field, this.#encoder?.part ?? 0);
+  }
+
+  /** Starts to read. Nothing is sent before the turn ends. */
+  start(): void {
+    this.run.later(this.resume);
+    this.#pace();
+  }
+
+  readonly #pace = (): void => {
+    try {
+      if (--this.#ticks <= 0) this.#ticks = (this.#encoder as Encoder).step();
+      if (this.#ticks > 0) soon(this.#pace);
+    } catch (error) {
+      this.#end();
+      this.fail(error);
+    }
+  };
+
+  /** Reads all that has settled, and sends it if that is all. */
+  readonly resume = (): void => {
+    const encoder = this.#encoder;
+    if (!encoder) return;
+    // It was started from `process.nextTick`, and its microtasks are still to come.
+    if (this.#ticks > 0) return this.run.later(this.resume);
+    try {
+      const read = this.#context.runInAsyncScope(encoder.run, encoder);
+      if (typeof read !== "string") return this.#await(read);
+      this.#end();
+      this.send(read, encoder.sawReference);
+    } catch (error) {
+      this.#end();
+      this.fail(error);
+    }
+  };
+
+  #await(cell: Cell): void {
+    this.awaited = cell;
+    this.run.tasks.add(this);
+    this.run.progress++;
+    cell.listen(() => this.run.later(this.resume));
+  }
+
+  #end(): void {
+    if (this.awaited) this.run.close(this);
+    this.#encoder = this.awaited = undefined;
+  }
+}
+
+class Promised extends Reading {
+  constructor(
+    run: Run,
+    parts: unknown[],
+    readonly subject: string,
+    protected readonly send: (text: string) => void,
+    protected readonly fail: (error: unknown) => void,
+  ) {
+    super(run, parts);
+  }
+
+  protected describe(field: string | undefined): string {
+    return field ? `${field} of ${this.subject}` : this.subject;
+  }
+}
+
+/** Reads the parts of anything but a registration, and gives what `send` makes of their text. */
+export function read<T>(run: Run, subject: string, parts: unknown[], send: (text: string) => T): Promise<Awaited<T>> {
+  return new Promise<any>((resolve, reject) => {
+    new Promised(run, parts, subject, (text) => resolve(send(text)), reject).start();
+  });
+}

@@ -1,0 +1,283 @@
+// One run of a program, and all that lasts as long as it does. Code finds its run through one AsyncLocalStorage.
+
+import { AsyncLocalStorage } from "node:async_hooks";
+
+import { afterMicrotasks, clearInterval, setInterval } from "../values/clock";
+import type { Numbering } from "../values/encoder";
+import { RunError, UNAVAILABLE } from "../values/errors";
+import {
+  addon,
+  type Answer,
+  type Call,
+  type EngineAddress,
+  type Event,
+  type Failure,
+  type Outcome,
+  type Runtime,
+  Severity,
+  type TestRun,
+  type Ticket,
+} from "../values/native";
+import { cellOf } from "../values/steps";
+import { ECHO } from "./echo";
+import { blockOfficialResources, refuseForeignDeployment, refuseOfficialInlineProgram } from "./guard";
+import { handleOf } from "./handle";
+import { fromEnvironment, type Settings } from "./settings";
+import { Work } from "./work";
+
+/** Answers the core's calls of one of the program's functions. */
+export interface Callback<C extends Call = any> {
+  /** The program's own function, or its mocks. */
+  readonly target: any;
+  serve(run: Run, target: any, call: C): Promise<Answer>;
+}
+
+/** Who answers a run. With a `refusal` nobody does, and that says why. */
+export interface Backend {
+  readonly engine?: EngineAddress;
+  readonly planner?: TestRun;
+  readonly mocks?: Callback;
+  readonly refusal?: string;
+}
+
+const scoped = new AsyncLocalStorage<Run>();
+
+/** The run of all code that has no other: the CLI's, or the one of the latest `setMocks`. */
+let processRun: Run | undefined;
+
+export class Run extends Work implements Numbering {
+  /** The run of the calling code. Outside any, it is one that nobody answers yet. */
+  static current(): Run {
+    return scoped.getStore() ?? (processRun ??= new Run({}));
+  }
+
+  /** The same, for code that is about to send something. */
+  static sending(): Run {
+    const run = Run.current();
+    if (run.backend.refusal) throw new RunError(`ferrule: ${run.backend.refusal}`);
+    if (run === processRun) refuseOfficialInlineProgram();
+    if (!run.#native) refuseForeignDeployment();
+    else if (run.#config !== run.settings.config) run.#native.configure((run.#config = run.settings.config));
+    return run;
+  }
+
+  /** From now on, code that has no run and no mocks can't send anything. */
+  static refuseStrays(refusal: string): void {
+    if (!processRun?.answered) processRun = new Run({ refusal }, processRun && processRun.#settings);
+  }
+
+  /** The resources that were declared or adopted, by the core's number for each. */
+  readonly resources: object[] = [];
+  /** By the number that the core calls each by. */
+  readonly callbacks: Callback[] = [];
+  readonly packages = new Map<string, Promise<string>>();
+  /** The text of each dynamic provider, as an output. */
+  readonly serialized = new WeakMap<object, unknown>();
+  /** The resource that stands for the stack. */
+  root: object | undefined;
+  loggedError = false;
+  /** Whether the core's first failure is reported even if nothing waits for what failed. */
+  supervised = false;
+
+  readonly #tickets = new Map<Ticket, (outcome: Outcome) => void>();
+  readonly #errors = new Map<string, Error>();
+  readonly #quietWaiters: (() => void)[] = [];
+  #settings: Settings | undefined;
+  #native: Runtime | undefined;
+  /** The configuration that the core has. Unit tests set theirs after their mocks. */
+  #config: Settings["config"] | undefined;
+  #keepAlive: NodeJS.Timeout | undefined;
+  #pumping = false;
+
+  constructor(
+    readonly backend: Backend,
+    settings?: Settings,
+  ) {
+    super();
+    this.#settings = settings;
+    if (this.answered) this.expectEvents();
+  }
+
+  /** Whether it was given an engine, a planner or mocks. */
+  get answered(): boolean {
+    return this.deploys || this.backend.mocks !== undefined;
+  }
+
+  /** Whether an engine or its model answers, and so draws conclusions from what is missing. */
+  get deploys(): boolean {
+    return (this.backend.engine ?? this.backend.planner) !== undefined;
+  }
+
+  /** Read at the first use, since tests set the environment after their imports. */
+  get settings(): Settings {
+    return (this.#settings ??= fromEnvironment());
+  }
+
+  /** The core's side of the run. */
+  get native(): Runtime {
+    return (this.#native ??= this.#start());
+  }
+
+  #start(): Runtime {
+    blockOfficialResources(Run.#reportRival);
+    this.#config = this.settings.config;
+    return new addon.Runtime(this.settings, Run.#waker(new WeakRef(this)), this.backend.engine, this.backend.planner);
+  }
+
+  static #reportRival(error: Error): void {
+    if (Run.current().deploys) Run.current().report(error);
+  }
+
+  /** The native side holds this function, and must not keep a finished run and its thread alive through it. */
+  static #waker(run: WeakRef<Run>): () => void {
+    return () => run.deref()?.deliver();
+  }
+
+  /** Makes this the run of all code that has no other. */
+  makeDefault(): this {
+    processRun = this; // eslint-disable-line @typescript-eslint/no-this-alias
+    return this;
+  }
+
+  /** Whether this is that run. */
+  get isDefault(): boolean {
+    return this === processRun;
+  }
+
+  /** Calls `action`, and all that follows from it, as a part of this run. */
+  enter<T>(action: () => T): T {
+    return Run.current() === this ? action() : scoped.run(this, action);
+  }
+
+  /** The core's number for a resource. One from another run, or from the engine, is known by its URN. */
+  idOf(resource: object): number {
+    const handle = handleOf(resource);
+    if (handle?.run === this) return handle.id;
+    const { urn, id, getPackage } = resource as any;
+    const [urnCell, idCell] = [cellOf(urn), id && getPackage && cellOf(id)];
+    if (!urnCell.settled || idCell?.settled === false) {
+      throw new Error("ferrule: a resource of another run was used in this one before it had been registered");
+    }
+    const adopted = this.native.adopt(urnCell.take().value, idCell && (idCell.take().value ?? ""));
+    this.resources[adopted] ??= resource;
+    return adopted;
+  }
+
+  /** The number by which the core will call `target`. */
+  callback<C extends Call>(target: unknown, serve: Callback<C>["serve"]): number {
+    return this.callbacks.push({ target, serve }) - 1;
+  }
+
+  log(severity: Severity, text: string, resource?: object, streamId = 0, ephemeral = false): void {
+    if (!this.deploys) return print(severity, text);
+    const handle = handleOf(resource);
+    this.native.log(severity, text, handle?.run === this ? handle.id : undefined, streamId, ephemeral);
+    this.expectEvents();
+  }
+
+  /** Keeps the process alive until the core has run out of things to do. Call it after each command. */
+  expectEvents(): void {
+    const { native } = this;
+    this.progress++;
+    this.#keepAlive ??= setInterval(() => this, 2 ** 30);
+    if (this.deploys || this.#pumping) return;
+    // The official mocks answer before any timer fires, and tests rely on that, so the core is waited for.
+    this.#pumping = true;
+    afterMicrotasks(() => {
+      this.#pumping = false;
+      native.catchUp();
+      this.deliver();
+    });
+  }
+
+  protected override endTurn(): void {
+    if (!this.#native) return;
+    this.#native.endTurn();
+    this.expectEvents();
+  }
+
+  /** The outcome of a command. */
+  outcome(ticket: Ticket): Promise<Outcome> {
+    this.expectEvents();
+    return new Promise((resolve) => this.#tickets.set(ticket, resolve));
+  }
+
+  /** The plain value of a command. */
+  async done<T = void>(ticket: Ticket): Promise<T> {
+    const { json, failure } = await this.outcome(ticket);
+    if (failure) throw this.errorOf(failure);
+    return json && JSON.parse(json);
+  }
+
+  /** The same object for the same failure, which reaches every dependent and should be reported once. */
+  errorOf({ message, engineGone }: Failure): Error {
+    let error = this.#errors.get(message);
+    if (!error) {
+      error = Object.assign(new RunError(message), engineGone && { code: UNAVAILABLE });
+      this.#errors.set(message, error);
+    }
+    return error;
+  }
+
+  /** Whether something is in flight, or will be at the end of the turn. */
+  get busy(): boolean {
+    return !this.betweenTurns || this.#native?.busy() === true;
+  }
+
+  /** Resolves when the core next has nothing to do. */
+  async quiet(): Promise<void> {
+    if (this.#native?.busy()) await new Promise<void>((resolve) => this.#quietWaiters.push(resolve));
+  }
+
+  deliver(): void {
+    const { native } = this;
+    for (const event of native.drain()) {
+      try {
+        this.#dispatch(event);
+      } catch (error) {
+        this.report(error);
+      }
+    }
+    const failure = this.supervised && native.failure();
+    if (failure) this.report(this.errorOf(failure));
+    if (native.busy()) return;
+    clearInterval(this.#keepAlive);
+    this.#keepAlive = undefined;
+    for (const resolve of this.#quietWaiters.splice(0)) resolve();
+    this.onProgress?.();
+  }
+
+  #dispatch(event: Event): void {
+    switch (event.kind) {
+      case "Settled":
+        return handleOf(this.resources[event.id])?.settle();
+      case "Done":
+        this.#tickets.get(event.ticket)?.(event.outcome);
+        return void this.#tickets.delete(event.ticket);
+      case "Called":
+        return void this.#answer(event);
+      case "Log":
+        return print(event.severity, event.text);
+    }
+  }
+
+  async #answer({ ticket, callback, call }: Event & { kind: "Called" }): Promise<void> {
+    const { target, serve } = this.callbacks[callback ?? -1] ?? this.backend.mocks ?? ECHO;
+    try {
+      this.native.answer(
+        ticket,
+        call.kind === "Types" ? { kind: "Done" } : await this.enter(() => serve(this, target, call)),
+      );
+    } catch (error: any) {
+      this.native.answer(ticket, { kind: "Failed", message: String(error?.stack ?? error) });
+    }
+    this.expectEvents();
+  }
+}
+
+/** Logs where there is no engine. */
+function print(severity: Severity, text: string): void {
+  if (severity === Severity.Info) console.log(`info: [runtime] ${text}`);
+  else if (severity === Severity.Warning) console.warn(`warning: [runtime] ${text}`);
+  else if (severity === Severity.Error) console.error(`error: [runtime] ${text}`);
+}

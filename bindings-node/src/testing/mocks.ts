@@ -1,0 +1,140 @@
+import type { ComponentResourceOptions, CustomResourceOptions } from "../api/generated-options";
+import { propertiesOf } from "../api/received";
+import type { InvokeTransform, ResourceTransform } from "../api/transforms";
+import { hostOptions } from "../api/wire-options";
+import { read } from "../run/reading";
+import { Run } from "../run/run";
+import { fromEnvironment, plainKeys } from "../run/settings";
+import { Fields } from "../values/encoder";
+import type { Answer, InvokeCall, ResourceCall } from "../values/native";
+
+/** A resource that is registered or read under mocks. */
+export interface MockResourceArgs {
+  /** Its type. */
+  type: string;
+  /** Its name. */
+  name: string;
+  /** Its inputs. Read a secret one with {@link unwrapRpcSecret}. */
+  inputs: any;
+  /** The reference of its provider, or empty for the default one. */
+  provider?: string;
+  /** Whether a provider manages it. */
+  custom?: boolean;
+  /** The id by which it is read or imported, or empty. */
+  id?: string;
+  /** Its own transforms, which are not run. */
+  transforms?: ResourceTransform[];
+  /**
+   * Its options as the engine would get them: after transformations and inheritance, with paths repaired and
+   * components in `dependsOn` expanded. Other resources are given as objects that have only a `urn`.
+   */
+  readonly opts?: CustomResourceOptions & ComponentResourceOptions;
+}
+
+/** What a mocked provider made. */
+export type MockResourceResult = {
+  /** The resource's id. */
+  id: string | undefined;
+  /** Its outputs. */
+  state: Record<string, any>;
+};
+
+/** A function or method that is called under mocks. */
+export interface MockCallArgs {
+  /** Its token. */
+  token: string;
+  /** Its arguments. */
+  inputs: any;
+  /** The reference of its provider, or empty for the default one. */
+  provider?: string;
+}
+
+/** What a mocked function returns. */
+export type MockCallResult = Record<string, any>;
+
+/** Stands in for the engine and every provider, in a unit test. */
+export interface Mocks {
+  /** Answers a function or a method. */
+  call(args: MockCallArgs): MockCallResult | Promise<MockCallResult>;
+  /** Answers for a resource. */
+  newResource(args: MockResourceArgs): MockResourceResult | Promise<MockResourceResult>;
+  /** Hears of each transform for the stack's resources. None is run. */
+  registerTransform?(transform: ResourceTransform): void;
+  /** Hears of each transform for invokes. None is run. */
+  registerInvokeTransform?(transform: InvokeTransform): void;
+}
+
+async function serve(run: Run, mocks: Mocks, call: ResourceCall | InvokeCall): Promise<Answer> {
+  const [inputs, options] = [propertiesOf(call.inputs), JSON.parse(call.options)];
+  const { token } = call;
+  const provider = options.provider ?? "";
+  if (call.kind === "Invoke") {
+    const values = new Fields((await mocks.call({ token, inputs, provider })) ?? {}, "output");
+    return read(run, `the mock of ${token}`, [values], (parts): Answer => ({ kind: "Returned", parts }));
+  }
+  const { name, custom } = call;
+  const transforms = Array.from(call.transforms, (one) => run.callbacks[one].target);
+  const opts = { ...hostOptions(call.options), ...(transforms.length > 0 && { transforms }) };
+  const args = { type: token, name, inputs, provider, custom, id: options.id ?? options.import ?? "" };
+  // Existing tests compare the whole argument, so the additions are not enumerable while they are empty or ours.
+  Object.defineProperty(args, "opts", { value: opts });
+  Object.defineProperty(args, "transforms", { value: transforms, enumerable: transforms.length > 0 });
+  const result = await mocks.newResource(args);
+  if (!result) throw new Error("the mock newResource returned nothing; return { id, state }");
+  const parts = [
+    typeof result.id === "number" ? String(result.id) : result.id,
+    new Fields(result.state ?? {}, "output"),
+  ];
+  return read(run, `the mock of "${name}"`, parts, (parts): Answer => ({ kind: "Mocked", parts }));
+}
+
+/** The run that {@link withMocks} makes. */
+export interface MockOptions {
+  /** The project's name. The default is `project`. */
+  project?: string;
+  /** The stack's name. The default is `stack`. */
+  stack?: string;
+  /** Whether it is a preview. */
+  preview?: boolean;
+  /** The organization's name. */
+  organization?: string;
+  /** Configuration, by `namespace:key`. */
+  config?: Record<string, string>;
+}
+
+/**
+ * Calls `test` in a run of its own that `mocks` answer. Nothing outside `test` sees that run, so such tests can run
+ * side by side.
+ */
+export function withMocks<T>(mocks: Mocks, test: () => T, options: MockOptions = {}): T {
+  const { project = "project", stack = "stack", preview = false, organization, config = {} } = options;
+  const settings = {
+    ...fromEnvironment({}),
+    project,
+    stack,
+    dryRun: preview,
+    organization,
+    config: plainKeys(config),
+  };
+  return new Run({ mocks: { target: mocks, serve } }, settings).enter(test);
+}
+
+/** Starts a new run that `mocks` answer, for all code that has no other. It takes effect at once. */
+export function setMocks(
+  mocks: Mocks,
+  project?: string,
+  stack?: string,
+  preview?: boolean,
+  organization?: string,
+): Promise<void> {
+  const { isDefault, deploys, settings } = Run.current();
+  // The resources that follow would be missing from the deployment, and the engine would delete them.
+  if (deploys || !isDefault)
+    throw new Error("ferrule: setMocks can't take over a run that is under way; call it outside");
+  const names = { project: project || settings.project || "project", stack: stack || settings.stack || "stack" };
+  new Run(
+    { mocks: { target: mocks, serve } },
+    { ...settings, ...names, dryRun: Boolean(preview), organization },
+  ).makeDefault();
+  return Promise.resolve();
+}

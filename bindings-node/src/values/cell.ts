@@ -1,0 +1,212 @@
+// The state behind an output: one slot that settles once. It costs no promise until someone asks for one.
+//
+// A program builds its whole graph of cells before the first one settles, and the collector copies all of it. So what
+// waits for a cell is one small object, and the frequent steps are plain functions with an argument, not closures.
+
+import { soon } from "./clock";
+
+/** Resources, which this layer only carries along. */
+export type Resources = readonly object[];
+
+/** What an output settles to. An unknown result may still hold its known parts, with markers for the rest. */
+export interface Result {
+  readonly value: any;
+  readonly known: boolean;
+  readonly secret: boolean;
+  readonly deps: Resources;
+}
+
+export const NO_RESOURCES: Resources = Object.freeze([]);
+
+/** A known result that is no secret and comes from no resource. */
+export function plainResult(value: unknown): Result {
+  return { value, known: true, secret: false, deps: NO_RESOURCES };
+}
+
+/** The resources of both lists, each once. */
+export function joined(first: Resources, second: Resources): Resources {
+  if (second.length === 0 || first === second) return first;
+  return first.length === 0 ? second : [...new Set([...first, ...second])];
+}
+
+/** The same for any number of lists, in linear time. */
+export function allJoined(lists: readonly Resources[]): Resources {
+  let only = NO_RESOURCES;
+  for (let index = 0; index < lists.length; index++) {
+    const list = lists[index];
+    if (only.length === 0) only = list;
+    else if (list.length > 0 && list !== only) return [...new Set(lists.flat())];
+  }
+  return only;
+}
+
+/** The run that answers for a cell. */
+export interface Owner {
+  /** Fails the run with `error`, unless something has taken it on by the time that the program has yielded. */
+  reportUnless(handled: () => boolean, error: unknown): void;
+}
+
+/** A call that waits for `source`. With a `target` it is a step of that cell, and otherwise a listener. */
+interface Job {
+  readonly source: Cell;
+  readonly target: Cell | undefined;
+  readonly call: (subject: any, argument?: any) => void;
+  readonly argument: unknown;
+  /** How many microtasks after the source's settling it runs. */
+  ticks: number;
+  next: Job | undefined;
+  /** The target's step before this one. */
+  readonly earlier: Job | undefined;
+}
+
+/** Each job gets a microtask of its own. What a callback reads depends on its place among the program's promises. */
+function schedule(job: Job): void {
+  soon(function run() {
+    const { source, target, call, argument } = job;
+    if (--job.ticks > 0) return soon(run);
+    if (!target) return call(source);
+    try {
+      call(source.take(), argument);
+    } catch (error) {
+      target.fail(error);
+    }
+  });
+}
+
+class Failure {
+  handled = false;
+
+  constructor(readonly error: unknown) {}
+}
+
+export class Cell {
+  /** The microtasks by which its official twin would be behind it now. Callbacks keep the official pace. */
+  lead = 0;
+  // Private fields keep secrets away from anything that prints objects.
+  readonly #owner: Owner | undefined;
+  #outcome?: Result | Failure;
+  #first?: Job;
+  #last?: Job;
+  #latestStep?: Job;
+
+  /**
+   * @param owner Hears of its failure. A cell without one passes that on to whoever reads it, and to nobody else.
+   * @param sources The resources that the value is known to come from before it settles.
+   */
+  constructor(
+    owner: Owner | undefined,
+    readonly sources = NO_RESOURCES,
+  ) {
+    this.#owner = owner;
+  }
+
+  static of(value: unknown, known = true, secret = false, deps = NO_RESOURCES): Cell {
+    const cell = new Cell(undefined, deps);
+    cell.#outcome = { value, known, secret, deps };
+    return cell;
+  }
+
+  /** Called whenever someone needs a result that isn't there. A lazy cell fetches it now. */
+  protected demand(): void {}
+
+  get settled(): boolean {
+    if (this.#outcome === undefined) this.demand();
+    return this.#outcome !== undefined;
+  }
+
+  /** The result of a settled cell. Throws its failure, which is then the caller's to pass on. */
+  take(): Result {
+    const outcome = this.#outcome as Result | Failure;
+    if (!(outcome instanceof Failure)) return outcome;
+    outcome.handled = true;
+    throw outcome.error;
+  }
+
+  /** Calls `listener` after the cell has settled, and never before the caller has yielded. */
+  listen(listener: (cell: Cell) => void): void {
+    this.#add(undefined, listener, undefined, 1);
+  }
+
+  /** A promise of the result. Catching its rejection doesn't make the failure handled: only `recover` does. */
+  promise(): Promise<Result> {
+    return new Promise((resolve, reject) =>
+      this.listen(() => (this.#outcome instanceof Failure ? reject(this.#outcome.error) : resolve(this.take()))),
+    );
+  }
+
+  /** Calls `step` with the result of `source`, and with `argument`. A failure of either becomes this cell's. */
+  after<A = undefined>(source: Cell, step: (result: Result, argument: A) => void, argument?: A, ticks = 1): this {
+    this.#latestStep = source.#add(this, step, argument, ticks);
+    return this;
+  }
+
+  /** The same for a promise. */
+  afterPromise<T>(source: PromiseLike<T>, step: (value: T) => void): this {
+    Promise.resolve(source)
+      .then(step)
+      .catch((error) => this.fail(error));
+    return this;
+  }
+
+  /** Calls `step` once `source` has a result or a failure, which is then the step's to take. */
+  whatever(source: Cell, step: () => void): this {
+    this.#latestStep = source.#add(undefined, step, undefined, 1);
+    return this;
+  }
+
+  settle(outcome: Result | Failure): void {
+    this.#outcome = outcome;
+    for (let job = this.#first; job; job = job.next) schedule(job);
+    this.#first = this.#last = this.#latestStep = undefined;
+    this.lead = 0;
+  }
+
+  /** A cell that fails again keeps its first error. Unless that is handled, the later ones are reported too. */
+  fail(error: unknown): void {
+    const failure = this.#outcome instanceof Failure ? this.#outcome : new Failure(error);
+    this.settle(failure);
+    this.#owner?.reportUnless(() => failure.handled, error);
+  }
+
+  /** The open cells that this one waits for at bottom, which wait for no other. It may be one of them itself. */
+  causes(): Cell[] {
+    const [open, causes] = [new Set<Cell>([this]), [] as Cell[]];
+    for (const cell of open) {
+      let waits = false;
+      for (let job = cell.#latestStep; job; job = job.earlier) {
+        if (job.source.#outcome === undefined) waits = Boolean(open.add(job.source));
+      }
+      if (!waits) causes.push(cell);
+    }
+    return causes;
+  }
+
+  #add(target: Cell | undefined, call: Job["call"], argument: unknown, ticks: number): Job {
+    const earlier = target && target.#latestStep;
+    const job: Job = { source: this, target, call, argument, ticks, next: undefined, earlier };
+    if (this.settled) schedule(job);
+    else this.#last = this.#last ? (this.#last.next = job) : (this.#first = job);
+    return job;
+  }
+}
+
+/** A cell that waits to be told which one it stands for. */
+export class Deferred extends Cell {
+  #resolver?: WeakRef<object>;
+
+  /** Makes the one function that can tell it. */
+  resolver<T>(sourceOf: (given: T) => Cell): (given: T) => void {
+    const resolve = (given: T) => {
+      if (!this.#resolver) throw new Error("A deferred output takes one source, and this one has its own already");
+      this.after(sourceOf(given), (from) => this.settle(from.known ? from : { ...from, value: undefined }));
+      this.#resolver = undefined;
+    };
+    this.#resolver = new WeakRef(resolve);
+    return resolve;
+  }
+
+  /** Whether that function was collected without having been called. */
+  get abandoned(): boolean {
+    return this.#resolver !== undefined && this.#resolver.deref() === undefined;
+  }
+}

@@ -1,0 +1,20 @@
+/** Ends the run with its message alone, without a stack trace. */
+export class RunError extends Error {
+  /** @internal */
+  readonly __pulumiRunError = true;
+
+  /** Whether `obj` is a `RunError`. */
+  static isInstance(obj: any): obj is RunError {
+    return obj?.__pulumiRunError === true;
+  }
+}
+
+/** @internal The gRPC status of a call to an engine that is gone. */
+export const UNAVAILABLE = 14;
+const CANCELLED = 1;
+
+/** Whether an error means that the engine has stopped or can't be reached. */
+export function isGrpcError(err: Error): boolean {
+  const { code } = err as { code?: unknown };
+  return code === UNAVAILABLE || code === CANCELLED;
+}

@@ -1,0 +1,3 @@
+import { vi } from "vitest";
+
+vi.useFakeTimers({ toFake: ["nextTick", "setImmediate", "setInterval", "clearInterval", "setTimeout"] });
