@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Runtime;
-use super::resources::{Identity, Position, ResourceKind};
+use super::resources::{Identity, Position, Record, ResourceKind};
 use super::shared::Shared;
 use crate::checks::{self, Author, Lifecycle, Origin, Rule, Schema, Subject, Warning};
 use crate::dialect::Dialect;
@@ -42,6 +42,15 @@ impl Lifecycles {
         let ancestors =
             std::iter::successors(identity.ruled_by.as_deref(), |ancestor| ancestor.ruled_by.as_deref());
         ancestors.flat_map(|ancestor| ancestor.descendants.iter().rev()).chain(self.stack_rules.iter().rev())
+    }
+}
+
+impl Record {
+    /// The warning for a component's lifecycle options, once every child so far has turned out not to have them.
+    pub(super) fn unreached(&mut self, dialect: &Dialect) -> Option<Warning> {
+        self.left_to_children = true;
+        let idle = self.idle_options.take_if(|_| self.unseen_children == 0)?;
+        Some(idle.reaches_no_child(self.identity.kind == ResourceKind::Remote, dialect))
     }
 }
 
@@ -115,23 +124,30 @@ impl Shared {
         schema: Option<&dyn Schema>,
     ) -> Result<Vec<Warning>> {
         let (dialect, custom) = (&self.settings.dialect, identity.kind == ResourceKind::Custom);
-        let (edits, rules) = {
-            let state = &mut *self.lock();
-            if let Some(parent) = identity.parent {
-                state.resources.get(parent)?.idle_options.take_if(|idle| idle.is_part_of(options));
-            }
-            if !custom {
-                state.resources.get(id)?.idle_options = Lifecycle::of(options).map(Box::new);
-                options.ignore_all_except.clear();
-            }
-            let lifecycles = &mut state.lifecycles;
-            lifecycles.transform_owners.extend(options.transforms.iter().map(|function| (*function, id)));
-            let rules = self
-                .ledger
-                .matching(lifecycles.rules_above(identity).filter(|_| custom), &identity.type_token);
-            (lifecycles.edits.remove(&id).unwrap_or_default(), rules)
-        };
         let mut warnings = checks::check_rules(&identity.descendants, dialect);
+        let (edits, rules) =
+            {
+                let state = &mut *self.lock();
+                if let Some(parent) = identity.parent {
+                    let parent = state.resources.get(parent)?;
+                    parent.unseen_children -= 1;
+                    parent.idle_options.take_if(|idle| idle.is_part_of(options));
+                    let idle = parent.left_to_children.then(|| parent.unreached(dialect)).flatten();
+                    warnings.extend(idle.map(|idle| {
+                        Warning::new(format!("on its parent, {}, {}", parent.identity, idle.text))
+                    }));
+                }
+                if !custom {
+                    state.resources.get(id)?.idle_options = Lifecycle::of(options).map(Box::new);
+                    options.ignore_all_except.clear();
+                }
+                let lifecycles = &mut state.lifecycles;
+                lifecycles.transform_owners.extend(options.transforms.iter().map(|function| (*function, id)));
+                let rules = self
+                    .ledger
+                    .matching(lifecycles.rules_above(identity).filter(|_| custom), &identity.type_token);
+                (lifecycles.edits.remove(&id).unwrap_or_default(), rules)
+            };
         if identity.kind == ResourceKind::Component {
             checks::repair_paths(options);
             return Ok(warnings);

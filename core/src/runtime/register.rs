@@ -170,9 +170,7 @@ impl Pending {
             && shared.lock().resources.get(self.id)?.idle_options.is_some()
         {
             shared.turn_ended(identity.turn).await;
-            let idle = shared.lock().resources.get(self.id)?.idle_options.take();
-            let remote = identity.kind == ResourceKind::Remote;
-            warnings.splice(..0, idle.map(|options| options.reaches_no_child(remote, links.dialect())));
+            warnings.splice(..0, shared.lock().resources.get(self.id)?.unreached(links.dialect()));
         }
         shared.warn(identity, identity.position.as_ref(), warnings).await
     }

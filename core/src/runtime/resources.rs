@@ -164,6 +164,10 @@ pub(super) struct Record {
     pub deleted_first: bool,
     /// A component's lifecycle options, until a child turns out to have been given them.
     pub idle_options: Option<Box<Lifecycle>>,
+    /// How many of its declared children haven't shown their options yet.
+    pub unseen_children: u32,
+    /// Whether it was sent while there were some, which leaves `idle_options` for the last of them to report.
+    pub left_to_children: bool,
     pub parked: Option<Box<Parked>>,
     pub waiters: Waiters,
     pub outcome: Option<Result<Arc<Registered>>>,
@@ -236,7 +240,11 @@ impl Resources {
         identity.descendants = parse_rules(declared.descendants, identity.position.as_ref(), dialect)
             .map_err(|error| error.within(&identity))?;
         match parent {
-            Some(parent) => self.get(parent)?.children.push(id),
+            Some(parent) => {
+                let parent = self.get(parent)?;
+                parent.children.push(id);
+                parent.unseen_children += 1;
+            }
             None if identity.type_token == urn::STACK_TYPE => self.root = Some(id),
             None => {}
         }

@@ -1,6 +1,7 @@
 use ferrule_core::ErrorKind;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::input::{Input, Loss};
+use ferrule_core::runtime::Answer;
 use serde_json::json;
 
 use crate::harness::*;
@@ -42,6 +43,22 @@ fn options_on_a_component_warn_unless_it_hands_them_down() {
         program.add(under(top, thing("child")), vec![], if hands_down { options } else { vec![] });
         program.finish().unwrap();
         assert_eq!(program.logs().len(), usize::from(!hands_down));
+    }
+}
+
+#[test]
+fn a_component_is_not_judged_before_a_slow_child_has_shown_its_options() {
+    for hands_down in [false, true] {
+        let program = Program::new(Dialect::NODE);
+        let options = fields(json!({"ignoreChanges": ["tags"]}));
+        let top = program.add(group("top"), vec![], options.clone());
+        let slow = program.runtime.declare(under(top, thing("slow"))).unwrap();
+        program.wait(program.runtime.register_outputs(top, vec![]).unwrap(), |_| Answer::Done).unwrap();
+        program.send(slow, vec![], if hands_down { options } else { vec![] });
+        program.finish().unwrap();
+        let logs = program.logs();
+        assert_eq!(logs.len(), usize::from(!hands_down));
+        assert!(logs.iter().all(|log| log.contains("on its parent, resource \"top\"")), "{logs:?}");
     }
 }
 
