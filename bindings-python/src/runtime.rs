@@ -136,6 +136,11 @@ impl Runtime {
             .map_err(raise)
     }
 
+    fn await_dependencies(&self, id: u32, options: Encoded<'_>) -> PyResult<Option<u32>> {
+        let issued = self.0.await_dependencies(ResourceId(id), options.get("depends_on"));
+        issued.transpose().map(ticket).transpose()
+    }
+
     fn register_outputs(&self, id: u32, mut outputs: Encoded<'_>) -> PyResult<u32> {
         ticket(self.0.register_outputs(ResourceId(id), outputs.take()))
     }

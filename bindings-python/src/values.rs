@@ -1,77 +1,73 @@
 //! Named values on their way from Python to the core.
 
-use ferrule_core::input::{Budget, Fields, Input};
+use ferrule_core::input::{Fields, Input};
 use pyo3::prelude::*;
 
 use crate::plan::Plan;
-use crate::walk::{Keys, Walk, entries};
+use crate::walk::{Keys, Place, Progress, Walk};
 
 /// Values that are ready to be taken.
 pub type Encoded<'py> = PyRefMut<'py, Values>;
 
-/// The entries of a mapping, encoded in order. An entry is read only when those before it have settled.
+/// The entries of one mapping after another, encoded in order.
 #[pyclass(module = "ferrule._native")]
 pub struct Values {
-    /// The entries still to be read, the next one last.
-    left: Vec<(Py<PyAny>, Py<PyAny>)>,
+    /// The mapping that is being read.
+    mapping: Option<Py<PyAny>>,
+    progress: Progress,
     done: Fields,
-    budget: Budget,
     pub plan: Option<&'static Plan>,
     translate: Option<Py<PyAny>>,
-    in_options: bool,
-    /// Whether a resource was among the values.
     #[pyo3(get)]
-    met_resource: bool,
+    in_options: bool,
+    awaits_resources: bool,
 }
 
 #[pymethods]
 impl Values {
     #[new]
-    #[pyo3(signature = (mapping, input_type = None, translate = None, in_options = false))]
+    #[pyo3(signature = (mapping, input_type = None, translate = None, in_options = false, awaits_resources = false))]
     fn new(
-        mapping: &Bound<'_, PyAny>,
+        mapping: Py<PyAny>,
         input_type: Option<&Bound<'_, PyAny>>,
         translate: Option<Py<PyAny>>,
         in_options: bool,
+        awaits_resources: bool,
     ) -> PyResult<Self> {
-        let set = entries(mapping)?.into_iter().rev().filter(|(_, value)| !value.is_none());
-        let left = Vec::from_iter(set.map(|(key, value)| (key.unbind(), value.unbind())));
-        Ok(Self {
-            done: Fields::with_capacity(left.len()),
-            left,
-            budget: Budget::default(),
-            plan: input_type.map(Plan::of).transpose()?.flatten(),
-            translate,
-            in_options,
-            met_resource: false,
-        })
+        let plan = input_type.map(Plan::of).transpose()?.flatten();
+        let (progress, done) = Default::default();
+        Ok(Self { mapping: Some(mapping), progress, done, plan, translate, in_options, awaits_resources })
+    }
+
+    /// Takes over what `earlier` has encoded.
+    fn absorb(&mut self, earlier: &mut Self) {
+        self.done.append(&mut earlier.done);
+    }
+
+    /// Whether a resource was among the values.
+    #[getter]
+    fn met_resource(&self) -> bool {
+        self.progress.met_resource
     }
 
     /// The key of the entry that is being waited for.
     #[getter]
     fn next_key(&self, py: Python<'_>) -> Option<Py<PyAny>> {
-        self.left.last().map(|(key, _)| key.clone_ref(py))
+        let Some(Place::Mapping { entries, at, .. }) = self.progress.places.last() else { return None };
+        entries.get(*at).map(|(key, _)| key.clone_ref(py))
     }
 
-    /// Encodes as far as it can, and returns the cells that the next entry waits for. None means that it is done.
-    fn advance<'py>(&mut self, job: &Bound<'py, PyAny>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let py = job.py();
-        let keys = self.plan.map_or(Keys::Untyped, Keys::Properties);
-        while let Some((key, value)) = self.left.last() {
-            let mut budget = self.budget.clone();
-            let mut walk = Walk::new(job, &mut budget)?;
-            walk.translate = self.translate.as_ref().map(|translate| translate.bind(py).clone());
-            walk.in_options = self.in_options;
-            let entry = walk.entry(key.bind(py), value.bind(py), keys)?;
-            if !walk.unsettled.is_empty() {
-                return Ok(walk.unsettled);
-            }
-            self.met_resource |= walk.met_resource;
-            self.done.push(entry.unwrap_or_else(|refused| (key.to_string(), refused)));
-            self.budget = budget;
-            self.left.pop();
+    /// Encodes as far as it can, and returns the cell that it has to wait for. None means that it is done.
+    fn advance<'py>(&mut self, job: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        let (py, Some(mapping)) = (job.py(), &self.mapping) else { return Ok(None) };
+        let mut walk = Walk::new(job, &mut self.progress);
+        walk.translate = self.translate.as_ref().map(|translate| translate.bind(py).clone());
+        (walk.in_options, walk.awaits_resources) = (self.in_options, self.awaits_resources);
+        let fields = walk.outermost(mapping.bind(py), self.plan.map_or(Keys::Untyped, Keys::Properties))?;
+        if walk.stopped.is_none() {
+            (self.mapping, self.done) = (None, fields);
         }
-        Ok(Vec::new())
+        Ok(walk.stopped)
     }
 }
 
@@ -79,6 +75,11 @@ impl Values {
     /// Hands over what was encoded.
     pub fn take(&mut self) -> Fields {
         std::mem::take(&mut self.done)
+    }
+
+    /// A copy of one entry.
+    pub fn get(&self, name: &str) -> Input {
+        self.done.iter().find(|(key, _)| key == name).map(|(_, input)| input.clone()).unwrap_or_default()
     }
 
     /// Takes one entry out.

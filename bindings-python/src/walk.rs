@@ -1,9 +1,12 @@
 //! The one walk over a program's values, which turns them into the core's [`Input`] trees.
+//!
+//! Like the official SDK's, it reads each part once and in order. At a part that has yet to settle it stops, and later
+//! goes on from there: a change to what it has passed is not seen, and a change to what lies ahead is.
 
 use ferrule_core::input::{Budget, Fields, Input, Loss, Output, Refusal, ResourceId};
 use pyo3::intern;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString, PyTuple};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyIterator, PyList, PySet, PyString, PyTuple};
 
 use crate::kinds::Sent;
 use crate::plan::{Class, Hint, Plan, Shape};
@@ -22,18 +25,37 @@ pub enum Keys<'a> {
     Properties(&'a Plan),
 }
 
-/// One pass over some values. What it built is good only if nothing is left in `unsettled`.
+type Entries = Vec<(Py<PyAny>, Py<PyAny>)>;
+
+/// How far a walk had come in one container when it stopped.
+pub enum Place {
+    List { items: Vec<Input>, current: Py<PyAny>, rest: Py<PyIterator> },
+    Mapping { fields: Fields, entries: Entries, at: usize },
+}
+
+/// What a walk keeps while it waits.
+#[derive(Default)]
+pub struct Progress {
+    budget: Budget,
+    /// The containers around the part that it waits for, the outermost last.
+    pub places: Vec<Place>,
+    /// Whether a resource was among the values.
+    pub met_resource: bool,
+}
+
+/// One stretch of a walk. What it returns is good only if it has not `stopped`.
 pub struct Walk<'a, 'py> {
     /// The Python side's `Job`: it adopts awaitables, and resources of earlier runs.
     job: &'a Object<'py>,
-    run: Object<'py>,
-    budget: &'a mut Budget,
+    progress: &'a mut Progress,
     /// A resource's own `translate_input_property`.
     pub translate: Option<Object<'py>>,
     /// Whether aliases and their kin are allowed.
     pub in_options: bool,
-    pub unsettled: Vec<Object<'py>>,
-    pub met_resource: bool,
+    /// Whether it also stops at a resource that has yet to be registered.
+    pub awaits_resources: bool,
+    /// The cell that it has stopped at.
+    pub stopped: Option<Object<'py>>,
 }
 
 fn unsupported(what: impl Into<Box<str>>) -> Input {
@@ -50,35 +72,38 @@ fn attributes<'py>(value: &Object<'py>) -> PyResult<Bound<'py, PyDict>> {
 }
 
 /// A snapshot of a mapping's entries, since a getter or a translation may change it during the walk.
-pub fn entries<'py>(mapping: &Object<'py>) -> PyResult<Vec<(Object<'py>, Object<'py>)>> {
+fn entries(mapping: &Object<'_>) -> PyResult<Entries> {
     match mapping.cast_exact::<PyDict>() {
-        Ok(dict) => Ok(dict.iter().collect()),
+        Ok(dict) => Ok(dict.iter().map(|(key, value)| (key.unbind(), value.unbind())).collect()),
         Err(_) => mapping
             .try_iter()?
-            .map(|key| key.and_then(|key| Ok((key.clone(), mapping.get_item(key)?))))
+            .map(|key| key.and_then(|key| Ok((key.clone().unbind(), mapping.get_item(key)?.unbind()))))
             .collect(),
     }
 }
 
+/// The entries that a mapping has gained.
+fn newcomers(mapping: &Object<'_>, seen: &Entries) -> PyResult<Entries> {
+    let seen = PySet::new(mapping.py(), seen.iter().map(|(key, _)| key))?;
+    Ok(entries(mapping)?.into_iter().filter(|(key, _)| !seen.contains(key).unwrap_or(true)).collect())
+}
+
 impl<'a, 'py> Walk<'a, 'py> {
-    pub fn new(job: &'a Object<'py>, budget: &'a mut Budget) -> PyResult<Self> {
-        let run = job.getattr(intern!(job.py(), "run"))?;
-        Ok(Self {
-            job,
-            run,
-            budget,
-            translate: None,
-            in_options: false,
-            unsettled: Vec::new(),
-            met_resource: false,
-        })
+    pub fn new(job: &'a Object<'py>, progress: &'a mut Progress) -> Self {
+        Self { job, progress, translate: None, in_options: false, awaits_resources: false, stopped: None }
     }
 
-    pub fn value(&mut self, value: &Object<'py>, hint: Option<&Hint>) -> PyResult<Input> {
+    /// The entries of the outermost mapping. `None` leaves one out, and a refusal takes the place of its own entry.
+    pub fn outermost(&mut self, mapping: &Object<'py>, keys: Keys) -> PyResult<Fields> {
+        let fields = self.fields(Some(mapping), || entries(mapping), keys, true)?;
+        Ok(if let Input::Map(fields) = fields { fields } else { Fields::new() })
+    }
+
+    fn value(&mut self, value: &Object<'py>, hint: Option<&Hint>) -> PyResult<Input> {
         if let Ok(text) = value.cast_exact::<PyString>() {
             return Ok(self.text(text));
         }
-        if let Err(refusal) = self.budget.spend(0) {
+        if let Err(refusal) = self.spend(0) {
             return Ok(Input::Refused(refusal));
         }
         if value.is_none() {
@@ -125,7 +150,7 @@ impl<'a, 'py> Walk<'a, 'py> {
     }
 
     /// One entry of a mapping, or a refusal of its key.
-    pub fn entry(
+    fn entry(
         &mut self,
         key: &Object<'py>,
         value: &Object<'py>,
@@ -149,10 +174,15 @@ impl<'a, 'py> Walk<'a, 'py> {
                 plan.find(name).map_or((name, None), |field| (&field.wire_name, Some(&field.hint)))
             }
         };
-        if let Err(refusal) = self.budget.spend(name.len()) {
+        if let Err(refusal) = self.spend(name.len()) {
             return Ok(Err(Input::Refused(refusal)));
         }
         Ok(Ok((name.to_owned(), self.value(value, hint)?)))
+    }
+
+    /// The way back to where the walk had stopped is paid for already.
+    fn spend(&mut self, bytes: usize) -> Result<(), Refusal> {
+        if self.progress.places.is_empty() { self.progress.budget.spend(bytes) } else { Ok(()) }
     }
 
     fn inside(
@@ -160,17 +190,17 @@ impl<'a, 'py> Walk<'a, 'py> {
         container: &Object<'py>,
         walk: impl FnOnce(&mut Self) -> PyResult<Input>,
     ) -> PyResult<Input> {
-        if let Err(refusal) = self.budget.enter(container.as_ptr() as usize) {
+        if let Err(refusal) = self.progress.budget.enter(container.as_ptr() as usize) {
             return Ok(Input::Refused(refusal));
         }
         let input = walk(self);
-        self.budget.leave();
+        self.progress.budget.leave();
         input
     }
 
     fn text(&mut self, text: &Bound<'py, PyString>) -> Input {
         let Ok(text) = text.to_str() else { return unsupported("str with a lone surrogate") };
-        self.budget.spend(text.len()).map_or_else(Input::Refused, |()| text.into())
+        self.progress.budget.spend(text.len()).map_or_else(Input::Refused, |()| text.into())
     }
 
     fn list(&mut self, list: &Object<'py>, hint: Option<&Hint>) -> PyResult<Input> {
@@ -179,9 +209,20 @@ impl<'a, 'py> Walk<'a, 'py> {
             Some(Shape::List(item)) => Some(&**item),
             Some(_) => return Ok(unsupported(format!("{}, where no list is expected", type_name(list)?))),
         };
-        let mut items = Vec::new();
-        for item in list.try_iter()? {
-            items.push(self.value(&item?, item_hint)?);
+        let py = list.py();
+        let (mut items, mut current, mut rest) = match self.progress.places.pop() {
+            Some(Place::List { items, current, rest }) => {
+                (items, Some(current.into_bound(py)), rest.into_bound(py))
+            }
+            _ => (Vec::new(), None, list.try_iter()?),
+        };
+        while let Some(item) = current.take().map(Ok).or_else(|| rest.next()).transpose()? {
+            let input = self.value(&item, item_hint)?;
+            if self.stopped.is_some() {
+                self.progress.places.push(Place::List { items, current: item.unbind(), rest: rest.unbind() });
+                return Ok(Input::Unknown);
+            }
+            items.push(input);
             if matches!(items.last(), Some(Input::Refused(_))) {
                 break;
             }
@@ -204,41 +245,74 @@ impl<'a, 'py> Walk<'a, 'py> {
             Shape::Object(plan) => Keys::Properties(plan),
             _ => Keys::Verbatim(None),
         };
-        self.fields(entries(mapping)?, keys)
+        self.fields(Some(mapping), || entries(mapping), keys, false)
     }
 
-    fn fields(&mut self, entries: Vec<(Object<'py>, Object<'py>)>, keys: Keys) -> PyResult<Input> {
-        let mut fields = Fields::with_capacity(entries.len());
-        for (key, value) in entries {
-            match self.entry(&key, &value, keys)? {
-                Ok(field) => fields.push(field),
-                Err(refused) => return Ok(refused),
+    /// Walks the entries that `read` gives. After a stop, those ahead are taken afresh from `live`.
+    fn fields(
+        &mut self,
+        live: Option<&Object<'py>>,
+        read: impl FnOnce() -> PyResult<Entries>,
+        keys: Keys,
+        outermost: bool,
+    ) -> PyResult<Input> {
+        let py = self.job.py();
+        let (mut fields, mut entries, first, live) = match self.progress.places.pop() {
+            Some(Place::Mapping { fields, entries, at }) => (fields, entries, at, live),
+            _ => read().map(|entries| (Fields::with_capacity(entries.len()), entries, 0, None))?,
+        };
+        let mut at = first;
+        while let Some((key, value)) = entries.get_mut(at) {
+            let key = key.bind(py);
+            let look_up = |live: &Object<'py>| live.contains(key)?.then(|| live.get_item(key)).transpose();
+            let now = live.filter(|_| at > first).map(look_up);
+            let is_gone = matches!(now, Some(Ok(None)));
+            if let Some(now) = now.transpose()?.flatten() {
+                *value = now.unbind();
+            }
+            if !(is_gone || outermost && value.is_none(py)) {
+                match self.entry(key, value.bind(py), keys)? {
+                    _ if self.stopped.is_some() => {
+                        self.progress.places.push(Place::Mapping { fields, entries, at });
+                        return Ok(Input::Unknown);
+                    }
+                    Ok(field) => fields.push(field),
+                    Err(refused) if outermost => fields.push((key.to_string(), refused)),
+                    Err(refused) => return Ok(refused),
+                }
+            }
+            at += 1;
+            if let Some(live) = live.filter(|_| at == entries.len()) {
+                entries.extend(newcomers(live, &entries)?);
             }
         }
         Ok(Input::Map(fields))
     }
 
     fn object(&mut self, object: &Object<'py>, plan: &Plan) -> PyResult<Input> {
-        let mut present = Vec::new();
-        for (key, value) in attributes(object)? {
-            let field = plan.named(key.extract()?).filter(|field| field.reader.is_none());
-            present.extend(field.map(|field| (field, value)));
-        }
-        for field in &plan.fields {
-            if let Some(reader) = &field.reader {
-                present.push((field, reader.bind(object.py()).call1((object,))?));
+        let py = object.py();
+        let read = || {
+            let mut present = Entries::new();
+            for (key, value) in attributes(object)? {
+                if !value.is_none() && plan.named(key.extract()?).is_some_and(|field| field.reader.is_none())
+                {
+                    present.push((key.unbind(), value.unbind()));
+                }
             }
-        }
-        let set = present.into_iter().filter(|(_, value)| !value.is_none());
-        let fields =
-            set.map(|(field, value)| Ok((field.wire_name.clone(), self.value(&value, Some(&field.hint))?)));
-        fields.collect::<PyResult<_>>().map(Input::Map)
+            for field in &plan.fields {
+                let value = field.reader.as_ref().map(|reader| reader.call1(py, (object,))).transpose()?;
+                let value = value.filter(|value| !value.is_none(py));
+                present
+                    .extend(value.map(|value| (PyString::new(py, &field.name).into_any().unbind(), value)));
+            }
+            Ok(present)
+        };
+        self.fields(None, read, Keys::Properties(plan), false)
     }
 
     fn record(&mut self, record: &Object<'py>) -> PyResult<Input> {
-        let given =
-            attributes(record)?.iter().filter(|(_, value)| !value.is(record.py().Ellipsis())).collect();
-        self.fields(given, Keys::Verbatim(None))
+        let read = || entries(&record.call_method0("_given")?);
+        self.fields(None, read, Keys::Verbatim(None), false)
     }
 
     fn file(
@@ -262,25 +336,30 @@ impl<'a, 'py> Walk<'a, 'py> {
                 type_name(resource)?
             )));
         };
-        self.met_resource |= !self.in_options;
+        if self.awaits_resources {
+            let py = resource.py();
+            self.stopped = node.call_method0(intern!(py, "unregistered"))?.extract()?;
+        }
+        self.progress.met_resource |= !self.in_options;
         self.id(&node).map(Input::Resource)
     }
 
     fn id(&self, node: &Object<'py>) -> PyResult<ResourceId> {
         let py = node.py();
-        let id = if node.getattr(intern!(py, "run"))?.is(&self.run) {
+        let run = self.job.getattr(intern!(py, "run"))?;
+        let id = if node.getattr(intern!(py, "run"))?.is(&run) {
             node.getattr(intern!(py, "id"))?
         } else {
-            node.call_method1("id_in", (&self.run,))?
+            node.call_method1("id_in", (run,))?
         };
         id.extract().map(ResourceId)
     }
 
-    /// A cell's data. One that has failed raises its error, and one that has yet to settle is noted.
+    /// A cell's data. One that has failed raises its error, and one that has yet to settle stops the walk.
     fn data(&mut self, cell: &Object<'py>) -> PyResult<Option<Bound<'py, PyTuple>>> {
         let state = cell.call_method0(intern!(cell.py(), "_poll"))?;
         if state.is_none() {
-            self.unsettled.push(cell.clone());
+            self.stopped = Some(cell.clone());
             return Ok(None);
         }
         state.cast_into().map(Some).map_err(|failure| PyErr::from_value(failure.into_inner()))

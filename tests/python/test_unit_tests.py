@@ -45,3 +45,16 @@ def test_secrets_stay_out_of_whatever_is_printed():
 
 def test_runs_share_nothing():
     run_suite("run_tests.py", "ferrule")
+
+
+def test_what_only_a_newer_sdk_has_is_named():
+    run_suite("newer_tests.py", "ferrule")
+
+
+def test_a_suite_that_imports_ferrule_first_can_use_the_automation_api(tmp_path):
+    (tmp_path / "conftest.py").write_text("import ferrule\n")
+    test = "from pulumi import automation\n\ndef test_it():\n    assert automation.ConfigValue('a').value\n"
+    (tmp_path / "test_driver.py").write_text(test)
+    subprocess.run(
+        [sys.executable, "-m", "pytest", "-q"], cwd=tmp_path, env=environment("ferrule"), check=True
+    )

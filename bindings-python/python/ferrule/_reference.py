@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from importlib.machinery import PathFinder
 from types import FunctionType
 from typing import Any, TypeVar
@@ -43,6 +43,21 @@ def is_newer() -> bool:
 def lacking(what: str) -> str:
     """Says that Ferrule doesn't have ``what``, with both versions and the way back."""
     return _lacking(what, version())
+
+
+def attributes(holder: Any, known: Set[str], say: Callable[[str], str] | None = None) -> dict[str, Any]:
+    """Returns the ``known`` attributes of some options, and refuses any other, which may be a newer SDK's.
+
+    Private ones are the program's own, and so are a subclass's as long as Ferrule knows the installed SDK.
+    """
+    found, cls = vars(holder), type(holder)
+    if found.keys() <= known:
+        return found
+    for name in sorted(found.keys() - known):
+        is_own = name.startswith("_") or not (cls.__module__.startswith("ferrule.") or is_newer())
+        if found[name] is not None and not is_own:
+            raise TypeError(say(name) if say else lacking(f"`{cls.__name__}.{name}`"))
+    return {name: value for name, value in found.items() if name in known}
 
 
 def versioned(subject: T) -> T:

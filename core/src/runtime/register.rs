@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Runtime;
-use super::events::Ticket;
+use super::events::{Resolved, Ticket};
 use super::exchange::{Exchange, encode, fetch};
 use super::gateway::Lane;
 use super::links::Links;
@@ -13,8 +13,8 @@ use super::resources::{Identity, ResourceKind};
 use super::shared::Shared;
 use crate::checks::{self, Schema, Warning, kubernetes};
 use crate::feature::Feature;
-use crate::input::{Fields, ResourceId};
-use crate::options::ResourceOptions;
+use crate::input::{Fields, Input, ResourceId};
+use crate::options::{ResourceOptions, spelled};
 use crate::wire::{Context, proto};
 use crate::{Error, ErrorKind, Result};
 
@@ -63,6 +63,26 @@ impl Runtime {
             .inspect_err(|error| shared.lock().settle(id, Err(error.clone())))?;
         shared.spawn(pending.run(shared.clone()), move |state, outcome| state.settle(id, outcome));
         Ok(())
+    }
+
+    /// Waits for all that a resource's option `depends_on` stands for, since the official SDKs read the inputs only
+    /// after that. There is no ticket if there is nothing to wait for. Any fault is left to [`register`](Self::register).
+    pub fn await_dependencies(&self, id: ResourceId, depends_on: Input) -> Result<Option<Ticket>> {
+        let shared = self.shared()?.clone();
+        let dialect = &shared.settings.dialect;
+        let fields = vec![(spelled("depends_on", dialect).to_owned(), depends_on)];
+        let Ok((mut options, _)) = ResourceOptions::parse(fields, dialect) else { return Ok(None) };
+        let is_open = |id: &ResourceId| {
+            let mut state = shared.lock();
+            let record = state.resources.get(*id);
+            record.is_ok_and(|it| it.outcome.is_none() || it.identity.kind == ResourceKind::Component)
+        };
+        Ok(options.depends_on.iter().any(is_open).then(|| {
+            shared.clone().command(async move {
+                Links::new(&shared, Some(id)).await?.follow(&mut options).await?;
+                Ok(Resolved::known(None))
+            })
+        }))
     }
 
     /// Sends the outputs of a component or of the stack.

@@ -14,6 +14,7 @@ from .._run.run import PROCESS, Run
 from .options import ResourceOptions, given_options
 from .output import Output
 
+_INHERITED = frozenset(("parent", "provider", "providers", "protect", "descendants"))
 _LATE_PROVIDER = (
     "the option provider is an Output, which is ignored; pass a provider resource, or make this one in apply"
 )
@@ -43,7 +44,10 @@ def declare(
     has_late_provider = isinstance(options.get("provider"), Output)
     if has_late_provider:
         del options["provider"]
-    inherited = _take_inherited(run, options) if options else None
+    above: list[Node] = []
+    inherited = None if _INHERITED.isdisjoint(options) else _take_inherited(run, options, above)
+    if options and not (inherited and inherited.parent is not None) and hasattr(run.root, "_ferrule"):
+        above.append(run.root._ferrule)
     if package_ref is not None:
         options["package_ref"] = package_ref
     kind = ResourceKind.Custom if custom else ResourceKind.Remote if remote else ResourceKind.Component
@@ -55,7 +59,7 @@ def declare(
         run.classes[resource._type, resource._version or ""] = (type(resource), input_type)
     if has_late_provider:
         run.core.warn(id_, _LATE_PROVIDER)
-    Registration(node, props, input_type, options).start()
+    Registration(node, props, input_type, options, tuple(above)).start()
     expose(node, ("urn", "id") if custom else ("urn",))
     expose(node, props)
 
@@ -72,8 +76,11 @@ def _subject(resource: Any, position: Position) -> str:
     return inert(f'resource "{resource._name}" ({resource._type}) at {position}')
 
 
-def _take_inherited(run: Run, options: dict[str, Any]) -> Inherited:
-    """Moves the options that children inherit into the form that a declaration takes."""
+def _take_inherited(run: Run, options: dict[str, Any], above: list[Node]) -> Inherited:
+    """Moves the options that children inherit into the form that a declaration takes.
+
+    The resources among them are added to ``above``.
+    """
 
     def number(name: str, resource: Any) -> int:
         node = getattr(resource, "__dict__", {}).get("_ferrule")
@@ -81,13 +88,18 @@ def _take_inherited(run: Run, options: dict[str, Any]) -> Inherited:
             kind = "a resource" if name == "parent" else "a provider resource"
             found = type(resource).__name__
             raise TypeError(f"the option {name} expected {kind} whose constructor has run, but got {found}")
+        above.append(node)
         return node.id_in(run)
 
     parent, provider = options.pop("parent", None), options.pop("provider", None)
     providers = options.pop("providers", None) or ()
-    if not isinstance(providers, (Mapping, Sequence)):
+    if not isinstance(providers, (tuple, Mapping, Sequence)):
         raise TypeError(f"the option providers expected a list or a dict, but got {type(providers).__name__}")
-    keyed = providers.items() if isinstance(providers, Mapping) else [(None, it) for it in providers]
+    keyed = (
+        providers.items()
+        if providers and isinstance(providers, Mapping)
+        else [(None, it) for it in providers]
+    )
     descendants = Values({"descendants": options.pop("descendants")}) if "descendants" in options else None
     if descendants and not encode_now(run, descendants):
         raise TypeError("the option descendants expected plain values, but got an Output")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .._native import Runtime
-from .._reference import versioned
+from .._reference import attributes, versioned
 from .settings import deploying
 
 Properties = Mapping[str, Any] | None
@@ -83,6 +83,7 @@ class ResourceHook(_Named):
         self, name: str, func: ResourceHookFunction, opts: ResourceHookOptions | None = None
     ) -> None:
         self.opts, flags = opts, opts or ResourceHookOptions()
+        attributes(flags, ResourceHookOptions.__dataclass_fields__.keys())
         core, number = self._register(name, func)
         core.add_hook(
             number, name, on_dry_run=bool(flags.on_dry_run), ignore_errors=bool(flags.ignore_errors)
@@ -146,7 +147,8 @@ class ResourceHookBinding:
 def _events(binding: ResourceHookBinding | None) -> dict[str, list[Any]]:
     if binding is not None and not isinstance(binding, ResourceHookBinding):
         raise TypeError(f"the option hooks expected a ResourceHookBinding, but got {type(binding).__name__}")
-    return {event: hooks for event, hooks in vars(binding).items() if hooks is not None} if binding else {}
+    events = attributes(binding, ResourceHookBinding.__dataclass_fields__.keys()) if binding else {}
+    return {event: hooks for event, hooks in events.items() if hooks is not None}
 
 
 def names(binding: ResourceHookBinding, prefix: str) -> dict[str, list[str]]:

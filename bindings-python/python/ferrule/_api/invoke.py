@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from .._native import Asking, Reply, Values
-from .._reference import versioned
+from .._reference import attributes, versioned
 from .._run.ending import ask
 from .._run.jobs import Errand
 from .._run.position import caller
@@ -21,7 +21,7 @@ from .._run.waiting import _sync_await, wait_without_loop
 from .._values import hints
 from .._values.cell import Data, State, as_failure, data
 from .._values.types import is_output_type
-from .options import ResourceOptions, as_list, set_options
+from .options import ResourceOptions, as_list
 from .output import Input, Inputs, Output, unsettled
 from .resource import ProviderResource, Resource
 from .settings import deploying
@@ -92,7 +92,7 @@ def _checked(opts: InvokeOptions | None) -> InvokeOptions:
 
 def _shared(opts: object) -> dict[str, Any]:
     if isinstance(opts, InvokeOptions):
-        set_options(opts, _ALL_OPTIONS)
+        attributes(opts, _ALL_OPTIONS)
     return {name: getattr(opts, name) for name in _SHARED_OPTIONS} if opts else {}
 
 

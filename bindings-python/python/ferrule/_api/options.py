@@ -6,7 +6,7 @@ import copy
 import functools
 from collections.abc import Awaitable, Callable, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from .. import _reference
 from .._generated_options import GeneratedOptions
@@ -27,16 +27,26 @@ ROOT_STACK_RESOURCE = None
 _SAME: Any = ...
 OPTIONS = option_table()
 """Every option's name, with what it holds."""
-_TO_CONVERT = {name for name, it in OPTIONS.items() if it in (Holds.Names, Holds.Local)}
-_FUNCTIONS = [name for name, it in OPTIONS.items() if it == Holds.Functions]
+_LOCAL, _NAME_LISTS, _FUNCTIONS = (
+    {name for name, it in OPTIONS.items() if it == holds}
+    for holds in (Holds.Local, Holds.Names, Holds.Functions)
+)
+
+
+class _Record:
+    _sent_as = Sent.Record
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def _given(self) -> dict[str, Any]:
+        """The native encoder asks for this."""
+        parts = _reference.attributes(self, self.__dataclass_fields__.keys())
+        return {name: part for name, part in parts.items() if part is not _SAME}
 
 
 @versioned
 @dataclass(eq=False)
-class CustomTimeouts:
+class CustomTimeouts(_Record):
     """How long a provider may take for each operation, written like ``30s``, ``10m`` or ``1h``."""
-
-    _sent_as = Sent.Record
 
     create: str | None = None
     update: str | None = None
@@ -46,10 +56,8 @@ class CustomTimeouts:
 
 @versioned
 @dataclass(eq=False)
-class Alias:
+class Alias(_Record):
     """A name under which a resource was known before. The parts that are left out were as they are now."""
-
-    _sent_as = Sent.Record
 
     name: str | None = _SAME
     type_: str | None = _SAME
@@ -91,7 +99,7 @@ class ResourceOptions(GeneratedOptions):
         @functools.wraps(GeneratedOptions.__init__)
         def __init__(self, *args, **options):
             if not options.keys() <= OPTIONS.keys():
-                raise _unknown_option(min(options.keys() - OPTIONS.keys()))
+                raise TypeError(_unknown_option(min(options.keys() - OPTIONS.keys())))
             if len(args) > len(OPTIONS):
                 raise TypeError(_reference.lacking("a further positional argument of ResourceOptions"))
             GeneratedOptions.__init__(self, *args, **options)
@@ -111,7 +119,7 @@ class ResourceOptions(GeneratedOptions):
                 )
         merged = ResourceOptions() if opts1 is None else opts1._copy()
         values = vars(merged)
-        for name, later in set_options(opts2, OPTIONS.keys()).items() if opts2 is not None else ():
+        for name, later in _set_options(opts2).items() if opts2 is not None else ():
             earlier = values.get(name)
             values[name] = _MERGERS[merge_step(name, earlier, later)](earlier, later)
         # Programs go on to append to the one and to index the other.
@@ -145,40 +153,36 @@ def _is_resource(item: Any) -> bool:
     return getattr(item.__class__, "_sent_as", None) is Sent.Resource
 
 
-def _unknown_option(name: str) -> TypeError:
-    return TypeError(unknown_option(name, _reference.version()))
+def _unknown_option(name: str) -> str:
+    return unknown_option(name, _reference.version())
 
 
-def set_options(opts: Any, known: Set[str]) -> dict[str, Any]:
-    """Returns the options that are set. An attribute that may be a newer SDK's option is refused."""
+def _set_options(opts: Any) -> dict[str, Any]:
     options = {name: value for name, value in vars(opts).items() if value is not None}
-    if not options.keys() <= known:
-        is_subclass = not type(opts).__module__.startswith("ferrule.")
-        for name in sorted(options.keys() - known):
-            if not name.startswith("_") and (not is_subclass or _reference.is_newer()):
-                raise _unknown_option(name)
-            del options[name]
-    return options
+    if options.keys() <= OPTIONS.keys():
+        return options
+    known = _reference.attributes(opts, OPTIONS.keys(), _unknown_option)
+    return {name: value for name, value in options.items() if name in known}
 
 
 def given_options(opts: Any) -> dict[str, Any]:
     """Returns a shallow copy of the options that the core is to see."""
-    options = set_options(opts, OPTIONS.keys())
-    for name in _TO_CONVERT.intersection(options):
-        if OPTIONS[name] == Holds.Local:
-            del options[name]
-        elif type(options[name]) is not list and isinstance(options[name], (Set, ValuesView)):
-            options[name] = list(options[name])
+    options = _set_options(opts)
+    for name in _LOCAL:
+        options.pop(name, None)
     return options
 
 
 def encode_options(run: Run, options: dict[str, Any], hook_prefix: str) -> Values:
     """Replaces the functions among some options with their numbers and names, and starts encoding them."""
-    for name in _FUNCTIONS:
-        if name in options:
-            options[name] = [run.number(function) for function in options[name]]
-    if "hooks" in options:
-        options["hooks"] = hooks.names(options["hooks"], hook_prefix)
+    for name, value in options.items():
+        if name in _NAME_LISTS:
+            if type(value) is not list and isinstance(value, (Set, ValuesView)):
+                options[name] = list(value)
+        elif name in _FUNCTIONS:
+            options[name] = [run.number(function) for function in value]
+        elif name == "hooks":
+            options[name] = hooks.names(value, hook_prefix)
     return Values(options, in_options=True)
 
 

@@ -64,9 +64,12 @@ def raise_failure(run: Run) -> None:
 
 
 def explained(error: BaseException) -> BaseException:
-    """Adds the versions and the way back to the error for a member that one of Ferrule's classes lacks."""
+    """Adds the versions and the way back to the error for something that one of Ferrule's classes lacks."""
     if isinstance(error, AttributeError) and error.name:
         cls = error.obj if isinstance(error.obj, type) else type(error.obj)
         if cls.__module__.startswith("ferrule."):
             with_note(error, lacking(f"`{cls.__name__}.{error.name}`"))
+    elif isinstance(error, TypeError) and str(error).startswith("Output.apply() got an unexpected keyword"):
+        # That method is called too often to be wrapped as the others are.
+        with_note(error, lacking("this argument of Output.apply"))
     return error

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterator
 from contextvars import copy_context
 from typing import Any
 
@@ -10,33 +10,38 @@ from .._native import Values
 from .._values.cell import NOTHING, Cell, Data, as_failure
 from .run import Run
 
-_DONE: Data = (None, True, False, NOTHING)
+DONE: Data = (None, True, False, NOTHING)
 
 
 class Job(Cell):
     """Reads some values once the program has yielded, waits for what is in them, and sends them."""
 
-    parts: list[Values] | None = None
-    _adopted: dict[int, tuple[object, Cell]] | None = None
+    __slots__ = ("_adopted", "_context", "_work", "reading", "run")
 
     def __init__(self, run: Run, origin: object = None) -> None:
         self.run, self._context = run, copy_context()
+        self.reading: Values | None = None
+        """The values that it last had to wait in."""
+        self._work: Iterator[Cell] | None = None
+        self._adopted: dict[int, tuple[object, Cell]] | None = None
         self._open(run.scheduler, origin)
 
-    def read(self) -> list[Values]:
-        """Returns the values to encode."""
-        raise NotImplementedError
-
-    def send(self, *parts: Values) -> None:
-        """Takes the encoded values."""
+    def work(self) -> Iterator[Cell]:
+        """Does the job, yielding each cell that it has to wait for."""
         raise NotImplementedError
 
     def fail(self, error: BaseException) -> None:
-        """Takes the error of any of the other steps."""
+        """Takes the error of the work."""
         raise NotImplementedError
 
+    def encode(self, values: Values) -> Iterator[Cell]:
+        """Encodes values, yielding each cell that they have to wait for."""
+        while (cell := values.advance(self)) is not None:
+            self.reading = values
+            yield cell
+
     def adopt(self, awaitable: Awaitable[Any]) -> Cell:
-        """Returns the cell of an awaitable, which is the same on every pass over the values.
+        """Returns the cell of an awaitable, which is the same wherever the values hold it.
 
         A coroutine runs with the context variables of the code that made this job.
         """
@@ -52,22 +57,21 @@ class Job(Cell):
         """Has the job run after the caller has yielded."""
         self._owner.soon(Job.advance, self)
 
-    def advance(self) -> None:
+    def advance(self, _: object = None) -> None:
         """Goes as far as the settled values allow."""
         try:
-            parts = self.parts = self.parts or self.read()
-            for part in parts:
-                if unsettled := part.advance(self):
-                    return self._after_all(unsettled, self.advance)
-            self.send(*parts)
+            work = self._work or self.work()
+            if (cell := next(work, None)) is not None:
+                self._work = work
+                return self._after(cell, self.advance)
         except BaseException as error:
             self.fail(as_failure(error))
-        self.parts = None
-        self._settle(_DONE)
+        self._work = self.reading = None
+        self._settle(DONE)
 
 
 class Errand(Job):
-    """A job whose steps are given as functions."""
+    """A job whose steps are given as functions: one returns the values, and one takes them encoded."""
 
     def __init__(
         self,
@@ -78,13 +82,22 @@ class Errand(Job):
         origin: object = None,
     ) -> None:
         super().__init__(run, origin)
-        vars(self).update(read=read, send=send, fail=fail)
+        self._read, self._send, self._fail = read, send, fail
+
+    def work(self) -> Iterator[Cell]:
+        parts = self._read()
+        for part in parts:
+            yield from self.encode(part)
+        self._send(*parts)
+
+    def fail(self, error: BaseException) -> None:
+        self._fail(error)
 
 
 def encode_now(run: Run, values: Values) -> bool:
     """Encodes values without waiting, and says whether that was possible."""
     job = Job(run)
     try:
-        return not values.advance(job)
+        return values.advance(job) is None
     finally:
-        job._settle(_DONE)
+        job._settle(DONE)

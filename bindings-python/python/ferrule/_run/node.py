@@ -22,6 +22,7 @@ class Node:
     parent: int | None = None
     error: BaseException | None = None
     _is_settled = False
+    _arrival: Cell | None = None
     _readers: dict[Cell, None] | None = None
 
     def __init__(self, run: Run, id_: int, resource: Any) -> None:
@@ -45,8 +46,12 @@ class Node:
 
     def read(self, cell: Cell) -> State | None:
         """Returns the state of one of the resource's outputs, or has the cell settled later."""
-        if not self._is_settled and not self._readers:
-            self._is_settled = self.run.core.watch(self.id)
+        if not self._is_settled and not self._readers and self.run.core.watch(self.id):
+            # The answer came unnoticed. Using it now would let the engine's speed order the steps.
+            if self.run.scheduler.is_elsewhere:
+                self._is_settled = True
+            else:
+                self.run.scheduler.last(self.settle)
         if not self._is_settled:
             self._readers = self._readers or {}
             if cell not in self._readers:
@@ -56,6 +61,14 @@ class Node:
             return self.error or self._output(cell._key)
         except BaseException as error:
             return self.run.original(as_failure(error, secret=True))
+
+    def unregistered(self) -> Cell | None:
+        """Returns a cell that settles when the engine has answered, unless it has."""
+        if not self._is_settled and self._arrival is None:
+            cell = self._arrival = Cell()
+            cell._state, cell._node, cell._key = None, self, "urn"
+            cell._poll()
+        return None if self._is_settled else self._arrival
 
     def decode_all(self) -> None:
         """Has every output decoded on arrival, which fetches the resources that they refer to."""
@@ -72,7 +85,7 @@ class Node:
                     self._decode(wire_name)
             except Exception:
                 self._decoded = None  # Whoever reads the output gets the error.
-        readers, self._readers = self._readers or {}, None
+        readers, self._readers, self._arrival = self._readers or {}, None, None
         for cell in readers:
             cell._settle(cell._poll() or RuntimeError("a settled resource has an unsettled output"))
 

@@ -2,38 +2,93 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set, ValuesView
 from typing import Any
 
 from .._native import Values
 from .._values import hints
-from .._values.cell import with_note
-from .jobs import Job
+from .._values.cell import SCALARS, Cell, with_note
+from .jobs import DONE, Job
 from .node import Node
+
+_RELATED = ("aliases", "deleted_with", "replace_with")
+_PATHS = ("ignore_changes", "replace_on_changes", "additional_secret_outputs")
+
+
+class Dependencies(Cell):
+    """Settles when the core has seen all that the option ``depends_on`` stands for registered."""
+
+    __slots__ = ()
 
 
 class Registration(Job):
-    """A declared resource whose inputs have yet to be sent. The program may change them until it yields."""
+    """A declared resource whose inputs have yet to be sent.
 
-    def __init__(self, node: Node, props: Any, input_type: type | None, options: dict[str, Any]) -> None:
+    The program may go on changing its inputs and options, so each is read when the official SDK reads it.
+
+    :param above: Its parent and its providers.
+    """
+
+    __slots__ = ("_above", "_input_type", "_options", "_props", "node")
+
+    def __init__(
+        self, node: Node, props: Any, input_type: type | None, options: dict[str, Any], above: Sequence[Node]
+    ) -> None:
         super().__init__(node.run)
-        self.node, self._input_type, self._props, self._options = node, input_type, props, options
+        self.node, self._props, self._input_type = node, props, input_type
+        self._options, self._above = options, above
 
-    def read(self) -> list[Values]:
-        props, options, resource = self._props, self._options, self.node.resource
-        del self._props, self._options
+    def work(self) -> Iterator[Cell]:
+        options, first, related = self._options, None, None
+        if options.get("depends_on") == []:  # Every merge leaves one.
+            del options["depends_on"]
+        if "depends_on" in options or "package_ref" in options:
+            first = Values(_take(options, "package_ref", "depends_on"), in_options=True)
+            yield from self.encode(first)
+            yield from self._dependencies(first)
+
         translate = None if self._input_type else self.node.translation("translate_input_property")
+        inputs, self._props = Values(self._props, self._input_type, translate, awaits_resources=True), None
+        yield from self.encode(inputs)
+
+        # The core waits for these anyway, so it matters only for options that can still change.
+        if not SCALARS.issuperset(map(type, options.values())):
+            self.reading = None
+            for node in self._above:
+                if (cell := node.unregistered()) is not None:
+                    yield cell
+            if not options.keys().isdisjoint(_RELATED):
+                related = Values(_take(options, *_RELATED), in_options=True, awaits_resources=True)
+                yield from self.encode(related)
+        rest = self._read_rest(translate)
+        yield from self.encode(rest)
+        for part in filter(None, (first, related)):
+            rest.absorb(part)
+        self._send(inputs, rest)
+
+    def _read_rest(self, translate: Callable[[str], str] | None) -> Values:
+        options, resource = self._options, self.node.resource
         if translate:
-            for name in ("ignore_changes", "replace_on_changes", "additional_secret_outputs"):
+            for name in _PATHS:
                 _rename(options, name, translate)
         elif self._input_type and "additional_secret_outputs" in options:
             names = hints.wire_names(type(resource))
             _rename(options, "additional_secret_outputs", lambda name: names.get(name, name))
-        inputs = Values(props, self._input_type, translate)
-        return [inputs, self.run.host.encode_options(options, f"{resource._type}_{resource._name}")]
+        if "replacement_trigger" in options or "id" in options:  # They may wait, and the others don't.
+            options.update(_take(options, "replacement_trigger", "id"))
+        return self.run.host.encode_options(options, f"{resource._type}_{resource._name}")
 
-    def send(self, *parts: Values) -> None:
-        inputs, options = parts
+    def _dependencies(self, options: Values) -> Iterator[Cell]:
+        run = self.run
+        # No event may be collected between the two calls.
+        with run.lock:
+            if (ticket := run.core.await_dependencies(self.node.id, options)) is None:
+                return
+            done = Dependencies()._open(run.scheduler)
+            run.command(lambda: ticket, lambda _: run.scheduler.soon(done._settle, DONE))
+        yield done
+
+    def _send(self, inputs: Values, options: Values) -> None:
         node = self.node
         try:
             self.run.core.register(node.id, inputs, options, type(node.resource))
@@ -50,13 +105,22 @@ class Registration(Job):
 
     def holdup(self) -> str:
         """Names the input or option that is being waited for."""
-        entries = zip(("input", "option"), self.parts or (), strict=False)
-        named = (f"the {kind} `{part.next_key}`" for kind, part in entries if part.next_key)
-        return next(named, "an input or option")
+        values = self.reading
+        if values and values.next_key:
+            return f"the {'option' if values.in_options else 'input'} `{values.next_key}`"
+        return "the option `depends_on`" if self.awaits_dependencies else "the parent or a provider"
+
+    @property
+    def awaits_dependencies(self) -> bool:
+        return any(isinstance(need, Dependencies) for need in self._needs)
+
+
+def _take(options: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: options.pop(name) for name in names if name in options}
 
 
 def _rename(options: dict[str, Any], option: str, rename: Callable[[str], str]) -> None:
     names = options.get(option)
-    if isinstance(names, Sequence):
+    if isinstance(names, (Sequence, Set, ValuesView)):
         names = [names] if isinstance(names, str) else names
         options[option] = [rename(name) if isinstance(name, str) else name for name in names]

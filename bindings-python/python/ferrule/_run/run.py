@@ -64,7 +64,7 @@ class Run:
         self.gave_up: list[BaseException] = []
         """For each time that waiting was given up, the first cause."""
         self._waiting: dict[int, Callable[[Result], object]] = {}
-        self._lock = threading.RLock()
+        self.lock = threading.RLock()
 
     @staticmethod
     def current() -> Run:
@@ -127,7 +127,7 @@ class Run:
 
     def command(self, send: Callable[[], int], then: Callable[[Result], object]) -> None:
         """Gives the core a command, and calls ``then`` with its result."""
-        with self._lock:
+        with self.lock:
             self._waiting[send()] = then
         self.scheduler.kick()
 
@@ -149,12 +149,12 @@ class Run:
 
     def collect(self) -> bool:
         """Takes the core's events, and says whether there were any. Safe from any thread."""
-        with self._lock:
+        with self.lock:
             return self.has_core and self.core.drain(self)
 
     def is_busy(self) -> bool:
         """Whether the core has work in hand, or events that have not been taken."""
-        with self._lock:
+        with self.lock:
             return self.has_core and self.core.busy()
 
     def end_turn(self) -> bool:

@@ -35,6 +35,7 @@ class Scheduler:
     def __init__(self, run: Served) -> None:
         self._run = run
         self.steps: deque[tuple[Callable[[Any], object], Any]] = deque()
+        self._last: deque[Callable[[], object]] = deque()
         self.pending: dict[Cell, object] = {}
         self.failed: dict[Cell, BaseException] = {}
         self.lenders: set[Scheduler] = set()
@@ -66,11 +67,20 @@ class Scheduler:
             return False
         return loop.is_running() and self._process == os.getpid()
 
+    @property
+    def has_steps(self) -> bool:
+        return bool(self.steps or self._last)
+
     def soon(self, step: Callable[[T], object], argument: T) -> None:
         """Runs ``step(argument)`` after the current code has yielded."""
         self.steps.append((step, argument))
         if not self._flush_due or self._loop is not running_loop():
             self.kick()
+
+    def last(self, step: Callable[[], object]) -> None:
+        """Runs ``step`` when no other is left, as if it were news from the engine."""
+        self._last.append(step)
+        self.kick()
 
     def kick(self) -> None:
         """Has a running loop, if there is one, get to the steps and events. Safe from any thread."""
@@ -109,10 +119,13 @@ class Scheduler:
     def run_steps(self) -> None:
         """Runs all steps. One that blocks runs this method again, further down the stack."""
         steps = self.steps
-        self.progress += len(steps)
-        while steps:
-            step, argument = steps.popleft()
-            step(argument)
+        while steps or self._last:
+            self.progress += 1
+            while steps:
+                step, argument = steps.popleft()
+                step(argument)
+            while self._last:
+                self._last.popleft()()
 
     def _flush(self) -> None:
         if self._loop is not running_loop():  # It was left over when this loop last stopped.
@@ -147,7 +160,7 @@ class Scheduler:
     def succeed(self, earlier: Scheduler) -> None:
         """Takes on the work that the runs before this one have left."""
         self.lenders = {
-            it for it in (earlier, *earlier.lenders) if it.steps or it.pending or it._stop_listening
+            it for it in (earlier, *earlier.lenders) if it.has_steps or it.pending or it._stop_listening
         }
 
     def kick_all(self) -> None:

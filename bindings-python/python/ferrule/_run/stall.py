@@ -50,17 +50,20 @@ def _is_nameless(cell: Cell) -> bool:
 
 def waits(run: Run, cells: Iterable[Cell] | None = None) -> list[Wait]:
     """Lists the open registrations, and the outputs that wait for something other than a resource."""
-    found = []
+    found: list[Wait] = []
+    in_core: list[Wait] = []
     for cell in list(run.scheduler.pending) if cells is None else cells:
         if isinstance(cell, Registration):
             bottom = list(ends([cell]))
             on = [end._node.id for end in bottom if end._node and end._owner is run.scheduler]
             origin = next(filter(None, (_describe(end) for end in bottom if not end._node)), None)
             holdup = f"{cell.holdup()} ({origin})" if origin else cell.holdup()
-            found.append(Wait(holdup, resource=cell.node.id, on=on))
+            (in_core if cell.awaits_dependencies else found).append(
+                Wait(holdup, resource=cell.node.id, on=on)
+            )
         elif all(_is_nameless(need) for need in _needs(cell)) and (what := _describe(cell)):
             found.append(Wait(what))
-    return found
+    return found + in_core
 
 
 def is_running(cell: Cell) -> bool:

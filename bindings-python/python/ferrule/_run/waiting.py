@@ -18,6 +18,7 @@ from . import stall
 from .jobs import Job
 from .loop import _ensure_event_loop, has_timer, reentered
 from .position import Position, caller, whereabouts
+from .registration import Dependencies
 from .run import Run
 
 T = TypeVar("T")
@@ -75,7 +76,7 @@ class Watch:
 
     def _judge(self) -> BaseException | None:
         run, progress = self._run, self._run.scheduler.progress
-        stands_still = progress == self._progress and not run.scheduler.steps and not run.is_busy()
+        stands_still = progress == self._progress and not run.scheduler.has_steps and not run.is_busy()
         self._progress, self._still = progress, self._still + 1 if stands_still else 0
         # The search is costly, so it thins out: after 1, 2, 4, 8 … looks.
         if self._still.bit_count() == 1:
@@ -133,7 +134,7 @@ def wait_without_loop(run: Run, reply: Future[Any], patience: float) -> bool:
     while not wait([reply], timeout=0.001).done:
         if (run.collect() or run.is_busy()) and not run.unanswered:
             last_active = time.monotonic()
-        elif not run.has_program and run.scheduler.is_elsewhere and run.scheduler.steps:
+        elif not run.has_program and run.scheduler.is_elsewhere and run.scheduler.has_steps:
             run.scheduler.run_steps()  # Mocks may answer in any thread.
         elif time.monotonic() - last_active >= patience:
             break
@@ -147,7 +148,7 @@ async def _while(run: Run, is_open: Callable[[], bool]) -> None:
     scheduler.kick()
     while True:
         await scheduler.next_lull()
-        if scheduler.steps or run.is_busy():
+        if scheduler.has_steps or run.is_busy():
             scheduler.kick()
         elif not is_open():
             return
@@ -173,7 +174,8 @@ async def until_sent(run: Run) -> None:
 
     def movable(cells: list[Cell]) -> set[Cell]:
         foreign = {end for end in stall.ends(cells) if end._owner is not run.scheduler}
-        return foreign | {end for end in stall.ends(cells) if not end._node and not stall.is_running(end)}
+        own = (end for end in stall.ends(cells) if not end._node and not isinstance(end, Dependencies))
+        return foreign | {end for end in own if not stall.is_running(end)}
 
     def is_open() -> bool:
         pending = list(run.scheduler.pending)
@@ -204,11 +206,11 @@ async def until_finished(run: Run, others: set[Any] | None, with_threads: bool) 
         if run.errors or scheduler.failed:
             return []
         strays = [] if others is None else _strays(others, with_threads)
-        if not (strays or scheduler.steps or scheduler.pending or run.is_busy()):
+        if not (strays or scheduler.has_steps or scheduler.pending or run.is_busy()):
             return []
         if progress != scheduler.progress:
             progress, deadline = scheduler.progress, time.monotonic() + STRAY_PATIENCE_SECONDS
-        elif time.monotonic() > deadline and not (scheduler.steps or scheduler.pending):
+        elif time.monotonic() > deadline and not (scheduler.has_steps or scheduler.pending):
             return strays
         await asyncio.sleep(_POLL_SECONDS)
 

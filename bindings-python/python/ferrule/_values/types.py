@@ -12,6 +12,8 @@ import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
+from .._reference import versioned
+
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -32,6 +34,7 @@ class Declared:
         self.name, self.default = name, default
 
 
+@versioned
 def property(name: str, *, default: Any = MISSING) -> Any:
     """Gives an annotated attribute of an input, output or resource class its name on the wire."""
     if not name or not isinstance(name, str):
@@ -49,6 +52,7 @@ def is_output_type(cls: Any) -> bool:
     return hasattr(cls, "_pulumi_output_type")
 
 
+@versioned
 def input_type(cls: type[T]) -> type[T]:
     """Marks a class as a bag of inputs. Annotated attributes become properties and keyword arguments."""
     _decorate(cls, "_pulumi_input_type", writable=True)
@@ -58,6 +62,7 @@ def input_type(cls: type[T]) -> type[T]:
     return cls
 
 
+@versioned
 def output_type(cls: type[T]) -> type[T]:
     """Marks a class as a bag of outputs. Annotated attributes become read-only properties."""
     _decorate(cls, "_pulumi_output_type", writable=False)
@@ -75,6 +80,7 @@ class _Marks:
 def getter(_fn: F) -> F: ...
 @overload
 def getter(*, name: str | None = None) -> Callable[[F], F]: ...
+@versioned
 def getter(_fn: Any = None, *, name: str | None = None) -> Any:
     """Marks a property's getter, with its ``name`` on the wire if that differs. An empty body is filled."""
 
@@ -103,6 +109,7 @@ def set(self: Any, name: str, value: Any) -> None:
     (self if isinstance(self, dict) else self.__dict__)[name] = value
 
 
+@versioned
 def type_token(type_token: str) -> Callable[[type[T]], type[T]]:
     """Records the Pulumi type of a resource or enum class."""
 
