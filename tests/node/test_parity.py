@@ -79,5 +79,22 @@ def test_same_requests_for_generated_changes(seed):
     check(FOLDER / "changes-seeded.js", seed)
 
 
+class Verbatim(Monitor):
+    """Returns a remote component's inputs as they came, output values included, and lists no dependencies."""
+
+    def RegisterResource(self, request):
+        response = super().RegisterResource(request)
+        return response | ({"object": request.object, "propertyDependencies": {}} if request.remote else {})
+
+
+@pytest.mark.parametrize("preview", [True, False])
+def test_an_output_value_in_a_response_keeps_its_dependencies_and_secrecy(preview):
+    _, ours = assert_parity(FOLDER / "components-references.js", monitor=Verbatim, preview=preview)
+    assert [urn.split("::")[-1] for urn in ours.monitor.registered()["holder"]["dependencies"]] == [
+        "first",
+        "second",
+    ]
+
+
 def test_same_requests_on_an_old_engine():
     check(FOLDER / "components-nested.js", features=OLD_FEATURES, legacy=True)

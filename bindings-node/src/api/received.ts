@@ -4,7 +4,7 @@ import { Run } from "../run/run";
 import { Cell, joined, NO_RESOURCES, type Result } from "../values/cell";
 import { containsUnknowns } from "../values/markers";
 import type { Outcome } from "../values/native";
-import { revive, type Reviver, specialSigKey, unwrapRpcSecret } from "../values/wire";
+import { revive, type Reviver, specialOutputValueSig, specialSigKey, unwrapRpcSecret } from "../values/wire";
 import { fromCell } from "./output";
 import { construct, standIns } from "./registry";
 
@@ -40,6 +40,7 @@ export function resultOf(run: Run, outcome: string | Outcome, sources = NO_RESOU
   const isPlain = known && !json?.includes(specialSigKey);
   const value = isPlain ? wire : unwrapRpcSecret(run.enter(() => revive(wire, true, OBJECTS)));
   const resourceOf = (id: number) => (run.resources[id] ??= standIns.resource(run.native.output(id, "urn") as string));
-  const isKnown = known && (isPlain || !containsUnknowns(value));
+  // An output inside the value keeps its being unknown to itself.
+  const isKnown = isPlain || ((known || json?.includes(specialOutputValueSig) === true) && !containsUnknowns(value));
   return { value, known: isKnown, secret, deps: joined(sources, deps.map(resourceOf)) };
 }

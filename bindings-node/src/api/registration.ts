@@ -5,8 +5,9 @@ import { Reading } from "../run/reading";
 import type { Run } from "../run/run";
 import { Cell, type Resources } from "../values/cell";
 import { Encoder, Fields, LatePart } from "../values/encoder";
+import { isOutput } from "../values/markers";
 import { addon, type Heritage, Kind, type Position } from "../values/native";
-import { cellOf } from "../values/steps";
+import { cellOf, follow } from "../values/steps";
 import type { ComponentResourceOptions, CustomResourceOptions } from "./generated-options";
 import { fromCell } from "./output";
 import type { Inputs } from "./output-types";
@@ -35,7 +36,10 @@ class Property extends ResourceCell {
     handle.whenSettled(() => {
       try {
         if (handle.failure) throw handle.failure.error;
-        this.settle(resultOf(handle.run, handle.run.native.output(handle.id, this.name), this.sources));
+        const result = resultOf(handle.run, handle.run.native.output(handle.id, this.name), this.sources);
+        // A remote component may answer with an output, which has dependencies of its own.
+        if (isOutput(result.value)) follow(this, cellOf(result.value), result);
+        else this.settle(result);
       } catch (error) {
         this.fail(error);
       }

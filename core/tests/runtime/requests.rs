@@ -48,7 +48,7 @@ fn each_dialect_drops_its_own_empties() {
     );
     assert_eq!(
         sent(Dialect::NODE),
-        json!({"null": null, "nested": {"null": null}, "list": [null], "later": "[unknown]"})
+        json!({"null": null, "nested": {"null": null}, "list": [null], "later": "[secret]"})
     );
 }
 
