@@ -21,7 +21,7 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
-    references.selected = references.REFERENCES.get(config.getoption("reference"))
+    references.selected = references.REFERENCES[config.getoption("reference")]
 
 
 @pytest.fixture(scope="session")

@@ -4,18 +4,14 @@ import json
 import re
 from pathlib import Path
 
-from support import references
+from support.references import NEWEST
 
 HERE = Path(__file__).parent
 MANUAL = HERE.parent.parent / "sdk-docs/manual/node.md"
 
 
 def test_each_official_name_is_matched_or_listed(node):
-    script, env = (
-        references.selected.stage(HERE / "walk-exports.js")
-        if references.selected
-        else (HERE / "walk-exports.js", {})
-    )
+    script, env = NEWEST.stage(HERE / "walk-exports.js")
     result = node(script.parent, script, env=env)
     assert result.returncode == 0, result.stdout
     report = json.loads(result.stdout)

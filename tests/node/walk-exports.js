@@ -34,22 +34,42 @@ const resolved = (symbol) => (symbol.flags & ts.SymbolFlags.Alias ? checker.getA
 const isPublic = ({ valueDeclaration }) =>
   !(valueDeclaration && ts.getCombinedModifierFlags(valueDeclaration) & ts.ModifierFlags.Private);
 
-/** The most parameters that a call or construction takes. */
-function arity(type) {
-  return Math.max(
-    0,
-    ...[...type.getCallSignatures(), ...type.getConstructSignatures()].map(({ parameters }) => parameters.length),
+const signatures = (type) => [...type.getCallSignatures(), ...type.getConstructSignatures()];
+
+/** The fields of the options objects that a call or construction takes as its argument at `index`. */
+function fieldsOfArgument(type, index) {
+  return signatures(type)
+    .filter(({ parameters }) => index < parameters.length)
+    .map(({ parameters }) => checker.getNonNullableType(checker.getTypeOfSymbol(parameters[index])))
+    .flatMap((argument) => (argument.isUnion() ? argument.types : [argument]))
+    .flatMap((argument) => argument.getProperties())
+    .filter(({ declarations }) => declarations?.some(isFieldOfOptions))
+    .map(({ name }) => name);
+}
+
+const isFieldOfOptions = (node) =>
+  ts.isPropertySignature(node) && !program.isSourceFileDefaultLibrary(node.getSourceFile());
+
+/** Whether ours takes as many arguments, and each field in them. */
+function compareCalls(name, theirs, ours) {
+  const [most, ourMost] = [theirs, ours].map((type) =>
+    Math.max(0, ...signatures(type).map(({ parameters }) => parameters.length)),
   );
+  check(name, ourMost >= most);
+  // Only the official launcher calls the stack's `initialize`.
+  if (unmatched.has(name) || name === "runtime.Stack.initialize") return;
+  for (let index = 0; index < most; index++) {
+    const known = fieldsOfArgument(ours, index);
+    for (const field of fieldsOfArgument(theirs, index)) check(`${name}.${field}`, known.includes(field));
+  }
 }
 
 function compareMembers(name, theirs, ours) {
-  check(name, arity(ours) >= arity(theirs));
+  compareCalls(name, theirs, ours);
   for (const member of theirs.getProperties().filter(isPublic)) {
     const found = ours.getProperty(member.name);
-    check(
-      `${name}.${member.name}`,
-      found && arity(checker.getTypeOfSymbol(found)) >= arity(checker.getTypeOfSymbol(member)),
-    );
+    check(`${name}.${member.name}`, found);
+    if (found) compareCalls(`${name}.${member.name}`, checker.getTypeOfSymbol(member), checker.getTypeOfSymbol(found));
   }
 }
 

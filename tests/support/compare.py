@@ -20,10 +20,11 @@ def normalise(monitor, language):
     """What `monitor` received, callback answers included, as a sorted list of JSON texts."""
     # Ferrule always sets `aliasSpecs`. For a Python program the engine ignores it.
     ignored = _POSITIONS | ({"aliasSpecs"} if language == "python" else set())
+    skipped = _NEGOTIATION | (references.selected.calls_lacking if language == "node" else set())
     entries = [
         {"call": method, **_fields(request, ignored)}
         for method, request in monitor.calls
-        if method not in _NEGOTIATION
+        if method not in skipped
     ]
     entries += [
         {"answer": kind, "for": subject, **_fields(answer, ignored)}
@@ -83,8 +84,7 @@ def assert_parity(program, *, monitor=Monitor, **options):
 
     Both must succeed and send the same. `monitor` makes each run's monitor; other keywords go to `launch`.
     """
-    if references.selected:
-        program, options["env"] = references.selected.stage(program, options.get("env"))
+    program, options["env"] = references.selected.stage(program, options.get("env"))
     runs = []
     for sdk in ("official", "ferrule"):
         run = launch(program, sdk, monitor=monitor(), **options)

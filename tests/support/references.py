@@ -19,8 +19,10 @@ from .tools import NEWEST_NODE, TESTS, cached, interpreter_folder
 
 
 class Reference:
-    def __init__(self, name, node=None):
+    def __init__(self, name, node=None, calls_lacking=()):
         self.name = name
+        #: Calls that Ferrule makes in every run, and that this reference's Node SDK predates.
+        self.calls_lacking = set(calls_lacking)
         self._node, self._pins = node, TESTS / "reference" / name
         self._staging = threading.Lock()
 
@@ -101,7 +103,8 @@ class Reference:
             yield folder, missing
 
 
-NEWEST, OLDEST = Reference("newest", NEWEST_NODE), Reference("oldest")
+NEWEST = Reference("newest", NEWEST_NODE)
+OLDEST = Reference("oldest", calls_lacking=["SignalAndWaitForShutdown"])
 REFERENCES = {reference.name: reference for reference in (NEWEST, OLDEST)}
-#: What `pytest --reference` chose. With none, programs run on what tests/node_modules holds.
-selected = None
+#: What `pytest --reference` chose.
+selected = NEWEST
