@@ -64,6 +64,19 @@ def test_an_output_in_a_string_is_a_warning_and_in_strict_mode_an_error(run_scri
     assert (strict.code, set(strict.monitor.registered())) == (32, {"a"})
 
 
+def test_a_components_lifecycle_options_are_judged_once_its_children_have_shown_theirs(run_script):
+    run = run_script(
+        'const opts = { ignoreChanges: ["size"] }, other = new Thing("other");\n'
+        'for (const [name, size] of [["plain", 1], ["output", other.id], ["reference", other]]) {\n'
+        '  const parent = new pulumi.ComponentResource("a:b:C", name, {}, opts);\n'
+        "  new Thing(`${name}-child`, { size }, { ...opts, parent });\n}\n"
+        'const parent = new pulumi.ComponentResource("a:b:C", "idle", {}, opts);\n'
+        'new Thing("bare", {}, { parent, aliases: [{ name: "old" }] });'
+    )
+    (warning,) = run.monitor.messages("warning")
+    assert 'resource "idle"' in warning
+
+
 def test_lossy_values_are_sent_as_the_official_sdk_sends_them_with_a_warning(run_script):
     source = (
         'new Thing("a", { big: 1n, spec: { at: new Date() }, map: [new Map([[1, 2]])], '

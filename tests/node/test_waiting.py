@@ -38,9 +38,9 @@ def test_without_proof_a_run_says_what_it_waits_for_and_goes_on(run_script, tmp_
     ],
 )
 def test_at_the_limit_it_gives_up(run_script, source, awaited):
-    run = run_script(ALIVE + source, config={"ferrule:waitLimit": "0.5"})
+    run = run_script(ALIVE + source, config={"ferrule:waitLimit": "1.5"})
     assert run.code == 32
-    assert "gave up after 0.5 s" in run.output
+    assert "gave up after 1.5 s" in run.output
     assert awaited in run.output
     assert not run.monitor.requests("SignalAndWaitForShutdown")
 

@@ -42,7 +42,10 @@ function pick(reference: StackReference, name: Input<string>, required: boolean)
 
 async function plainValue(picked: Output<any>, alternative: string): Promise<any> {
   const { value, secret } = await cellOf(picked).promise();
-  if (secret) throw new Error(`This output of the referenced stack is a secret; use '${alternative}'.`);
+  if (secret)
+    throw new Error(
+      `The other stack keeps this value secret, so it is given only as an output. Read it with ${alternative}`,
+    );
   return value;
 }
 

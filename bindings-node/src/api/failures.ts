@@ -8,7 +8,7 @@ function describe(error: any): string {
   if (RunError.isInstance(error) || (ResourceError.isInstance(error) && error.hideStack)) return error.message;
   // A resource's own properties would fill the screen.
   const text = ResourceError.isInstance(error) ? error.stack : typeof error === "string" ? error : inspect(error);
-  return `The program failed with an unhandled exception:\n${addon.inert(String(text), true)}`;
+  return `Nothing in the program caught this error:\n${addon.inert(String(text), true)}`;
 }
 
 /** Shows what a program has thrown, beside its resource if it names one. */

@@ -65,6 +65,8 @@ function heritageOf(run: Run, { provider, providers, protect, descendants }: Opt
   };
 }
 
+const isLocal = (resource: any) => resource.__pulumiComponentResource && !resource.__remote;
+
 /** Options that are read in the constructor, or before the inputs. */
 const READ_EARLIER = new Set([...DECLARED, "replaceWith", "dependsOn"]);
 
@@ -99,10 +101,10 @@ class LateOptions extends LatePart {
     const { handle, resource, opts } = this;
     const parent = resource.__parentResource;
     const mayChange = (name: string) => typeof (opts as any)[name] === "object" && !READ_EARLIER.has(name);
-    // The core compares a component's lifecycle options with its children's before it sends any of them.
-    if (!Object.keys(opts).some(mayChange) || handle.handsDown || handleOf(parent)?.handsDown) return [];
+    if (!Object.keys(opts).some(mayChange)) return [];
+    // A child with this option alone doesn't wait, and the core must have its parent's first to compare the two.
+    if (opts.deleteBeforeReplace !== undefined && isLocal(resource)) return [];
     // A local component stands for the children that it has now, so the core has to hear of it without delay.
-    const isLocal = (one: any) => one.__pulumiComponentResource && !one.__remote;
     const provider = resource.__providers[resource.__pulumiType.split(":", 1)[0]];
     const all = [parent, "id" in resource && provider, ...(named.some(isLocal) ? [] : named)];
     return all.filter((one): one is Resource => handleOf(one || undefined)?.run === handle.run && one !== resource);
@@ -185,8 +187,7 @@ export function register(run: Run, resource: Resource, description: Description)
   // Nothing may throw between the declaration and the start of the reading, since the run would wait for the resource.
   const heritage = heritageOf(run, opts);
   const id = run.native.declare(type, name, kind, opts.parent ? run.idOf(opts.parent) : undefined, heritage, position);
-  const handsDown = !hasOutputs && Boolean(opts.ignoreChanges || opts.replaceOnChanges || opts.deleteBeforeReplace);
-  const handle = new Handle(run, id, handsDown);
+  const handle = new Handle(run, id);
   resource.__handle = handleGetter(handle);
   run.resources[id] = resource;
   if (heritage?.provider !== undefined || heritage?.providers.length) {

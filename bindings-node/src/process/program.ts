@@ -60,7 +60,7 @@ export class Program {
       return fs.realpathSync(indexes.find(fs.existsSync) ?? indexes[0]);
     } catch {
       throw new RunError(
-        `The program's entry point was not found at ${target}. If it has a build step, run that first.`,
+        `The program's entry point was not found at ${target}. Build the program, or correct \`main\`.`,
       );
     }
   }
@@ -69,6 +69,8 @@ export class Program {
     const exports = await import(pathToFileURL(this.#file).href);
     if (!("default" in exports)) return exports;
     if (Object.keys(exports).length === 1) return exports.default;
-    throw new RunError("The program's entry point may have a default export or named exports, but not both");
+    throw new RunError(
+      "The entry point has a default export beside named ones, so its stack outputs are ambiguous. Keep one kind",
+    );
   }
 }

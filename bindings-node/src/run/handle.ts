@@ -8,11 +8,9 @@ export class Handle {
   #settled = false;
   #waiting?: (() => void)[];
 
-  /** @param handsDown Whether it is a local component with lifecycle options, which only its children can use. */
   constructor(
     readonly run: Run,
     readonly id: number,
-    readonly handsDown: boolean,
   ) {}
 
   /** Calls `action` once the engine has answered or the resource has failed: at once, if that is past. */

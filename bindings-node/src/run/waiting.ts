@@ -18,8 +18,8 @@ function blockers(run: Run, cell: Cell | undefined): number[] {
 }
 
 /** All that the run waits for on this side. What says the most comes first. */
-export function waitsOf(run: Run): Wait[] {
-  const applies = [...run.applies].slice(0, MOST_APPLIES);
+export function waitsOf(run: Run, mostApplies = MOST_APPLIES): Wait[] {
+  const applies = [...run.applies].slice(0, mostApplies);
   const places = applies.length > 0 ? definitionsOf(applies.map(([, callback]) => callback)) : [];
   const described = applies.map(([cell], index) => {
     const place = places[index];
@@ -49,10 +49,16 @@ function awaitsAbandoned(run: Run): boolean {
  * `onGivingUp` is called once the run has been failed for standing still.
  */
 export function keepWatch(run: Run, onGivingUp: () => void): () => void {
-  let seen = -1;
+  let [seen, asked] = [-1, -1];
+  // The core's first question in each standstill is about cycles, in which no apply has a part.
+  const waits = () => {
+    const isFirst = asked !== run.progress;
+    asked = run.progress;
+    return waitsOf(run, isFirst ? 0 : MOST_APPLIES);
+  };
   const look = () => {
     const standsStill = seen === run.progress && !run.busy;
-    const failure = run.native.keepWaiting((seen = run.progress), () => waitsOf(run));
+    const failure = run.native.keepWaiting((seen = run.progress), waits);
     if (failure) run.report(run.errorOf(failure));
     else if (standsStill && awaitsAbandoned(run)) reportStuck(run);
     else return;

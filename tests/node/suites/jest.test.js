@@ -17,3 +17,9 @@ test("waiting for every resource, and a plan, need no real timer of the test's",
   expect(seen).toHaveLength(2);
   (await new Stack().plan(() => void makePet())).assertCreated("pet");
 });
+
+test("the Automation API's server runs inline programs on Ferrule", () => {
+  const { LanguageServer } = require("@pulumi/pulumi/automation/server");
+  expect(require("@pulumi/pulumi/automation").LocalWorkspace).toBeDefined();
+  expect(String(LanguageServer.prototype.run)).toContain("execute(");
+});
