@@ -30,7 +30,8 @@ class ExitGuard:
         os._exit = self._hard_exit  # type: ignore[assignment]
         # The other `os.exec*` functions call these two.
         vars(os).update(execv=self._guarded(os.execv), execve=self._guarded(os.execve))
-        signals.watch(self._notice)
+        if threading.current_thread() is threading.main_thread():  # No other may set a handler.
+            signals.watch(self._notice)
 
     @property
     def _is_forked(self) -> bool:

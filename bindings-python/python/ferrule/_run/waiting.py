@@ -141,7 +141,7 @@ def wait_without_loop(run: Run, reply: Future[Any], patience: float) -> bool:
     return reply.done()
 
 
-async def _while(run: Run, is_open: Callable[[], bool]) -> None:
+async def _while(run: Run, is_open: Callable[[], bool], has_failed: Callable[[], object]) -> None:
     """Waits for a lull in which ``is_open`` no longer holds. A watch must be on."""
     scheduler = run.scheduler
     progress, since = -1, 0.0
@@ -154,7 +154,7 @@ async def _while(run: Run, is_open: Callable[[], bool]) -> None:
             return
         elif progress != scheduler.progress:
             progress, since = scheduler.progress, time.monotonic()
-        elif (run.errors or scheduler.failed) and time.monotonic() - since > _PATIENCE_AFTER_FAILURE_SECONDS:
+        elif has_failed() and time.monotonic() - since > _PATIENCE_AFTER_FAILURE_SECONDS:
             # The run has failed whatever happens now, and the failure may be why the rest stands still.
             run.errors += scheduler.failed.values()
             return
@@ -162,7 +162,7 @@ async def _while(run: Run, is_open: Callable[[], bool]) -> None:
 
 async def until_settled(run: Run) -> None:
     """Waits for every output and registration."""
-    await _while(run, lambda: bool(run.scheduler.pending))
+    await _while(run, lambda: bool(run.scheduler.pending), lambda: run.errors or run.scheduler.failed)
 
 
 async def until_sent(run: Run) -> None:
@@ -183,7 +183,8 @@ async def until_sent(run: Run) -> None:
             return False
         return bool(movable(pending) - stall.deferrals(run).keys() or _strays(callers, with_threads=True))
 
-    await _while(run, is_open)
+    # The caller may yet recover an output that has failed.
+    await _while(run, is_open, lambda: run.errors)
 
 
 async def until_caught_up(run: Run) -> None:
