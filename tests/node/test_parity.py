@@ -20,8 +20,8 @@ CONFIG = {
     "project:token": "s3cret",
     "other:key": "value",
 }
-#: The programs that Ferrule has something to say about.
-WARNED = {"hooks.js", "output-mistakes.js"}
+#: How the messages start that only Ferrule logs: its warnings, and the trace of a hook that has failed.
+ADDED = ("ferrule:", "A hook of resource")
 MANIFESTS = {"result": [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}}]}
 FUNCTIONS = {
     "aws:index/getAvailabilityZones:getAvailabilityZones": {"names": ["a", "b"]},
@@ -32,9 +32,7 @@ FUNCTIONS = {
 
 def logs(run):
     """What the program logged. An SDK words its own warnings, so those count by number alone."""
-    shown = [
-        log for log in run.monitor.logs if log.severity != "debug" and not log.message.startswith("ferrule:")
-    ]
+    shown = [log for log in run.monitor.logs if log.severity != "debug" and not log.message.startswith(ADDED)]
     is_programs = lambda log: log.severity != "warning" or log.message.startswith("program:")  # noqa: E731
     return sorted((log.severity, log.urn, log.message if is_programs(log) else "") for log in shown)
 
@@ -53,7 +51,7 @@ def check(program, seed=1, features=ALL_FEATURES, legacy=False):
             env={"SEED": str(seed)},
         )
         assert logs(ours) == logs(official)
-        assert ("ferrule:" in ours.output) == (program.name in WARNED)
+        assert ("ferrule:" in ours.output) == (program.name == "output-mistakes.js")
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(compare, [True, False]))

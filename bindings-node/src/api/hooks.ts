@@ -2,7 +2,7 @@ import { checkArguments, Members } from "../run/newer";
 import { Run } from "../run/run";
 import { addon, type Answer, type HookCall, type StackCallback } from "../values/native";
 import { isRpcSecret } from "../values/wire";
-import { warn } from "./log";
+import { info } from "./log";
 import { secret } from "./output";
 import { deserializeProperty, mapValues } from "./received";
 import type { ID, URN } from "./resource";
@@ -138,10 +138,8 @@ async function serve(_: Run, hook: ResourceHook | ErrorHook, call: HookCall): Pr
       retry: Boolean(await hook.callback({ ...args, failedOperation, errors: [...call.errors] })),
     };
   } catch (error: any) {
-    // The engine puts a hook's message into a sentence of its own, so the trace goes to the log.
-    void warn(
-      `ferrule: a hook of resource "${addon.inert(name)}" failed:\n${addon.inert(String(error?.stack ?? error), true)}`,
-    );
+    // The engine reports the message, at the severity that is due. Only the trace is left to log.
+    void info(`A hook of resource "${addon.inert(name)}" failed:\n${addon.inert(String(error?.stack ?? error), true)}`);
     return { kind: "Failed", message: String(error?.message ?? error) };
   }
 }

@@ -119,3 +119,15 @@ test("a plan gives up at its limit", async () => {
   const stuck = stack.plan(() => void new CustomResource("mq:index:Topic", "a", { v: new Promise(() => {}) }));
   await assert.rejects(stuck, /gave up.*"a".*the input `v`/).finally(() => clearInterval(alive));
 });
+
+test("functions that are serialized at once each hold their own run's configuration", async () => {
+  const serialized = (size) => {
+    const write = (config = new Config()) => runtime.serializeFunction(() => config.get("size"));
+    return withMocks(recording([]), write, { config: { "project:size": size } });
+  };
+  const texts = (await Promise.all(["size-one", "size-two"].map(serialized))).map(({ text }) => text);
+  assert.deepEqual(
+    texts.map((text) => [...new Set(text.match(/size-\w+/g))]),
+    [["size-one"], ["size-two"]],
+  );
+});
