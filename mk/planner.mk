@@ -1,6 +1,7 @@
-.PHONY: test-planner bench-planner record-lifecycle fuzz lint-fuzz
+.PHONY: test-planner prove-gate bench-planner record-lifecycle fuzz lint-fuzz
 
 FUZZ_SECONDS ?= 120
+SEEDS ?= 0:2000
 
 test: test-planner
 bench: bench-planner
@@ -8,6 +9,10 @@ lint: lint-fuzz
 
 test-planner: $(VENV)/.ready python node
 	$(PYTEST) tests/lifecycle tests/cli
+
+# Checks the gate against real deployments of the random scenarios FIRST:END.
+prove-gate: $(VENV)/.ready python
+	PYTHONPATH=tests $(VENV)/bin/python -m lifecycle.soundness.proof $(SEEDS)
 
 bench-planner:
 	cargo run --quiet --locked --release --package ferrule-predict -- bench

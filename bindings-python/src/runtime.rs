@@ -88,6 +88,14 @@ impl Runtime {
         Ok(Self(runtime))
     }
 
+    fn is_offline(&self) -> bool {
+        self.0.is_offline()
+    }
+
+    fn read_stand_in(&self, key: &str) -> PyResult<()> {
+        self.0.read_stand_in(key).map_err(raise)
+    }
+
     fn configure(&self, config: BTreeMap<String, String>) -> PyResult<()> {
         self.0.configure(&config).map_err(raise)
     }

@@ -1,9 +1,10 @@
 //! The planner, for `ferrule.testing`.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use ferrule_core::planner;
-use pyo3::exceptions::{PyAssertionError, PyValueError};
+use pyo3::exceptions::{PyAssertionError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 
 /// A stack's state, and the rules that it is planned by.
@@ -21,8 +22,23 @@ pub struct Plan(planner::Plan);
 #[pymethods]
 impl TestStack {
     #[new]
-    fn new(options: &str) -> PyResult<Self> {
-        planner::TestStack::new(options).map(Self).map_err(PyValueError::new_err)
+    fn new(options: String, folder: Option<PathBuf>) -> PyResult<Self> {
+        let options =
+            folder.map_or(Ok(options.clone()), |folder| ferrule_cli::project_options(&folder, &options));
+        options.and_then(|options| planner::TestStack::new(&options)).map(Self).map_err(PyValueError::new_err)
+    }
+
+    /// Runs the project in `folder` to its end, with the interpreter `python` unless it has its own.
+    fn run_project(
+        &self,
+        py: Python<'_>,
+        folder: PathBuf,
+        config: &str,
+        python: PathBuf,
+    ) -> PyResult<TestRun> {
+        let host = ferrule_cli::Host { python: Some(python), ..Default::default() };
+        let run = py.detach(|| ferrule_cli::run_project(&self.0, &folder, Some(config), &host));
+        run.map(TestRun).map_err(PyRuntimeError::new_err)
     }
 
     fn begin(&self, config: &str) -> PyResult<TestRun> {
@@ -53,6 +69,10 @@ impl TestRun {
     #[getter]
     fn config(&self) -> &BTreeMap<String, String> {
         &self.0.config
+    }
+
+    fn missing_mocks(&self) -> Option<String> {
+        self.0.missing_mocks()
     }
 }
 

@@ -3,7 +3,7 @@
 //! Like the official SDK's, it reads each part once and in order. At a part that has yet to settle it stops, and later
 //! goes on from there: a change to what it has passed is not seen, and a change to what lies ahead is.
 
-use ferrule_core::input::{Budget, Fields, Input, Loss, Output, Refusal, ResourceId};
+use ferrule_core::input::{Budget, Direct, Fields, Input, Loss, Output, Refusal, ResourceId};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyIterator, PyList, PySet, PyString, PyTuple};
@@ -375,7 +375,22 @@ impl<'a, 'py> Walk<'a, 'py> {
             sources_in(&self.wrapped(&value, hint)?, &mut dependencies);
         }
         let value = if known { Some(self.wrapped(&value, hint)?) } else { None };
-        Ok(Input::Output(Box::new(Output { value, secret, dependencies })))
+        let output = Input::Output(Box::new(Output { value, secret, dependencies }));
+        Ok(match self.origin(cell)? {
+            Some((resource, name)) => Input::Direct(Box::new(Direct { resource, name, output })),
+            None => output,
+        })
+    }
+
+    /// The resource whose property a cell is, and the property's name, if the planner wants to know.
+    fn origin(&self, cell: &Object<'py>) -> PyResult<Option<(ResourceId, String)>> {
+        let py = cell.py();
+        if self.in_options || !self.job.getattr(intern!(py, "traces"))?.is_truthy()? {
+            return Ok(None);
+        }
+        let Some(node) = cell.getattr_opt("_node")?.filter(|node| !node.is_none()) else { return Ok(None) };
+        let name: String = node.call_method1("wire_name", (cell.getattr("_key")?,))?.extract()?;
+        Ok(Some((self.id(&node)?, name)).filter(|(_, name)| !name.is_empty()))
     }
 
     /// The value of an output or an awaitable. One directly inside another counts as a level of nesting.
@@ -392,6 +407,7 @@ fn sources_in(input: &Input, found: &mut Vec<ResourceId>) {
         Input::Resource(id) => found.push(*id),
         Input::List(items) => items.iter().for_each(|item| sources_in(item, found)),
         Input::Map(fields) => fields.iter().for_each(|(_, field)| sources_in(field, found)),
+        Input::Direct(direct) => sources_in(&direct.output, found),
         Input::Output(output) => {
             found.extend(&output.dependencies);
             output.value.iter().for_each(|value| sources_in(value, found));

@@ -3,18 +3,23 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
-use ferrule_core::planner::Op;
+use ferrule_core::planner::Denial;
 
-/// Looks at a Pulumi program offline. It deploys nothing and needs no Pulumi CLI or credentials.
+const STATUSES: &str = "Exit status: 0 if the change may go ahead, 1 if the program or the deployment would fail, \
+                        2 for wrong usage, 3 if the gate is closed.";
+
+/// Says what a change to a Pulumi program would do, and stops one that destroys what must stay. It deploys nothing.
 #[derive(Parser)]
 #[command(name = "ferrule", version)]
 pub enum Command {
-    /// Print the requests that a program would send
+    /// Print the requests that a program would send, offline
     Inspect(Common),
-    /// Say what a deployment would create, update, replace and delete, and why
-    #[command(after_help = "Exit status: 0 for a plan, 1 if the program or the deployment would fail, \
-                            2 for wrong usage, 3 if --deny matched.")]
+    /// Say what a deployment would create, update, replace and delete, and why, offline
+    #[command(after_help = STATUSES)]
     Plan(Plan),
+    /// Run `pulumi preview`, explain its steps and apply the gate
+    #[command(after_help = STATUSES)]
+    Preview(Preview),
 }
 
 #[derive(Args)]
@@ -39,7 +44,7 @@ pub struct Common {
 pub struct Plan {
     #[command(flatten)]
     pub common: Common,
-    /// Start from what this program would deploy
+    /// Start from what this program would deploy; git:REF is the same program at that revision
     #[arg(long, value_name = "PROGRAM", conflicts_with = "state")]
     pub before: Option<PathBuf>,
     /// Start from the output of `pulumi stack export`
@@ -48,14 +53,45 @@ pub struct Plan {
     /// A JSON file that says what providers would decide
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
-    /// Exit with status 3 if the plan has one of these operations
-    #[arg(long, value_name = "OPS", value_delimiter = ',', value_parser = denied)]
-    pub deny: Vec<Op>,
+    #[command(flatten)]
+    pub gate: Gate,
 }
 
-fn denied(word: &str) -> Result<Op, &'static str> {
-    let mut deniable = [Op::Replace, Op::Delete, Op::Update, Op::Create].into_iter();
-    deniable
-        .find(|op| op.as_str().eq_ignore_ascii_case(word.trim()))
-        .ok_or("expected replace, delete, update or create")
+#[derive(Args)]
+pub struct Preview {
+    /// The project's folder, in any language [default: the current one]
+    pub project: Option<PathBuf>,
+    /// The stack [default: the selected one]
+    #[arg(long)]
+    pub stack: Option<String>,
+    /// Read what `pulumi preview --json --show-sames --show-replacement-steps` wrote, and run nothing
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "stack", "pulumi"])]
+    pub from: Option<PathBuf>,
+    /// Save the results of functions as a mocks file
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub gate: Gate,
+    /// Further arguments for `pulumi preview`
+    #[arg(last = true, value_name = "PULUMI ARGS")]
+    pub pulumi: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Gate {
+    /// Print a comment for a pull request
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+    /// Exit with status 3 unless these resources are known to survive: a name, a type, TYPE::NAME or a URN
+    #[arg(long, value_name = "SELECTOR")]
+    pub keep: Vec<String>,
+    /// Take these resources out of --keep and --deny
+    #[arg(long, value_name = "SELECTOR")]
+    pub allow: Vec<String>,
+    /// Exit with status 3 if a step is one of: replace, delete, update, create, uncertain
+    #[arg(long, value_name = "OPS", value_delimiter = ',')]
+    pub deny: Vec<Denial>,
 }

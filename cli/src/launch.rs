@@ -8,6 +8,7 @@ use std::sync::Arc;
 use ferrule_core::embedded::Target;
 use ferrule_core::grpc;
 use ferrule_core::monitor::Monitor;
+use ferrule_core::trace::OFFLINE_MONITOR;
 
 use crate::Host;
 use crate::config::Config;
@@ -22,39 +23,46 @@ for (const folder of process.argv.slice(1)) {
     } catch {}
 }"#;
 
-/// Runs the program against `monitor`, as a preview. What it prints goes to standard error.
-pub fn run(
-    project: &Project,
-    target: &Target,
-    config: &Config,
-    monitor: Arc<dyn Monitor>,
-    host: &Host,
-) -> Result<ExitStatus, String> {
-    let mut command = match project.language {
-        Language::Python => python(project, host),
-        Language::Node => node(project, host)?,
-    };
-    let executable = command.get_program().to_owned();
-    let failed = |error: std::io::Error| format!("can't run {}: {error}", executable.display());
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
-    runtime.block_on(async {
-        let address = grpc::serve(monitor).map_err(failed)?;
-        command
-            .args([format!("--monitor={address}"), format!("--engine={address}")])
-            .args([format!("--project={}", target.project), format!("--stack={}", target.stack)])
-            .args(["--organization", "organization", "--parallel", "64", "--pwd"])
-            .args([project.folder(), &project.entry])
-            .current_dir(project.folder())
-            .env("PULUMI_CONFIG", serde_json::json!(config.values).to_string())
-            .env("PULUMI_CONFIG_SECRET_KEYS", serde_json::json!(config.secret_keys).to_string())
-            .env_remove("FERRULE")
-            .stdin(keyboard())
-            .stdout(std::io::stderr())
-            // Node marks its own streams as not inherited, so each is passed by name.
-            .stderr(std::io::stderr());
-        let ended = tokio::task::spawn_blocking(move || command.status()).await;
-        ended.map_err(std::io::Error::other).and_then(|status| status).map_err(failed)
-    })
+/// One run of a program.
+pub struct Launch<'a> {
+    pub project: &'a Project,
+    pub target: &'a Target,
+    pub organization: &'a str,
+    pub config: &'a Config,
+    pub host: &'a Host,
+}
+
+impl Launch<'_> {
+    /// Runs the program against `monitor`, as a preview. What it prints goes to standard error.
+    pub fn run(&self, monitor: Arc<dyn Monitor>) -> Result<ExitStatus, String> {
+        let Self { project, target, organization, config, host } = self;
+        let mut command = match project.language {
+            Language::Python => python(project, host),
+            Language::Node => node(project, host)?,
+        };
+        let executable = command.get_program().to_owned();
+        let failed = |error: std::io::Error| format!("can't run {}: {error}", executable.display());
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
+        runtime.block_on(async {
+            let address = grpc::serve(monitor).map_err(failed)?;
+            command
+                .args([format!("--monitor={address}"), format!("--engine={address}")])
+                .args([format!("--project={}", target.project), format!("--stack={}", target.stack)])
+                .args([&format!("--organization={organization}"), "--parallel", "64", "--pwd"])
+                .args([project.folder(), &project.entry])
+                .current_dir(project.folder())
+                .env("PULUMI_CONFIG", serde_json::json!(config.values).to_string())
+                .env("PULUMI_CONFIG_SECRET_KEYS", serde_json::json!(config.secret_keys).to_string())
+                .env(OFFLINE_MONITOR, address.to_string())
+                .env_remove("FERRULE")
+                .stdin(keyboard())
+                .stdout(std::io::stderr())
+                // Node marks its own streams as not inherited, so each is passed by name.
+                .stderr(std::io::stderr());
+            let ended = tokio::task::spawn_blocking(move || command.status()).await;
+            ended.map_err(std::io::Error::other).and_then(|status| status).map_err(failed)
+        })
+    }
 }
 
 /// The terminal, if there is one, so that a debugger's prompt works.
@@ -77,11 +85,18 @@ pub fn explain(error: &mut String) {
     }
 }
 
+pub fn interpreter<'a>(project: &'a Project, host: &'a Host) -> &'a Path {
+    project.interpreter.as_deref().or(host.python.as_deref()).unwrap_or(Path::new("python3"))
+}
+
 fn python(project: &Project, host: &Host) -> Command {
-    let inside = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
-    let own = project.option("virtualenv").map(|folder| project.root.join(folder).join(inside));
-    let interpreter = own.filter(|path| path.exists()).or_else(|| host.python.clone());
-    let mut command = Command::new(interpreter.as_deref().unwrap_or(Path::new("python3")));
+    let mut command = Command::new(interpreter(project, host));
+    if !project.import_roots.is_empty() {
+        let inherited = std::env::var_os("PYTHONPATH").filter(|it| !it.is_empty());
+        let roots =
+            project.import_roots.iter().cloned().chain(inherited.iter().flat_map(std::env::split_paths));
+        command.envs(std::env::join_paths(roots).map(|paths| ("PYTHONPATH", paths)));
+    }
     command.args(["-u", "-m", "ferrule._launch", "--dry_run", "true", "--root_directory"]).arg(&project.root);
     command
 }
@@ -102,9 +117,10 @@ fn node(project: &Project, host: &Host) -> Result<Command, String> {
         ));
     }
     let mut command = Command::new(node);
-    command.args(project.option("nodeargs").unwrap_or_default().split_whitespace());
+    let words = shell_words::split(project.option("nodeargs").unwrap_or_default());
+    command.args(words.map_err(|_| "the project's `nodeargs` have a quote that is never closed")?);
     command.arg(&*String::from_utf8_lossy(&found)).args(["--dry-run", "--root-directory"]).arg(&project.root);
-    if project.options.get("typescript").and_then(|value| value.as_bool()) != Some(false) {
+    if project.manifest["runtime"]["options"]["typescript"] != false {
         command.env("PULUMI_NODEJS_TYPESCRIPT", "true");
     }
     command.envs(project.option("tsconfig").map(|path| ("PULUMI_NODEJS_TSCONFIG_PATH", path)));

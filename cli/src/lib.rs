@@ -1,18 +1,22 @@
-//! The `ferrule` command. It serves an embedded monitor on loopback and starts the program as a child, as the
-//! engine's language hosts do.
+//! The `ferrule` command. For `inspect` and `plan` it serves an embedded monitor on loopback and starts the program as
+//! a child, as the engine's language hosts do. For `preview` it runs the Pulumi CLI.
 
 mod args;
-mod commands;
 mod config;
 mod launch;
+mod offline;
 mod output;
+mod preview;
 mod project;
+mod revision;
+mod testing;
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Parser;
 use ferrule_core::text::inert_lines;
+pub use testing::{project_options, run_project};
 
 const SUCCESS: i32 = 0;
 const FAILURE: i32 = 1;
@@ -48,17 +52,35 @@ pub fn run(args: Vec<String>, host: Host) -> i32 {
                 .map_or_else(|cause| refuse(USAGE, &cause), |()| SUCCESS);
         }
     };
-    let work = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || match command {
-        args::Command::Inspect(args) => commands::inspect(&args, &host),
-        args::Command::Plan(args) => commands::plan(&args, &host),
+    let outcome = on_large_stack(|| match &command {
+        args::Command::Inspect(args) => offline::inspect(args, &host),
+        args::Command::Plan(args) => offline::plan(args, &host),
+        args::Command::Preview(args) => preview::preview(args),
     });
-    let (status, message) = match work.map(|thread| thread.join()) {
-        Ok(Ok(Ok(status))) => return status,
-        Ok(Ok(Err(message))) => (USAGE, message),
-        Ok(Err(_)) => (FAILURE, "a fault in Ferrule stopped the command".to_owned()),
-        Err(error) => (FAILURE, error.to_string()),
-    };
-    refuse(status, &message)
+    match outcome {
+        Ok(Ok(status)) => status,
+        Ok(Err(message)) => refuse(USAGE, &message),
+        Err(fault) => refuse(FAILURE, &fault),
+    }
+}
+
+/// Does `work` on a thread of its own. An `Err` is a fault in Ferrule.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread
+            .map_err(|error| error.to_string())?
+            .join()
+            .map_err(|_| "a fault in Ferrule stopped the command".into())
+    })
+}
+
+/// A temporary folder that only this user can enter.
+fn scratch() -> Result<tempfile::TempDir, String> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    builder.prefix("ferrule-").tempdir().map_err(|error| format!("can't make a temporary folder: {error}"))
 }
 
 fn refuse(status: i32, message: &str) -> i32 {

@@ -1,8 +1,48 @@
 //! What the command writes.
 
-use std::io::{ErrorKind, Write};
+use std::collections::BTreeSet;
+use std::io::{ErrorKind, IsTerminal, Write};
 
+use ferrule_core::planner::{Gate, Plan};
 use ferrule_core::text::{inert, inert_lines};
+
+use crate::{DENIED, FAILURE, SUCCESS, args};
+
+/// Applies the gate, prints the plan and returns the exit status.
+pub fn conclude(mut plan: Plan, args: &args::Gate, json: bool) -> Result<i32, String> {
+    let gate = Gate { keep: args.keep.clone(), allow: args.allow.clone(), deny: args.deny.clone() };
+    let ruling = gate.judge(&plan).map_err(|cause| format!("--keep {cause}"))?;
+    plan.warnings.extend(gate.warnings(&plan));
+    plan.gate = (!gate.is_open()).then(|| ruling.clone());
+    let colour =
+        std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+    print(&match (json, args.markdown) {
+        (true, _) => plan.to_json() + "\n",
+        (_, true) => plan.to_markdown(),
+        _ => plan.to_text(colour),
+    })?;
+    if let Some(failure) = &plan.error {
+        // A comment has only the first line, and a job's log should have the rest.
+        if args.markdown {
+            tell_lines("error", &failure.message);
+        }
+        return Ok(FAILURE);
+    }
+    for outcome in ["replace", "delete", "update", "create", "uncertain"] {
+        let findings = ruling.stopped.iter().filter(|it| it.outcome == outcome);
+        let names = findings.map(|it| format!("`{}`", if it.urn.is_empty() { &it.rule } else { &it.name }));
+        let names = Vec::from_iter(BTreeSet::from_iter(names)).join(", ");
+        let verb =
+            if outcome == "uncertain" { "can't vouch for".to_owned() } else { format!("would {outcome}") };
+        if !names.is_empty() {
+            tell(
+                "denied",
+                &format!("the {} {verb} {names}", if plan.is_preview { "preview" } else { "plan" }),
+            );
+        }
+    }
+    Ok(if ruling.passed { SUCCESS } else { DENIED })
+}
 
 /// Writes the result. A reader that has gone, as `head` does, has had all that it wanted.
 pub fn print(text: &str) -> Result<(), String> {

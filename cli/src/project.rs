@@ -1,11 +1,13 @@
 //! From the PROGRAM argument to what has to be started.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use ferrule_core::embedded::json::read_text;
-use serde::Deserialize;
-use serde_yaml_ng::Value as Yaml;
+use serde_json::Value as Json;
+
+use crate::config::document;
+
+/// In the order in which the engine looks for them.
+const EXTENSIONS: [&str; 3] = ["json", "yaml", "yml"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -20,26 +22,15 @@ pub struct Project {
     pub root: PathBuf,
     /// The file or folder to run.
     pub entry: PathBuf,
-    /// Pulumi.yaml, if there is one.
-    pub manifest: Option<PathBuf>,
-    pub stack_folder: PathBuf,
-    pub options: BTreeMap<String, Yaml>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase", expecting = "a project with a `name` and a `runtime`")]
-struct Manifest {
-    name: Option<String>,
-    runtime: Option<Runtime>,
-    main: Option<PathBuf>,
-    stack_config_dir: Option<PathBuf>,
-}
-
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "`runtime` is a name, or a `name` and `options`")]
-enum Runtime {
-    Name(String),
-    Full { name: String, options: Option<BTreeMap<String, Yaml>> },
+    /// What Pulumi.yaml has, or null.
+    pub manifest: Json,
+    /// The Python of its `virtualenv`.
+    pub interpreter: Option<PathBuf>,
+    /// Folders that Python is to import from before any others.
+    pub import_roots: Vec<PathBuf>,
+    stack_folder: PathBuf,
+    /// Those that a stack's file may have: the one of the project's file.
+    extensions: Vec<&'static str>,
 }
 
 impl Project {
@@ -47,25 +38,22 @@ impl Project {
     pub fn find(program: &Path) -> Result<Self, String> {
         let path = program.canonicalize().map_err(|error| format!("{}: {error}", program.display()))?;
         let root = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) }.to_owned();
-        let manifest_path = yaml_file(&root, "Pulumi");
-        let manifest: Manifest = match &manifest_path {
-            Some(file) => serde_yaml_ng::from_str(&read_text(file)?)
-                .map_err(|error| format!("{}: {error}", file.display()))?,
-            None => Manifest::default(),
-        };
-        let (runtime, options) = match manifest.runtime {
-            Some(Runtime::Full { name, options }) => (Some(name), options.unwrap_or_default()),
-            Some(Runtime::Name(name)) => (Some(name), BTreeMap::new()),
-            None => (None, BTreeMap::new()),
-        };
-        let is_project = path.is_dir() || manifest_path.as_ref() == Some(&path);
-        let entry = if is_project { root.join(manifest.main.unwrap_or_default()) } else { path };
+        let mut files =
+            EXTENSIONS.iter().map(|extension| (*extension, root.join(format!("Pulumi.{extension}"))));
+        let (extension, file) = files.find(|(_, file)| file.is_file()).unzip();
+        let manifest = file.as_deref().map(read_manifest).transpose()?.unwrap_or_default();
+        let runtime = manifest["runtime"].as_str().or(manifest["runtime"]["name"].as_str());
+        let is_project = path.is_dir() || file.as_ref() == Some(&path);
+        let entry = if is_project { root.join(manifest["main"].as_str().unwrap_or_default()) } else { path };
         let entry = entry.canonicalize().map_err(|error| format!("{}: {error}", entry.display()))?;
-        let language = match runtime.as_deref().filter(|_| is_project) {
+        let language = match runtime.filter(|_| is_project) {
             Some("python") => Language::Python,
             Some("nodejs") => Language::Node,
             Some(other) => {
-                return Err(format!("{}: the runtime is `{other}`, not python or nodejs", program.display()));
+                return Err(format!(
+                    "{}: the runtime is `{other}`, not python or nodejs; `ferrule preview` takes any",
+                    program.display()
+                ));
             }
             None => language_of(&entry).ok_or_else(|| {
                 format!(
@@ -74,16 +62,43 @@ impl Project {
                 )
             })?,
         };
-        let stack_folder = root.join(manifest.stack_config_dir.unwrap_or_default());
+        // `config` once named this folder.
+        let stack_folder = manifest["stackConfigDir"].as_str().or(manifest["config"].as_str());
+        let inside = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
+        let virtualenv = manifest["runtime"]["options"]["virtualenv"].as_str();
         Ok(Self {
-            name: manifest.name,
+            name: manifest["name"].as_str().map(str::to_owned),
             language,
+            interpreter: virtualenv.map(|folder| root.join(folder).join(inside)).filter(|path| path.exists()),
+            import_roots: Vec::new(),
+            stack_folder: root.join(stack_folder.unwrap_or_default()),
+            extensions: extension.map_or(EXTENSIONS.to_vec(), |extension| vec![extension]),
             root,
             entry,
-            manifest: manifest_path,
-            stack_folder,
-            options,
+            manifest,
         })
+    }
+
+    pub fn stack_file(&self, stack: &str) -> Option<PathBuf> {
+        let files = self.extensions.iter().map(|extension| format!("Pulumi.{stack}.{extension}"));
+        files.map(|name| self.stack_folder.join(name)).find(|path| path.is_file())
+    }
+
+    /// The stacks that have a file, with any extension.
+    pub fn stacks(&self) -> Vec<String> {
+        let names =
+            std::fs::read_dir(&self.stack_folder).into_iter().flatten().flatten().filter_map(|entry| {
+                let file = entry.file_name().into_string().ok()?;
+                let (stack, extension) = file.strip_prefix("Pulumi.")?.rsplit_once('.')?;
+                EXTENSIONS.contains(&extension).then(|| stack.to_owned())
+            });
+        Vec::from_iter(std::collections::BTreeSet::from_iter(names))
+    }
+
+    /// The entries under `config`, in the order in which the engine applies them.
+    pub fn declarations(&self) -> impl Iterator<Item = (&String, &Json)> {
+        std::collections::BTreeMap::from_iter(self.manifest["config"].as_object().into_iter().flatten())
+            .into_iter()
     }
 
     /// The program's working directory.
@@ -92,15 +107,31 @@ impl Project {
     }
 
     pub fn option(&self, name: &str) -> Option<&str> {
-        self.options.get(name)?.as_str()
+        self.manifest["runtime"]["options"][name].as_str()
     }
 }
 
-pub fn yaml_file(folder: &Path, stem: &str) -> Option<PathBuf> {
-    ["yaml", "yml", "json"]
-        .iter()
-        .map(|extension| folder.join(format!("{stem}.{extension}")))
-        .find(|path| path.is_file())
+fn read_manifest(file: &Path) -> Result<Json, String> {
+    let manifest = document::read(file)?;
+    let is_text = |value: &Json| value.is_null() || value.is_string();
+    let (runtime, config) = (&manifest["runtime"], &manifest["config"]);
+    let faults = [
+        (!manifest.is_object(), "expected a project with a `name` and a `runtime`"),
+        (
+            !["name", "main", "stackConfigDir"].iter().all(|key| is_text(&manifest[key])),
+            "`name`, `main` and `stackConfigDir` take text",
+        ),
+        (!is_text(runtime) && !runtime["name"].is_string(), "`runtime` is a name, or a `name` and `options`"),
+        (!is_text(config) && !config.is_object(), "`config` takes a mapping"),
+        (
+            config.is_string() && !manifest["stackConfigDir"].is_null(),
+            "`config` and `stackConfigDir` both name a folder",
+        ),
+    ];
+    match faults.into_iter().find(|(holds, _)| *holds) {
+        Some((_, fault)) => Err(format!("{}: {fault}", file.display())),
+        None => Ok(manifest),
+    }
 }
 
 fn language_of(entry: &Path) -> Option<Language> {

@@ -50,6 +50,19 @@ pub enum Input {
     Lossy(Loss, Box<Input>),
     /// A value that can't be sent. The request fails, naming the place.
     Refused(Refusal),
+    /// A resource's own output, which the program passes on untouched. Only offline runs [trace](crate::trace) that.
+    Direct(Box<Direct>),
+}
+
+/// An output that is a resource's property.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Direct {
+    /// The resource.
+    pub resource: ResourceId,
+    /// The property's wire name, or `id` or `urn`.
+    pub name: String,
+    /// The [`Input::Output`].
+    pub output: Input,
 }
 
 /// An output that has settled.
@@ -117,6 +130,7 @@ impl Input {
             Self::Output(output) if output.secret => "a secret",
             Self::Output(output) => output.value.as_ref().unwrap_or(&Self::Unknown).type_name(),
             Self::Lossy(_, sent) => sent.type_name(),
+            Self::Direct(direct) => direct.output.type_name(),
             Self::Refused(Refusal::Unsupported(what)) => what,
             Self::Refused(_) => "a value past the limits",
         }

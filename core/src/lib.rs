@@ -49,6 +49,8 @@ pub mod switch;
 #[doc(hidden)]
 pub mod text;
 #[doc(hidden)]
+pub mod trace;
+#[doc(hidden)]
 pub mod type_pattern;
 #[doc(hidden)]
 pub mod urn;

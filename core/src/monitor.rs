@@ -17,6 +17,11 @@ pub trait Monitor: Send + Sync + 'static {
     /// Sends one request. The reply is polled on a tokio runtime.
     fn send(&self, request: Request) -> Reply;
 
+    /// Whether it is the planner or the recorder, which take [traces](crate::trace).
+    fn is_offline(&self) -> bool {
+        false
+    }
+
     /// Keeps a request, and sends it when the reply is first polled. Thousands may be kept at once.
     fn queue(self: Arc<Self>, request: Request) -> Reply {
         Box::pin(async move { self.send(request).await })
@@ -156,6 +161,7 @@ methods! {
     SignalAndWaitForShutdown(()) -> () = "/pulumirpc.ResourceMonitor/SignalAndWaitForShutdown";
     Log(proto::LogRequest) -> () = "/pulumirpc.Engine/Log", typed;
     RequirePulumiVersion(proto::RequirePulumiVersionRequest) -> () = "/pulumirpc.Engine/RequirePulumiVersion", typed;
+    Trace(crate::trace::TraceRequest) -> () = "/ferrule.Offline/Trace", typed;
     Callback(proto::CallbackInvokeRequest) -> proto::CallbackInvokeResponse = "/pulumirpc.Callbacks/Invoke", typed;
 }
 

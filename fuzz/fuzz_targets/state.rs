@@ -1,15 +1,20 @@
-//! Any text is a state, rules, mocks or an error, and any state can be planned against.
+//! Any text is a state, a preview, rules, mocks or an error, and any state can be planned against.
 #![no_main]
 
 use std::sync::Arc;
 
-use ferrule_core::monitor::call;
-use ferrule_core::planner::{Planner, Rules, Setup, State};
 use ferrule_core::embedded::{Mocks, json};
+use ferrule_core::monitor::call;
+use ferrule_core::planner::{Digest, Gate, Planner, Rules, Scope, Setup, State};
 use ferrule_core::wire::{encode, proto};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = (json::parse::<Rules>(text), json::parse::<Mocks>(text));
+    let gate = Gate { keep: vec!["*".to_owned()], allow: vec!["db".to_owned()], deny: Vec::new() };
+    if let Ok(digest) = json::parse::<Digest>(text) {
+        let plan = digest.to_plan(Scope::Unknown, None);
+        let _ = (gate.judge(&plan), plan.to_markdown());
+    }
     let Ok(state) = json::parse::<State>(text).map(Arc::new) else { return };
     let setup = Setup { target: state.target().unwrap_or_default(), ..Setup::default() };
     let runtime = tokio::runtime::Builder::new_current_thread().build().expect("a runtime");
@@ -30,6 +35,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             let _ = runtime.block_on(call(&planner, request));
         }
         let (plan, _) = planner.finish(None);
-        let _ = (plan.to_text(true), plan.to_json());
+        let _ = (plan.to_text(true), plan.to_json(), gate.judge(&plan));
     }
 });

@@ -55,7 +55,7 @@ def test_a_project_folder_supplies_name_entry_and_configuration(ferrule):
     assert inputs(result) == {
         "shop:size": "3",
         "shop:zone": "south",
-        "shop:version": "1.10",
+        "shop:version": "1.1",
         "shop:ports": "[80,443]",
         "lab:tier": "a=b",
     }

@@ -3,7 +3,7 @@
 
 use std::char::DecodeUtf16Error;
 
-use ferrule_core::input::{Fields, Input, Loss, Output, Refusal, ResourceId};
+use ferrule_core::input::{Direct, Fields, Input, Loss, Output, Refusal, ResourceId};
 
 /// Reads one value.
 fn input(units: &[u16]) -> napi::Result<Input> {
@@ -137,6 +137,10 @@ impl Reader<'_> {
             b'A' => Input::Archive(self.fields()?),
             b'?' => Input::Unknown,
             b'r' => Input::Resource(ResourceId(self.count()?)),
+            b'p' => {
+                let (resource, name) = (ResourceId(self.count()?), self.string()?.0);
+                Input::Direct(Box::new(Direct { resource, name, output: self.value()? }))
+            }
             b'o' => self.output(false)?,
             b'O' => self.output(true)?,
             b'I' => self.lossy(Loss::BigInt)?,

@@ -61,6 +61,16 @@ impl Runtime {
     }
 
     #[napi(catch_unwind)]
+    pub fn is_offline(&self) -> bool {
+        self.core.is_offline()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn read_stand_in(&self, key: String) -> Result<()> {
+        self.core.read_stand_in(&key).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
     pub fn configure(&self, config: HashMap<String, String>) -> Result<()> {
         self.core.configure(&config.into_iter().collect()).map_err(thrown)
     }

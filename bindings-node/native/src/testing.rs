@@ -19,8 +19,26 @@ pub struct Plan(planner::Plan);
 #[napi]
 impl TestStack {
     #[napi(constructor, catch_unwind)]
-    pub fn new(options: String) -> Result<Self> {
-        planner::TestStack::new(&options).map(Self).map_err(thrown)
+    pub fn new(options: String, folder: Option<String>) -> Result<Self> {
+        let options =
+            folder.map_or(Ok(options.clone()), |it| ferrule_cli::project_options(it.as_ref(), &options));
+        options.and_then(|options| planner::TestStack::new(&options)).map(Self).map_err(thrown)
+    }
+
+    /// Runs the project in `folder` to its end.
+    #[napi(catch_unwind)]
+    pub fn run_project(
+        &self,
+        folder: String,
+        config: Option<String>,
+        node: String,
+        package: String,
+    ) -> Result<TestRun> {
+        let host =
+            ferrule_cli::Host { node: Some(node.into()), node_package: Some(package.into()), python: None };
+        ferrule_cli::run_project(&self.0, folder.as_ref(), config.as_deref(), &host)
+            .map(TestRun)
+            .map_err(thrown)
     }
 
     #[napi(catch_unwind)]
@@ -41,6 +59,11 @@ impl TestStack {
 
 #[napi]
 impl TestRun {
+    #[napi(catch_unwind)]
+    pub fn missing_mocks(&self) -> Option<String> {
+        self.0.missing_mocks()
+    }
+
     #[napi(catch_unwind)]
     pub fn settings(&self) -> RunSettings {
         let planner::TestRun { project, stack, config, .. } = &self.0;

@@ -1,4 +1,5 @@
 import { Members } from "../run/newer";
+import { Run } from "../run/run";
 import { Cell } from "../values/cell";
 import { RunError } from "../values/errors";
 import { addon } from "../values/native";
@@ -81,6 +82,7 @@ function read<T>(config: Config, name: string, parse: Parser<T>, secret = false)
 }
 
 function readSecret<T>(config: Config, name: string, parse: Parser<T>): Output<T> | undefined {
+  if (Run.current().hasStandIn(`${config.name}:${name}`)) return fromCell(Cell.of(undefined, false, true));
   const value = read(config, name, parse, true);
   return value === undefined ? undefined : fromCell(Cell.of(value, true, true));
 }

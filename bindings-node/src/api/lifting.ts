@@ -63,7 +63,8 @@ export class OutputImpl {
 
   apply(func: (value: any) => unknown, runWithUnknowns = false): OutputImpl {
     const run = Run.current();
-    const cell = applied(run, this.__cell(), func, runWithUnknowns);
+    const source = this.__cell();
+    const cell = applied(run, source, run.traced(source, func), runWithUnknowns);
     run.expectApply(cell, func);
     return new OutputImpl(cell);
   }

@@ -29,6 +29,10 @@ class Property extends ResourceCell {
     super(handle, sources);
   }
 
+  override get origin(): string {
+    return this.name;
+  }
+
   protected override demand(): void {
     if (this.#demanded) return;
     this.#demanded = true;
@@ -82,6 +86,7 @@ class LateOptions extends LatePart {
     readonly handle: Handle,
     readonly resource: Resource,
     readonly opts: Options,
+    readonly within: Resources | undefined,
   ) {
     super();
   }
@@ -94,7 +99,9 @@ class LateOptions extends LatePart {
       if (!urn.settled) return urn;
     }
     const prefix = `${resource.__pulumiType}_${resource.__name}`;
-    return wireOptions(handle.run, opts, prefix, READ_EARLIER);
+    const fields = wireOptions(handle.run, opts, prefix, READ_EARLIER);
+    if (this.within) Object.assign(fields.of, { "ferrule:within": this.within });
+    return fields;
   }
 
   #prerequisites(named: Resource[]): Resource[] {
@@ -203,7 +210,9 @@ export function register(run: Run, resource: Resource, description: Description)
   // No `finish` follows a unit test, so a failure has to surface as the URN's.
   if (!run.deploys) void outputs[0].settled;
 
-  const [inputs, late] = [new Fields(props, "input", isInput), new LateOptions(handle, resource, opts)];
+  const within = run.within && (run.within.getStore() ?? []);
+  const inputs = new Fields(props, "input", isInput, within !== undefined);
+  const late = new LateOptions(handle, resource, opts, within);
   const parts = [opts.replaceWith, opts.dependsOn, inputs, late, packageRef];
   const registration = new Registration(parts, handle, outputs, kind === Kind.Remote || Boolean(opts.urn));
   // The stack goes first, so that no transform that the program registers can meet it.

@@ -21,6 +21,7 @@ export function allConfig(): Record<string, string> {
 
 /** One configuration value, by `namespace:key`. */
 export function getConfig(k: string): string | undefined {
+  if (Run.current().hasStandIn(k)) Run.current().native.readStandIn(k);
   return Object.hasOwn(settings().config, k) ? settings().config[k] : undefined;
 }
 

@@ -2,6 +2,7 @@
 
 import { AsyncLocalStorage } from "node:async_hooks";
 
+import { type Cell, joined, type Resources } from "../values/cell";
 import { afterMicrotasks, clearInterval, setInterval } from "../values/clock";
 import type { Numbering } from "../values/encoder";
 import { RunError, UNAVAILABLE } from "../values/errors";
@@ -19,6 +20,7 @@ import {
   type Ticket,
 } from "../values/native";
 import { cellOf } from "../values/steps";
+import { unknownValue } from "../values/wire";
 import { ECHO } from "./echo";
 import { blockOfficialResources, refuseForeignDeployment, refuseOfficialInlineProgram } from "./guard";
 import { handleOf } from "./handle";
@@ -41,6 +43,7 @@ export interface Backend {
 }
 
 const scoped = new AsyncLocalStorage<Run>();
+const applying = new AsyncLocalStorage<Resources>();
 
 /** The run of all code that has no other: the CLI's, or the one of the latest `setMocks`. */
 let processRun: Run | undefined;
@@ -75,6 +78,8 @@ export class Run extends Work implements Numbering {
   readonly serialized = new WeakMap<object, unknown>();
   /** The resource that stands for the stack. */
   root: object | undefined;
+  /** Under the planner, the resources behind the values of the `apply` callbacks that code runs in. */
+  within: AsyncLocalStorage<Resources> | undefined;
   loggedError = false;
   /** Whether the core's first failure is reported even if nothing waits for what failed. */
   supervised = false;
@@ -121,7 +126,21 @@ export class Run extends Work implements Numbering {
   #start(): Runtime {
     blockOfficialResources(Run.#reportRival);
     this.#config = this.settings.config;
-    return new addon.Runtime(this.settings, Run.#waker(new WeakRef(this)), this.backend.engine, this.backend.planner);
+    const { engine, planner } = this.backend;
+    const native = new addon.Runtime(this.settings, Run.#waker(new WeakRef(this)), engine, planner);
+    if (native.isOffline()) this.within = applying;
+    return native;
+  }
+
+  /** Whether the planner has put a stand-in in place of a configuration value that it couldn't decrypt. */
+  hasStandIn(key: string): boolean {
+    return this.deploys && String(this.settings.config[key]).includes(unknownValue) && this.native.isOffline();
+  }
+
+  /** `func`, such that the planner learns which resources it declares with the value of `source`. */
+  traced(source: Cell, func: (value: any) => unknown): (value: any) => unknown {
+    const { within } = this;
+    return within ? (value) => within.run(joined(within.getStore() ?? [], source.take().deps), func, value) : func;
   }
 
   static #reportRival(error: Error): void {

@@ -97,6 +97,11 @@ export class Plan {
     this.#check("not_replaced", name);
   }
 
+  /** As with `--keep`: all that `selector` names before the change is known to survive. */
+  assertKept(selector: string): void {
+    this.#check("kept", selector);
+  }
+
   /** The old one is deleted before a successor exists. */
   assertDeletedFirst(name: string): void {
     this.#check("deleted_first", name);

@@ -1,8 +1,10 @@
 import { AssertionError } from "node:assert";
+import * as path from "node:path";
 
 import { Stack as Root } from "../api/stack";
 import { Hosted } from "../run/hosted";
 import { Run } from "../run/run";
+import { RunError } from "../values/errors";
 import { addon, type Plan as NativePlan, type TestRun, type TestStack } from "../values/native";
 import { Plan } from "./plan";
 
@@ -32,6 +34,11 @@ export interface StackOptions {
   state?: string;
 }
 
+/** A function that declares resources, or the folder of a project. */
+export type Program = (() => unknown) | string;
+
+const PACKAGE = path.join(__dirname, "..", "..", "..");
+
 /** Runs `program` to its end, or rejects with its first failure. */
 async function execute(planner: TestRun, program: () => unknown): Promise<void> {
   const { rootDirectory } = Run.current().settings;
@@ -45,11 +52,22 @@ async function execute(planner: TestRun, program: () => unknown): Promise<void> 
 /** A stack whose state lives in memory. Stacks share nothing, and any number may run at once. */
 export class Stack {
   readonly #stack: TestStack;
+  readonly #folder: string | undefined;
   /** Each run starts from the state that the one before left, so those of one stack take turns. */
   #lastRun: Promise<unknown> = Promise.resolve();
 
-  constructor(options: StackOptions = {}) {
-    this.#stack = new addon.TestStack(JSON.stringify(options));
+  /** @param folder The project to run when a method is given no program. */
+  constructor(options: StackOptions = {}, folder?: string) {
+    this.#folder = folder === undefined ? undefined : path.resolve(folder);
+    this.#stack = new addon.TestStack(JSON.stringify(options), this.#folder);
+  }
+
+  /**
+   * A stack whose {@link up} and {@link plan} run the project in `folder`, on its stack file. Each run is a process of
+   * its own, so it sees the files as they are then. The `config` option overrides the stack file.
+   */
+  static fromProject(folder: string, options: StackOptions = {}): Stack {
+    return new this(options, folder);
   }
 
   /**
@@ -57,7 +75,7 @@ export class Stack {
    *
    * @param config Overrides the stack's configuration for this run.
    */
-  up(program: () => unknown, config?: Record<string, unknown>): Promise<Plan> {
+  up(program?: Program, config?: Record<string, unknown>): Promise<Plan> {
     return this.#run(program, config, (run) => {
       try {
         return this.#stack.up(run);
@@ -72,14 +90,24 @@ export class Stack {
    *
    * @param config Overrides the stack's configuration for this run.
    */
-  plan(program: () => unknown, config?: Record<string, unknown>): Promise<Plan> {
+  plan(program?: Program, config?: Record<string, unknown>): Promise<Plan> {
     return this.#run(program, config, (run) => this.#stack.plan(run));
   }
 
-  #run(program: () => unknown, config: object | undefined, conclude: (run: TestRun) => NativePlan): Promise<Plan> {
+  #run(given: Program | undefined, config: object | undefined, conclude: (run: TestRun) => NativePlan): Promise<Plan> {
+    const [program, overrides] = [given ?? this.#folder, config && JSON.stringify(config)];
     const plan = this.#lastRun.then(async () => {
-      const run = this.#stack.begin(config && JSON.stringify(config));
-      await execute(run, program);
+      if (program === undefined)
+        throw new TypeError("This stack has no project, so it needs a program; see fromProject");
+      if (typeof program === "string") {
+        return new Plan(conclude(this.#stack.runProject(program, overrides, process.execPath, PACKAGE)));
+      }
+      const run = this.#stack.begin(overrides);
+      await execute(run, program).catch((error) => {
+        // This is how a provider package, or the program, stumbles over a result that is empty.
+        const advice = error?.name === "TypeError" && run.missingMocks();
+        throw advice ? new RunError(advice, { cause: error }) : error;
+      });
       return new Plan(conclude(run));
     });
     this.#lastRun = plan.catch(() => {});

@@ -109,6 +109,11 @@ export class Cell {
   /** Called whenever someone needs a result that isn't there. A lazy cell fetches it now. */
   protected demand(): void {}
 
+  /** The name of the property of `sources[0]` that this cell is, if it is one. */
+  get origin(): string | undefined {
+    return undefined;
+  }
+
   get settled(): boolean {
     if (this.#outcome === undefined) this.demand();
     return this.#outcome !== undefined;

@@ -3,6 +3,7 @@
 //   u undefined   z null   t true   f false   n1.5; number   s3:abc string   ? unknown   r7; resource
 //   [ items ]     { 1:k value … } map, which starts with `a` for an asset and `A` for an archive
 //   o d7; d8; value    an output and its dependencies (`O` if secret)
+//   p7; 3:arn output   an output that is a resource's own property, for the planner
 //   I D C B S value    a BigInt, Date, collection, buffer or symbol, and what is sent for it
 //   @ > #              a cycle, too deep, too big
 
@@ -34,6 +35,8 @@ export class Fields {
     readonly of: object,
     readonly noun: "input" | "argument" | "output" | "option",
     readonly keep?: (key: string) => boolean,
+    /** Whether to mark each output that is a resource's own property. */
+    readonly traced = false,
   ) {}
 }
 
@@ -191,6 +194,8 @@ export class Encoder {
       return void this.#name("r", obstacle);
     }
     if (obstacle.__pulumiOutput === true) {
+      const origin = this.#fields?.traced && content.origin;
+      if (origin) this.#pieces.push("p", this.#numbering.idOf(content.sources[0]), ";", origin.length, ":", origin);
       this.#secret ||= secret;
       this.#pieces.push(secret ? "O" : "o");
       for (const dep of deps) this.#name("d", dep);

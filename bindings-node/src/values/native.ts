@@ -133,6 +133,8 @@ export type Event =
 
 /** One run. See `ferrule_core::runtime::Runtime` for each method, and native/src/runtime.rs for a request's parts. */
 export interface Runtime {
+  isOffline(): boolean;
+  readStandIn(key: string): void;
   configure(config: Record<string, string>): void;
   declare(type: string, name: string, kind: Kind, parent?: number, heritage?: Heritage, at?: Position): number;
   adopt(urn: string, providerId?: string): number;
@@ -177,9 +179,11 @@ export interface Plan {
 
 export interface TestRun {
   settings(): RunSettings;
+  missingMocks(): string | null;
 }
 
 export interface TestStack {
+  runProject(folder: string, config: string | undefined, node: string, pkg: string): TestRun;
   begin(config?: string): TestRun;
   plan(run: TestRun): Plan;
   up(run: TestRun): Plan;
@@ -211,7 +215,7 @@ type Treatment = { kind: "Nothing" | "Urn" } | { kind: "Copy"; hidden?: string; 
 interface Addon {
   /** With neither an engine nor a planner, the host's mocks answer. */
   Runtime: new (settings: RunSettings, wake: () => void, engine?: EngineAddress, planner?: TestRun) => Runtime;
-  TestStack: new (options: string) => TestStack;
+  TestStack: new (options: string, folder?: string) => TestStack;
   Registry: new () => Registry;
   limits(): { depth: number; values: number; bytes: number; lookInterval: number };
   spellPath(segments: (string | number)[]): string;

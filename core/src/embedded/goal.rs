@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
 
-use super::Target;
+use super::{Mock, Target};
 use crate::monitor::Status;
+use crate::path::PropertyPath;
+use crate::trace::Origin;
 use crate::urn;
 use crate::value::{Properties, Value};
 use crate::wire::{self, proto};
@@ -37,6 +39,38 @@ pub struct Goal {
     pub migrates: bool,
     /// The file and line that declared it.
     pub position: Option<proto::SourcePosition>,
+    /// The version of its package, or empty.
+    pub version: String,
+    /// Whether transforms apply to it.
+    pub transformed: bool,
+    /// Where its inputs come from, if the program said.
+    pub trace: Option<Provenance>,
+}
+
+/// What a program's [trace](crate::trace) says about a resource.
+#[derive(Clone, Default)]
+pub struct Provenance {
+    /// Each output among its inputs, with its origin if it is passed on untouched. A transform voids this.
+    pub places: Option<BTreeMap<PropertyPath, Option<Origin>>>,
+    /// The URNs behind the `apply` that declares it, and behind its options.
+    pub within: Vec<String>,
+}
+
+/// A call of a function or method. It has no `Debug`, since secret arguments travel unmarked.
+#[derive(Clone)]
+pub struct Call {
+    /// The function's token.
+    pub token: String,
+    /// Its arguments, without a method's receiver.
+    pub args: Properties,
+    /// A reference to an explicit provider, or empty.
+    pub provider: String,
+    /// Whether it is a method.
+    pub is_method: bool,
+    /// The URN of a method's receiver, or empty.
+    pub receiver: String,
+    /// The mock that answered it.
+    pub mock: Option<Mock>,
 }
 
 impl Goal {
@@ -65,6 +99,7 @@ impl Goal {
             options,
             migrates: !request.state_migrations.is_empty(),
             position: request.source_position,
+            ..Self::default()
         })
     }
 

@@ -1,8 +1,13 @@
 //! Answers that the user supplies in place of a provider.
 
-use serde::Deserialize;
+use std::fmt;
 
-use super::json::{Fields, UniqueMap};
+use serde::Deserialize;
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+
+use super::json::{Fields, Object, UniqueMap};
+use crate::urn::{self, Urn};
 use crate::value::{Properties, Value};
 
 /// Results of functions and outputs of resources.
@@ -10,17 +15,98 @@ use crate::value::{Properties, Value};
 #[serde(default, deny_unknown_fields, expecting = "an object with `invokes` and `outputs`")]
 pub struct Mocks {
     /// By the token of a function or method.
-    invokes: UniqueMap<Fields>,
+    invokes: UniqueMap<Cases>,
     /// By the name or type of a resource.
     outputs: UniqueMap<Fields>,
 }
 
-impl Mocks {
-    pub(super) fn result(&self, token: &str) -> Option<&Properties> {
-        self.invokes.0.get(token).map(|fields| &fields.0)
+/// One result for all calls, or a list of them by arguments.
+struct Cases(Vec<Case>);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    args: Option<Fields>,
+    /// The name of an explicit provider.
+    provider: Option<String>,
+    result: Fields,
+    /// Secrets were left out of the result, so it doesn't tell this call from others.
+    #[serde(default)]
+    incomplete: bool,
+}
+
+impl<'de> Deserialize<'de> for Cases {
+    fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
+        source.deserialize_any(Self(Vec::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for Cases {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a result, or a list of objects with `args` and `result`")
     }
 
-    pub(super) fn covers(&self, type_token: &str, name: &str) -> bool {
+    fn visit_map<A: MapAccess<'de>>(self, source: A) -> Result<Self, A::Error> {
+        let result = Fields::deserialize(MapAccessDeserializer::new(source))?;
+        Ok(Self(vec![Case { args: None, provider: None, result, incomplete: false }]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, source: A) -> Result<Self, A::Error> {
+        let cases = Vec::<Object<Case>>::deserialize(SeqAccessDeserializer::new(source))?;
+        let plain =
+            |Object(case): Object<Case>| Case { args: case.args.map(|it| Fields(comparable(it.0))), ..case };
+        Ok(Self(cases.into_iter().map(plain).collect()))
+    }
+}
+
+/// Which mock answered a call.
+#[derive(Clone, Copy)]
+pub struct Mock {
+    /// Calls that one mock can't tell apart have the same number.
+    pub index: usize,
+    /// Whether it was given for exactly these arguments.
+    pub is_exact: bool,
+}
+
+/// Arguments as mocks match them: with secrets revealed, and without the fields that are null.
+pub(super) fn comparable(args: Properties) -> Properties {
+    fn plain(value: Value) -> Value {
+        match value {
+            Value::Secret(inner) => plain(*inner),
+            Value::Output(output) => output.value.map_or(Value::Unknown, plain),
+            Value::List(items) => Value::List(items.into_iter().map(plain).collect()),
+            Value::Map(fields) => Value::Map(comparable(fields)),
+            other => other,
+        }
+    }
+    args.into_iter()
+        .map(|(key, value)| (key, plain(value)))
+        .filter(|(_, value)| *value != Value::Null)
+        .collect()
+}
+
+impl Mocks {
+    /// The first case that fits best. `args` are [`comparable`], and `provider` is a reference or empty.
+    pub(super) fn result(
+        &self,
+        token: &str,
+        args: &Properties,
+        provider: &str,
+    ) -> Option<(&Properties, Mock)> {
+        let provider =
+            urn::split_provider_reference(provider).and_then(|(urn, _)| Some(Urn::parse(urn)?.name));
+        let fitting = self.invokes.0.get(token)?.0.iter().enumerate().filter(|(_, case)| {
+            case.args.as_ref().is_none_or(|it| it.0 == *args)
+                && case.provider.as_deref().is_none_or(|it| Some(it) == provider)
+        });
+        let (index, case) = fitting.min_by_key(|(_, case)| (case.args.is_none(), case.provider.is_none()))?;
+        let index = if case.incomplete { usize::MAX } else { index };
+        Some((&case.result.0, Mock { index, is_exact: case.args.is_some() && !case.incomplete }))
+    }
+
+    pub(crate) fn covers(&self, type_token: &str, name: &str) -> bool {
         self.outputs.0.contains_key(name) || self.outputs.0.contains_key(type_token)
     }
 

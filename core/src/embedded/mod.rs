@@ -13,8 +13,8 @@ mod transform;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub use goal::Goal;
-pub use mocks::Mocks;
+pub use goal::{Call, Goal, Provenance};
+pub use mocks::{Mock, Mocks};
 pub use recorder::{Record, Recorder, Recording};
 pub use session::Report;
 use session::Session;
@@ -72,6 +72,9 @@ pub trait Model: Send + 'static {
 
     /// Sees a function call, a method call or a resource's registered outputs.
     fn observe(&mut self, _record: Record) {}
+
+    /// Sees a function or method call, with its arguments.
+    fn called(&mut self, _call: Call) {}
 }
 
 /// A monitor that answers without an engine. Run programs on it as a preview.
@@ -97,10 +100,12 @@ impl<M: Model> Embedded<M> {
 
     async fn register(self, request: proto::RegisterResourceRequest) -> Result<Response, Status> {
         let own = request.transforms.clone();
+        let package = request.package_ref.clone();
         let mut goal = Goal::registered(request, &self.session().target)?;
         let transforms = self.session().prepare(&mut goal, &own)?;
         transform::resource(&mut goal, &transforms, !own.is_empty()).await?;
-        self.session().register(goal, own).map(Response::RegisterResource)
+        goal.transformed = !transforms.is_empty();
+        self.session().register(goal, &package, own).map(Response::RegisterResource)
     }
 
     async fn invoke(self, request: proto::ResourceInvokeRequest) -> Result<Response, Status> {
@@ -111,6 +116,10 @@ impl<M: Model> Embedded<M> {
 }
 
 impl<M: Model> Monitor for Embedded<M> {
+    fn is_offline(&self) -> bool {
+        true
+    }
+
     fn send(&self, request: Request) -> Reply {
         let empty = request.empty_response();
         ready(match request {
@@ -129,10 +138,9 @@ impl<M: Model> Monitor for Embedded<M> {
                 }))
             }
             Request::RegisterPackage(request) => {
-                let name = request.parameterization.map_or(request.name, |package| package.name);
-                let r#ref = format!("{name}-{}", request.version);
-                Ok(Response::RegisterPackage(proto::RegisterPackageResponse { r#ref }))
+                Ok(Response::RegisterPackage(self.session().package(request)))
             }
+            Request::Trace(request) => self.session().trace(&request.json).map(|()| empty),
             Request::RegisterStackTransform(callback) => {
                 self.session().stack_transforms.push(callback);
                 Ok(empty)

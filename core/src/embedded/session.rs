@@ -6,16 +6,19 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::goal::{properties, refused};
+use super::mocks::comparable;
 use super::transform::Transform;
-use super::{Answer, Goal, Mocks, Model, Record, Target};
+use super::{Answer, Call, Goal, Mocks, Model, Provenance, Record, Target};
 use crate::grpc::Client;
 use crate::monitor::Status;
 use crate::text::inert;
+use crate::trace::{self, Trace};
 use crate::urn::{self, Urn};
 use crate::value::{Properties, Value};
 use crate::wire::{self, proto};
 
 const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
+const RECEIVER: &str = "__self__";
 
 /// What a run said, and what it asked that nobody could answer.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +33,18 @@ pub struct Report {
     pub unmocked: BTreeSet<String>,
     /// Whether the program said that it had registered everything.
     pub completed: bool,
+    /// For each function in `unmocked`: where it is called, and the mock to add.
+    pub missing_mocks: Vec<String>,
+    /// The encrypted configuration keys whose stand-ins the program read as plain values.
+    pub stand_ins: BTreeSet<String>,
+}
+
+impl Report {
+    /// Why the run failed, if it did: its errors, or else `exit`. A missing mock comes first, as the likely cause.
+    pub fn failure(&self, exit: Option<String>) -> Option<String> {
+        let cause = if self.errors.is_empty() { exit? } else { self.errors.join("\n") };
+        Some(self.missing_mocks.iter().map(|advice| format!("{advice}\n")).chain([cause]).collect())
+    }
 }
 
 /// What children and `getResource` need to know of a resource.
@@ -55,6 +70,10 @@ pub(super) struct Session<M> {
     known: HashMap<String, Known>,
     clients: HashMap<String, Arc<Client>>,
     any_transforms: bool,
+    /// The version behind each package reference.
+    packages: HashMap<String, String>,
+    /// By URN, until the resource arrives.
+    traces: HashMap<String, Provenance>,
 }
 
 impl<M: Model> Session<M> {
@@ -69,6 +88,8 @@ impl<M: Model> Session<M> {
             known: HashMap::new(),
             clients: HashMap::new(),
             any_transforms: false,
+            packages: HashMap::new(),
+            traces: HashMap::new(),
         }
     }
 
@@ -118,11 +139,33 @@ impl<M: Model> Session<M> {
         callbacks.into_iter().map(connect).collect()
     }
 
+    pub fn package(&mut self, request: proto::RegisterPackageRequest) -> proto::RegisterPackageResponse {
+        let (name, version) =
+            request.parameterization.map_or((request.name, request.version), |it| (it.name, it.version));
+        let r#ref = format!("{name}-{version}");
+        self.packages.insert(r#ref.clone(), version);
+        proto::RegisterPackageResponse { r#ref }
+    }
+
+    pub fn trace(&mut self, json: &str) -> Result<(), Status> {
+        match serde_json::from_str(json).map_err(refused)? {
+            Trace::StandIn(key) => drop(self.report.stand_ins.insert(key)),
+            Trace::Resource { parent, type_token, name, places, within } => {
+                let urn = urn::create(&self.target.stack, &self.target.project, &parent, &type_token, &name);
+                let places = places.into_iter().map(|(steps, origin)| (trace::path(steps), origin)).collect();
+                self.traces.insert(urn, Provenance { places: Some(places), within });
+            }
+        }
+        Ok(())
+    }
+
     pub fn register(
         &mut self,
-        goal: Goal,
+        mut goal: Goal,
+        package: &str,
         transforms: Vec<proto::Callback>,
     ) -> Result<proto::RegisterResourceResponse, Status> {
+        goal.version = self.packages.get(package).unwrap_or(&goal.options.version).clone();
         let label = format!("`{}` ({})", goal.name, goal.type_token);
         if goal.remote {
             self.report.warnings.push(format!(
@@ -153,7 +196,7 @@ impl<M: Model> Session<M> {
         Ok(proto::ReadResourceResponse { urn, id, properties: Some(outputs), ..Default::default() })
     }
 
-    fn admit(&mut self, goal: Goal, transforms: Vec<proto::Callback>) -> Result<(String, Bytes), Status> {
+    fn admit(&mut self, mut goal: Goal, transforms: Vec<proto::Callback>) -> Result<(String, Bytes), Status> {
         if self.known.contains_key(&goal.urn) {
             return Err(self.refuse(format!(
                 "duplicate resource URN '{}': two resources of one type are named `{}`; rename one",
@@ -184,6 +227,9 @@ impl<M: Model> Session<M> {
             transforms,
         };
 
+        let places =
+            |trace: Provenance| Provenance { places: trace.places.filter(|_| !goal.transformed), ..trace };
+        goal.trace = self.traces.remove(&urn).map(places);
         let Answer { id, mut outputs } = self.model.accept(goal);
         if !is_local_component {
             self.mocks.add_outputs(&type_token, &name, &id, &mut outputs);
@@ -224,9 +270,11 @@ impl<M: Model> Session<M> {
         let result = if request.tok == GET_RESOURCE {
             Some(self.get_resource(&args)?)
         } else {
-            self.model
-                .observe(Record::Invoke { token: request.tok.clone(), args: args.into_keys().collect() });
-            self.mocked(&request.tok)
+            let (token, names) = (request.tok.clone(), args.keys().cloned().collect());
+            self.model.observe(Record::Invoke { token: token.clone(), args: names });
+            let (provider, receiver) = (request.provider.clone(), String::new());
+            let call = Call { token, args, provider, is_method: false, receiver, mock: None };
+            self.mocked(call, request.source_position.as_ref())
         };
         Ok(proto::ResourceInvokeResponse {
             unknown: result.is_none(),
@@ -236,9 +284,15 @@ impl<M: Model> Session<M> {
     }
 
     pub fn call(&mut self, request: &proto::ResourceCallRequest) -> Result<proto::CallResponse, Status> {
-        self.model
-            .observe(Record::Call { token: request.tok.clone(), args: properties(request.args.as_ref())? });
-        Ok(proto::CallResponse { r#return: self.mocked(&request.tok), ..Default::default() })
+        let (token, mut args) = (request.tok.clone(), properties(request.args.as_ref())?);
+        self.model.observe(Record::Call { token: token.clone(), args: args.clone() });
+        let receiver = match args.remove(RECEIVER).as_ref().map(|it| it.peel().0) {
+            Some(Value::Resource(reference)) => reference.urn.clone(),
+            _ => String::new(),
+        };
+        let call =
+            Call { token, args, provider: request.provider.clone(), is_method: true, receiver, mock: None };
+        Ok(proto::CallResponse { r#return: self.mocked(call, None), ..Default::default() })
     }
 
     pub fn exists(&mut self, request: &proto::ExistsResourceRequest) -> proto::ExistsResourceResponse {
@@ -246,15 +300,21 @@ impl<M: Model> Session<M> {
         proto::ExistsResourceResponse { exists: false, unknown: true }
     }
 
-    fn mocked(&mut self, token: &str) -> Option<Bytes> {
-        let result = self.mocks.result(token);
-        if result.is_none() && self.report.unmocked.insert(token.to_owned()) {
+    fn mocked(&mut self, mut call: Call, position: Option<&proto::SourcePosition>) -> Option<Bytes> {
+        call.args = comparable(call.args);
+        let found = self.mocks.result(&call.token, &call.args, &call.provider);
+        let result = found.map(|(result, _)| wire::encode(result));
+        call.mock = found.map(|(_, mock)| mock);
+        if result.is_none() && self.report.unmocked.insert(call.token.clone()) {
+            let advice = inert(&missing_mock(&call, position)).into_owned();
             self.report.warnings.push(format!(
-                "the invoke `{token}` has no mock, so its result was unknown, or empty where the program asked for \
-                 plain values; what depends on it may be wrong or missing. Give it a result under `invokes` in the mocks"
+                "{advice}. Its result was unknown, or empty where the program asked for plain values, so what depends \
+                 on it may be wrong or missing"
             ));
+            self.report.missing_mocks.push(advice);
         }
-        result.map(wire::encode)
+        self.model.called(call);
+        result
     }
 
     fn get_resource(&self, args: &Properties) -> Result<Bytes, Status> {
@@ -277,6 +337,27 @@ impl<M: Model> Session<M> {
             proto::LogSeverity::Error => self.report.errors.push(entry.message),
         }
     }
+}
+
+/// Names only the arguments, since the protocol doesn't mark which are secret.
+fn missing_mock(call: &Call, position: Option<&proto::SourcePosition>) -> String {
+    let quoted = |text: &str| serde_json::Value::from(text).to_string();
+    let args = Vec::from_iter(call.args.keys().map(|name| format!("{}: …", quoted(name)))).join(", ");
+    let place = position.map(|position| {
+        let file = position.uri.strip_prefix("file://").unwrap_or(&position.uri);
+        format!(
+            " for the call at {}:{}",
+            percent_encoding::percent_decode_str(file).decode_utf8_lossy(),
+            position.line
+        )
+    });
+    format!(
+        "the invoke `{}` has no mock{}. Add to the mocks {{\"invokes\": {{{}: [{{\"args\": {{{args}}}, \"result\": \
+         {{…}}}}]}}}}, or record them with `ferrule preview --record`",
+        call.token,
+        place.unwrap_or_default(),
+        quoted(&call.token)
+    )
 }
 
 fn provided_package(reference: &str) -> Option<&str> {

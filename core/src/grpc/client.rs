@@ -16,7 +16,7 @@ use super::socket::Socket;
 use super::{GRPC, WINDOW, message, status};
 use crate::monitor::{Monitor, Reply, Request, Response, Status};
 use crate::wire::proto::RegisterResourceRequest;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, trace};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const USER_AGENT: HeaderValue = HeaderValue::from_static(concat!("ferrule/", env!("CARGO_PKG_VERSION")));
@@ -25,6 +25,7 @@ const USER_AGENT: HeaderValue = HeaderValue::from_static(concat!("ferrule/", env
 pub struct Client {
     monitor: Arc<Channel>,
     engine: Arc<Channel>,
+    is_offline: bool,
 }
 
 impl Client {
@@ -35,11 +36,16 @@ impl Client {
         Ok(Self {
             engine: if engine == monitor { first.clone() } else { Channel::new(engine)? },
             monitor: first,
+            is_offline: trace::is_offline_monitor(monitor),
         })
     }
 }
 
 impl Monitor for Client {
+    fn is_offline(&self) -> bool {
+        self.is_offline
+    }
+
     /// Nothing is sent before the reply is polled, and until then the request is kept encoded. A resource's inputs
     /// are added last, since the runtime holds them too.
     fn send(&self, mut request: Request) -> Reply {

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
+use super::gate::Gate;
 use super::plan::{Op, Plan, Step};
+use super::wording::remarks::EMPTY_RUN;
 use crate::spelling::{self, Reach};
 use crate::text::inert;
 
@@ -49,6 +51,16 @@ impl Plan {
             return Err(format!("can't tell, because the invoke `{token}` has no mock"));
         }
         match (assertion, args) {
+            ("kept", [selector]) => {
+                let ruling = Gate { keep: vec![(*selector).to_owned()], ..Gate::default() }.judge(self)?;
+                let findings = ruling.stopped.iter().map(|it| {
+                    let headline = it.headline();
+                    let outcome = headline.strip_prefix(&it.rule).unwrap_or(&headline);
+                    format!("expected `{selector}` to be kept{outcome}: {}", it.details().join("; "))
+                });
+                require(ruling.passed, || Vec::from_iter(findings).join(". "))
+            }
+            ("no_changes", []) if self.steps.is_empty() => Err(format!("can't tell, because {EMPTY_RUN}")),
             ("no_changes", []) => {
                 match self.steps.iter().find(|step| !matches!(step.op, Op::Same | Op::Read)) {
                     Some(step) => Err(format!(
@@ -72,7 +84,19 @@ impl Plan {
                 self.expect(name, "to be neither replaced nor deleted", |ops| {
                     !ops.iter().any(|op| destructive.contains(op))
                 })?;
-                let certain = self.steps_of(name)?.iter().all(|step| !step.may_replace);
+                let steps = self.steps_of(name)?;
+                let is_predecessor =
+                    |it: &&Step| it.type_token == steps[0].type_token && it.amounts_to(Op::Delete);
+                if let Some(gone) =
+                    self.steps.iter().find(is_predecessor).filter(|_| steps[0].op == Op::Create)
+                {
+                    return Err(format!(
+                        "`{name}` is created while `{}` of the same type is deleted; if they are one resource, give \
+                         it an alias, such as aliases: [\"{}\"]",
+                        gone.name, gone.urn
+                    ));
+                }
+                let certain = steps.iter().all(|step| !step.may_replace);
                 require(certain, || format!("`{name}` may still be replaced: see what is uncertain about it"))
             }
             ("deleted_before", [first, second]) => {

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::defaults::DEFAULTS;
+use super::assets::HASH;
+use super::providers::defaults::DEFAULTS;
 use crate::path::{PropertyPath, Segment};
 use crate::value::{Properties, Value};
 
 /// How a place differs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Added,
     Removed,
     Changed,
@@ -35,10 +36,7 @@ pub(super) struct Difference<'a> {
 impl Difference<'_> {
     /// The top-level input.
     pub fn key(&self) -> &str {
-        match self.path.0.first() {
-            Some(Segment::Key(key)) => key,
-            _ => "",
-        }
+        key_of(&self.path)
     }
 
     /// The path in backquotes, cut off where it enters a secret.
@@ -51,12 +49,33 @@ impl Difference<'_> {
         self.old.peel().1
     }
 
+    /// Whether there was no old value.
+    pub fn was_absent(&self) -> bool {
+        *self.old == Value::Null
+    }
+
     /// Whether something that `pattern` names differs here, also inside a subtree that came or went.
     pub fn touches(&self, pattern: &PropertyPath) -> bool {
         let (head, tail) = pattern.0.split_at(pattern.0.len().min(self.path.0.len()));
         let inside = || tail.is_empty() || holds(self.old, tail) || holds(self.new, tail);
         PropertyPath(head.to_vec()).covers(&self.path) && inside()
     }
+}
+
+/// The top-level input of a path.
+pub(super) fn key_of(path: &PropertyPath) -> &str {
+    match path.0.first() {
+        Some(Segment::Key(key)) => key,
+        _ => "",
+    }
+}
+
+/// The value at a place, or the unknown that holds it.
+pub(super) fn at<'a>(fields: &'a Properties, place: &PropertyPath) -> Option<&'a Value> {
+    place.0.iter().skip(1).try_fold(fields.get(key_of(place))?, |value, segment| match value.peel().0 {
+        Value::Unknown => Some(value),
+        _ => children(value, segment).pop(),
+    })
 }
 
 pub(super) fn place(path: &PropertyPath, secret_at: Option<usize>) -> String {
@@ -164,12 +183,18 @@ fn leaves(old: &Value, new: &Value) -> Option<Kind> {
     (!same).then_some(Kind::Changed)
 }
 
-/// The engine compares assets and archives by a hash of their contents, which only it computes.
+/// The engine compares assets and archives by a hash of their contents. Without one, only their sources tell.
 fn blobs(old: &Properties, new: &Properties) -> Option<Kind> {
     fn source(fields: &Properties) -> Option<(&str, &Value)> {
         let mut sources =
             ["text", "assets", "path", "uri"].into_iter().filter_map(|key| Some((key, fields.get(key)?)));
         sources.find(|(_, value)| value.as_str() != Some(""))
+    }
+    let hash = |fields: &'_ Properties| {
+        fields.get(HASH).filter(|it| it.as_str().is_some_and(|it| !it.is_empty())).cloned()
+    };
+    if let (Some(old), Some(new)) = (hash(old), hash(new)) {
+        return (old != new).then_some(Kind::Changed);
     }
     match (source(old), source(new)) {
         (Some(("assets", Value::Map(old))), Some(("assets", Value::Map(new)))) => {

@@ -3,31 +3,50 @@
 //! A [`Planner`] is a monitor. It follows an update, not a preview: a new resource gets a made-up id and its inputs
 //! as outputs, so that changes flow on to its dependents. Other outputs stay unknown. What a provider would decide
 //! comes from [`Rules`]; where they are silent, the step says so.
+//!
+//! A real preview becomes the same [`Plan`], so that one [`Gate`] judges both.
+//!
+//! | Module | What is in it |
+//! |---|---|
+//! | `engine` | the model of the engine |
+//! | `providers` | what is known about providers |
+//! | `offline` | what can't be seen without them, as doubts; `hazards` spreads those |
+//! | `preview` | the real engine's steps, explained |
+//! | `gate` | `--keep`, `--allow` and `--deny` |
+//! | `wording` | the sentences, and a plan as text, JSON and Markdown |
 
-mod aliases;
 mod assertions;
-mod cascade;
-mod defaults;
-mod deletes;
-mod deployment;
+mod assets;
 mod diff;
+mod engine;
 mod export;
-mod ignore;
+mod gate;
+mod hazards;
+mod hints;
+mod links;
+mod offline;
 mod plan;
-mod render;
-mod rules;
+mod preview;
+mod providers;
 mod state;
 mod testing;
-mod verdict;
+mod wording;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use deployment::Deployment;
+#[doc(hidden)]
+pub use engine::Deployment;
+pub use gate::{Denial, Finding, Gate, Ruling};
+#[doc(hidden)]
+pub use plan::{Existing, Gap};
 pub use plan::{Failure, FailureKind, Op, Plan, Step};
-pub use rules::Rules;
+pub use preview::{Digest, Scope};
+pub use providers::rules::Rules;
 pub use state::{Resource, State};
 pub use testing::{TestRun, TestStack};
+pub use wording::doubts::Doubt;
 
 use crate::embedded::{Embedded, Mocks, Target};
 
@@ -50,21 +69,39 @@ pub struct Setup {
     pub mocks: Arc<Mocks>,
 }
 
+/// What the caller knows of a run beyond its [`Setup`].
+#[doc(hidden)]
+#[derive(Clone, Default)]
+pub struct Surroundings {
+    /// The program's working directory, where the paths of assets start. Empty for this process's.
+    pub folder: PathBuf,
+    /// The ciphertext of each configuration value for which the program gets a stand-in.
+    pub sealed: BTreeMap<String, String>,
+    /// What the caller couldn't find out, and may affect any resource.
+    pub doubts: Vec<Doubt>,
+    /// What the caller has to warn of.
+    pub warnings: Vec<String>,
+    /// Why the engine would refuse the configuration.
+    pub refusal: Option<String>,
+}
+
 impl Planner {
     /// Makes a monitor that compares one run with `old`.
     pub fn new(setup: &Setup, old: Arc<State>) -> Self {
-        Self::with_model(setup.target.clone(), setup.mocks.clone(), Deployment::new(setup, old))
+        Self::within(setup, Surroundings::default(), old)
+    }
+
+    /// The same for a program that runs elsewhere, or on configuration that isn't fully known.
+    #[doc(hidden)]
+    pub fn within(setup: &Setup, surroundings: Surroundings, old: Arc<State>) -> Self {
+        Self::with_model(setup.target.clone(), setup.mocks.clone(), Deployment::new(setup, surroundings, old))
     }
 
     /// Ends the run, and returns its plan and the state that it would leave. `failure` says why the program failed,
     /// if it did; nothing is deleted then.
     pub fn finish(&self, failure: Option<String>) -> (Plan, State) {
         let report = self.report();
-        let failure = if report.errors.is_empty() { failure } else { Some(report.errors.join("\n")) };
-        let (mut plan, state) = self.inspect(|deployment| deployment.finish(failure));
-        plan.warnings.splice(0..0, report.warnings);
-        plan.unmocked = report.unmocked;
-        (plan, state)
+        self.inspect(|deployment| deployment.finish(report.failure(failure), &report))
     }
 }
 

@@ -4,6 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::{Serialize, Serializer};
 
+use super::gate::Ruling;
+use super::state::Resource;
+use super::wording::doubts::Doubt;
+
 /// What a step does, in the engine's words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Op {
@@ -36,6 +40,22 @@ pub enum Op {
 }
 
 impl Op {
+    pub(super) const ALL: [Self; 13] = [
+        Self::Same,
+        Self::Create,
+        Self::Update,
+        Self::CreateReplacement,
+        Self::Replace,
+        Self::DeleteReplaced,
+        Self::Delete,
+        Self::Read,
+        Self::ReadReplacement,
+        Self::Discard,
+        Self::DiscardReplaced,
+        Self::Import,
+        Self::ImportReplacement,
+    ];
+
     /// The engine's word.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -88,9 +108,32 @@ pub struct Step {
     /// The engine runs the steps of one batch in any order.
     #[serde(skip)]
     pub batch: usize,
+    /// The URN of the resource's parent, or empty.
+    #[serde(skip)]
+    pub parent: String,
+    /// The doubts behind `may_replace`.
+    #[serde(skip)]
+    pub doubts: Vec<Doubt>,
 }
 
 impl Step {
+    pub(super) fn new(op: Op, resource: &Resource, reasons: Vec<String>) -> Self {
+        Self {
+            op,
+            urn: resource.urn.clone(),
+            type_token: resource.type_token().to_owned(),
+            name: resource.name().to_owned(),
+            reasons,
+            may_replace: false,
+            reaches_provider: resource.custom
+                && matches!(op, Op::Create | Op::CreateReplacement | Op::Update),
+            is_final: false,
+            batch: 0,
+            parent: resource.parent.clone(),
+            doubts: Vec::new(),
+        }
+    }
+
     /// Whether the step is, or is part of, the operation `op`. A dependent that is deleted first and never comes
     /// back counts as a `Delete` too.
     pub fn amounts_to(&self, op: Op) -> bool {
@@ -120,6 +163,10 @@ pub enum FailureKind {
     AliasConflict,
     /// A resource that still has the `import` option would be replaced.
     ImportedReplace,
+    /// The engine would turn down the configuration or a request.
+    Refused,
+    /// A real preview failed, is incomplete or can't be understood.
+    Preview,
 }
 
 /// The error that would end a deployment.
@@ -147,4 +194,51 @@ pub struct Plan {
     /// The functions that were called without a mock.
     #[serde(skip)]
     pub unmocked: BTreeSet<String>,
+    /// What the gate said, if there was one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gate: Option<Ruling>,
+    /// The resources before the change.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub existing: Vec<Existing>,
+    /// What a real preview fails to list.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub gap: Option<Gap>,
+    /// Whether the steps are the real engine's.
+    #[serde(skip)]
+    pub is_preview: bool,
+}
+
+/// A resource that exists before a change.
+#[derive(Clone, Debug)]
+pub struct Existing {
+    pub(super) urn: String,
+    /// Its URN after the change, which an alias can make another.
+    pub(super) successor: String,
+    pub(super) parent: String,
+    /// It is only read.
+    pub(super) external: bool,
+    /// Its provider makes resources for it that the plan doesn't show.
+    pub(super) hides_children: bool,
+}
+
+impl Existing {
+    pub(super) fn new(old: &Resource, successor: &str) -> Self {
+        Self {
+            urn: old.urn.clone(),
+            successor: successor.to_owned(),
+            parent: old.parent.clone(),
+            external: old.external,
+            hides_children: old.remote || old.has_views,
+        }
+    }
+}
+
+/// Why a preview may not list every resource.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    pub(super) doubt: Doubt,
+    /// It may also lack steps of the resources that it lists.
+    pub(super) hides_steps: bool,
 }

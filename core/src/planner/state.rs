@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use crate::embedded::{Goal, Target};
+use super::engine::verdict::overlaps;
+use super::offline::functions::Calls;
+use crate::embedded::{Goal, Provenance, Target};
+use crate::path::PropertyPath;
 use crate::urn::{self, Urn};
 use crate::value::{Properties, Value};
 use crate::wire;
@@ -12,12 +15,18 @@ use crate::wire;
 #[derive(Clone, Default)]
 pub struct State {
     pub(super) resources: Vec<Arc<Resource>>,
-    /// The configuration of each package's default provider.
+    /// The configuration of each package's default provider. A real state has each under its URN too.
     pub(super) default_providers: BTreeMap<String, Properties>,
     /// Whether it is a real stack's, in which every value was known.
     pub(super) exported: bool,
     /// How many operations an interrupted deployment left open.
     pub(super) pending_operations: usize,
+    /// What the program that left it asked of mocks, and what it asked in vain.
+    pub(super) calls: Calls,
+    pub(super) unmocked: BTreeSet<String>,
+    /// The ciphertext of the configuration that couldn't be decrypted for that program, and the keys that it read.
+    pub(super) sealed: BTreeMap<String, String>,
+    pub(super) stand_ins: BTreeSet<String>,
 }
 
 impl State {
@@ -60,6 +69,16 @@ pub(super) enum Life {
     Deleted,
 }
 
+/// Where a resource was declared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum Place {
+    #[default]
+    Unrecorded,
+    /// In the program, or in a file under its project's folder.
+    Project,
+    Elsewhere,
+}
+
 /// One resource of a [`State`].
 #[derive(Clone, Default)]
 pub struct Resource {
@@ -89,13 +108,35 @@ pub struct Resource {
     pub(super) replace_on_changes: Vec<String>,
     pub(super) trigger: Value,
     pub(super) import_id: String,
+    /// The version of its package, or empty.
+    pub(super) version: String,
+    pub(super) place: Place,
+
+    // What only a real state has.
+    /// The URN of its default provider.
+    pub(super) default_provider: String,
+    /// Its provider manages it for another resource.
+    pub(super) is_view: bool,
+    pub(super) has_views: bool,
+    /// It has an AWS `region` that its provider didn't list as a default.
+    pub(super) region_unclaimed: bool,
+
+    // What only a program says.
+    pub(super) remote: bool,
+    /// The providers that a remote component hands down, by package.
+    pub(super) providers: BTreeMap<String, String>,
+    pub(super) delete_first: Option<bool>,
+    pub(super) transformed: bool,
+    pub(super) trace: Option<Provenance>,
+    /// It was kept, and every path of `ignore_changes` took effect.
+    pub(super) keeps_ignored: bool,
 }
 
 impl Resource {
     /// The resource that a goal asks for, still without id and outputs.
     pub(super) fn wanted(goal: Goal) -> Self {
         let options = goal.options;
-        let has_provider = goal.custom && !goal.type_token.starts_with(urn::PROVIDER_PREFIX);
+        let has_provider = (goal.custom || goal.remote) && !goal.type_token.starts_with(urn::PROVIDER_PREFIX);
         let trigger =
             options.replacement_trigger.map(|bytes| wire::decode_value(&bytes).unwrap_or(Value::Unknown));
         Self {
@@ -116,6 +157,13 @@ impl Resource {
             replace_on_changes: options.replace_on_changes,
             trigger: trigger.unwrap_or_default(),
             import_id: options.import,
+            version: goal.version,
+            place: Place::Project,
+            remote: goal.remote,
+            providers: if goal.remote { options.providers } else { BTreeMap::new() },
+            delete_first: options.delete_before_replace,
+            transformed: goal.transformed,
+            trace: goal.trace,
             ..Self::default()
         }
     }
@@ -137,6 +185,30 @@ impl Resource {
 
     pub(super) fn provider_urn(&self) -> Option<&str> {
         urn::split_provider_reference(&self.provider).map(|(urn, _)| urn)
+    }
+
+    /// Its explicit provider, and those that it hands down if it is a remote component.
+    pub(super) fn provider_urns(&self) -> impl Iterator<Item = &str> {
+        let references = std::iter::once(&self.provider).chain(self.providers.values());
+        references.filter_map(|reference| Some(urn::split_provider_reference(reference)?.0))
+    }
+
+    fn ignored(&self) -> impl Iterator<Item = PropertyPath> {
+        self.ignore_changes.iter().filter_map(|text| PropertyPath::parse(text).ok())
+    }
+
+    /// Whether the value at `place` is sure to be the old one, whatever the program gives.
+    pub(super) fn ignores(&self, place: &PropertyPath) -> bool {
+        self.custom
+            && self.keeps_ignored
+            && self.ignored().any(|path| path.0.len() == 1 && path.covers(place))
+    }
+
+    /// The resource and the output that the input at `place` is, if the program passed that on untouched.
+    pub(super) fn origin(&self, place: &PropertyPath) -> Option<(&str, &str)> {
+        let (urn, output) = self.trace.as_ref()?.places.as_ref()?.get(place)?.as_ref()?;
+        // An ignored value may be that of an earlier program.
+        (!self.ignored().any(|path| overlaps(&path, place))).then_some((urn, output))
     }
 
     /// The resources whose replacement replaces this one, each with the option that says so.

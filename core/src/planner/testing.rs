@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::{Plan, Planner, Rules, Setup, State};
+use super::wording::remarks::EMPTY_RUN;
+use super::{Op, Plan, Planner, Rules, Setup, State, Surroundings};
 use crate::embedded::{Mocks, json};
 
 type Config = BTreeMap<String, Json>;
@@ -41,6 +42,21 @@ pub struct TestRun {
     pub config: BTreeMap<String, String>,
 }
 
+impl TestRun {
+    /// What to say if the program has failed after it called a function that has no mock.
+    pub fn missing_mocks(&self) -> Option<String> {
+        Some(self.monitor.report().missing_mocks.join("\n")).filter(|text| !text.is_empty())
+    }
+
+    fn finish(&self) -> (Plan, State) {
+        let (mut plan, state) = self.monitor.finish(None);
+        if plan.error.is_none() && plan.steps.iter().all(|step| matches!(step.op, Op::Delete | Op::Discard)) {
+            plan.warnings.push(EMPTY_RUN.to_owned());
+        }
+        (plan, state)
+    }
+}
+
 impl TestStack {
     /// Makes a stack from a JSON object with any of `project`, `stack`, `config`, `rules`, `mocks` and `state`, which
     /// is the path of an exported state.
@@ -59,26 +75,33 @@ impl TestStack {
 
     /// Prepares a run. `config` is a JSON object whose entries override the stack's.
     pub fn begin(&self, config: Option<&str>) -> Result<TestRun, String> {
+        Ok(self.begin_within(self.setup(config)?, Surroundings::default()))
+    }
+
+    /// What a run starts from: the stack's setup, with the entries of the JSON object `config` over its own.
+    #[doc(hidden)]
+    pub fn setup(&self, config: Option<&str>) -> Result<Setup, String> {
         let mut setup = self.setup.clone();
         configure(&mut setup, parse(config.unwrap_or("null"), "config")?);
-        let monitor = Arc::new(Planner::new(&setup, self.state().clone()));
-        Ok(TestRun {
-            monitor,
-            project: setup.target.project,
-            stack: setup.target.stack,
-            config: setup.config,
-        })
+        Ok(setup)
+    }
+
+    /// Prepares a run whose setup the caller has completed, as from a project's files.
+    #[doc(hidden)]
+    pub fn begin_within(&self, setup: Setup, surroundings: Surroundings) -> TestRun {
+        let monitor = Arc::new(Planner::within(&setup, surroundings, self.state().clone()));
+        TestRun { monitor, project: setup.target.project, stack: setup.target.stack, config: setup.config }
     }
 
     /// Ends a run whose program succeeded, and keeps nothing.
     pub fn plan(&self, run: &TestRun) -> Plan {
-        run.monitor.finish(None).0
+        run.finish().0
     }
 
     /// Ends a run whose program succeeded, and keeps its state. If the deployment would fail, the state stays as it
     /// was and the error holds the plan.
     pub fn up(&self, run: &TestRun) -> Result<Plan, String> {
-        let (plan, state) = run.monitor.finish(None);
+        let (plan, state) = run.finish();
         if plan.error.is_some() {
             return Err(plan.explain("the deployment would fail"));
         }

@@ -1,8 +1,11 @@
 //! What the comparisons with the real engine in tests/lifecycle can't show: reasons, doubts and exported states.
 
 mod assertions;
+mod comfort;
 mod doubts;
 mod exports;
+mod gate;
+mod previews;
 mod reasons;
 
 use std::collections::HashMap;
@@ -116,4 +119,29 @@ fn outline(plan: &Plan) -> Vec<String> {
         format!("{} {}{}", step.op.as_str(), step.name, if step.may_replace { "?" } else { "" })
     };
     plan.steps.iter().map(line).collect()
+}
+
+fn says(plan: &Plan, name: &str, words: &str) -> bool {
+    plan.reasons(name).unwrap().iter().any(|reason| reason.contains(words))
+}
+
+/// What `--keep selector` stops, each as `outcome name`.
+fn stopped(plan: &Plan, selector: &str) -> Vec<String> {
+    let ruling = super::Gate { keep: paths(&[selector]), ..Default::default() }.judge(plan).unwrap();
+    assert_eq!(ruling.passed, ruling.stopped.is_empty(), "{}", plan.to_text(false));
+    ruling.stopped.iter().map(|finding| format!("{} {}", finding.outcome, finding.name)).collect()
+}
+
+/// A resource of an export.
+fn existing(name: &str, inputs: Json) -> Json {
+    json!({"urn": urn(name), "custom": true, "id": format!("{name}-id"), "inputs": inputs, "outputs": inputs})
+}
+
+fn and(mut resource: Json, key: &str, value: Json) -> Json {
+    resource[key] = value;
+    resource
+}
+
+fn alias(name: &str) -> Vec<crate::wire::proto::Alias> {
+    vec![crate::wire::proto::Alias { alias: Some(crate::wire::proto::alias::Alias::Urn(urn(name))) }]
 }

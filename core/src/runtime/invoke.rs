@@ -139,6 +139,10 @@ async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
         plugin_download_url: options.plugin_download_url.unwrap_or_default(),
         package_ref: call.package_ref,
         depends_on: if call.as_output && engine_waits { links.dependencies() } else { Vec::new() },
+        source_position: call
+            .position
+            .filter(|_| shared.gateway.monitor.is_offline())
+            .and_then(|it| it.to_wire()),
     };
     let response = shared.gateway.send(Lane::Call, request).await?;
     no_failures(&response.failures)?;

@@ -88,6 +88,7 @@ impl Links {
             Input::Asset(fields) => Value::Asset(self.fields(fields, false)),
             Input::Archive(fields) => Value::Archive(self.fields(fields, false)),
             Input::Lossy(_, sent) => self.value(*sent, whole),
+            Input::Direct(direct) => self.value(direct.output, whole),
             Input::Resource(id) => self.reference(id),
             Input::Output(output) if whole => self.whole_output(*output),
             Input::Output(output) => {
@@ -129,6 +130,7 @@ impl Links {
 fn is_absent(input: &Input, whole: bool, null_is_absent: bool) -> bool {
     match input {
         Input::Absent => true,
+        Input::Direct(direct) => is_absent(&direct.output, whole, null_is_absent),
         Input::Null => null_is_absent,
         Input::Output(output) if !whole && !output.secret => {
             output.value.as_ref().is_some_and(|value| is_absent(value, false, null_is_absent))
@@ -195,6 +197,7 @@ impl<'a> Scan<'a> {
                     None => {}
                 }
             }
+            Input::Direct(direct) => self.visit(&direct.output, resources_count)?,
             Input::Lossy(loss, sent) => {
                 self.warn(loss);
                 self.visit(sent, resources_count)?;

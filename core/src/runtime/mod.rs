@@ -25,6 +25,7 @@ mod settings;
 mod setup;
 mod shared;
 mod stall;
+mod trace;
 mod transforms;
 mod waiting;
 mod work;

@@ -11,6 +11,7 @@ use super::lower::{Form, Lowered};
 use super::outputs::{Plugin, Registered};
 use super::resources::{Identity, ResourceKind};
 use super::shared::Shared;
+use super::trace::Draft;
 use crate::checks::{self, Schema, Warning, kubernetes};
 use crate::feature::Feature;
 use crate::input::{Fields, Input, ResourceId};
@@ -37,6 +38,7 @@ pub(super) struct Pending {
     pub package_ref: String,
     inputs: Fields,
     warnings: Vec<Warning>,
+    trace: Option<Box<Draft>>,
 }
 
 impl Runtime {
@@ -115,7 +117,8 @@ impl Pending {
         schema: Option<&dyn Schema>,
     ) -> Result<Box<Self>> {
         let dialect = &shared.settings.dialect;
-        let Registration { mut inputs, options, package_ref } = registration;
+        let Registration { mut inputs, mut options, package_ref } = registration;
+        let trace = Draft::take(&mut inputs, &mut options);
         let (mut options, remarks) = shared.lock().resources.parse_options(options, dialect)?;
         let mut warnings = Vec::from_iter(remarks.into_iter().map(Warning::new));
         if dialect.drops_id_and_urn {
@@ -131,7 +134,7 @@ impl Pending {
         (options.parent, options.protect) = (identity.parent, identity.protect);
         options.providers = identity.sent_providers.clone();
         warnings.extend(shared.settle_lifecycle(id, &identity, &mut options, &inputs, schema)?);
-        Ok(Box::new(Self { id, identity, options, package_ref, inputs, warnings }))
+        Ok(Box::new(Self { id, identity, options, package_ref, inputs, warnings, trace }))
     }
 
     async fn run(self: Box<Self>, shared: Arc<Shared>) -> Result<Registered> {
@@ -155,6 +158,9 @@ impl Pending {
             links.follow(&mut self.options).await?;
             let mut inputs = links.lower(std::mem::take(&mut self.inputs), form).await?;
             self.check(&links, &mut inputs).await?;
+            if let Some(trace) = self.trace.take() {
+                Box::pin(trace.send(&links, &self.identity)).await?;
+            }
             match self.options.id.take() {
                 Some(id) => self.read(links, inputs, id)?,
                 None => self.register(links, inputs)?,

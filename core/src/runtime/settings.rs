@@ -46,7 +46,9 @@ pub enum Backend {
 impl Backend {
     /// How long a run may stand still, unless `ferrule:waitLimit` says otherwise.
     pub(super) fn wait_limit(&self) -> Duration {
-        Duration::from_secs(if matches!(self, Self::Engine { .. }) { 1800 } else { 60 })
+        let is_real =
+            matches!(self, Self::Engine { monitor, .. } if !crate::trace::is_offline_monitor(monitor));
+        Duration::from_secs(if is_real { 1800 } else { 60 })
     }
 }
 

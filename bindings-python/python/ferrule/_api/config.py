@@ -7,9 +7,10 @@ import os
 from collections.abc import Callable
 from typing import Any, overload
 
-from .._native import config_boolean, config_missing, config_unusable, config_variable
+from .._native import UNKNOWN_TEXT, config_boolean, config_missing, config_unusable, config_variable
 from .._reference import versioned
 from .._run.run import Run
+from .._values import cell
 from ..errors import RunError
 from .output import Output
 from .settings import get_project
@@ -52,6 +53,18 @@ def get_config_env_key(k: str) -> str:
 
 def get_config(k: str) -> Any:
     """Returns the configuration value with the full key ``k``, or ``None``."""
+    text = _text(k)
+    if _is_stand_in(text):
+        Run.current().core.read_stand_in(k)
+    return text
+
+
+def _is_stand_in(text: object) -> bool:
+    """Whether the planner put this in place of a value that it couldn't decrypt."""
+    return isinstance(text, str) and UNKNOWN_TEXT in text and Run.current().core.is_offline()
+
+
+def _text(k: str) -> Any:
     if k in (values := Run.current().config):
         return values[k]
     variable = os.environ.get(get_config_env_key(k))
@@ -112,6 +125,8 @@ class Config:
         self, key: str, kind: str, default: Any = None, secret: bool = False, needed: bool = False
     ) -> Any:
         full_key = self.full_key(key)
+        if secret and _is_stand_in(_text(full_key)):
+            return Output.secret(cell.UNKNOWN)
         text = get_config(full_key)
         try:
             value = None if text is None else _PARSERS[kind](text)

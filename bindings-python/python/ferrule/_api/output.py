@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, Union, overlo
 from .._native import Sent, Severity, contains_unknowns, inert
 from .._reference import versioned
 from .._run.position import caller
-from .._run.run import Run
+from .._run.run import WITHIN, Run
 from .._run.scheduler import outcome
 from .._run.stall import Deferral
 from .._run.waiting import _sync_await
@@ -120,6 +120,8 @@ class Output(Cell, Generic[T_co]):
                     return result._settle((None, False, secret, sources))
                 if not contains_unknowns(value):
                     value = UNKNOWN
+            if sources and next(iter(sources)).run.is_offline:
+                context.run(lambda: WITHIN.set(WITHIN.get() | sources))
             try:
                 context.run(lambda: result._adopt(func(value), secret, sources))
             except BaseException as error:

@@ -18,6 +18,11 @@ class Job(Cell):
 
     __slots__ = ("_adopted", "_context", "_work", "reading", "run")
 
+    @property
+    def traces(self) -> bool:
+        """Whether the walk marks the outputs that are passed on untouched."""
+        return False
+
     def __init__(self, run: Run, origin: object = None) -> None:
         self.run, self._context = run, copy_context()
         self.reading: Values | None = None

@@ -98,6 +98,14 @@ class Node:
             self._decoded[wire_name] = decoded
         return decoded
 
+    def wire_name(self, name: str) -> str:
+        """Returns what the engine calls the output in the attribute ``name``, or nothing if it has none."""
+        if self.typed:
+            return hints.wire_names(type(self.resource)).get(name, name)
+        if name not in ("id", "urn") and (rename := self.translation("translate_output_property")):
+            return next((key for key in self.run.core.output_names(self.id) if rename(key) == name), "")
+        return name
+
     def _output(self, name: str) -> Data:
         core, itself = self.run.core, frozenset((self,))
         if name == "urn":
@@ -106,12 +114,8 @@ class Node:
             id_ = core.id(self.id)
             return (id_ or (None if self.is_read else ""), id_ is not None, False, itself)
 
-        cls, wire_name = type(self.resource), name
+        cls, wire_name = type(self.resource), self.wire_name(name)
         rename = None if self.typed else self.translation("translate_output_property")
-        if self.typed:
-            wire_name = hints.wire_names(cls).get(name, name)
-        elif rename:
-            wire_name = next((key for key in core.output_names(self.id) if rename(key) == name), "")
         (value, known, secret, sources), from_input = self._decode(wire_name)
         if value is None:
             return (None, known, secret, sources | itself)

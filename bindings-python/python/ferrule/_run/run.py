@@ -24,6 +24,8 @@ from .settings import Settings
 Result: TypeAlias = "Reply | BaseException"
 
 _CURRENT: ContextVar[Run | None] = ContextVar("ferrule.run", default=None)
+WITHIN: ContextVar[frozenset[Any]] = ContextVar("ferrule.within", default=frozenset())
+"""In an offline run, the nodes behind the values of the ``apply`` callbacks that this code runs in."""
 # Each core holds a thread and some sockets, and only the cycle collector frees it.
 _CORES_PER_COLLECTION = 32
 _LEVELS = (logging.DEBUG, logging.INFO, logging.WARNING, logging.ERROR)
@@ -59,6 +61,8 @@ class Run:
         self.has_program = False
         """Whether a program has started, whose thread is then the only one that may make resources."""
         self.is_over = False
+        self.is_offline = False
+        """Whether the planner answers, which wants to know where each input comes from."""
         self.watches: list[Any] = []
         """The waits that are under way, outermost first."""
         self.gave_up: list[BaseException] = []
@@ -98,7 +102,7 @@ class Run:
         """The core's runtime. It starts when it is first needed."""
         PROCESS.before_core()
         settings, monitor = self.settings, self.settings.monitor
-        return Runtime(
+        core = Runtime(
             project=settings.project or "",
             stack=settings.stack or "",
             dry_run=bool(settings.dry_run),
@@ -108,6 +112,8 @@ class Run:
             engine=settings.engine if isinstance(settings.engine, str) else "",
             ringer=self.scheduler.new_ringer(),
         )
+        self.is_offline = core.is_offline()
+        return core
 
     @property
     def has_core(self) -> bool:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import asyncio
 import json
 import os
+import sys
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 from .._api.callbacks import Host
 from .._api.stack import run_program
@@ -16,6 +17,10 @@ from .._run.loop import running_loop
 from .._run.run import Run
 from .._run.settings import Settings
 from .._run.waiting import block_on
+from ..errors import RunError
+
+Program: TypeAlias = "Callable[[], Any] | str | os.PathLike[str]"
+"""A function that declares resources, or the folder of a project."""
 
 
 class Plan:
@@ -82,6 +87,10 @@ class Plan:
         """Asserts that the resource survives, and that nothing the planner can't see could replace it."""
         self._check("not_replaced", name)
 
+    def assert_kept(self, selector: str) -> None:
+        """Asserts what ``--keep`` does: all that ``selector`` names before the change is known to survive."""
+        self._check("kept", selector)
+
     def assert_deleted_first(self, name: str) -> None:
         """Asserts that the old resource is deleted before a successor exists."""
         self._check("deleted_first", name)
@@ -106,6 +115,8 @@ class Stack:
     :param state: The path of a file written by ``pulumi stack export``.
     """
 
+    _folder: str | None = None
+
     def __init__(
         self,
         *,
@@ -118,17 +129,40 @@ class Stack:
     ) -> None:
         options = {"project": project, "stack": stack, "config": config, "rules": rules, "mocks": mocks}
         options["state"] = None if state is None else os.fspath(state)
-        self._stack = TestStack(_json({name: it for name, it in options.items() if it is not None}))
+        self._stack = TestStack(
+            _json({name: it for name, it in options.items() if it is not None}), self._folder
+        )
 
-    def up(self, program: Callable[[], Any], config: Mapping[str, Any] | None = None) -> Plan:
+    @classmethod
+    def from_project(cls, folder: str | os.PathLike[str], **options: Any) -> Stack:
+        """Returns a stack whose :meth:`up` and :meth:`plan` run the project in ``folder``, on its stack file.
+
+        Each run is a process of its own, so it sees the files as they are then.
+
+        :param options: Those of the constructor. ``config`` overrides the stack file.
+        """
+        stack = cls.__new__(cls)
+        stack._folder = os.path.abspath(folder)
+        cls.__init__(stack, **options)
+        return stack
+
+    def up(self, program: Program | None = None, config: Mapping[str, Any] | None = None) -> Plan:
         """Runs ``program``, keeps the new state and returns the plan. Raises if the deployment would fail."""
         return Plan(self._stack.up(self._run(program, config)))
 
-    def plan(self, program: Callable[[], Any], config: Mapping[str, Any] | None = None) -> Plan:
+    def plan(self, program: Program | None = None, config: Mapping[str, Any] | None = None) -> Plan:
         """Runs ``program`` and returns the plan, keeping nothing. ``config`` overrides the stack's."""
         return Plan(self._stack.plan(self._run(program, config)))
 
-    def _run(self, program: Callable[[], Any], config: Mapping[str, Any] | None) -> TestRun:
+    def _run(self, program: Program | None, config: Mapping[str, Any] | None) -> TestRun:
+        program = self._folder if program is None else program
+        if isinstance(program, (str, os.PathLike)):
+            return self._stack.run_project(os.fspath(program), _json(config), sys.executable)
+        if program is None:
+            raise TypeError("This stack has no project, so it needs a program; see Stack.from_project")
+        return self._call(program, config)
+
+    def _call(self, program: Callable[[], Any], config: Mapping[str, Any] | None) -> TestRun:
         planner = self._stack.begin(_json(config))
         names = (planner.project, planner.stack)
         run = Run(Settings(*names, planner, planner, None, True, None, "organization", os.getcwd()), Host)
@@ -139,8 +173,14 @@ class Stack:
         async def deploy() -> None:
             await run_program(run, program, None if shares_loop else asyncio.all_tasks())
 
-        with run.apart():
-            block_on(run, deploy())
+        try:
+            with run.apart():
+                block_on(run, deploy())
+        except (AttributeError, KeyError, TypeError) as error:
+            # This is how a provider package, or the program, stumbles over a result that is empty.
+            if advice := planner.missing_mocks():
+                raise RunError(advice) from error
+            raise
         return planner
 
 

@@ -29,7 +29,7 @@ fn each_assertion_holds_for_exactly_its_resources() {
         ("updated", "db"),
         ("deleted", "old"),
         ("replaced", "topic subscription web"),
-        ("not_replaced", "db dns new"),
+        ("not_replaced", "db dns"),
         ("deleted_first", "topic subscription"),
         ("deleted_before topic", "web old"),
         ("deleted_before web", ""),

@@ -2,10 +2,6 @@ use super::*;
 use crate::value::{ASSET, UNKNOWN};
 use crate::wire::proto::ResourceInvokeRequest;
 
-fn says(plan: &Plan, name: &str, words: &str) -> bool {
-    plan.reasons(name).unwrap().iter().any(|reason| reason.contains(words))
-}
-
 #[test]
 fn without_rules_an_update_may_be_a_replacement_and_so_may_its_dependents() {
     let program = |size: u8| {
@@ -90,7 +86,7 @@ fn an_unmocked_invoke_is_reported_and_spoils_reassuring_assertions() {
 }
 
 #[test]
-fn a_remote_components_children_are_neither_planned_nor_deleted() {
+fn a_changed_remote_components_children_are_doubted_and_not_deleted() {
     let child = format!("urn:pulumi:dev::project::{THING}${THING}::child");
     let stack = Stack::new(json!({})).exported(json!([
         {"urn": urn("vpc"), "inputs": {"size": 1}},
@@ -98,7 +94,7 @@ fn a_remote_components_children_are_neither_planned_nor_deleted() {
     ]));
     let plan =
         stack.plan([thing("vpc", json!({"size": 2})).with(|it| (it.custom, it.remote) = (false, true))]);
-    assert_eq!(outline(&plan), ["update vpc?"]);
+    assert_eq!(outline(&plan), ["update vpc?", "same child?"]);
     assert!(plan.warnings[0].contains("is a remote component"));
     assert_eq!(outline(&stack.plan([])), ["delete child", "delete vpc"]);
 }

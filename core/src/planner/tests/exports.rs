@@ -1,15 +1,6 @@
 use super::*;
 use crate::planner::Rules;
 
-fn existing(name: &str, inputs: Json) -> Json {
-    json!({"urn": urn(name), "custom": true, "id": format!("{name}-id"), "inputs": inputs, "outputs": inputs})
-}
-
-fn and(mut resource: Json, key: &str, value: Json) -> Json {
-    resource[key] = value;
-    resource
-}
-
 #[test]
 fn defaults_that_a_provider_listed_are_no_change_at_any_depth() {
     let inputs = json!({
@@ -121,6 +112,10 @@ fn a_broken_state_is_refused_with_the_place() {
         (
             r#"{"version": 9, "deployment": {}}"#.to_owned(),
             "state version 9, where 3 or 4 is needed at line 1",
+        ),
+        (
+            r#"{"version": 4, "features": ["taint", "timeTravel"], "deployment": {}}"#.to_owned(),
+            "feature `timeTravel`",
         ),
         (body(json!([{"urn": "a"}])), "`a` is not a URN, in the resource that ends at line"),
         (body(json!([{"urn": urn("a"), "protect": "yes"}])), "expected a boolean at line 5"),

@@ -120,6 +120,7 @@ fn reading_another_resource_in_place_of_a_managed_one_deletes_it() {
     assert_eq!(outline(&read("other").0), ["read-replacement a", "replace a", "delete-replaced a"]);
     let (plan, state) = read("a-1");
     assert_eq!(outline(&plan), ["read a"]);
+    assert_eq!(stopped(&plan, "a"), ["uncertain a"]);
     assert_eq!(outline(&Stack(stack.0.clone(), Arc::new(state)).plan([])), ["discard a"]);
 }
 

@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::state::name_of;
 use crate::embedded::{Goal, Target};
+use crate::planner::state::name_of;
 use crate::urn::{self, Urn};
 use crate::wire::proto::alias::{Alias, Spec, spec::Parent};
 
 /// The renames of one deployment.
 #[derive(Default)]
-pub(super) struct Renames {
+pub struct Renames {
     new_by_old: HashMap<String, String>,
     old_by_new: HashMap<String, String>,
 }
@@ -28,6 +28,11 @@ impl Renames {
     /// What an old URN is called now.
     pub fn current<'a>(&'a self, old: &'a str) -> &'a str {
         self.claimant(old).unwrap_or(old)
+    }
+
+    /// What a new URN was called before.
+    pub fn original<'a>(&'a self, new: &'a str) -> &'a str {
+        self.old_by_new.get(new).map_or(new, String::as_str)
     }
 
     /// The URNs that a resource may have had, in the order in which the engine tries them.

@@ -1,5 +1,7 @@
 //! What providers would decide, by resource type.
 
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 
 use serde::Deserialize;
@@ -8,20 +10,64 @@ use serde::de::{self, Deserializer, SeqAccess, Visitor};
 use crate::embedded::json::{Object, UniqueMap};
 use crate::path::{self, PropertyPath, Segment};
 use crate::spelling::{self, Reach};
+use crate::type_pattern::{self, TypePattern};
 
 /// The contents of a rules file.
 #[derive(Default, Deserialize)]
-pub struct Rules(UniqueMap<Object<Rule>>);
+#[serde(try_from = "UniqueMap<Object<Rule>>")]
+pub struct Rules {
+    /// By the type as the CLI prints it, in lower case.
+    exact: HashMap<String, (String, Rule)>,
+    broad: Vec<(String, Rule)>,
+}
 
-impl Rules {
-    pub(super) fn get(&self, type_token: &str) -> Option<&Rule> {
-        self.0.0.get(type_token).map(|rule| &rule.0)
+fn folded(token: &str) -> String {
+    type_pattern::printed(token.trim()).to_ascii_lowercase()
+}
+
+impl TryFrom<UniqueMap<Object<Rule>>> for Rules {
+    type Error = String;
+
+    fn try_from(entries: UniqueMap<Object<Rule>>) -> Result<Self, String> {
+        let mut rules = Self::default();
+        for (key, Object(rule)) in entries.0 {
+            if TypePattern::new(&key).is_broad() {
+                rules.broad.push((key, rule));
+            } else if let Some((other, _)) = rules.exact.insert(folded(&key), (key.clone(), rule)) {
+                return Err(format!("`{other}` and `{key}` are one type; keep one of them"));
+            }
+        }
+        Ok(rules)
     }
 }
 
-#[derive(Default, Deserialize)]
+impl Rules {
+    /// All that the entries for a type say together. For `diff`, its own entry comes before those with a `*`.
+    pub(crate) fn get(&self, type_token: &str) -> Option<Cow<'_, Rule>> {
+        let entries = self.exact.get(&folded(type_token)).into_iter().chain(&self.broad);
+        let matching = entries.filter(|(key, _)| TypePattern::new(key).matches(type_token));
+        matching.map(|(_, rule)| Cow::Borrowed(rule)).reduce(|first, second| {
+            Cow::Owned(Rule {
+                force_new: [&first.force_new[..], &second.force_new].concat(),
+                delete_before_replace: first.delete_before_replace || second.delete_before_replace,
+                diff: first.diff,
+            })
+        })
+    }
+
+    /// The keys that match none of `types`, each with the type that it may have meant.
+    pub(crate) fn idle<'a>(&'a self, types: &BTreeSet<&'a str>) -> BTreeSet<(&'a str, Option<&'a str>)> {
+        let keys = self.exact.values().chain(&self.broad).map(|(key, _)| key.as_str());
+        let idle = keys.filter(|key| !types.iter().any(|token| TypePattern::new(key).matches(token)));
+        let unruled =
+            Vec::from_iter(types.iter().copied().filter(|token| !self.exact.contains_key(&folded(token))));
+        idle.map(|key| (key, TypePattern::new(key).nearest(unruled.iter().copied()))).collect()
+    }
+}
+
+#[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub(super) struct Rule {
+pub(crate) struct Rule {
     #[serde(deserialize_with = "paths")]
     pub force_new: Vec<PropertyPath>,
     pub delete_before_replace: bool,
@@ -48,7 +94,7 @@ impl Rule {
 /// How exactly a provider tells the engine what changed.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Detail {
+pub(crate) enum Detail {
     /// Each changed path.
     #[default]
     Detailed,

@@ -1,7 +1,7 @@
 //! `ignoreChanges`: putting old values back into new inputs.
 
-use super::diff::{children, place};
 use crate::path::{PropertyPath, Segment};
+use crate::planner::diff::{children, place};
 use crate::value::{Properties, Value};
 
 /// Restores what `paths` name. Returns the places, in backquotes, that the engine can't restore because something

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use super::plan::{FailureKind, Op, Plan};
-use super::verdict::UNCERTAIN;
+use super::doubts::UNCERTAIN;
 use crate::embedded::json;
+use crate::planner::gate::{Finding, Ruling};
+use crate::planner::plan::{FailureKind, Op, Plan};
 use crate::text::{inert, inert_lines};
 
 const RED: &str = "31";
@@ -59,7 +60,7 @@ impl Plan {
         let warnings = self.warnings.iter().map(|message| (YELLOW, "warning:", inert(message)));
         let notes = self.notes.iter().map(|message| (DIM, "note:", inert(message)));
         let error = self.error.iter().map(|failure| {
-            let has_lines = failure.kind == FailureKind::Program;
+            let has_lines = matches!(failure.kind, FailureKind::Program | FailureKind::Preview);
             (RED, "error:", if has_lines { inert_lines(&failure.message) } else { inert(&failure.message) })
         });
         for (index, (code, label, message)) in warnings.chain(notes).chain(error).enumerate() {
@@ -69,15 +70,29 @@ impl Plan {
         }
         let gap = if text.is_empty() { "" } else { "\n" };
         let _ = writeln!(text, "{gap}{}", paint(BOLD, &self.summary()));
+        if let Some(ruling) = &self.gate {
+            text.push('\n');
+            let stopped = ruling.stopped.iter().map(|finding| (RED, "stopped:", finding));
+            for (code, label, finding) in
+                ruling.allowed.iter().map(|it| (YELLOW, "allowed:", it)).chain(stopped)
+            {
+                let _ = writeln!(text, "{} {}", paint(code, label), inert(&finding.headline()));
+                for line in finding.details() {
+                    let _ = writeln!(text, "     {}", inert(&line));
+                }
+            }
+            let _ = writeln!(text, "{}", paint(if ruling.passed { GREEN } else { RED }, &ruling.summary()));
+        }
         text
     }
 
-    fn summary(&self) -> String {
+    pub(super) fn summary(&self) -> String {
         let count =
             |op| self.steps.iter().filter(|step| step.op == op || op == Op::Delete && step.is_final).count();
         let mut summary = format!(
-            "{}: {} to create, {} to update, {} to replace, {} to delete, {} unchanged",
-            if self.error.is_some() { "Plan, up to the error" } else { "Plan" },
+            "{}{}: {} to create, {} to update, {} to replace, {} to delete, {} unchanged",
+            if self.is_preview { "Preview" } else { "Plan" },
+            if self.error.is_some() { ", up to the error" } else { "" },
             count(Op::Create),
             count(Op::Update),
             count(Op::Replace),
@@ -91,5 +106,37 @@ impl Plan {
             }
         }
         summary + "."
+    }
+}
+
+impl Ruling {
+    pub(super) fn summary(&self) -> String {
+        let verdict = if self.passed { "passed" } else { "closed" };
+        let counts =
+            [(self.stopped.len(), "stopped"), (self.allowed.len(), "allowed"), (self.kept.len(), "kept")];
+        let counts =
+            counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}"));
+        format!("Gate: {verdict}{}.", counts.collect::<String>())
+    }
+}
+
+impl Finding {
+    /// The condition, the resource and what becomes of it.
+    pub fn headline(&self) -> String {
+        let Self { rule, name, type_token, .. } = self;
+        match self.outcome {
+            _ if self.urn.is_empty() => format!("{rule}: this can't be judged"),
+            "uncertain" => format!("{rule}: `{name}` ({type_token}) isn't known to survive"),
+            outcome => format!("{rule}: the change would {outcome} `{name}` ({type_token})"),
+        }
+    }
+
+    /// The causes, and what would settle them.
+    pub fn details(&self) -> Vec<String> {
+        self.causes
+            .iter()
+            .cloned()
+            .chain(self.settle.iter().map(|cure| format!("to settle it, {cure}")))
+            .collect()
     }
 }

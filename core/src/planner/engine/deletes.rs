@@ -1,63 +1,27 @@
-//! The end of a deployment: deleting what is left over, and the state that remains.
+//! Deleting old resources: one ahead of its successor, and at the end all that are left over.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::HashMap;
 
-use super::deployment::Deployment;
-use super::plan::{Failure, FailureKind, Op, Plan};
-use super::state::{Life, Resource, State, name_of};
-use super::verdict::UNCERTAIN;
-
-const UNDECLARED: &str = "deleted: the program no longer declares it";
+use super::Deployment;
+use crate::planner::plan::{Failure, Op};
+use crate::planner::state::{Life, Resource, State};
+use crate::planner::wording::reasons::{self, UNDECLARED};
+use crate::planner::wording::{doubts, failures};
 
 impl Deployment {
-    pub(super) fn finish(&mut self, failure: Option<String>) -> (Plan, State) {
-        if self.error.is_none() {
-            self.error = match failure {
-                Some(message) => Some(Failure { kind: FailureKind::Program, message, urn: None }),
-                None => self.delete_leftovers().err(),
-            };
-        }
-        let mut plan = Plan { steps: self.steps.clone(), error: self.error.clone(), ..Plan::default() };
-        if self.old.pending_operations > 0 {
-            plan.warnings.push(format!(
-                "the state has {} operations that were interrupted, so it may not match what exists",
-                self.old.pending_operations
-            ));
-        }
-        if self.withheld {
-            plan.notes.push(
-                "outputs that only a provider knows are unknown here: a resource declared in an `apply` on one \
-                 is missing from this plan"
-                    .to_owned(),
-            );
-        }
-        let remaining = self.old.resources.iter().zip(&self.slots).filter(|(_, slot)| slot.remains());
-        let remaining =
-            remaining.map(|(resource, slot)| Arc::new(Resource { life: slot.life, ..(**resource).clone() }));
-        let resources = self.new.iter().cloned().chain(remaining).collect();
-        let default_providers = self.default_providers.clone();
-        (plan, State { resources, default_providers, exported: self.old.exported, pending_operations: 0 })
-    }
-
-    fn delete_leftovers(&mut self) -> Result<(), Failure> {
+    pub(super) fn delete_leftovers(&mut self) -> Result<(), Failure> {
         let old = self.old.clone();
-        let mut unseen: HashSet<&str> = HashSet::new();
         let mut condemned = Vec::new();
-        for (position, resource) in old.resources().enumerate() {
-            let slot = &mut self.slots[position];
-            // Only its provider knows which children a remote component still has.
-            let is_unseen = self.remote.contains(self.renames.current(&resource.parent))
-                || unseen.contains(&*resource.parent);
+        for (position, slot) in self.slots.iter_mut().enumerate() {
             match slot.life {
-                Life::Live if slot.claimed => {}
-                Life::Live if is_unseen => drop(unseen.insert(&resource.urn)),
+                Life::Live if slot.claimed || slot.unseen => {}
                 Life::Live | Life::Superseded if !slot.gone => condemned.push(position),
                 _ => {
                     slot.gone = true;
                     if let Some(step) = slot.cascade_step.and_then(|at| self.steps.get_mut(at)) {
-                        step.is_final = !slot.claimed || slot.keeping_step.is_some();
-                        if !slot.claimed {
+                        let returns = slot.claimed || slot.unseen;
+                        step.is_final = !returns || slot.keeping_step.is_some();
+                        if !returns {
                             step.reasons.push(UNDECLARED.to_owned());
                         }
                     }
@@ -83,15 +47,13 @@ impl Deployment {
         if slot.life == Life::Superseded {
             let mut reasons = std::mem::take(&mut slot.reasons);
             if reasons.is_empty() {
-                reasons.push("deleted: an earlier deployment replaced it".to_owned());
+                reasons.push(reasons::LEFT_OVER.to_owned());
             }
             return self.delete(position, Op::DeleteReplaced, reasons);
         }
         let mut reasons = vec![UNDECLARED.to_owned()];
         if self.newly_unknown {
-            reasons.push(format!(
-                "{UNCERTAIN}it stays if it is declared in an `apply` on a value that is unknown here"
-            ));
+            reasons.push(doubts::in_apply().to_string());
         }
         self.delete(position, Op::Delete, reasons)
     }
@@ -105,12 +67,9 @@ impl Deployment {
     ) -> Result<(), Failure> {
         let resource = self.old.resources[position].clone();
         let is_spared = if resource.retain_on_delete {
-            Some("retained: retainOnDelete leaves it in place, and only the state forgets it".to_owned())
+            Some(reasons::RETAINED.to_owned())
         } else if self.deleted.contains(&resource.deleted_with) {
-            Some(format!(
-                "no call to the provider: it goes with `{}`, its deletedWith",
-                name_of(&resource.deleted_with)
-            ))
+            Some(reasons::goes_with(&resource.deleted_with))
         } else {
             None
         };
@@ -126,15 +85,7 @@ impl Deployment {
             step.reaches_provider = reaches_provider && !is_refused;
         }
         if is_refused {
-            let message = format!(
-                "`{}` is protected and can't be deleted; deploy it without `protect` first",
-                resource.name()
-            );
-            return Err(Failure {
-                kind: FailureKind::ProtectedDelete,
-                message,
-                urn: Some(resource.urn.clone()),
-            });
+            return Err(failures::protected_delete(&resource.urn));
         }
         let slot = &mut self.slots[position];
         if op == Op::DeleteReplaced && slot.life == Life::Live {

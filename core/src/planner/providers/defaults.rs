@@ -1,15 +1,15 @@
 //! Inputs that a provider added. They are in an exported state but not in the program, and are no change.
 
-use super::state::Resource;
+use crate::planner::state::Resource;
 use crate::urn::PROVIDER_PREFIX;
 use crate::value::{Properties, Value};
 
 /// Where bridged providers list, in each object, the keys that they filled in.
-pub(super) const DEFAULTS: &str = "__defaults";
+pub const DEFAULTS: &str = "__defaults";
 const AUTONAMED: &str = "pulumi.com/autonamed";
 
 /// Lists under [`DEFAULTS`] what other providers are known to add without saying so.
-pub(super) fn mark(resource: &mut Resource) {
+pub fn mark(resource: &mut Resource) {
     let (type_token, name) = (resource.type_token().to_owned(), resource.name().to_owned());
     let inputs = &mut resource.inputs;
     let mut added = vec!["__meta".to_owned(), "__internal".to_owned()];
@@ -27,13 +27,16 @@ pub(super) fn mark(resource: &mut Resource) {
         added.extend(inputs.iter().filter(|(key, value)| is_name(key, value)).map(|(key, _)| key.clone()));
     }
     if type_token.starts_with("aws:") {
+        let is_listed =
+            matches!(inputs.get(DEFAULTS), Some(Value::List(keys)) if keys.contains(&"region".into()));
+        resource.region_unclaimed = resource.custom && inputs.contains_key("region") && !is_listed;
         added.extend(["tagsAll".to_owned(), "region".to_owned()]);
     }
     list(inputs, added.iter().map(String::as_str));
 }
 
 /// Names a new Kubernetes object that has no name after its id, since dependents read the name from `metadata`.
-pub(super) fn generate_name(resource: &mut Resource) {
+pub fn generate_name(resource: &mut Resource) {
     if resource.type_token().starts_with("kubernetes:")
         && let Some(Value::Map(metadata)) = resource.inputs.get_mut("metadata")
         && metadata.get("name").is_none_or(|name| *name == Value::Null)
@@ -79,7 +82,7 @@ fn list<'a>(fields: &mut Properties, keys: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// Adds the old defaults that the program leaves unset, as a provider does for a resource that exists.
-pub(super) fn carry(old: &Properties, new: &mut Properties) {
+pub fn carry(old: &Properties, new: &mut Properties) {
     for (key, value) in new.iter_mut() {
         if let Some(previous) = old.get(key) {
             carry_inside(previous, value);

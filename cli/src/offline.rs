@@ -1,0 +1,130 @@
+//! `inspect` and `plan`. An `Err` is wrong usage.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use ferrule_core::embedded::{Embedded, Model, Record, Recorder, Target, json};
+use ferrule_core::planner::{Plan, Planner, Setup, State};
+use serde::de::DeserializeOwned;
+
+use crate::args::{self, Common};
+use crate::config::{self, Config};
+use crate::launch::{self, Launch};
+use crate::output::{self, print, tell, tell_lines};
+use crate::project::Project;
+use crate::revision::Checkout;
+use crate::{FAILURE, Host, SUCCESS};
+
+pub fn inspect(args: &Common, host: &Host) -> Result<i32, String> {
+    let project = Project::find(&args.program)?;
+    let (organization, stack) = stack_name(args);
+    let target = State::default().resolve_target(project.name.clone(), stack)?;
+    let config = Config::load(&project, &target, &config::overrides(&args.config, &target)?)?;
+    let recorder = Arc::new(Recorder::new(target.clone(), Arc::new(read(args.mocks.as_deref())?)));
+    let launch = Launch { project: &project, target: &target, organization, config: &config, host };
+    let exit = execute(&launch, &recorder)?;
+
+    let (records, report) = (recorder.records(), recorder.report());
+    let mut error = config.surroundings.refusal.clone().or(report.failure(exit));
+    error.iter_mut().for_each(launch::explain);
+    let warnings = [config.surroundings.warnings.clone(), report.warnings].concat();
+    if args.json {
+        let requests: Vec<_> = records.iter().map(Record::to_json).collect();
+        let kind = if config.surroundings.refusal.is_some() { "refused" } else { "program" };
+        let error = error.as_ref().map(|message| serde_json::json!({"kind": kind, "message": message}));
+        let document = serde_json::json!({"requests": requests, "warnings": warnings, "error": error});
+        print(&json::inert(&format!("{document:#}\n")))?;
+    } else {
+        print(&records.iter().map(Record::to_text).collect::<String>())?;
+        warnings.iter().for_each(|message| tell("warning", message));
+        error.iter().for_each(|message| tell_lines("error", message));
+    }
+    Ok(if error.is_some() { FAILURE } else { SUCCESS })
+}
+
+pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
+    let common = &args.common;
+    let project = Project::find(&common.program)?;
+    let revision =
+        args.before.as_deref().filter(|path| !path.exists()).and_then(|it| it.to_str()?.strip_prefix("git:"));
+    let checkout = revision.map(|revision| Checkout::new(revision, &project)).transpose()?;
+    let before = match &checkout {
+        Some(checkout) => Some(checkout.project(&common.program, &project, host)?),
+        None => args.before.as_deref().map(Project::find).transpose()?,
+    };
+    let state: State = read(args.state.as_deref())?;
+    let name = project.name.clone().or_else(|| before.as_ref()?.name.clone());
+    let (organization, stack) = stack_name(common);
+    let target = state.resolve_target(name, stack).map_err(|cause| {
+        format!("{}: {cause}", args.state.as_deref().unwrap_or(&common.program).display())
+    })?;
+    let overrides = config::overrides(&common.config, &target)?;
+    let (rules, mocks) = (Arc::new(read(args.rules.as_deref())?), Arc::new(read(common.mocks.as_deref())?));
+    let setup = Setup { target: target.clone(), config: BTreeMap::new(), rules, mocks };
+
+    let deploy = |project: &Project, config: &Config, old: State| -> Result<(Plan, State), String> {
+        let setup = Setup { config: config.values.clone(), ..setup.clone() };
+        let planner = Arc::new(Planner::within(&setup, config.surroundings.clone(), Arc::new(old)));
+        let launch = Launch { project, target: &target, organization, config, host };
+        let (mut plan, state) = planner.finish(execute(&launch, &planner)?);
+        plan.error.iter_mut().for_each(|failure| launch::explain(&mut failure.message));
+        Ok((plan, state))
+    };
+    let mut config = Config::load(&project, &target, &overrides)?;
+    let plan = match &before {
+        None => deploy(&project, &config, state)?.0,
+        Some(before) => {
+            let earlier = Config::load(before, &target, &overrides)?;
+            let doubts = &mut config.surroundings.doubts;
+            doubts.extend(earlier.surroundings.doubts.iter().cloned());
+            doubts.extend(checkout.iter().flat_map(|it| it.doubts(&project, before, &target)));
+            match deploy(before, &earlier, state)? {
+                (Plan { error: Some(mut failure), warnings, .. }, _) => {
+                    failure.message.insert_str(0, "the --before program failed: ");
+                    Plan { error: Some(failure), warnings, ..Plan::default() }
+                }
+                (earlier, state) => {
+                    let mut plan = deploy(&project, &config, state)?.0;
+                    let unmocked = earlier.unmocked.difference(&plan.unmocked);
+                    plan.warnings.extend(
+                        unmocked.map(|token| format!("the --before program's invoke `{token}` has no mock")),
+                    );
+                    plan
+                }
+            }
+        }
+    };
+    output::conclude(plan, &args.gate, common.json)
+}
+
+/// Runs the program to its end, and says why it failed if it did. On a configuration that it refuses, the engine
+/// starts no program.
+pub fn execute<M: Model>(launch: &Launch<'_>, monitor: &Arc<Embedded<M>>) -> Result<Option<String>, String> {
+    if launch.config.surroundings.refusal.is_some() {
+        return Ok(None);
+    }
+    let status = launch.run(monitor.clone())?;
+    let report = monitor.report();
+    report.messages.iter().for_each(|message| tell_lines("info", message));
+    Ok(if status.success() {
+        (!report.completed).then(|| "the program exited before it had registered everything".to_owned())
+    } else {
+        Some(format!("the program failed ({status})"))
+    })
+}
+
+/// The organization and the stack in `organization/project/stack`, `organization/stack` or `stack`.
+pub fn split_stack(name: &str) -> (&str, &str) {
+    let organization = name.split_once('/').map(|it| it.0).filter(|it| !it.is_empty());
+    (organization.unwrap_or("organization"), name.rsplit('/').next().unwrap_or(name))
+}
+
+fn stack_name(args: &Common) -> (&str, Option<String>) {
+    let (organization, stack) = split_stack(args.stack.as_deref().unwrap_or(Target::DEFAULT_STACK));
+    (organization, args.stack.is_some().then(|| stack.to_owned()))
+}
+
+fn read<T: DeserializeOwned + Default>(path: Option<&Path>) -> Result<T, String> {
+    path.map_or_else(|| Ok(T::default()), json::read)
+}

@@ -1,0 +1,102 @@
+//! `ferrule preview`. An `Err` is wrong usage.
+
+mod interrupts;
+mod process;
+mod record;
+
+use std::path::Path;
+use std::process::Command;
+
+use ferrule_core::embedded::json;
+use ferrule_core::planner::{Digest, Failure, FailureKind, Plan, Scope};
+
+use crate::args::Preview;
+use crate::output;
+use record::Recording;
+
+/// With these the JSON has every step.
+const FLAGS: [&str; 5] =
+    ["--json", "--show-sames", "--show-replacement-steps", "--show-reads", "--non-interactive"];
+
+pub fn preview(args: &Preview) -> Result<i32, String> {
+    let plan = match &args.from {
+        Some(path) => saved(path)?,
+        None => live(args)?,
+    };
+    output::conclude(plan, &args.gate, args.json)
+}
+
+fn saved(path: &Path) -> Result<Plan, String> {
+    let digest = parse(&json::read_text(path)?);
+    let digest = digest.map_err(|cause| format!("{}: not a whole preview: {cause}", path.display()))?;
+    Ok(digest.to_plan(Scope::Unknown, None))
+}
+
+/// The CLI may print notices ahead of the JSON. A parser's complaint about a value would quote it, so only its place
+/// is given.
+fn parse(text: &str) -> Result<Digest, String> {
+    let is_start = |line: &&str| line.trim_start().starts_with(['{', '[']);
+    let notices: usize = text.split_inclusive('\n').take_while(|line| !is_start(line)).map(str::len).sum();
+    let advice = "expected the output of `pulumi preview --json`";
+    match json::parse::<Digest>(&("\n".repeat(text[..notices].matches('\n').count()) + &text[notices..])) {
+        Ok(digest) if digest.is_preview() => Ok(digest),
+        Ok(_) => Err(format!("it has no steps; {advice}")),
+        Err(cause) if cause.starts_with("invalid ") => Err(format!(
+            "a value of the wrong type at line {}; {advice}",
+            cause.rsplit(" at line ").next().unwrap_or_default()
+        )),
+        Err(cause) => Err(format!("{cause}; {advice}")),
+    }
+}
+
+fn live(args: &Preview) -> Result<Plan, String> {
+    let path = args.project.as_deref().unwrap_or(Path::new("."));
+    let path = path.canonicalize().map_err(|error| format!("{}: {error}", path.display()))?;
+    let mut command = Command::new("pulumi");
+    command
+        .arg("preview")
+        .args(FLAGS)
+        .args(args.stack.iter().map(|stack| format!("--stack={stack}")))
+        .args(&args.pulumi)
+        .current_dir(path.parent().filter(|_| !path.is_dir()).unwrap_or(&path))
+        .env_remove("PULUMI_ENABLE_STREAMING_JSON_PREVIEW");
+    let recording = args.record.as_deref().map(|file| Recording::start(file, &mut command)).transpose()?;
+    let ended = process::run(command)?;
+    let failure = match ended.status {
+        _ if ended.was_interrupted => Some("`pulumi preview` was interrupted".to_owned()),
+        status if status.success() => None,
+        status => Some(format!("`pulumi preview` failed ({status})")),
+    };
+    let plan = match parse(&ended.output) {
+        Ok(digest) => digest.to_plan(scope(&args.pulumi), failure),
+        Err(cause) => {
+            let headline =
+                failure.unwrap_or_else(|| format!("`pulumi preview` printed no whole preview: {cause}"));
+            let message = format!("{headline}\n{}", ended.errors).trim_end().to_owned();
+            let error = Some(Failure { kind: FailureKind::Preview, message, urn: None });
+            Plan { error, is_preview: true, ..Plan::default() }
+        }
+    };
+    recording.filter(|_| plan.error.is_none()).map_or(Ok(()), Recording::save)?;
+    Ok(plan)
+}
+
+/// The CLI also takes each flag from a variable.
+fn scope(args: &[String]) -> Scope {
+    let variables = std::env::vars_os().filter(|(_, value)| !value.is_empty()).filter_map(|(name, _)| {
+        Some(format!("--{}", name.to_str()?.strip_prefix("PULUMI_OPTION_")?.to_lowercase().replace('_', "-")))
+    });
+    let flags = Vec::from_iter(args.iter().cloned().chain(variables));
+    let narrows = |flag: &String| {
+        ["--target", "--exclude", "--target-replace"].contains(&flag.split('=').next().unwrap_or_default())
+            || flag.starts_with("-t")
+            || flag.starts_with("-x")
+    };
+    let may_narrow =
+        |flag: &String| flag.starts_with('-') && !flag.starts_with("--") && flag.contains(['t', 'x']);
+    match flags {
+        _ if flags.iter().any(narrows) => Scope::Targeted,
+        _ if flags.iter().any(may_narrow) => Scope::Unknown,
+        _ => Scope::Whole,
+    }
+}

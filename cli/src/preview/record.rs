@@ -1,0 +1,127 @@
+//! `--record`: the results of functions, from the engine's log of its calls, as a mocks file.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use ferrule_core::embedded::json;
+use ferrule_core::urn::{self, Urn};
+use ferrule_core::value::{OUTPUT, SECRET, SIGNATURE_KEY};
+use serde_json::{Map, Value as Json, json};
+use tempfile::{NamedTempFile, TempDir};
+
+use crate::output::tell;
+
+const INVOKE: &str = "/pulumirpc.ResourceMonitor/Invoke";
+const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
+
+pub struct Recording {
+    file: PathBuf,
+    /// The new file, which only its owner can read, until it is complete.
+    draft: NamedTempFile,
+    /// What the file has now. All but its `invokes` stays.
+    mocks: Map<String, Json>,
+    /// The log has every secret of the run, so it lies in a private folder that goes with the command.
+    scratch: TempDir,
+}
+
+impl Recording {
+    pub fn start(file: &Path, command: &mut Command) -> Result<Self, String> {
+        let failed = |cause: &dyn std::fmt::Display| format!("--record {}: {cause}", file.display());
+        let is_empty = file.metadata().map_or(true, |it| it.is_file() && it.len() == 0);
+        let mocks: Map<String, Json> = if is_empty { Map::new() } else { json::read(file)? };
+        if mocks.keys().any(|key| key != "invokes" && key != "outputs") {
+            return Err(failed(&"it exists and is not a mocks file"));
+        }
+        let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let draft = NamedTempFile::new_in(folder).map_err(|error| failed(&error))?;
+        let recording = Self { file: file.to_owned(), draft, mocks, scratch: crate::scratch()? };
+        command.env("PULUMI_DEBUG_GRPC", recording.log());
+        Ok(recording)
+    }
+
+    fn log(&self) -> PathBuf {
+        self.scratch.path().join("calls.jsonl")
+    }
+
+    pub fn save(mut self) -> Result<(), String> {
+        let name = self.file.display().to_string();
+        let failed = |cause: &dyn std::fmt::Display| format!("--record {name}: {cause}");
+        let log = File::open(self.log()).map_err(|_| failed(&"this Pulumi CLI wrote no log of its calls"))?;
+        // By token, then by arguments and provider, so that a second recording differs only where the results do.
+        let mut invokes: BTreeMap<String, BTreeMap<String, Json>> = BTreeMap::new();
+        for line in BufReader::new(log).lines() {
+            let line = line.map_err(|error| failed(&error))?;
+            if !line.contains(INVOKE) {
+                continue;
+            }
+            let entry: Json =
+                json::parse(&line).map_err(|_| failed(&"the engine's log of its calls is damaged"))?;
+            if let Some((token, case)) = case_of(entry) {
+                let key = json!([case["args"], case["provider"]]).to_string();
+                let known = invokes.entry(token).or_default().entry(key).or_insert(case.clone());
+                if *known != case {
+                    known["incomplete"] = true.into();
+                }
+            }
+        }
+        let count: usize = invokes.values().map(BTreeMap::len).sum();
+        let invokes = invokes.into_iter().map(|(token, cases)| (token, Json::from_iter(cases.into_values())));
+        self.mocks.insert("invokes".to_owned(), invokes.collect());
+        let text = json::inert(&format!("{:#}\n", Json::Object(self.mocks)));
+        self.draft.write_all(text.as_bytes()).map_err(|error| failed(&error))?;
+        self.draft.persist(&self.file).map_err(|error| failed(&error))?;
+        let notice = format!(
+            "{count} results of functions are in {name}, which only you can read. Values that are marked secret are \
+             left out, but providers don't mark them all: read the file before you commit it"
+        );
+        tell("recorded", &notice);
+        Ok(())
+    }
+}
+
+/// The mock for a call that has a result.
+fn case_of(mut entry: Json) -> Option<(String, Json)> {
+    let is_answered = entry["method"] == INVOKE && entry["response"].is_object() && entry["errors"].is_null();
+    if !is_answered || entry["response"]["unknown"] == true || !entry["response"]["failures"].is_null() {
+        return None;
+    }
+    let token = entry["request"]["tok"].as_str().filter(|token| *token != GET_RESOURCE)?.to_owned();
+    let object = |value: &mut Json| if value.is_object() { value.take() } else { json!({}) };
+    let (mut args, mut result) =
+        (object(&mut entry["request"]["args"]), object(&mut entry["response"]["return"]));
+    let (has_secret_args, has_secret_results) = (drop_secrets(&mut args), drop_secrets(&mut result));
+    let mut case = json!({"result": if result.is_object() { result } else { json!({}) }});
+    if !has_secret_args {
+        case["args"] = args;
+    }
+    if has_secret_args || has_secret_results {
+        case["incomplete"] = true.into();
+    }
+    let provider = entry["request"]["provider"].as_str().and_then(urn::split_provider_reference);
+    if let Some(provider) = provider.and_then(|(urn, _)| Urn::parse(urn)) {
+        case["provider"] = provider.name.into();
+    }
+    Some((token, case))
+}
+
+/// Takes out what is marked secret, and says whether there was any. In a list, null keeps its place.
+fn drop_secrets(value: &mut Json) -> bool {
+    if value[SIGNATURE_KEY] == SECRET || value[SIGNATURE_KEY] == OUTPUT && value["secret"] == true {
+        *value = Json::Null;
+        return true;
+    }
+    let mut found = false;
+    match value {
+        Json::Array(items) => items.iter_mut().for_each(|item| found |= drop_secrets(item)),
+        Json::Object(fields) => fields.retain(|_, field| {
+            let has_secret = drop_secrets(field);
+            found |= has_secret;
+            !(has_secret && field.is_null())
+        }),
+        _ => {}
+    }
+    found
+}

@@ -1,0 +1,116 @@
+//! Deleting first: which dependents have to go before a resource can.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::Deployment;
+use super::verdict::{is_watched, overlaps, watched};
+use crate::path::{PropertyPath, Segment};
+use crate::planner::links::Link;
+use crate::planner::plan::{Failure, Op};
+use crate::planner::providers::rules::Detail;
+use crate::planner::state::{Life, Resource};
+use crate::planner::wording::{failures, reasons};
+
+/// A dependent that has to go, and why.
+struct Casualty {
+    position: usize,
+    reason: String,
+    /// It follows the root by an option, and such resources go in any order.
+    by_option: bool,
+}
+
+impl Deployment {
+    /// Deletes the dependents of the old resource at `root`, which is now called `urn`.
+    pub(super) fn delete_dependents(&mut self, root: usize, urn: &str) -> Result<(), Failure> {
+        let old = self.old.clone();
+        let mut casualties = self.casualties(root)?;
+        for (position, link) in self.dependents.get(urn).into_iter().flatten() {
+            if matches!(link, Link::Option(_)) && old.resources[*position].life != Life::Superseded {
+                let reason = reasons::dragged(link, &old.resources[root].urn);
+                casualties.push(Casualty { position: *position, reason, by_option: true });
+            }
+        }
+        let mut listed = HashSet::new();
+        casualties.reverse();
+        casualties.retain(|it| self.slots[it.position].is_present() && listed.insert(it.position));
+
+        let is_protected =
+            |it: &&Casualty| old.resources[it.position].protect && self.slots[it.position].life == Life::Live;
+        if let Some(casualty) = casualties.iter().find(is_protected) {
+            let (protected, root) = (&old.resources[casualty.position], &old.resources[root]);
+            return Err(failures::protected_dependent(&protected.urn, &root.urn, &casualty.reason));
+        }
+
+        self.deleted.extend(casualties.iter().map(|it| old.resources[it.position].urn.clone()));
+        self.deleted.insert(old.resources[root].urn.clone());
+        for (order, Casualty { position, reason, by_option }) in casualties.into_iter().enumerate() {
+            self.casualties.push(position);
+            let slot = &mut self.slots[position];
+            let mut reasons = vec![reason];
+            if let Some(keeping) = slot.keeping_step.and_then(|at| self.steps.get_mut(at)) {
+                keeping.may_replace = true;
+                keeping.reasons.push(reasons::LOST.to_owned());
+                reasons.push(reasons::LOST.to_owned());
+            }
+            let op = if slot.life == Life::Superseded { Op::Delete } else { Op::DeleteReplaced };
+            slot.cascade_step = Some(self.steps.len());
+            self.batch -= usize::from(by_option && order > 0);
+            self.delete(position, op, reasons)?;
+        }
+        Ok(())
+    }
+
+    /// The dependents that the loss of `root` would replace, directly or not, in the order of the state.
+    fn casualties(&self, root: usize) -> Result<Vec<Casualty>, Failure> {
+        let old = self.old.clone();
+        let mut found = Vec::new();
+        let mut suspects: BTreeMap<usize, Vec<(usize, Link)>> = BTreeMap::new();
+        let mut condemned = Some(root);
+        loop {
+            if let Some(source) = condemned.take() {
+                for (position, link) in self.dependents.get(&old.resources[source].urn).into_iter().flatten()
+                {
+                    if *position > source {
+                        suspects.entry(*position).or_default().push((source, link.clone()));
+                    }
+                }
+            }
+            let Some((position, links)) = suspects.pop_first() else { return Ok(found) };
+            let resource = &old.resources[position];
+            // One that the program has already registered can't depend on the root any more.
+            let is_settled =
+                self.outcomes.contains_key(&resource.urn) || self.deleted.contains(&resource.urn);
+            if is_settled || !resource.custom || resource.external {
+                continue;
+            }
+            for (source, link) in links {
+                let is_forced = match &link {
+                    Link::Provider => true,
+                    Link::Option(option) => *option == "deletedWith",
+                    Link::Input(key) => self.is_forced_by(resource, key)?,
+                };
+                if is_forced {
+                    let reason = reasons::dragged(&link, &old.resources[source].urn);
+                    found.push(Casualty { position, reason, by_option: false });
+                    condemned = Some(position);
+                    break;
+                }
+            }
+        }
+    }
+
+    /// Whether a resource would be replaced if all of its input `key` became unknown, which is what the engine asks.
+    pub(in crate::planner) fn is_forced_by(&self, resource: &Resource, key: &str) -> Result<bool, Failure> {
+        let input = PropertyPath(vec![Segment::Key(key.to_owned())]);
+        let rule = self.setup.rules.get(resource.type_token());
+        let rule = rule.as_deref();
+        let detail = rule.map_or(Detail::Detailed, |rule| rule.diff);
+        // Only the engine's own comparison is sure to honour `ignoreChanges` here.
+        let mut ignored = resource.ignore_changes.iter().filter_map(|text| PropertyPath::parse(text).ok());
+        if detail == Detail::Unknown && ignored.any(|path| path.0.len() == 1 && path.covers(&input)) {
+            return Ok(false);
+        }
+        let is_watched = is_watched(&watched(resource)?, key, &input, detail);
+        Ok(is_watched || rule.is_some_and(|rule| rule.force_new.iter().any(|path| overlaps(path, &input))))
+    }
+}

@@ -1,0 +1,94 @@
+//! The end of a deployment: its plan, and the state that remains.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::Deployment;
+use crate::embedded::Report;
+use crate::planner::hazards::Risk;
+use crate::planner::hints;
+use crate::planner::plan::{Existing, Failure, FailureKind, Plan};
+use crate::planner::state::{Resource, State};
+use crate::planner::wording::remarks;
+use crate::urn::PROVIDER_PREFIX;
+
+impl Deployment {
+    pub(in crate::planner) fn finish(&mut self, failure: Option<String>, report: &Report) -> (Plan, State) {
+        if self.error.is_none() {
+            self.error = match failure {
+                Some(message) => Some(Failure { kind: FailureKind::Program, message, urn: None }),
+                None => {
+                    self.keep_remote_children();
+                    self.delete_leftovers().err()
+                }
+            };
+        }
+        for position in std::mem::take(&mut self.casualties) {
+            self.hazards.raise(self.renames.current(&self.old.resources[position].urn), Risk::DeletedFirst);
+        }
+        self.follow_cascades();
+        self.hazards.spread();
+        self.doubt_functions(report);
+        (self.plan(report), self.state(report))
+    }
+
+    fn plan(&self, report: &Report) -> Plan {
+        let existing = self.old.resources().map(|it| Existing::new(it, self.renames.current(&it.urn)));
+        let mut plan = Plan {
+            steps: self.steps.clone(),
+            warnings: [&self.surroundings.warnings[..], &report.warnings].concat(),
+            error: self.error.clone(),
+            unmocked: report.unmocked.clone(),
+            existing: existing.collect(),
+            ..Plan::default()
+        };
+        self.hazards.mark(&mut plan.steps);
+        let old = self.old.resources().map(|it| (&*it.urn, it)).collect();
+        let new = self.new.iter().map(|it| (&*it.urn, &**it)).collect();
+        hints::add(&mut plan.steps, &old, &new);
+
+        if self.old.pending_operations > 0 {
+            plan.warnings.push(remarks::interrupted(self.old.pending_operations));
+        }
+        if self.withheld {
+            plan.notes.push(remarks::WITHHELD.to_owned());
+        }
+        if plan.error.is_none() {
+            self.report_idle_rules(&mut plan);
+        }
+        plan
+    }
+
+    /// One rules file may serve several stacks, so a key that is near no type is only noted.
+    fn report_idle_rules(&self, plan: &mut Plan) {
+        let resources = self.old.resources().chain(self.new.iter().map(Arc::as_ref));
+        let mut types = BTreeSet::from_iter(resources.map(Resource::type_token));
+        let packages = BTreeSet::from_iter(types.iter().filter_map(|token| token.split(':').next()));
+        let providers = Vec::from_iter(packages.iter().map(|package| format!("{PROVIDER_PREFIX}{package}")));
+        types.extend(providers.iter().map(String::as_str));
+        let mut unused = Vec::new();
+        for (key, near) in self.setup.rules.idle(&types) {
+            match near {
+                Some(near) => plan.warnings.push(remarks::misspelt_key(key, near)),
+                None => unused.push(key),
+            }
+        }
+        plan.notes.extend((!unused.is_empty()).then(|| remarks::unused_keys(&unused)));
+    }
+
+    fn state(&self, report: &Report) -> State {
+        let remaining = self.old.resources.iter().zip(&self.slots).filter(|(_, slot)| slot.remains());
+        let remaining =
+            remaining.map(|(resource, slot)| Arc::new(Resource { life: slot.life, ..(**resource).clone() }));
+        State {
+            resources: self.new.iter().cloned().chain(remaining).collect(),
+            default_providers: self.default_providers.clone(),
+            exported: self.old.exported,
+            pending_operations: 0,
+            calls: self.calls.clone(),
+            unmocked: report.unmocked.clone(),
+            sealed: self.surroundings.sealed.clone(),
+            stand_ins: self.stand_ins(report),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! The routes by which a doubt about one resource reaches another.
+
+use std::collections::HashSet;
+
+use crate::path::{PropertyPath, Segment};
+use crate::planner::diff::{self, key_of};
+use crate::planner::engine::{Deployment, Outcome};
+use crate::planner::hazards::{ANYTHING, Risk};
+use crate::planner::links::Link;
+use crate::planner::state::Resource;
+use crate::planner::wording::doubts::{self, Fate, Route};
+use crate::value::Value;
+
+/// A place among a resource's inputs whose value comes from another resource.
+struct Flow<'a> {
+    place: PropertyPath,
+    source: &'a str,
+    /// The output, if the program passed it on untouched.
+    output: Option<&'a str>,
+}
+
+/// As exact as the program's trace allows. Without one, all of an input comes from each of its sources.
+fn flows(resource: &Resource) -> Vec<Flow<'_>> {
+    let whole = |key: &String| PropertyPath(vec![Segment::Key(key.clone())]);
+    let Some(places) = resource.trace.as_ref().and_then(|trace| trace.places.as_ref()) else {
+        let sources = resource.sources.iter().flat_map(|(key, urns)| urns.iter().map(move |urn| (key, urn)));
+        return sources.map(|(key, source)| Flow { place: whole(key), source, output: None }).collect();
+    };
+    let mut flows = Vec::new();
+    for (place, origin) in places {
+        let flow = |source, output| Flow { place: place.clone(), source, output };
+        match origin {
+            Some((source, output)) => flows.push(flow(source, Some(output))),
+            None => flows
+                .extend(resource.sources.get(key_of(place)).into_iter().flatten().map(|it| flow(it, None))),
+        }
+    }
+    flows
+}
+
+impl Deployment {
+    /// Connects a resource that has just been planned to all that it takes something from.
+    pub(in crate::planner) fn follow_flows(&mut self, new: &Resource, outcome: Outcome) {
+        let at_most = |risk| if outcome.created || outcome.replaced { Risk::Inputs } else { risk };
+        let mut routes: Vec<(&str, Option<Risk>, Risk, Route)> = Vec::new();
+        for flow in flows(new).into_iter().filter(|_| new.custom || new.remote) {
+            if !new.ignores(&flow.place) {
+                let value = diff::at(&new.inputs, &flow.place);
+                let has_changed =
+                    || self.former(new).is_none_or(|old| diff::at(&old.inputs, &flow.place) != value);
+                let needs = match value {
+                    Some(value) if flow.output.is_none() && self.holds_only_ids(new, &flow.place, value) => {
+                        Some(Risk::Replaced)
+                    }
+                    _ => self.weakest_risk(flow.source, flow.output, value),
+                };
+                let needs = needs.or_else(|| has_changed().then_some(Risk::Inputs));
+                let gives = at_most(self.stakes(new, &flow.place));
+                routes.push((
+                    flow.source,
+                    needs,
+                    gives,
+                    Route::Link(Link::Input(key_of(&flow.place).to_owned())),
+                ));
+            }
+        }
+        for source in new.trace.iter().flat_map(|trace| &trace.within) {
+            routes.push((
+                source,
+                self.weakest_risk(source, None, None),
+                at_most(Risk::Replaced),
+                Route::Callback,
+            ));
+        }
+        let is_traced = new.trace.as_ref().is_some_and(|trace| trace.places.is_some());
+        if new.trigger != Value::Null && !is_traced {
+            routes.push((ANYTHING, Some(Risk::Inputs), at_most(Risk::Replaced), Route::Trigger));
+        }
+        for (leader, option) in new.leaders() {
+            routes.push((
+                leader,
+                Some(Risk::Replaced),
+                at_most(Risk::Replaced),
+                Route::Link(Link::Option(option)),
+            ));
+        }
+        for provider in new.provider_urns() {
+            // The engine compares the configurations of two providers, and asks nothing if it is still the same one.
+            let is_new = self.outcomes.get(provider).is_some_and(|it| it.created || it.replaced)
+                || self.former(new).is_some_and(|old| !old.provider_urns().any(|it| it == provider));
+            let needs = if is_new { Risk::Inputs } else { Risk::Replaced };
+            routes.push((provider, Some(needs), at_most(Risk::Replaced), Route::Link(Link::Provider)));
+        }
+        for (source, needs, gives, route) in routes {
+            match needs {
+                Some(needs) => self.hazards.connect(source, needs, &new.urn, gives, route),
+                None => {
+                    self.hazards.doubt(&new.urn, gives, doubts::passed_on(&route, source, Fate::Succeeded))
+                }
+            }
+        }
+    }
+
+    /// An id outlasts an update.
+    fn holds_only_ids(&self, resource: &Resource, place: &PropertyPath, value: &Value) -> bool {
+        let sources = resource.sources.get(key_of(place)).into_iter().flatten();
+        let ids = HashSet::<&str>::from_iter(sources.filter_map(|urn| Some(&*self.registered(urn)?.0.id)));
+        let is_id = |value: &Value| match value.peel().0 {
+            Value::Resource(_) => true,
+            value => value.as_str().is_some_and(|text| !text.is_empty() && ids.contains(text)),
+        };
+        match value.peel().0 {
+            Value::List(items) => !items.is_empty() && items.iter().all(is_id),
+            value => is_id(value),
+        }
+    }
+
+    /// The least risk to `urn` under which `value`, taken from it, could be wrong. None if it could be already.
+    fn weakest_risk(&self, urn: &str, output: Option<&str>, value: Option<&Value>) -> Option<Risk> {
+        let Some((source, outcome)) = self.registered(urn) else { return Some(Risk::Outputs) };
+        let value = value.map(|value| value.peel().0);
+        if matches!(output, Some("id" | "urn")) {
+            return Some(Risk::Replaced);
+        }
+        if value.is_some_and(Value::contains_unknown) {
+            return Some(Risk::Outputs);
+        }
+        let is_nested = |value: &Value| matches!(value.peel().0, Value::Map(_) | Value::List(_));
+        let echo = output.and_then(|name| source.inputs.get(name));
+        if echo.is_some_and(|input| !is_nested(input) && Some(input.peel().0) == value) {
+            return Some(Risk::Inputs);
+        }
+        let is_mocked = self.setup.mocks.covers(source.type_token(), source.name());
+        let has_objects = || source.inputs.values().any(|it| matches!(it.peel().0, Value::Map(_)));
+        if outcome.replaced && (is_mocked || has_objects()) {
+            return None;
+        }
+        Some(if outcome.stale { Risk::Outputs } else { Risk::Inputs })
+    }
+
+    /// A resource's old self.
+    pub(super) fn former(&self, new: &Resource) -> Option<&Resource> {
+        self.live.get(self.renames.original(&new.urn)).map(|position| &*self.old.resources[*position])
+    }
+
+    /// Connects each old resource to those whose deletion could take it along. Whether the engine does so depends on
+    /// the order of the registrations, which a plan doesn't share with the deployment.
+    pub(in crate::planner) fn follow_cascades(&mut self) {
+        if self.hazards.is_quiet() {
+            return;
+        }
+        let old = self.old.clone();
+        for resource in old.resources().filter(|it| !it.external && !it.is_leftover()) {
+            let hidden =
+                resource.provider_urns().filter(|_| resource.remote).map(|urn| (urn, Link::Provider));
+            for (source, link) in resource.links().chain(hidden) {
+                let is_exposed = match &link {
+                    _ if resource.remote => true,
+                    Link::Option(_) => true,
+                    Link::Provider => resource.custom,
+                    Link::Input(key) => {
+                        resource.custom
+                            && (self.setup.rules.get(resource.type_token()).is_none()
+                                || self.is_forced_by(resource, key).unwrap_or(true))
+                    }
+                };
+                if is_exposed {
+                    let (source, target) =
+                        (self.renames.current(source), self.renames.current(&resource.urn));
+                    let stays = self.outcomes.get(target).is_none_or(|it| !it.replaced);
+                    let gives = if stays { Risk::Replaced } else { Risk::DeletedFirst };
+                    self.hazards.connect(source, Risk::DeletedFirst, target, gives, Route::Cascade(link));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! What the configuration of a resource's provider means for the resource.
+
+use crate::planner::engine::Deployment;
+use crate::planner::engine::verdict::Verdict;
+use crate::planner::providers::configuration::{Effect, Reconfiguration};
+use crate::planner::state::Resource;
+use crate::planner::wording::doubts;
+use crate::urn::PROVIDER_PREFIX;
+use crate::value::Properties;
+
+static UNCONFIGURED: Properties = Properties::new();
+
+fn package(token: &str) -> &str {
+    token.split(':').next().unwrap_or_default()
+}
+
+impl Deployment {
+    /// A resource follows its provider only if the provider's new configuration can't manage the old resources.
+    pub(in crate::planner) fn provider_effect(&self, old: &Resource, new: &Resource) -> Effect {
+        let upgraded = !old.version.is_empty() && !new.version.is_empty() && old.version != new.version;
+        if let Some(package) = new.type_token().strip_prefix(PROVIDER_PREFIX) {
+            // Its other inputs are compared as those of any resource.
+            return self.reconfigure(package, [&UNCONFIGURED; 2], false, upgraded, false);
+        }
+        if !new.custom {
+            return Effect::None;
+        }
+        let (was, is) = (old.provider_urn(), new.provider_urn());
+        let is_renamed = was.and_then(|urn| self.renames.claimant(urn)).is_some_and(|urn| Some(urn) == is);
+        if is_renamed || is.is_some() && old.provider == new.provider {
+            return Effect::None;
+        }
+        let are_default = was.is_none() && is.is_none();
+        let sides = [self.old_configuration(old), self.new_configuration(new)];
+        let replaced = is.is_some() && was == is;
+        self.reconfigure(package(new.type_token()), sides, replaced, upgraded && are_default, are_default)
+    }
+
+    /// The same for the default provider of a package as a whole.
+    pub(super) fn default_provider_effect(&self, package: &str) -> Effect {
+        let sides = [&self.old.default_providers, &self.default_providers];
+        self.reconfigure(
+            package,
+            sides.map(|all| all.get(package).unwrap_or(&UNCONFIGURED)),
+            false,
+            false,
+            true,
+        )
+    }
+
+    fn reconfigure(
+        &self,
+        package: &str,
+        [before, after]: [&Properties; 2],
+        replaced: bool,
+        upgraded: bool,
+        are_default: bool,
+    ) -> Effect {
+        let is_same_secret = |key: &str| {
+            let key = format!("{package}:{key}");
+            are_default
+                && self.old.sealed.get(&key).is_some_and(|it| self.surroundings.sealed.get(&key) == Some(it))
+        };
+        Reconfiguration { package, before, after, exported: self.old.exported, replaced, upgraded }
+            .effect(&self.setup.rules, is_same_secret)
+    }
+
+    fn old_configuration(&self, old: &Resource) -> &Properties {
+        let defaults = &self.old.default_providers;
+        let found = match old.provider_urn() {
+            Some(urn) => self.live.get(urn).map(|position| &self.old.resources[*position].inputs),
+            None => defaults.get(&old.default_provider).or_else(|| defaults.get(package(old.type_token()))),
+        };
+        found.unwrap_or(&UNCONFIGURED)
+    }
+
+    fn new_configuration(&self, new: &Resource) -> &Properties {
+        let found = match new.provider_urn() {
+            Some(urn) => self.registered(urn).map(|(provider, _)| &provider.inputs),
+            None => self.default_providers.get(package(new.type_token())),
+        };
+        found.unwrap_or(&UNCONFIGURED)
+    }
+
+    /// The AWS provider writes its region into a resource's inputs. If the state has another, the program chose it.
+    pub(in crate::planner) fn doubt_region(&self, old: &Resource, new: &Resource, verdict: &mut Verdict) {
+        let key = "region";
+        let region = |inputs: &Properties| inputs.get(key).map(|value| value.peel().0.clone());
+        let is_ignored = || new.ignore_changes.iter().any(|path| path == key || path == "*");
+        if old.region_unclaimed
+            && !new.inputs.contains_key(key)
+            && region(&old.inputs) != region(self.new_configuration(new))
+            && !is_ignored()
+        {
+            verdict.may_replace(doubts::region());
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Remote components, whose children only their provider can name. One that gets the same inputs, options, version
+//! and providers is taken to make the same children.
+
+use std::collections::HashMap;
+
+use crate::planner::diff;
+use crate::planner::engine::Deployment;
+use crate::planner::engine::verdict::Verdict;
+use crate::planner::hazards::Risk;
+use crate::planner::plan::Op;
+use crate::planner::providers::configuration::Effect;
+use crate::planner::state::{Life, Place, Resource};
+use crate::planner::wording::doubts::{self, Route};
+use crate::urn::PROVIDER_PREFIX;
+use crate::value::Value;
+
+impl Deployment {
+    /// Not every remote component records its inputs.
+    pub(in crate::planner) fn lacks_inputs(&self, old: &Resource, new: &Resource) -> bool {
+        new.remote && self.old.exported && old.inputs.is_empty()
+    }
+
+    /// Doubts a resource that stays, if what its provider makes for it may not.
+    pub(in crate::planner) fn doubt_children(&self, old: &Resource, new: &Resource, verdict: &mut Verdict) {
+        if old.has_views && verdict.changed {
+            verdict.may_replace(doubts::views());
+        }
+        if let Some(why) = (old.remote || new.remote).then(|| self.remote_change(old, new, verdict)).flatten()
+        {
+            verdict.may_replace(doubts::remote(why));
+        }
+    }
+
+    fn remote_change(&self, old: &Resource, new: &Resource, verdict: &Verdict) -> Option<&'static str> {
+        // The provider gets the inputs that the component ignores too.
+        let ignores_change =
+            !new.ignore_changes.is_empty() && !diff::compare(&old.inputs, &new.inputs, true).is_empty();
+        let has_other_options = old.urn != new.urn
+            || !new.remote
+            || old.remote && (old.providers != new.providers || old.provider != new.provider)
+            || old.ignore_changes.iter().any(|path| !new.ignore_changes.contains(path));
+        let is_reconfigured = |package: &String| {
+            *package != self.setup.target.project
+                && !["pulumi", "ferrule"].contains(&package.as_str())
+                && !matches!(self.default_provider_effect(package), Effect::None)
+        };
+        let own = new.type_token().split(':').next().unwrap_or_default().to_owned();
+        let is_served_otherwise = if old.remote {
+            self.old.default_providers.keys().chain(self.default_providers.keys()).any(is_reconfigured)
+        } else {
+            new.provider.is_empty() && is_reconfigured(&own)
+        };
+        let causes = [
+            (self.lacks_inputs(old, new), doubts::REMOTE_UNRECORDED),
+            (verdict.changed || ignores_change, doubts::REMOTE_INPUTS),
+            (has_other_options, doubts::REMOTE_OPTIONS),
+            (self.is_upgraded(old, new, &own), doubts::REMOTE_VERSION),
+            (old.transformed || new.transformed, doubts::REMOTE_TRANSFORMS),
+            (is_served_otherwise, doubts::REMOTE_PROVIDERS),
+        ];
+        causes.into_iter().find(|(holds, _)| *holds).map(|(_, why)| why)
+    }
+
+    /// A real state has the version only on the package's providers.
+    fn is_upgraded(&self, old: &Resource, new: &Resource, package: &str) -> bool {
+        if old.remote {
+            return old.version != new.version;
+        }
+        let urn_part = format!("::{PROVIDER_PREFIX}{package}::");
+        let providers = self.old.default_providers.iter().filter(|(key, _)| key.contains(&urn_part));
+        let mut versions = providers.filter_map(|(_, inputs)| inputs.get("version").and_then(Value::as_str));
+        !new.version.is_empty() && versions.any(|version| version != new.version)
+    }
+
+    /// Gives a step to each old resource that a remote component is taken to make again.
+    pub(in crate::planner) fn keep_remote_children(&mut self) {
+        let old = self.old.clone();
+        let records_places = old.resources().any(|resource| resource.place != Place::Unrecorded);
+        let mut makers: HashMap<&str, String> = HashMap::new();
+        for (position, child) in old.resources().enumerate() {
+            let parent = self.renames.current(&child.parent);
+            let above = self.registered(parent).filter(|(it, _)| it.remote).map(|_| parent.to_owned());
+            let maker = makers.get(&*child.parent).cloned().or(above);
+            let slot = &self.slots[position];
+            let is_open = !slot.claimed && slot.life != Life::Superseded && child.place != Place::Project;
+            let Some(maker) = maker.filter(|_| is_open) else { continue };
+            makers.insert(&child.urn, maker.clone());
+            self.slots[position].unseen = true;
+            if self.slots[position].life == Life::Deleted {
+                self.hazards.raise(&maker, Risk::Replaced);
+                continue;
+            }
+            self.hazards.connect(&maker, Risk::Replaced, &child.urn, Risk::Replaced, Route::Maker);
+            let doubt = match self.child_provider_effect(child, &maker, &makers) {
+                Effect::Forces(_) => Some(doubts::remote(doubts::REMOTE_PROVIDERS)),
+                Effect::Unsure(doubt) => Some(doubt),
+                Effect::None if child.tainted => {
+                    Some(doubts::passed_on(&Route::Maker, &maker, doubts::Fate::MayDiffer))
+                }
+                Effect::None => None,
+            };
+            if let Some(doubt) = doubt {
+                self.hazards.doubt(&maker, Risk::Replaced, doubt);
+            }
+            if child.place == Place::Elsewhere || !records_places {
+                self.hazards.doubt(&child.urn, Risk::Replaced, doubts::unplaced_child(&maker));
+            }
+            // A doubt about a child is one about the component's outputs.
+            self.hazards.connect(&child.urn, Risk::DeletedFirst, &maker, Risk::Inputs, Route::Child);
+            self.push(Op::Same, child, Vec::new());
+        }
+    }
+
+    /// What it means for a child to get the provider that its component now hands down.
+    fn child_provider_effect(
+        &self,
+        child: &Resource,
+        maker: &str,
+        siblings: &HashMap<&str, String>,
+    ) -> Effect {
+        if child.provider_urn().is_some_and(|urn| siblings.contains_key(urn)) {
+            return Effect::None;
+        }
+        let package = child.type_token().split(':').next().unwrap_or_default();
+        let provider = self.registered(maker).and_then(|(maker, _)| {
+            let is_own = maker.type_token().split(':').next() == Some(package) && !maker.provider.is_empty();
+            if is_own { Some(&maker.provider) } else { maker.providers.get(package) }
+        });
+        let (urn, provider) = (child.urn.clone(), provider.cloned().unwrap_or_default());
+        self.provider_effect(child, &Resource { urn, provider, custom: child.custom, ..Resource::default() })
+    }
+}

@@ -1,0 +1,94 @@
+//! Inputs whose two versions can't be compared.
+
+use std::collections::BTreeSet;
+
+use crate::path::PropertyPath;
+use crate::planner::diff::{Difference, Kind, key_of};
+use crate::planner::engine::verdict::{Verdict, is_watched, overlaps, watched};
+use crate::planner::engine::{Deployment, Outcome};
+use crate::planner::hazards::Risk;
+use crate::planner::providers::rules::Detail;
+use crate::planner::state::Resource;
+use crate::planner::wording::doubts::{self, Obstacle};
+use crate::value::Value;
+
+impl Deployment {
+    /// Whether there is cause to believe that two values differ. If they only can't be compared, that is a doubt.
+    pub(in crate::planner) fn is_change(
+        &self,
+        old: &Resource,
+        new: &Resource,
+        difference: &Difference,
+        verdict: &mut Verdict,
+    ) -> bool {
+        let none = BTreeSet::new();
+        let sources = new.sources.get(difference.key()).unwrap_or(&none);
+        let is_steady = || {
+            let former = old.sources.get(difference.key()).unwrap_or(&none);
+            let former: BTreeSet<&str> = former.iter().map(|urn| self.renames.current(urn)).collect();
+            former.into_iter().eq(sources)
+                && !sources.iter().any(|urn| self.outcomes.get(urn).is_some_and(Outcome::moves))
+        };
+        let exported = self.old.exported;
+        let obstacle = match difference.kind {
+            Kind::Contents => Obstacle::Unread,
+            Kind::Added | Kind::Removed | Kind::Changed => return true,
+            _ if difference.was_absent()
+                && new.origin(&difference.path).is_some_and(|it| self.is_unset(it)) =>
+            {
+                return false;
+            }
+            _ if !is_steady() => return true,
+            Kind::OldUnknown | Kind::NewUnknown { both: true } if exported && difference.was_secret() => {
+                Obstacle::SealedState
+            }
+            Kind::OldUnknown if exported => Obstacle::Unreadable,
+            Kind::OldUnknown => return true,
+            Kind::NewUnknown { .. } if sources.is_empty() && !self.surroundings.sealed.is_empty() => {
+                Obstacle::SealedConfig
+            }
+            Kind::NewUnknown { both: false } if sources.is_empty() => return true,
+            // What may befall the source reaches this resource as a flow.
+            Kind::NewUnknown { both } => match (old.origin(&difference.path), new.origin(&difference.path)) {
+                (Some(was), Some(is)) if both && (self.renames.current(was.0), was.1) == is => return false,
+                (Some(_), Some(_)) if both => Obstacle::OtherOutput,
+                _ => Obstacle::Unknown,
+            },
+        };
+        if new.custom || new.remote {
+            let risk = self.stakes(new, &difference.path);
+            verdict
+                .doubts
+                .push((doubts::incomparable(&difference.place(), obstacle, risk == Risk::Replaced), risk));
+        }
+        false
+    }
+
+    /// Whether a real state shows that an output has no value. A preview can't tell that from an unknown one.
+    fn is_unset(&self, (urn, output): (&str, &str)) -> bool {
+        let is_missing = |value: Option<&Value>| value.is_none_or(|value| *value == Value::Null);
+        self.registered(urn).is_some_and(|(source, outcome)| {
+            self.old.exported
+                && !outcome.moves()
+                && !source.external
+                && is_missing(source.outputs.get(output))
+                && is_missing(source.inputs.get(output))
+        })
+    }
+
+    /// What it could mean for a resource if the value at `place` were another.
+    pub(super) fn stakes(&self, resource: &Resource, place: &PropertyPath) -> Risk {
+        let reaches = |patterns: &[PropertyPath]| patterns.iter().any(|pattern| overlaps(pattern, place));
+        let is_forcing = resource.remote
+            || resource.has_views
+            || self
+                .setup
+                .rules
+                .get(resource.type_token())
+                .is_none_or(|rule| reaches(&rule.force_new) || rule.nearly_forces(place))
+            || watched(resource).is_ok_and(|patterns| {
+                reaches(&patterns) || is_watched(&patterns, key_of(place), place, Detail::Keys)
+            });
+        if is_forcing { Risk::Replaced } else { Risk::Inputs }
+    }
+}

@@ -1,0 +1,50 @@
+//! What the planner makes up where a provider would create or update a resource.
+
+use std::collections::{HashMap, HashSet};
+
+use super::defaults;
+use crate::planner::state::{Resource, State};
+use crate::value::Properties;
+
+/// Echoes inputs as outputs, and makes up ids of the form `<name>-<n>` that no resource of either state has.
+pub struct StandIn {
+    taken: HashSet<String>,
+    counts: HashMap<String, usize>,
+}
+
+impl StandIn {
+    pub fn new(old: &State) -> Self {
+        Self { taken: old.resources().map(|resource| resource.id.clone()).collect(), counts: HashMap::new() }
+    }
+
+    pub fn create(&mut self, new: &mut Resource) {
+        if new.custom {
+            new.id = self.next_id(new.name());
+            defaults::generate_name(new);
+            new.outputs = new.inputs.clone();
+        }
+    }
+
+    /// Returns whether the resource has outputs that are no inputs.
+    pub fn update(old: &Resource, new: &mut Resource) -> bool {
+        new.outputs.retain(|key, _| new.inputs.contains_key(key) || !old.inputs.contains_key(key));
+        let changed = new
+            .inputs
+            .iter()
+            .filter(|(key, value)| old.inputs.get(*key) != Some(value) || !new.outputs.contains_key(*key));
+        let changed: Properties = changed.map(|(key, value)| (key.clone(), value.clone())).collect();
+        new.outputs.extend(changed);
+        new.outputs.iter().any(|(key, output)| new.inputs.get(key) != Some(output))
+    }
+
+    fn next_id(&mut self, name: &str) -> String {
+        let count = self.counts.entry(name.to_owned()).or_default();
+        loop {
+            *count += 1;
+            let id = format!("{name}-{count}");
+            if self.taken.insert(id.clone()) {
+                return id;
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Telling an offline monitor where a resource's inputs come from.
+
+use super::Runtime;
+use super::gateway::Lane;
+use super::links::Links;
+use super::resources::Identity;
+use crate::Result;
+use crate::input::{Fields, Input, ResourceId};
+use crate::trace::{Step, Trace, TraceRequest, WITHIN};
+use crate::wire::Context;
+
+/// The options whose value decides which resource this is, or whether it is replaced.
+const DECISIVE: [&str; 6] =
+    ["replacementTrigger", "replacement_trigger", "import", "import_", "id", "aliases"];
+
+/// A resource, and the name of one of its outputs.
+type Source = (ResourceId, String);
+
+/// A resource's trace, before the URNs in it are known.
+#[derive(Default)]
+pub(super) struct Draft {
+    places: Vec<(Vec<Step>, Option<Source>)>,
+    within: Vec<ResourceId>,
+}
+
+impl Runtime {
+    /// Whether the planner or `inspect` answers this run. A binding then adds the option [`WITHIN`] to each
+    /// registration, and wraps each output that is passed on untouched in [`Input::Direct`].
+    pub fn is_offline(&self) -> bool {
+        self.shared.gateway.monitor.is_offline()
+    }
+
+    /// Says that the program has read, as a plain value, the stand-in for an encrypted configuration value.
+    pub fn read_stand_in(&self, key: &str) -> Result<()> {
+        let shared = self.shared()?;
+        if self.is_offline() {
+            shared.essential(shared.gateway.send(Lane::Call, request(&Trace::StandIn(key.to_owned()))));
+        }
+        Ok(())
+    }
+}
+
+fn request(trace: &Trace) -> TraceRequest {
+    TraceRequest { json: serde_json::to_string(trace).unwrap_or_default() }
+}
+
+impl Draft {
+    /// Takes what a binding has added out of a registration.
+    pub fn take(inputs: &mut Fields, options: &mut Fields) -> Option<Box<Self>> {
+        let (_, mut within) = options.remove(options.iter().position(|(name, _)| name == WITHIN)?);
+        let mut draft = Self::default();
+        let mut decisive = vec![Self::default().visit(&mut Vec::new(), &mut within)];
+        for (name, option) in options {
+            let sources = Self::default().visit(&mut Vec::new(), option);
+            decisive.extend(DECISIVE.contains(&name.as_str()).then_some(sources));
+        }
+        draft.within = decisive.concat();
+        for (name, input) in inputs {
+            draft.visit(&mut vec![Step::Key(name.clone())], input);
+        }
+        Some(Box::new(draft))
+    }
+
+    /// Unwraps and notes each output in `input`, and returns the resources behind them.
+    fn visit(&mut self, place: &mut Vec<Step>, input: &mut Input) -> Vec<ResourceId> {
+        let mut inside = |step, input: &mut Input| {
+            place.push(step);
+            let sources = self.visit(place, input);
+            place.pop();
+            sources
+        };
+        let (origin, sources) = match input {
+            Input::List(items) => {
+                return (0..).zip(items).flat_map(|(index, item)| inside(Step::Index(index), item)).collect();
+            }
+            Input::Map(fields) => {
+                return fields
+                    .iter_mut()
+                    .flat_map(|(key, field)| inside(Step::Key(key.clone()), field))
+                    .collect();
+            }
+            Input::Resource(id) => (Some((*id, "id".to_owned())), vec![*id]),
+            Input::Direct(direct) => {
+                let origin = (direct.resource, std::mem::take(&mut direct.name));
+                *input = std::mem::take(&mut direct.output);
+                Self::default().visit(&mut Vec::new(), input);
+                let sources = vec![origin.0];
+                (Some(origin), sources)
+            }
+            Input::Output(output) => {
+                let inner = output.value.iter_mut().flat_map(|it| Self::default().visit(&mut Vec::new(), it));
+                (None, inner.chain(output.dependencies.iter().copied()).collect())
+            }
+            Input::Asset(fields) | Input::Archive(fields) => {
+                let inner = fields.iter_mut().flat_map(|(_, it)| Self::default().visit(&mut Vec::new(), it));
+                (None, inner.collect())
+            }
+            _ => (None, Vec::new()),
+        };
+        if !sources.is_empty() {
+            self.places.push((place.clone(), origin));
+        }
+        sources
+    }
+
+    /// Call this once all that the resource names is registered, and before its own request.
+    pub async fn send(self: Box<Self>, links: &Links, identity: &Identity) -> Result<()> {
+        let urn = |id| {
+            Some(links.shared.lock().resources.get(id).ok()?.outcome.as_ref()?.as_ref().ok()?.urn.clone())
+        };
+        let origin = |(id, name)| Some((urn(id)?, name));
+        let trace = Trace::Resource {
+            parent: links.parent(),
+            type_token: identity.type_token.clone(),
+            name: identity.name.clone(),
+            places: self.places.into_iter().map(|(place, it)| (place, it.and_then(origin))).collect(),
+            within: self.within.into_iter().filter_map(urn).collect(),
+        };
+        links.shared.gateway.send(Lane::Registration, request(&trace)).await
+    }
+}

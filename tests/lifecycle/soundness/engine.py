@@ -1,0 +1,145 @@
+"""Deploys many scenarios in one real stack: `up`, then `preview` and `up` of their second versions."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from support import Engine, Stack
+from support.provider import Provider
+from support.rpc import MONITOR, Client
+from support.values import UNKNOWN, plain, reveal, struct, without_outputs
+
+PROVIDER_RULE = {"forceNew": ["zone"]}
+PREVIEW = ["preview", "--stack", "dev", "--json", "--show-sames", "--show-replacement-steps", "--show-reads"]
+
+
+class Cloud(Provider):
+    """Also computes outputs, has a function, compares its configuration and constructs components."""
+
+    def Diff(self, request):
+        request.olds.CopyFrom(request.old_inputs)
+        return super().Diff(request)
+
+    def DiffConfig(self, request):
+        return self.Diff(request)
+
+    def Create(self, request):
+        created = super().Create(request)
+        computed = {"arn": f"arn:{created['id']}", "revision": 1}
+        return created | {"properties": struct(plain(request.properties) | computed)}
+
+    def Update(self, request):
+        super().Update(request)
+        old = reveal(plain(request.olds))
+        computed = {"arn": old["arn"], "revision": old["revision"] + 1}
+        return {"properties": struct(plain(request.news) | computed)}
+
+    def Invoke(self, request):
+        return {"return": struct({"found": f"found-{plain(request.args)['name']}"})}
+
+    def Construct(self, request):
+        inputs = struct(without_outputs(plain(request.inputs)))
+        sources = {key: {"urns": it.urns} for key, it in request.inputDependencies.items()}
+        shared = {"object": inputs, "acceptSecrets": True}
+        with Client(MONITOR, request.monitorEndpoint) as monitor:
+            urn = monitor.RegisterResource(
+                type=request.type, name=request.name, parent=request.parent, **shared
+            ).urn
+            child = monitor.RegisterResource(
+                type=request.type.replace(":Far", ":Thing"),
+                name=f"{request.name}-child",
+                custom=True,
+                parent=urn,
+                propertyDependencies={key: {} for key in inputs.fields} | sources,
+                dependencies=sorted({it for source in sources.values() for it in source["urns"]}),
+                **shared,
+            )
+            state = struct({"arn": plain(child.object).get("arn", UNKNOWN)})
+            monitor.RegisterResourceOutputs(urn=urn, outputs=state)
+        return {"urn": urn, "state": state, "stateDependencies": {"arn": {"urns": [child.urn]}}}
+
+
+def config(scenario, version):
+    values = scenario["config"][["before", "after"].index(version)]
+    return {f"{scenario['package']}:{key}": value for key, value in values.items() if value}
+
+
+def deploy(scenarios):
+    """For each scenario: its `export` and `preview`, and the URNs that the second `up` `destroyed`."""
+    observed = {}
+    for is_fragile in (False, True):
+        if group := [it for it in scenarios if _is_fragile(it) == is_fragile]:
+            observed |= zip((it["seed"] for it in group), _deploy_apart(group), strict=True)
+    return [observed[it["seed"]] for it in scenarios]
+
+
+def _is_fragile(scenario):
+    """The engine can fail a deployment in which a provider is deleted along with what configures it."""
+    return any("serves" in it and "$ref" in json.dumps(it["inputs"]) for it in scenario["before"])
+
+
+def _deploy_apart(scenarios):
+    """A deployment that fails ends all the scenarios in it, so those are run again in halves."""
+    half = len(scenarios) // 2
+    return _deploy(scenarios) or _deploy_apart(scenarios[:half]) + _deploy_apart(scenarios[half:])
+
+
+def _deploy(scenarios):
+    packages = {it["package"] for it in scenarios}
+    with tempfile.TemporaryDirectory() as folder:
+        stack = Stack(Engine.current(), Path(folder), packages=packages)
+        stack.provider = Cloud()
+        stack.provider.rules = {f"{it['package']}:s{it['seed']}:Thing": it["provider"] for it in scenarios}
+        stack.provider.rules["*"] = PROVIDER_RULE
+        with stack:
+            program = Path(__file__).with_name("program.py").read_text()
+            stack.write({"__main__.py": program, "scenarios.json": json.dumps(scenarios)})
+            stack_file = stack.project / "Pulumi.dev.yaml"
+            salt = stack_file.read_text()
+
+            def choose(version):
+                values = {key: value for it in scenarios for key, value in config(it, version).items()}
+                stack_file.write_text(f"{salt}config: {json.dumps(values)}\n")
+                stack.env |= {"VERSION": version, "PULUMI_SKIP_CHECKPOINTS": "true"}
+
+            choose("before")
+            stack.up()
+            export = stack.export(show_secrets=False)
+            choose("after")
+            previewing = stack.command(*PREVIEW).start()
+            printed = previewing.communicate()[0]
+            if previewing.returncode and len(scenarios) > 1:
+                return None
+            preview = json.loads(printed or "{}")
+            outcome = stack.up(check=False)
+    if outcome.code and len(scenarios) > 1:
+        return None
+    steps = [event["resourcePreEvent"]["metadata"] for event in outcome.events if "resourcePreEvent" in event]
+    lost = {it["old"]["id"] for it in steps if it["op"] in ("delete", "delete-replaced", "replace")}
+    destroyed = [it["urn"] for it in export["deployment"]["resources"] if it.get("id") and it["id"] in lost]
+    return [
+        {
+            "export": _own_export(export, scenario),
+            "preview": _own_preview(preview, scenario),
+            "destroyed": [urn for urn in destroyed if _is_own(urn, scenario)],
+            "failed": outcome.code != 0,
+        }
+        for scenario in scenarios
+    ]
+
+
+def _is_own(urn, scenario):
+    shared = ("::pulumi:pulumi:Stack::project-dev", f"::pulumi:providers:{scenario['package']}::default")
+    return f"::s{scenario['seed']}_" in urn or urn.endswith(shared)
+
+
+def _own_export(export, scenario):
+    resources = [it for it in export["deployment"]["resources"] if _is_own(it["urn"], scenario)]
+    return export | {"deployment": export["deployment"] | {"resources": resources}}
+
+
+def _own_preview(preview, scenario):
+    steps = [it for it in preview.get("steps", []) if _is_own(it["urn"], scenario)]
+    said = [it for it in preview.get("diagnostics", []) if "urn" not in it or _is_own(it["urn"], scenario)]
+    counts = {op: sum(it["op"] == op for it in steps) for op in preview.get("changeSummary", {})}
+    return {"steps": steps, "diagnostics": said, "changeSummary": counts}

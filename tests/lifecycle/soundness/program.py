@@ -1,0 +1,77 @@
+"""Declares scenarios through the SDK. The engine runs this file, and the planner imports it."""
+
+import json
+import os
+
+import pulumi
+
+
+def declare(scenario, version):
+    prefix, package = f"s{scenario['seed']}_", scenario["package"]
+    made = {}
+
+    def resolve(value):
+        if isinstance(value, list):
+            return [resolve(item) for item in value]
+        if not isinstance(value, dict):
+            return value
+        if "$ref" in value:
+            name, output = value["$ref"].split(".")
+            return getattr(made[name], output)
+        if "$secret" in value:
+            return pulumi.Output.secret(resolve(value["$secret"]))
+        if "$apply" in value:
+            source = pulumi.Output.from_input(resolve(value["$apply"]))
+            return source.apply(lambda known: f"{_text(known)}-{value['suffix']}")
+        if "$call" in value:
+            return pulumi.runtime.invoke(f"{package}:index:lookup", {"name": value["$call"]}).value["found"]
+        return {key: resolve(item) for key, item in value.items()}
+
+    def create(resource, captured):
+        given = resource["options"]
+        aliases = [
+            it | {"name": prefix + it["name"]} if "name" in it else it for it in given.get("aliases", [])
+        ]
+        options = pulumi.ResourceOptions(
+            parent=made.get(resource.get("parent")),
+            provider=made.get(resource.get("provider")),
+            depends_on=[made[name] for name in given.get("dependsOn", [])],
+            deleted_with=made.get(given.get("deletedWith")),
+            replace_with=[made[name] for name in given.get("replaceWith", [])],
+            aliases=[pulumi.Alias(**alias) for alias in aliases],
+            ignore_changes=given.get("ignoreChanges"),
+            replace_on_changes=given.get("replaceOnChanges"),
+            delete_before_replace=given.get("deleteBeforeReplace"),
+            replacement_trigger=resolve(given.get("replacementTrigger")),
+            retain_on_delete=given.get("retainOnDelete"),
+        )
+        name, inputs = prefix + resource["name"], resolve(resource["inputs"]) | captured
+        module = f"{package}:s{scenario['seed']}"
+        if "serves" in resource:
+            return pulumi.ProviderResource(package, name, inputs, options)
+        if "remote" in resource:
+            return pulumi.ComponentResource(
+                f"{module}:Far", name, inputs | {"arn": None}, options, remote=True
+            )
+        if not resource.get("custom", True):
+            return pulumi.ComponentResource(resource["type"], name, {}, options)
+        return pulumi.CustomResource(
+            f"{module}:Thing", name, inputs | {"arn": None, "revision": None}, options
+        )
+
+    for resource in scenario[version]:
+        if "within" in resource:
+            source = pulumi.Output.from_input(resolve(resource["within"]))
+            source.apply(lambda known, resource=resource: create(resource, {"key": _text(known)}) and None)
+        else:
+            made[resource["name"]] = create(resource, {})
+
+
+def _text(value):
+    return str(int(value) if isinstance(value, float) else value)
+
+
+if __name__ == "__main__":
+    with open("scenarios.json") as file:
+        for each in json.load(file):
+            declare(each, os.environ["VERSION"])

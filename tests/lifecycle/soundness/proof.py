@@ -1,0 +1,102 @@
+"""Checks that no gate keeps a resource that a real `pulumi up` destroys: `make prove-gate SEEDS=0:2000`."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from support.launch import environment
+from support.tools import TESTS
+
+from .engine import deploy
+from .generate import scenario
+
+GATES = ["plan --before", "plan --state", "preview"]
+#: How many scenarios share a stack. The engine's own cost grows faster than a stack does.
+PER_STACK = 100
+
+
+@dataclass
+class Tally:
+    #: `(seed, gate, name)` for each resource that was kept and then destroyed.
+    unsound: list = field(default_factory=list)
+    counts: Counter = field(default_factory=Counter)
+
+    def add(self, scenario, observed, kept):
+        """A name stands for a resource and all that is under it, as it does for `--keep`."""
+        parents = {it["urn"]: it.get("parent") for it in observed["export"]["deployment"]["resources"]}
+        doomed = set()
+        for urn in observed["destroyed"]:
+            while urn:
+                doomed.add(urn.rpartition("::")[2])
+                urn = parents[urn]
+        names = {f"s{scenario['seed']}_{resource['name']}" for resource in scenario["before"]}
+        is_informed = scenario["ruled"] and scenario["passphrase"] and scenario["mocks"] == "arguments"
+        groups = ["all"]
+        if not names & doomed:
+            groups += ["harmless", *["informed"] * is_informed]
+        self.counts.update(scenarios=1, failed=observed["failed"], destroyed=len(names & doomed))
+        for group in groups:
+            self.counts.update({(group, "scenarios"): 1, (group, "survivors"): len(names - doomed)})
+            for gate in GATES:
+                self.counts[group, gate] += len(names - doomed - set(kept[gate]))
+        self.unsound += [
+            (scenario["seed"], gate, name) for gate in GATES for name in kept[gate] if name in doomed
+        ]
+
+    def report(self):
+        counts = self.counts
+        lines = [
+            f"{counts['scenarios']} scenarios, of which {counts['failed']} fail to deploy; "
+            f"{counts['destroyed']} resources destroyed, {len(self.unsound)} of them kept by a gate",
+            *(f"UNSOUND: seed {seed}: {gate} keeps {name}" for seed, gate, name in self.unsound),
+            "Resources that survive, and that --keep stops all the same:",
+        ]
+        titles = {
+            "all": "in all scenarios",
+            "harmless": "where nothing is destroyed",
+            "informed": "there, with rules, passphrase and mocks by arguments",
+        }
+        for group, title in titles.items():
+            total = counts[group, "survivors"]
+            rates = (
+                f"{gate} {counts[group, gate]} ({counts[group, gate] / max(total, 1):.1%})" for gate in GATES
+            )
+            lines.append(f"  {title} ({counts[group, 'scenarios']}), of {total}: {', '.join(rates)}")
+        return "\n".join(lines)
+
+
+def _gates(cases):
+    with tempfile.TemporaryDirectory() as folder:
+        answer = Path(folder) / "kept.json"
+        process = subprocess.run(
+            [sys.executable, "-m", "lifecycle.soundness.gates", answer],
+            cwd=TESTS,
+            env=environment("ferrule"),
+            input=json.dumps(cases),
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        assert process.returncode == 0, process.stderr[-4000:]
+        return json.loads(answer.read_text())
+
+
+def prove(seeds):
+    tally = Tally()
+    for start in range(0, len(seeds), PER_STACK):
+        scenarios = [scenario(seed) for seed in seeds[start : start + PER_STACK]]
+        cases = list(zip(scenarios, deploy(scenarios), strict=True))
+        for case, kept in zip(cases, _gates(cases), strict=True):
+            tally.add(*case, kept)
+        print(f"up to seed {scenarios[-1]['seed']}: {len(tally.unsound)} unsound", file=sys.stderr)
+    return tally
+
+
+if __name__ == "__main__":
+    result = prove(range(*map(int, sys.argv[1].split(":"))))
+    print(result.report())
+    sys.exit(bool(result.unsound))
