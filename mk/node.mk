@@ -1,4 +1,4 @@
-.PHONY: node test-node lint-node dist-node
+.PHONY: node test-node lint-node dist-node compare-declarations
 
 test: test-node
 lint: lint-node
@@ -21,6 +21,11 @@ node: node_modules/.package-lock.json tests/node_modules/.package-lock.json
 
 test-node: node $(VENV)/.ready
 	$(PYTEST) tests/node
+
+# Holds the types that Ferrule reads from provider packages against the TypeScript checker's.
+compare-declarations: tests/node_modules/.package-lock.json
+	cargo build --locked --package ferrule-declarations --example describe
+	node tests/node/compare-declarations.js $${CARGO_TARGET_DIR:-target}/debug/examples/describe
 
 lint-node: node_modules/.package-lock.json
 	npx eslint --max-warnings 0

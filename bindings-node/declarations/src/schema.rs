@@ -1,0 +1,126 @@
+//! Declared types as the core's checks see them.
+
+use std::sync::Arc;
+
+use ferrule_core::checks::{Field, Schema, Shape};
+
+use crate::Declarations;
+use crate::names::{Meaning, Module, Scope, Search};
+use crate::summary::{Declaration, Members, Table, Type};
+
+/// The inputs and outputs of one resource class.
+#[derive(Clone)]
+pub struct ResourceTypes {
+    inputs: Written,
+    outputs: Option<Arc<Members>>,
+    is_provider: bool,
+}
+
+impl ResourceTypes {
+    /// Only a class that extends one of the SDK's directly is sure to declare all that it has.
+    pub(crate) fn new(declarations: &Declarations, module: &Arc<Module>, name: &str) -> Option<Self> {
+        let mut search = Search::new(declarations);
+        let meaning = search.member(Meaning::Module(module.clone()), Table::Types, name);
+        let Meaning::Declared(declaration, scope) = meaning else { return None };
+        let Declaration::Class(class) = &*declaration else { return None };
+        let Meaning::Sdk(base) = search.type_named(&scope, &class.base) else { return None };
+        let is_provider = match base.as_str() {
+            "CustomResource" | "ComponentResource" => false,
+            "ProviderResource" => true,
+            _ => return None,
+        };
+        Some(Self {
+            inputs: Written { declarations: declarations.clone(), scope, written: class.args.clone() },
+            // A provider's class declares only those outputs that are strings.
+            outputs: class.properties.clone().filter(|_| !is_provider).map(Arc::new),
+            is_provider,
+        })
+    }
+}
+
+impl Schema for ResourceTypes {
+    fn shape(&self) -> Shape<'_> {
+        match self.inputs.resolved() {
+            // A provider's class sends some inputs as JSON text, whatever their declared types.
+            Shape::Object(fields) if self.is_provider => {
+                let untyped = |field| Field { schema: self.inputs.beside(&Type::Any.into()), ..field };
+                Shape::Object(fields.into_iter().map(untyped).collect())
+            }
+            Shape::Object(fields) => Shape::Object(fields),
+            _ => Shape::Any,
+        }
+    }
+
+    fn outputs(&self) -> Option<Vec<Field<'_>>> {
+        Some(self.inputs.fields(self.outputs.as_ref()?))
+    }
+}
+
+/// A type, and the place where it is written.
+#[derive(Clone)]
+struct Written {
+    declarations: Declarations,
+    scope: Scope,
+    written: Arc<Type>,
+}
+
+impl Schema for Written {
+    fn shape(&self) -> Shape<'_> {
+        self.resolved()
+    }
+}
+
+impl Written {
+    fn beside(&self, written: &Arc<Type>) -> Box<Self> {
+        Box::new(Self { written: written.clone(), ..self.clone() })
+    }
+
+    fn fields(&self, members: &Members) -> Vec<Field<'static>> {
+        let field = |(name, written): &(String, Arc<Type>)| Field {
+            name: name.clone(),
+            wire_name: name.clone(),
+            schema: self.beside(written),
+        };
+        members.iter().map(field).collect()
+    }
+
+    fn resolved(&self) -> Shape<'static> {
+        self.resolve(&mut Search::new(&self.declarations))
+    }
+
+    fn resolve(&self, search: &mut Search<'_>) -> Shape<'static> {
+        let resolve = |search: &mut Search<'_>| match &*self.written {
+            Type::Any => Shape::Any,
+            Type::Scalar => Shape::Scalar,
+            Type::List(element) => Shape::List(self.beside(element)),
+            Type::Map(element) => Shape::Map(self.beside(element)),
+            Type::Object(members) => Shape::Object(self.fields(members)),
+            Type::Union(members) => {
+                let is_scalar = |member| matches!(self.beside(member).resolve(search), Shape::Scalar);
+                if members.iter().all(is_scalar) { Shape::Scalar } else { Shape::Any }
+            }
+            Type::Named(name, arguments) => self.named(search, name, arguments),
+        };
+        search.step(resolve).unwrap_or(Shape::Any)
+    }
+
+    fn named(&self, search: &mut Search<'_>, name: &str, arguments: &[Arc<Type>]) -> Shape<'static> {
+        match (search.type_named(&self.scope, name), arguments) {
+            (Meaning::Declared(declaration, scope), []) => match &*declaration {
+                Declaration::Type(written) => Self { scope, ..*self.beside(written) }.resolve(search),
+                _ => Shape::Any,
+            },
+            (Meaning::Sdk(name), [value]) if name == "Input" || name == "Output" => {
+                self.beside(value).resolve(search)
+            }
+            (Meaning::Sdk(name), []) if name == "ID" || name == "URN" => Shape::Scalar,
+            (Meaning::Undeclared, [element]) if name == "Array" || name == "ReadonlyArray" => {
+                Shape::List(self.beside(element))
+            }
+            (Meaning::Undeclared, [key, element]) if name == "Record" && matches!(**key, Type::Scalar) => {
+                Shape::Map(self.beside(element))
+            }
+            _ => Shape::Any,
+        }
+    }
+}
