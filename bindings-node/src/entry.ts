@@ -3,6 +3,7 @@
 
 import { UNSUPPORTED, unsupported } from "./api/unsupported";
 import { isSwitchedOff } from "./process/generated-switch";
+import { guardOfficialOptions, refuseSwitchedOff } from "./process/switched-off";
 import { watchNames } from "./run/newer";
 import { handoff, loadOfficial, NAMESPACES } from "./run/official";
 
@@ -15,6 +16,8 @@ module.exports = { ...require("./index") };
 
 const stubs = Object.fromEntries(UNSUPPORTED.map((name) => [name, unsupported(name)]));
 module.exports.runtime = asModule({ ...stubs, ...module.exports.runtime });
-if (isSwitchedOff()) Object.assign(module.exports, loadOfficial());
-else for (const name of ["", ...NAMESPACES]) watchNames(name ? module.exports[name] : module.exports, name);
+if (isSwitchedOff()) {
+  guardOfficialOptions();
+  Object.assign(module.exports, loadOfficial(), { lifecycle: () => refuseSwitchedOff("`lifecycle`") });
+} else for (const name of ["", ...NAMESPACES]) watchNames(name ? module.exports[name] : module.exports, name);
 handoff.sdk = asModule(module.exports);

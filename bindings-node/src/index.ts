@@ -28,6 +28,7 @@ export {
   type ResourceHookFunction,
   type ResourceHookOptions,
 } from "./api/hooks";
+export { lifecycle } from "./api/lifecycle";
 export { OutputToStringError } from "./api/lifting";
 export type { StateMigration, StateMigrationArgs, StateMigrationResult } from "./api/migrations";
 export { mergeOptions, path } from "./api/options";

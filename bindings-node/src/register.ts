@@ -4,6 +4,7 @@ import * as path from "node:path";
 
 import { isSwitchedOff } from "./process/generated-switch";
 import { automation, redirect, standIn } from "./process/redirect";
+import { guardOfficialOptions } from "./process/switched-off";
 import { OFFICIAL } from "./run/official";
 
 /** Jest gives every module this variable. It has a module system of its own, which the redirect can't reach. */
@@ -14,6 +15,7 @@ declare const jest:
 const isOfficialHost = /@pulumi[\\/]pulumi[\\/]cmd[\\/](?!run([\\/]|$))/.test(process.argv[1] ?? "");
 
 if (isSwitchedOff() || isOfficialHost) {
+  if (!isOfficialHost) guardOfficialOptions();
   // The official launcher takes any `--require` for a loader, and then leaves TypeScript ES modules to it.
   const at = process.execArgv.indexOf("ferrule/register");
   if (at > 0) process.execArgv.splice(at - 1, 2);

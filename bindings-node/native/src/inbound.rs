@@ -98,6 +98,20 @@ impl From<Position> for core::Position {
 }
 
 #[napi(object, object_to_js = false)]
+pub struct Edit {
+    pub position: Option<Position>,
+    pub own: bool,
+    pub changed: bool,
+    pub added: Vec<String>,
+}
+
+impl From<Edit> for core::Edit {
+    fn from(Edit { position, own, changed, added }: Edit) -> Self {
+        Self { position: position.map(Into::into), own, changed, added }
+    }
+}
+
+#[napi(object, object_to_js = false)]
 pub struct PackageSpec {
     pub base_name: String,
     pub base_version: String,
@@ -160,9 +174,10 @@ pub enum Answer {
     Retry {
         retry: bool,
     },
-    /// The inputs, and the options if they are replaced.
+    /// The inputs, and the options if they are replaced. The position is the transform's.
     Transformed {
         parts: Utf16String,
+        position: Option<Position>,
     },
     /// The id and the outputs.
     Mocked {
@@ -186,7 +201,7 @@ impl TryFrom<Answer> for core::Answer {
             Answer::Done => Self::Done,
             Answer::Failed { message } => Self::Failed(message),
             Answer::Retry { retry } => Self::Retry(retry),
-            Answer::Transformed { parts } => {
+            Answer::Transformed { parts, .. } => {
                 let [inputs, options] = decode::parts(&parts)?;
                 let options = (options != Input::Absent).then(|| decode::fields(options));
                 Self::Transformed { inputs: decode::fields(inputs), options }

@@ -5,6 +5,7 @@ mod inbound;
 mod outbound;
 pub mod rules;
 mod runtime;
+mod schema;
 mod testing;
 
 use napi_derive::napi;

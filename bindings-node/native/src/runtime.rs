@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use ferrule_core::checks::Schema;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::input::ResourceId;
 use ferrule_core::options::CallbackId;
@@ -13,16 +14,18 @@ use napi::{Either, Result};
 use napi_derive::napi;
 
 use crate::inbound::{
-    Answer, EngineAddress, Heritage, Kind, PackageSpec, Position, RunSettings, Severity, StackCallback, Wait,
-    invocation, registration,
+    Answer, Edit, EngineAddress, Heritage, Kind, PackageSpec, Position, RunSettings, Severity, StackCallback,
+    Wait, invocation, registration,
 };
 use crate::outbound::{self, Event, Failure, Outcome};
+use crate::schema::{Classes, FindClass};
 use crate::testing::TestRun;
 use crate::{decode, thrown};
 
 #[napi]
 pub struct Runtime {
     core: core::Runtime,
+    classes: Classes,
 }
 
 fn ticket(issued: ferrule_core::Result<Ticket>) -> Result<u32> {
@@ -57,7 +60,9 @@ impl Runtime {
         let wake = move || {
             wake.call((), ThreadsafeFunctionCallMode::NonBlocking);
         };
-        Ok(Self { core: core::Runtime::start(settings, backend, wake).map_err(thrown)? })
+        let core = core::Runtime::start(settings, backend, wake).map_err(thrown)?;
+        core.offer_types().map_err(thrown)?;
+        Ok(Self { core, classes: Classes::default() })
     }
 
     #[napi(catch_unwind)]
@@ -121,8 +126,20 @@ impl Runtime {
     }
 
     #[napi(catch_unwind)]
-    pub fn register(&self, id: u32, request: Utf16String) -> Result<()> {
-        self.core.register(ResourceId(id), registration(&request)?, None).map_err(thrown)
+    pub fn transformed(&self, id: u32, edit: Edit) -> Result<()> {
+        self.core.transformed(ResourceId(id), edit.into()).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn register(&self, id: u32, request: Utf16String, find: FindClass) -> Result<()> {
+        let schema = self.classes.schema(find);
+        self.core.register(ResourceId(id), registration(&request)?, Some(&schema)).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn add_rule(&self, rule: Utf16String, place: Option<Position>) -> Result<Option<Failure>> {
+        let [rule] = decode::parts(&rule)?;
+        Ok(self.core.add_rule(rule, place.map(Into::into)).err().map(Into::into))
     }
 
     #[napi(catch_unwind)]
@@ -224,8 +241,15 @@ impl Runtime {
     }
 
     #[napi(catch_unwind)]
-    pub fn answer(&self, ticket: u32, answer: Answer) -> Result<()> {
-        self.core.answer(Ticket(ticket), answer.try_into()?).map_err(thrown)
+    pub fn answer(&self, ticket: u32, mut answer: Answer, find: Option<FindClass>) -> Result<()> {
+        let schema = find.map(|find| self.classes.schema(find));
+        let position =
+            if let Answer::Transformed { position, .. } = &mut answer { position.take() } else { None };
+        let knowledge = core::Knowledge {
+            schema: schema.as_ref().map(|it| it as &dyn Schema),
+            position: position.map(Into::into),
+        };
+        self.core.answer_with(Ticket(ticket), answer.try_into()?, knowledge).map_err(thrown)
     }
 
     #[napi(catch_unwind)]

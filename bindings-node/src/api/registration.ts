@@ -6,8 +6,9 @@ import type { Run } from "../run/run";
 import { Cell, type Resources } from "../values/cell";
 import { Encoder, Fields, LatePart } from "../values/encoder";
 import { isOutput } from "../values/markers";
-import { addon, type Heritage, Kind, type Position } from "../values/native";
+import { addon, type Edit, type Heritage, Kind, type Position } from "../values/native";
 import { cellOf, follow } from "../values/steps";
+import { classOf } from "./classes";
 import type { ComponentResourceOptions, CustomResourceOptions } from "./generated-options";
 import { fromCell } from "./output";
 import type { Inputs } from "./output-types";
@@ -126,6 +127,8 @@ export interface Description {
   opts: Options;
   packageRef: Promise<string | undefined> | undefined;
   position: Position | undefined;
+  /** What its transformations did. */
+  edits: Edit[];
 }
 
 const isInput = (key: string) => key !== "id" && key !== "urn";
@@ -153,7 +156,8 @@ class Registration extends Reading {
   }
 
   protected send(text: string, sawReference: boolean): void {
-    this.run.native.register(this.handle.id, text);
+    const { run, id } = this.handle;
+    run.native.register(id, text, () => classOf(run.resources[id] as Resource));
     if (this.mayRefer || sawReference) this.handle.whenSettled(() => this.#fetchReferences());
   }
 
@@ -181,7 +185,7 @@ class Registration extends Reading {
 
 /** Adds a resource to the run, gives it its outputs, and starts to read its inputs. */
 export function register(run: Run, resource: Resource, description: Description): void {
-  const { type, name, kind, props, opts, packageRef, position } = description;
+  const { type, name, kind, props, opts, packageRef, position, edits } = description;
   checkOptions(opts);
   const hasOutputs = kind === Kind.Custom || kind === Kind.Remote || opts.urn !== undefined;
   const names = hasOutputs ? Object.keys(props).filter(isInput) : [];
@@ -194,6 +198,7 @@ export function register(run: Run, resource: Resource, description: Description)
   // Nothing may throw between the declaration and the start of the reading, since the run would wait for the resource.
   const heritage = heritageOf(run, opts);
   const id = run.native.declare(type, name, kind, opts.parent ? run.idOf(opts.parent) : undefined, heritage, position);
+  for (const edit of edits) run.native.transformed(id, edit);
   const handle = new Handle(run, id);
   resource.__handle = handleGetter(handle);
   run.resources[id] = resource;

@@ -1,5 +1,6 @@
 // The classes that provider packages offer for resources that the engine refers to.
 
+import { callingFile } from "../run/positions";
 import { addon } from "../values/native";
 import type { ProviderResource, Resource } from "./resource";
 
@@ -22,12 +23,15 @@ export interface ResourcePackage {
 /** The core knows each entry by its place here. */
 const entries: any[] = [];
 const registry = new addon.Registry();
+/** The file that offered each module. A package offers one object under many names. */
+const files = new WeakMap<ResourceModule, string | undefined>();
 
 /** @internal Make the objects for resources that are known only by a reference. Their classes offer them on loading. */
 export const standIns = {} as { resource(urn: string): Resource; provider(reference: string): ProviderResource };
 
 /** Offers a module's classes. Provider packages call this when they load. */
 export function registerResourceModule(pkg: string, mod: string, module: ResourceModule): void {
+  if (!files.has(module)) files.set(module, callingFile(registerResourceModule));
   registry.add(pkg, mod, module.version, entries.push(module) - 1);
 }
 
@@ -39,6 +43,13 @@ export function registerResourcePackage(pkg: string, resourcePackage: ResourcePa
 /** The newest loaded module that is compatible with `version`. */
 export function getResourceModule(pkg: string, mod: string, version: string | undefined): ResourceModule | undefined {
   return entries[registry.best(pkg, mod, version) ?? -1];
+}
+
+/** @internal The file that offered the module of a type token, which also exports that module's classes. */
+export function moduleFileOf(token: string, version?: string): string | undefined {
+  const [pkg, mod = ""] = token.split(":");
+  const module = getResourceModule(pkg, mod, version);
+  return module && files.get(module);
 }
 
 /** The newest loaded package that is compatible with `version`. */

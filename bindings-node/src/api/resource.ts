@@ -7,8 +7,9 @@ import { PROGRAM } from "../run/work";
 import { Cell } from "../values/cell";
 import { Fields } from "../values/encoder";
 import { isOutput } from "../values/markers";
-import { addon, Kind } from "../values/native";
+import { addon, type Edit, Kind } from "../values/native";
 import { specialResourceSig, specialSigKey, unknownValue } from "../values/wire";
+import { runTransformation } from "./edits";
 import { ResourceError } from "./errors";
 import type { ComponentResourceOptions, CustomResourceOptions, ResourceOptions } from "./generated-options";
 import { fromCell, type Output } from "./output";
@@ -123,8 +124,11 @@ export abstract class Resource {
     const parent = opts.parent || (run.root === this ? undefined : (run.root as Resource | undefined));
     const inherited = parent?.__transformations;
     this.__transformations = opts.transformations ? [...opts.transformations, ...(inherited ?? [])] : inherited;
+    const edits: Edit[] = [];
+    let ownLeft = opts.transformations?.length ?? 0;
     for (const transformation of this.__transformations ?? []) {
-      const result = transformation({ resource: this, type: t, name, props, opts });
+      const args = { resource: this, type: t, name, props, opts };
+      const result = runTransformation(transformation, args, { own: ownLeft-- > 0, remote, edits });
       if (!result) continue;
       if (result.opts.parent !== opts.parent) {
         throw new Error(`${named(name, t)} was given another parent by a transformation. Set it in the constructor`);
@@ -144,7 +148,7 @@ export abstract class Resource {
     const kind = kindOf(this, custom, remote, opts);
     const position = callerOf(new.target);
     // A later change to the object of options itself has no effect, as officially.
-    register(run, this, { type: t, name, kind, props: props ?? {}, opts: { ...opts }, packageRef, position });
+    register(run, this, { type: t, name, kind, props: props ?? {}, opts: { ...opts }, packageRef, position, edits });
     if (parent) (parent.__childResources ??= new Set()).add(this);
   }
 

@@ -5,7 +5,8 @@ import { read } from "../run/reading";
 import type { Run } from "../run/run";
 import { Fields } from "../values/encoder";
 import { isOutput } from "../values/markers";
-import type { Answer, InvokeCall, ResourceCall } from "../values/native";
+import type { Answer, InvokeCall, Position, ResourceCall } from "../values/native";
+import { Before } from "./edits";
 import { OPTION_KINDS } from "./generated-options";
 import { EVENTS, hookNames, knownHook } from "./hooks";
 import { serveMigration } from "./migrations";
@@ -101,28 +102,36 @@ function transformDefaults(custom: boolean): Options {
   };
 }
 
-/** The engine takes no parent from a transform, and the official SDK sends it no providers. */
-const NOT_RETURNED = new Set([
-  "parent",
-  "providers",
-  "transformations",
-  "transforms",
-  "descendants",
-  "stateMigrations",
-]);
+/** The official SDK sends the engine neither of these. The core warns about any other option that can't take effect. */
+const NOT_RETURNED = ["providers", "transformations"];
 
-function transformed(run: Run, inputs: object | undefined, opts: Options | undefined, name: string): Promise<Answer> {
+/** @param position Where the transform is defined. */
+function transformed(
+  run: Run,
+  inputs: object | undefined,
+  opts: Options | undefined,
+  name: string,
+  skipped: string[],
+  position?: Position,
+): Promise<Answer> {
   if (opts) checkOptions(opts);
-  const options = opts && wireOptions(run, opts, name, NOT_RETURNED);
+  const options = opts && wireOptions(run, opts, name, new Set(skipped));
   const parts = [new Fields(inputs ?? {}, "input"), options];
-  return read(run, `what a transform made of "${name}"`, parts, (parts): Answer => ({ kind: "Transformed", parts }));
+  return read(run, `what a transform made of "${name}"`, parts, (parts): Answer => ({
+    kind: "Transformed",
+    parts,
+    position,
+  }));
 }
 
 export async function serveTransform(run: Run, transform: ResourceTransform, call: ResourceCall): Promise<Answer> {
   const { token: type, name, custom } = call;
   const opts = { ...transformDefaults(custom), ...hostOptions(call.options) };
+  const before = new Before(opts);
   const result = await transform({ custom, type, name, props: propertiesOf(call.inputs), opts });
-  return result ? transformed(run, result.props, result.opts, name) : { kind: "Done" };
+  if (!result) return { kind: "Done" };
+  const skipped = before.isSame(result.opts ?? {}, "parent") ? [...NOT_RETURNED, "parent"] : NOT_RETURNED;
+  return transformed(run, result.props, result.opts, name, skipped, before.blame(transform, result.opts ?? {}));
 }
 
 export async function serveInvokeTransform(run: Run, transform: InvokeTransform, call: InvokeCall): Promise<Answer> {
@@ -131,5 +140,7 @@ export async function serveInvokeTransform(run: Run, transform: InvokeTransform,
     args: propertiesOf(call.inputs),
     opts: hostOptions(call.options),
   });
-  return result ? transformed(run, result.args, result.opts, call.token) : { kind: "Done" };
+  return result
+    ? transformed(run, result.args, result.opts, call.token, [...NOT_RETURNED, "parent"])
+    : { kind: "Done" };
 }

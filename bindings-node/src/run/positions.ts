@@ -138,6 +138,11 @@ export function callingFiles(): string[] {
   return files.filter((file) => path.isAbsolute(file) && !file.startsWith(OWN));
 }
 
+/** The file of the function that called `callee`. */
+export function callingFile(callee: CallableFunction): string | undefined {
+  return callSites(1, callee)[0]?.getFileName() ?? undefined;
+}
+
 /** Where the user's code called `callee`, directly or through libraries. The usual case costs a single frame. */
 export function callerOf(callee: CallableFunction | NewableFunction): Position | undefined {
   const [caller] = callSites(1, callee);
@@ -161,28 +166,11 @@ export function mapStackTraces(): void {
   Error.prepareStackTrace = formatStack;
 }
 
-/** Where each function is defined. It starts the inspector, so it is for error messages only. */
-export function definitionsOf(functions: unknown[]): (Position | undefined)[] {
-  const session = new (require("node:inspector") as typeof import("node:inspector")).Session();
-  const scripts = new Map<string, string>();
-  // In the inspected thread itself, every answer comes before `post` returns.
-  const ask = (method: string, params?: object): any => {
-    let answer;
-    session.post(method, params, (_, result) => (answer = result));
-    return answer;
-  };
-  session.connect();
-  session.on("Debugger.scriptParsed", ({ params }) => scripts.set(params.scriptId, params.url));
-  ask("Debugger.enable");
-  const positions = functions.map((func) => {
-    Object.assign(globalThis, { ferruleSubject: func });
-    const { objectId } = ask("Runtime.evaluate", { expression: "ferruleSubject" }).result;
-    const facts = ask("Runtime.getProperties", { objectId })?.internalProperties;
-    const place = facts?.find(({ name }: any) => name === "[[FunctionLocation]]")?.value.value;
-    const script = scripts.get(place?.scriptId);
-    return script ? mapperFor(script)(place.lineNumber + 1, place.columnNumber + 1) : undefined;
-  });
-  Reflect.deleteProperty(globalThis, "ferruleSubject");
-  session.disconnect();
-  return positions;
+/** A place in the code that runs, given as a call site would give it, since test runners map nothing else. */
+export function positionAt(script: string, line: number, column: number): Position {
+  const known = { getFileName: script, getScriptNameOrSourceURL: script, getLineNumber: line, getColumnNumber: column };
+  const answers: Record<string, unknown> = { ...known, isToplevel: true, toString: `${script}:${line}:${column}` };
+  const names = Object.getOwnPropertyNames(Object.getPrototypeOf(callSites(1, positionAt)[0]));
+  const site = Object.create(Object.fromEntries(names.map((name) => [name, () => answers[name] ?? null])));
+  return mapperFor(script)(line, column, site);
 }

@@ -10,6 +10,7 @@ import {
   addon,
   type Answer,
   type Call,
+  type ClassPlace,
   type EngineAddress,
   type Event,
   type Failure,
@@ -49,6 +50,9 @@ const applying = new AsyncLocalStorage<Resources>();
 let processRun: Run | undefined;
 
 export class Run extends Work implements Numbering {
+  /** Finds a loaded package's class for a type. The API offers this when it loads. */
+  static classFor: (token: string, version: string | undefined) => ClassPlace | undefined;
+
   /** The run of the calling code. Outside any, it is one that nobody answers yet. */
   static current(): Run {
     return scoped.getStore() ?? (processRun ??= new Run({}));
@@ -283,15 +287,19 @@ export class Run extends Work implements Numbering {
   async #answer({ ticket, callback, call }: Event & { kind: "Called" }): Promise<void> {
     const { target, serve } = this.callbacks[callback ?? -1] ?? this.backend.mocks ?? ECHO;
     try {
-      this.native.answer(
-        ticket,
-        call.kind === "Types" ? { kind: "Done" } : await this.enter(() => serve(this, target, call)),
-      );
+      const answer: Answer =
+        call.kind === "Types" ? { kind: "Done" } : await this.enter(() => serve(this, target, call));
+      this.native.answer(ticket, answer, () => classOfCall(call));
     } catch (error: any) {
       this.native.answer(ticket, { kind: "Failed", message: String(error?.stack ?? error) });
     }
     this.expectEvents();
   }
+}
+
+function classOfCall(call: Call): ClassPlace | undefined {
+  if (call.kind === "Types") return Run.classFor(call.token, call.version);
+  return call.kind === "Resource" ? Run.classFor(call.token, JSON.parse(call.options).version) : undefined;
 }
 
 /** Logs where there is no engine. */

@@ -1,9 +1,9 @@
 // A run that stands still. The core keeps the clock and finds cycles; this side says what it waits for.
 
-import { definitionsOf } from "./positions";
 import { type Cell, Deferred } from "../values/cell";
 import { clearInterval, setInterval } from "../values/clock";
 import { addon, type Wait } from "../values/native";
+import { definitionOf } from "./definitions";
 import { ResourceCell } from "./handle";
 import type { Run } from "./run";
 import { PROGRAM } from "./work";
@@ -20,9 +20,8 @@ function blockers(run: Run, cell: Cell | undefined): number[] {
 /** All that the run waits for on this side. What says the most comes first. */
 export function waitsOf(run: Run, mostApplies = MOST_APPLIES): Wait[] {
   const applies = [...run.applies].slice(0, mostApplies);
-  const places = applies.length > 0 ? definitionsOf(applies.map(([, callback]) => callback)) : [];
-  const described = applies.map(([cell], index) => {
-    const place = places[index];
+  const described = applies.map(([cell, callback]) => {
+    const place = definitionOf(callback);
     return { what: place ? `the apply at ${place.file}:${place.line}` : "an apply", on: blockers(run, cell) };
   });
   const isLibrarys = ({ what }: Wait) => Number(what.includes("node_modules"));

@@ -2,7 +2,8 @@
 
 import * as fs from "node:fs";
 
-import { attempt, digest } from "./store";
+import { attempt } from "../run/cache-folder";
+import { digest } from "./store";
 
 /** A file's times are trusted to show a later edit only if they were this old when it was read. */
 const TIMESTAMP_SLACK_MS = 2000;

@@ -4,8 +4,8 @@ import { existsSync, readFileSync } from "node:fs";
 import * as path from "node:path";
 
 import { RunError } from "../values/errors";
+import { attempt } from "../run/cache-folder";
 import { officialRequire } from "../run/official";
-import { attempt } from "./store";
 
 /** What the launcher knows of a program. */
 export interface Start {

@@ -42,6 +42,26 @@ export interface Heritage {
   descendants?: string;
 }
 
+/** Where a provider package has a resource's class. */
+export interface ClassPlace {
+  /** The files that export it. */
+  scripts: string[];
+  name: string;
+  /** The folder for summaries of declaration files. */
+  cache?: string;
+}
+
+/** It is called only if there is a path to check. */
+type FindClass = () => ClassPlace | undefined;
+
+/** What one transformation did to a resource. */
+export interface Edit {
+  position?: Position;
+  own: boolean;
+  changed: boolean;
+  added: string[];
+}
+
 export interface PackageSpec {
   baseName: string;
   baseVersion: string;
@@ -119,7 +139,8 @@ export type Answer =
   | { kind: "Done" }
   | { kind: "Failed"; message: string }
   | { kind: "Retry"; retry: boolean }
-  | { kind: "Transformed" | "Mocked" | "Returned"; parts: string }
+  | { kind: "Transformed"; parts: string; position?: Position }
+  | { kind: "Mocked" | "Returned"; parts: string }
   | { kind: "Migrated"; newState: string; successors: Record<string, string> };
 
 export type Ticket = number;
@@ -139,7 +160,9 @@ export interface Runtime {
   declare(type: string, name: string, kind: Kind, parent?: number, heritage?: Heritage, at?: Position): number;
   adopt(urn: string, providerId?: string): number;
   providers(id: number): [string, number][];
-  register(id: number, request: string): void;
+  transformed(id: number, edit: Edit): void;
+  register(id: number, request: string, findClass: FindClass): void;
+  addRule(rule: string, at?: Position): Failure | null;
   registerOutputs(id: number, parts: string): Ticket;
   initialized(id: number): void;
   fail(id: number, reason: string): void;
@@ -154,7 +177,7 @@ export interface Runtime {
   registerCallback(what: StackCallback, callback: number): Ticket;
   registerPackage(spec: PackageSpec): Ticket;
   requireVersion(range: string): Ticket;
-  answer(ticket: Ticket, answer: Answer): void;
+  answer(ticket: Ticket, answer: Answer, findClass?: FindClass): void;
   log(severity: Severity, text: string, resource: number | undefined, streamId: number, ephemeral: boolean): void;
   flushLogs(): void;
   catchUp(): void;
