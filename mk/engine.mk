@@ -11,3 +11,9 @@ test-faults: python node
 
 e2e-kubernetes: python node
 	$(PYTEST) tests/e2e
+
+.PHONY: test-checks
+test: test-checks
+
+test-checks: python node
+	$(PYTEST) tests/checks

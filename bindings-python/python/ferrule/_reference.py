@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import os
+import warnings
 from collections.abc import Callable, Set
 from importlib.machinery import PathFinder
 from types import FunctionType
@@ -46,17 +47,24 @@ def lacking(what: str) -> str:
 
 
 def attributes(holder: Any, known: Set[str], say: Callable[[str], str] | None = None) -> dict[str, Any]:
-    """Returns the ``known`` attributes of some options, and refuses any other, which may be a newer SDK's.
+    """Returns the ``known`` attributes of some options. Any other is refused if it may be a newer SDK's.
 
-    Private ones are the program's own, and so are a subclass's as long as Ferrule knows the installed SDK.
+    Otherwise it is the program's own, and gets a warning unless it is private or a subclass's.
     """
     found, cls = vars(holder), type(holder)
     if found.keys() <= known:
         return found
     for name in sorted(found.keys() - known):
-        is_own = name.startswith("_") or not (cls.__module__.startswith("ferrule.") or is_newer())
-        if found[name] is not None and not is_own:
+        if found[name] is None or name.startswith("_"):
+            continue
+        # Without one of its parts an alias names another resource, and the one that was meant is deleted.
+        is_plain = cls.__module__.startswith("ferrule.")
+        if is_newer() or (is_plain and cls.__name__ == "Alias"):
             raise TypeError(say(name) if say else lacking(f"`{cls.__name__}.{name}`"))
+        if is_plain:
+            warnings.warn(
+                f"ferrule: {cls.__name__} has no `{name}`, so that attribute does nothing", stacklevel=2
+            )
     return {name: value for name, value in found.items() if name in known}
 
 

@@ -1,7 +1,5 @@
 """What only a newer official SDK has stops the program, with its name, both versions and the way back."""
 
-from importlib.metadata import version
-
 import ferrule
 import pulumi
 import pytest
@@ -71,11 +69,12 @@ def imported():
         lambda: pulumi.log.info("a", novel=1),
     ],
 )
-def test_a_name_an_option_or_an_argument(program):
+def test_a_name_an_option_or_an_argument(program, monkeypatch):
+    monkeypatch.setattr(ferrule._reference, "version", lambda: "3.999.0")
     with pytest.raises(Exception, match="novel") as failure:
         Stack().up(program)
     said = "\n".join([str(failure.value), *getattr(failure.value, "__notes__", ())])
-    assert f"follows pulumi {ferrule._native.REFERENCE_VERSION}, and {version('pulumi')} is installed" in said
+    assert f"follows pulumi {ferrule._native.REFERENCE_VERSION}, and 3.999.0 is installed" in said
     assert "FERRULE=off" in said
 
 
@@ -101,3 +100,8 @@ def test_a_subclass_of_the_options_keeps_its_own_attributes(monkeypatch):
     monkeypatch.setattr(ferrule._reference, "version", lambda: "4.0.0a1")
     with pytest.raises(TypeError, match=r"option `team`.* 4\.0\.0a1 is installed"):
         Stack().up(program)
+
+
+def test_an_attribute_that_the_installed_sdk_lacks_too_is_only_a_warning():
+    with pytest.warns(UserWarning, match="ResourceOptions has no `note`"):
+        Stack().up(lambda: Thing("a", given(pulumi.ResourceOptions(), note="ours"))).assert_created("a")
