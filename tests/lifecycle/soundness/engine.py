@@ -1,6 +1,7 @@
 """Deploys many scenarios in one real stack: `up`, then `preview` and `up` of their second versions."""
 
 import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -59,6 +60,15 @@ class Cloud(Provider):
         return {"urn": urn, "state": state, "stateDependencies": {"arn": {"urns": [child.urn]}}}
 
 
+class Failed(Exception):
+    """A deployment of several scenarios failed. `seeds` are those that its errors name."""
+
+    def __init__(self, diagnostics):
+        errors = json.dumps([it for it in diagnostics if it.get("severity") == "error"])
+        super().__init__(errors)
+        self.seeds = {int(seed) for seed in re.findall(r"\bs(\d+)_", errors)}
+
+
 def config(scenario, version):
     values = scenario["config"][["before", "after"].index(version)]
     return {f"{scenario['package']}:{key}": value for key, value in values.items() if value}
@@ -69,7 +79,7 @@ def deploy(scenarios):
     observed = {}
     for is_fragile in (False, True):
         if group := [it for it in scenarios if _is_fragile(it) == is_fragile]:
-            observed |= zip((it["seed"] for it in group), _deploy_apart(group), strict=True)
+            observed |= _deploy_apart(group)
     return [observed[it["seed"]] for it in scenarios]
 
 
@@ -79,9 +89,14 @@ def _is_fragile(scenario):
 
 
 def _deploy_apart(scenarios):
-    """A deployment that fails ends all the scenarios in it, so those are run again in halves."""
-    half = len(scenarios) // 2
-    return _deploy(scenarios) or _deploy_apart(scenarios[:half]) + _deploy_apart(scenarios[half:])
+    """By seed. A failure ends all the scenarios of a deployment, so they are run again in two groups."""
+    try:
+        return dict(zip((it["seed"] for it in scenarios), _deploy(scenarios), strict=True))
+    except Failed as failure:
+        first = [it for it in scenarios if it["seed"] in failure.seeds]
+    if len(first) in (0, len(scenarios)):
+        first = scenarios[: len(scenarios) // 2]
+    return _deploy_apart(first) | _deploy_apart([it for it in scenarios if it not in first])
 
 
 def _deploy(scenarios):
@@ -109,11 +124,13 @@ def _deploy(scenarios):
             previewing = stack.command(*PREVIEW).start()
             printed = previewing.communicate()[0]
             if previewing.returncode and len(scenarios) > 1:
-                return None
+                errors = json.loads(printed or "{}").get("diagnostics", [])
+                raise Failed(errors)
             preview = json.loads(printed or "{}")
             outcome = stack.up(check=False)
     if outcome.code and len(scenarios) > 1:
-        return None
+        errors = [it["diagnosticEvent"] for it in outcome.events if "diagnosticEvent" in it]
+        raise Failed(errors)
     steps = [event["resourcePreEvent"]["metadata"] for event in outcome.events if "resourcePreEvent" in event]
     lost = {it["old"]["id"] for it in steps if it["op"] in ("delete", "delete-replaced", "replace")}
     destroyed = [it["urn"] for it in export["deployment"]["resources"] if it.get("id") and it["id"] in lost]

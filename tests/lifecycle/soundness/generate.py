@@ -140,7 +140,7 @@ def _edit_once(dice, version):
     match dice.choice(["size", "size", "size", "tag", "tag", "key", "output", "callback", "rename", "move"]):
         case "size" | "key" as key:
             inputs[key] = 3
-        case "output":
+        case "output" if name != "user":
             resource["inputs"] = json.loads(json.dumps(inputs).replace('.arn"', '.revision"'))
         case "callback":
             resource["inputs"] = rewrite(inputs, lambda part: "b" if part == "a" else part)

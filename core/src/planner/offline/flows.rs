@@ -1,6 +1,6 @@
 //! The routes by which a doubt about one resource reaches another.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use crate::path::{PropertyPath, Segment};
 use crate::planner::diff::{self, key_of};
@@ -43,13 +43,19 @@ impl Deployment {
     pub(in crate::planner) fn follow_flows(&mut self, new: &Resource, outcome: Outcome) {
         let at_most = |risk| if outcome.created || outcome.replaced { Risk::Inputs } else { risk };
         let mut routes: Vec<(&str, Option<Risk>, Risk, Route)> = Vec::new();
+        let mut only_ids = HashMap::new();
         for flow in flows(new).into_iter().filter(|_| new.custom || new.remote) {
             if !new.ignores(&flow.place) {
                 let value = diff::at(&new.inputs, &flow.place);
                 let has_changed =
                     || self.former(new).is_none_or(|old| diff::at(&old.inputs, &flow.place) != value);
                 let needs = match value {
-                    Some(value) if flow.output.is_none() && self.holds_only_ids(new, &flow.place, value) => {
+                    Some(value)
+                        if flow.output.is_none()
+                            && *only_ids
+                                .entry(flow.place.clone())
+                                .or_insert_with(|| self.holds_only_ids(new, &flow.place, value)) =>
+                    {
                         Some(Risk::Replaced)
                     }
                     _ => self.weakest_risk(flow.source, flow.output, value),

@@ -282,5 +282,8 @@ pub fn no_step() -> Doubt {
 }
 
 pub fn released() -> Doubt {
-    doubt("the program only reads it from now on, and any other id would delete it", "approve that with --allow")
+    doubt(
+        "the program only reads it from now on, and any other id would delete it",
+        "approve that with --allow",
+    )
 }
