@@ -181,8 +181,11 @@ type Size = keyof Sizes;
 export async function make(size: Size) {
     await pulumi.runtime.setMocks({ newResource: () => ({ id: "id", state: {} }), call: () => ({}) });
     const thing = new pulumi.CustomResource("lab:index:Thing", size, {}, { ignoreChanges: ["tags."] });
-    await new Promise((done) => thing.urn.apply(done));
+    const other = new pulumi.CustomResource("lab:index:Thing", "other", {}, { transformations: [slip] });
+    await new Promise((done) => pulumi.all([thing.urn, other.urn]).apply(done));
 }
+
+const slip = ({ props }: any) => ({ props, opts: { ignoreChanges: ["size."] } });
 """
 SUITE = 'import { make } from "./infra";\ntest("it is made", () => make("small"));'
 JEST = {"setupFiles": ["ferrule/register"], "transform": {"\\.ts$": "ts-jest"}, "cacheDirectory": "cache"}
@@ -215,3 +218,4 @@ def test_a_warning_names_the_typescript_line_under_a_test_runner(tmp_path, node,
     result = node(write_program(tmp_path / "a (b)", files | {"package.json": "{}", "infra.ts": INFRA}), *args)
     assert result.returncode == 0, result.stdout
     assert "infra.ts:13" in result.stdout
+    assert f"the transformation at {tmp_path}/a (b)/infra.ts:18," in result.stdout

@@ -168,8 +168,10 @@ export function mapStackTraces(): void {
 
 /** A place in the code that runs, given as a call site would give it, since test runners map nothing else. */
 export function positionAt(script: string, line: number, column: number): Position {
-  const known = { getFileName: script, getScriptNameOrSourceURL: script, getLineNumber: line, getColumnNumber: column };
-  const answers: Record<string, unknown> = { ...known, isToplevel: true, toString: `${script}:${line}:${column}` };
+  // The inspector makes a URL of every path.
+  const file = asPath(script);
+  const known = { getFileName: file, getScriptNameOrSourceURL: file, getLineNumber: line, getColumnNumber: column };
+  const answers: Record<string, unknown> = { ...known, isToplevel: true, toString: `${file}:${line}:${column}` };
   const names = Object.getOwnPropertyNames(Object.getPrototypeOf(callSites(1, positionAt)[0]));
   const site = Object.create(Object.fromEntries(names.map((name) => [name, () => answers[name] ?? null])));
   return mapperFor(script)(line, column, site);
