@@ -85,7 +85,8 @@ mod tests {
 
     #[test]
     fn endless_nesting_is_refused() {
-        let deep = (0..600).fold(Value::Null, |inner, _| Value::List(vec![inner]));
+        let deep =
+            (0..2 * crate::input::MAX_DEPTH + 16).fold(Value::Null, |inner, _| Value::List(vec![inner]));
         assert!(decode_value(&encode_value(&deep)).unwrap_err().message().contains("nested"));
     }
 }
