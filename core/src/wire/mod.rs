@@ -10,7 +10,7 @@ pub use encode::{encode, encode_value};
 pub(crate) use options::{Context, describe_options, fill_request, transform_options};
 pub use options::{options_of, set_options};
 
-/// The protocol's messages. `Struct` and `Value` fields stay encoded: see [`encode`] and [`decode`].
+/// The protocol's messages. `Struct` and `Value` fields stay encoded: see `encode` and `decode`.
 #[allow(missing_docs, clippy::all, reason = "generated")]
 pub mod proto {
     include!(concat!(env!("OUT_DIR"), "/pulumirpc.rs"));
