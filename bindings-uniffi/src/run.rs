@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ferrule_core::config;
 use ferrule_core::dialect::Dialect;
-use ferrule_core::input::ResourceId;
+use ferrule_core::input::{Input, ResourceId};
 use ferrule_core::recording::Target;
 use ferrule_core::runtime::{self, Backend, Declaration, Event, LogMessage, Registration, Runtime, Settings};
 use ferrule_core::urn::STACK_TYPE;
@@ -198,7 +198,9 @@ impl Run {
         inputs: HashMap<String, Value>,
         options: ResourceOptions,
     ) -> Result<()> {
-        let options = self.fields(options.into_entries())?;
+        let mut options = self.fields(options.into_entries())?;
+        // A record's lists are empty by default, which isn't the user's doing.
+        options.retain(|(name, value)| name != "ignoreAllExcept" || *value != Input::List(Vec::new()));
         let registration = Registration { inputs: self.fields(inputs)?, options, package_ref: String::new() };
         Ok(self.runtime.register(self.id_of(resource)?, registration, None)?)
     }
