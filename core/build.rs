@@ -5,7 +5,7 @@ use prost_types::field_descriptor_proto::Type;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=proto");
-    let mut descriptors = protox::compile(["monitor.proto", "engine.proto"], ["proto"])?;
+    let mut descriptors = protox::compile(["monitor.proto", "engine.proto", "provider.proto"], ["proto"])?;
     descriptors.file.retain(|file| file.package() == "pulumirpc");
     descriptors.file.iter_mut().flat_map(|file| &mut file.message_type).for_each(keep_values_encoded);
 

@@ -71,6 +71,10 @@ impl TestRun {
         &self.0.config
     }
 
+    fn abandon(&self, py: Python<'_>) {
+        py.detach(|| self.0.abandon());
+    }
+
     fn missing_mocks(&self) -> Option<String> {
         self.0.missing_mocks()
     }

@@ -53,6 +53,9 @@ pub struct Plan {
     /// A JSON file that says what providers would decide
     #[arg(long, value_name = "FILE")]
     pub rules: Option<PathBuf>,
+    /// Ask the installed provider plugins, without credentials, about the types that have no rules
+    #[arg(long, requires = "state", conflicts_with = "before")]
+    pub providers: bool,
     #[command(flatten)]
     pub gate: Gate,
 }

@@ -72,6 +72,7 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
         Ok((plan, state))
     };
     let mut config = Config::load(&project, &target, &overrides)?;
+    config.surroundings.providers = args.providers;
     let plan = match &before {
         None => deploy(&project, &config, state)?.0,
         Some(before) => {

@@ -101,6 +101,13 @@ impl Project {
             .into_iter()
     }
 
+    /// The packages whose plugins the project file names, in place of the installed ones.
+    pub fn own_plugins(&self) -> Vec<String> {
+        let plugins = self.manifest["plugins"]["providers"].as_array().into_iter().flatten();
+        let packages = self.manifest["packages"].as_object().into_iter().flat_map(|it| it.keys().cloned());
+        plugins.filter_map(|it| Some(it["name"].as_str()?.to_owned())).chain(packages).collect()
+    }
+
     /// The program's working directory.
     pub fn folder(&self) -> &Path {
         self.entry.parent().filter(|_| !self.entry.is_dir()).unwrap_or(&self.entry)

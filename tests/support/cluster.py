@@ -18,7 +18,7 @@ def kubernetes_provider():
     return go_build("kubernetes", "pulumi-resource-kubernetes", ".", version).parent
 
 
-def _free_ports(count):
+def free_ports(count):
     with ExitStack() as held:
         listeners = [held.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
         return [listener.getsockname()[1] for listener in listeners]
@@ -32,7 +32,7 @@ class Cluster:
     def __enter__(self):
         packages = ["kubernetes-server=1.34", "etcd=3.4"]
         programs = conda("kubernetes-1.34", packages, "https://conda-forge.org/download/")
-        client, peer, port = _free_ports(3)
+        client, peer, port = free_ports(3)
         store, peers = f"http://127.0.0.1:{client}", f"http://127.0.0.1:{peer}"
         self._url = f"https://127.0.0.1:{port}"
         folder, token = self._folder, secrets.token_hex()

@@ -60,6 +60,11 @@ impl TestStack {
 #[napi]
 impl TestRun {
     #[napi(catch_unwind)]
+    pub fn abandon(&self) {
+        self.0.abandon();
+    }
+
+    #[napi(catch_unwind)]
     pub fn missing_mocks(&self) -> Option<String> {
         self.0.missing_mocks()
     }

@@ -32,6 +32,8 @@ export interface StackOptions {
   mocks?: Record<string, unknown>;
   /** The path of a file written by `pulumi stack export`. */
   state?: string;
+  /** Whether to ask the installed provider plugins about the types that have no rules. It needs `state`. */
+  providers?: boolean;
 }
 
 /** A function that declares resources, or the folder of a project. */
@@ -104,6 +106,7 @@ export class Stack {
       }
       const run = this.#stack.begin(overrides);
       await execute(run, program).catch((error) => {
+        run.abandon();
         // This is how a provider package, or the program, stumbles over a result that is empty.
         const advice = error?.name === "TypeError" && run.missingMocks();
         throw advice ? new RunError(advice, { cause: error }) : error;

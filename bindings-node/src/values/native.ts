@@ -202,6 +202,7 @@ export interface Plan {
 
 export interface TestRun {
   settings(): RunSettings;
+  abandon(): void;
   missingMocks(): string | null;
 }
 

@@ -341,6 +341,7 @@ class TestRun:
     project: Final[str]
     stack: Final[str]
     config: Final[dict[str, str]]
+    def abandon(self) -> None: ...
     def missing_mocks(self) -> str | None: ...
 
 @final

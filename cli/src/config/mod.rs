@@ -52,6 +52,7 @@ impl Config {
         };
         let mut config = Self::default();
         config.surroundings.folder = project.folder().to_owned();
+        config.surroundings.own_plugins = project.own_plugins();
         let mut values: BTreeMap<String, Json> = BTreeMap::new();
         match project.stack_file(&target.stack) {
             Some(path) => values = config.read_stack(&path, qualify, overrides)?,

@@ -69,18 +69,24 @@ fn encode_inputs(object: Option<Bytes>) -> Vec<u8> {
     RegisterResourceRequest { object, ..Default::default() }.encode_to_vec()
 }
 
-struct Channel {
+/// One connection, made at the first call.
+pub(crate) struct Channel {
     address: Authority,
     connection: OnceCell<Result<SendRequest<Bytes>, Status>>,
 }
 
 impl Channel {
-    fn new(address: &str) -> Result<Arc<Self>> {
+    pub fn new(address: &str) -> Result<Arc<Self>> {
         let parsed = address.parse().ok().filter(|address: &Authority| address.port().is_some());
         let address = parsed.ok_or_else(|| {
             Error::new(ErrorKind::Usage, format_args!("`{address}` is not an address of the form host:port"))
         })?;
         Ok(Arc::new(Self { address, connection: OnceCell::new() }))
+    }
+
+    /// Sends one encoded message, and returns the answer's.
+    pub async fn ask(&self, path: &'static str, request: &[u8]) -> Result<Bytes, Status> {
+        self.call(path, message::frame(&[request])?).await
     }
 
     async fn connect(&self) -> Result<SendRequest<Bytes>, Status> {

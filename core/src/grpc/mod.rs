@@ -11,6 +11,7 @@ mod status;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use client::Channel;
 pub use client::Client;
 use http::HeaderValue;
 pub use server::serve;

@@ -1,6 +1,6 @@
 //! Reading what `pulumi stack export` writes.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use ferrule_passphrase::Key;
@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::providers::defaults;
-use super::state::{Life, Place, Resource, State};
+use super::state::{Life, Place, Recorded, Resource, State};
 use crate::embedded::json::{self, MAX_FILE_DEPTH};
 use crate::urn::{self, Urn};
 use crate::value::{Properties, SECRET, SIGNATURE_KEY, Value};
@@ -92,6 +92,7 @@ pub(super) struct Entry {
     delete: Option<bool>,
     pending_replacement: Option<bool>,
     taint: Option<bool>,
+    refresh_before_update: Option<bool>,
     init_errors: Option<Vec<serde::de::IgnoredAny>>,
     protect: Option<bool>,
     retain_on_delete: Option<bool>,
@@ -152,6 +153,7 @@ impl Entry {
                 (_, Some(true)) => Life::Superseded,
                 _ => Life::Live,
             },
+            refreshes: self.refresh_before_update == Some(true),
             tainted: self.taint == Some(true),
             failed_to_initialize: self.init_errors.is_some_and(|errors| !errors.is_empty()),
             parent: self.parent.unwrap_or_default(),
@@ -197,6 +199,7 @@ impl Body {
         let secrets = self.secrets_providers.filter(|it| it["type"] == "passphrase").unwrap_or_default();
         let mut safe = Safe { salt: secrets["state"]["salt"].as_str(), key: None };
         let (mut urns, mut owners, mut resources) = (HashSet::new(), HashSet::new(), Vec::new());
+        let mut providers: HashMap<String, Arc<Resource>> = HashMap::new();
         for (index, checked) in self.resources.into_iter().flatten().enumerate() {
             let mut resource = match checked {
                 Checked::Resource(resource) => *resource,
@@ -211,7 +214,15 @@ impl Body {
             }
             let values = resource.inputs.values_mut().chain(resource.outputs.values_mut());
             values.chain([&mut resource.trigger]).try_for_each(|value| safe.open(value, 0))?;
+            resource.recorded = Some(Arc::new(Recorded {
+                inputs: resource.inputs.clone(),
+                provider: providers.get(&resource.provider).cloned(),
+                refreshes: resource.refreshes,
+            }));
             defaults::mark(&mut resource);
+            if resource.type_token().starts_with(urn::PROVIDER_PREFIX) {
+                providers.insert(format!("{}::{}", resource.urn, resource.id), Arc::new(resource.clone()));
+            }
             match default_package(&resource) {
                 Some(_) if resource.life == Life::Superseded => {}
                 Some(package) => {

@@ -10,6 +10,7 @@
 //! |---|---|
 //! | `engine` | the model of the engine |
 //! | `providers` | what is known about providers |
+//! | `plugins` | the installed plugins, isolated; `engine/consult` asks them |
 //! | `offline` | what can't be seen without them, as doubts; `hazards` spreads those |
 //! | `preview` | the real engine's steps, explained |
 //! | `gate` | `--keep`, `--allow` and `--deny` |
@@ -26,6 +27,7 @@ mod hints;
 mod links;
 mod offline;
 mod plan;
+mod plugins;
 mod preview;
 mod providers;
 mod state;
@@ -83,6 +85,10 @@ pub struct Surroundings {
     pub warnings: Vec<String>,
     /// Why the engine would refuse the configuration.
     pub refusal: Option<String>,
+    /// Whether the installed plugins are asked about the types that have no rules.
+    pub providers: bool,
+    /// The packages for which the project names a plugin of its own.
+    pub own_plugins: Vec<String>,
 }
 
 impl Planner {

@@ -79,6 +79,15 @@ pub(super) enum Place {
     Elsewhere,
 }
 
+/// What the engine would tell a plugin about a resource of a real state, besides its id and outputs.
+pub(super) struct Recorded {
+    /// Without the marks that the planner adds.
+    pub inputs: Properties,
+    pub provider: Option<Arc<Resource>>,
+    /// Its provider wants it refreshed before each update.
+    pub refreshes: bool,
+}
+
 /// One resource of a [`State`].
 #[derive(Clone, Default)]
 pub struct Resource {
@@ -120,9 +129,13 @@ pub struct Resource {
     pub(super) has_views: bool,
     /// It has an AWS `region` that its provider didn't list as a default.
     pub(super) region_unclaimed: bool,
+    pub(super) refreshes: bool,
+    pub(super) recorded: Option<Arc<Recorded>>,
 
     // What only a program says.
     pub(super) remote: bool,
+    /// A provider's inputs, without any that are carried over from the state.
+    pub(super) declared: Option<Arc<Properties>>,
     /// The providers that a remote component hands down, by package.
     pub(super) providers: BTreeMap<String, String>,
     pub(super) delete_first: Option<bool>,
@@ -141,6 +154,10 @@ impl Resource {
             options.replacement_trigger.map(|bytes| wire::decode_value(&bytes).unwrap_or(Value::Unknown));
         Self {
             urn: goal.urn,
+            declared: goal
+                .type_token
+                .starts_with(urn::PROVIDER_PREFIX)
+                .then(|| Arc::new(goal.inputs.clone())),
             inputs: goal.inputs,
             custom: goal.custom,
             external: goal.read.is_some(),

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 
 use super::wording::remarks::EMPTY_RUN;
-use super::{Op, Plan, Planner, Rules, Setup, State, Surroundings};
+use super::{Deployment, Op, Plan, Planner, Rules, Setup, State, Surroundings};
 use crate::embedded::{Mocks, json};
 
 type Config = BTreeMap<String, Json>;
@@ -22,11 +22,13 @@ struct Options {
     rules: Option<Rules>,
     mocks: Option<Mocks>,
     state: Option<PathBuf>,
+    providers: Option<bool>,
 }
 
 /// An imaginary stack that keeps its state from one run to the next.
 pub struct TestStack {
     setup: Setup,
+    providers: bool,
     state: Mutex<Arc<State>>,
 }
 
@@ -48,6 +50,11 @@ impl TestRun {
         Some(self.monitor.report().missing_mocks.join("\n")).filter(|text| !text.is_empty())
     }
 
+    /// Stops the plugins of a run whose program failed.
+    pub fn abandon(&self) {
+        self.monitor.inspect(Deployment::stop_plugins);
+    }
+
     fn finish(&self) -> (Plan, State) {
         let (mut plan, state) = self.monitor.finish(None);
         if plan.error.is_none() && plan.steps.iter().all(|step| matches!(step.op, Op::Delete | Op::Discard)) {
@@ -58,10 +65,16 @@ impl TestRun {
 }
 
 impl TestStack {
-    /// Makes a stack from a JSON object with any of `project`, `stack`, `config`, `rules`, `mocks` and `state`, which
-    /// is the path of an exported state.
+    /// Makes a stack from a JSON object with any of `project`, `stack`, `config`, `rules`, `mocks`, `providers` and
+    /// `state`, which is the path of an exported state.
     pub fn new(options: &str) -> Result<Self, String> {
         let options: Options = parse(options, "the stack's options")?;
+        let providers = options.providers == Some(true);
+        if providers && options.state.is_none() {
+            return Err(
+                "`providers` needs `state`, since a provider compares with a real resource's outputs".into(),
+            );
+        }
         let state: State = options.state.map(|path| json::read(&path)).transpose()?.unwrap_or_default();
         let mut setup = Setup {
             target: state.resolve_target(options.project, options.stack)?,
@@ -70,7 +83,7 @@ impl TestStack {
             mocks: Arc::new(options.mocks.unwrap_or_default()),
         };
         configure(&mut setup, options.config);
-        Ok(Self { setup, state: Mutex::new(Arc::new(state)) })
+        Ok(Self { setup, providers, state: Mutex::new(Arc::new(state)) })
     }
 
     /// Prepares a run. `config` is a JSON object whose entries override the stack's.
@@ -89,6 +102,7 @@ impl TestStack {
     /// Prepares a run whose setup the caller has completed, as from a project's files.
     #[doc(hidden)]
     pub fn begin_within(&self, setup: Setup, surroundings: Surroundings) -> TestRun {
+        let surroundings = Surroundings { providers: self.providers, ..surroundings };
         let monitor = Arc::new(Planner::within(&setup, surroundings, self.state().clone()));
         TestRun { monitor, project: setup.target.project, stack: setup.target.stack, config: setup.config }
     }

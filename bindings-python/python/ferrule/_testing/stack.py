@@ -113,6 +113,8 @@ class Stack:
     :param rules: What providers would decide, by type token, as in a rules file.
     :param mocks: Results of functions and outputs of resources, as in a mocks file.
     :param state: The path of a file written by ``pulumi stack export``.
+    :param providers: Whether to ask the installed provider plugins about the types that have no rules.
+        It needs ``state``.
     """
 
     _folder: str | None = None
@@ -126,8 +128,10 @@ class Stack:
         rules: Mapping[str, Any] | None = None,
         mocks: Mapping[str, Any] | None = None,
         state: str | os.PathLike[str] | None = None,
+        providers: bool = False,
     ) -> None:
-        options = {"project": project, "stack": stack, "config": config, "rules": rules, "mocks": mocks}
+        options: dict[str, Any] = {"project": project, "stack": stack, "config": config}
+        options |= {"rules": rules, "mocks": mocks, "providers": providers}
         options["state"] = None if state is None else os.fspath(state)
         self._stack = TestStack(
             _json({name: it for name, it in options.items() if it is not None}), self._folder
@@ -176,9 +180,12 @@ class Stack:
         try:
             with run.apart():
                 block_on(run, deploy())
-        except (AttributeError, KeyError, TypeError) as error:
+        except BaseException as error:
+            planner.abandon()
             # This is how a provider package, or the program, stumbles over a result that is empty.
-            if advice := planner.missing_mocks():
+            if isinstance(error, (AttributeError, KeyError, TypeError)) and (
+                advice := planner.missing_mocks()
+            ):
                 raise RunError(advice) from error
             raise
         return planner

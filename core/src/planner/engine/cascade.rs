@@ -83,11 +83,15 @@ impl Deployment {
             if is_settled || !resource.custom || resource.external {
                 continue;
             }
+            let blamed = self.consult_cascade(resource, &links)?;
             for (source, link) in links {
                 let is_forced = match &link {
                     Link::Provider => true,
                     Link::Option(option) => *option == "deletedWith",
-                    Link::Input(key) => self.is_forced_by(resource, key)?,
+                    Link::Input(key) => match &blamed {
+                        Some(keys) => keys.contains(key),
+                        None => self.is_forced_by(resource, key)?,
+                    },
                 };
                 if is_forced {
                     let reason = reasons::dragged(&link, &old.resources[source].urn);

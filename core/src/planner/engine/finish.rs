@@ -14,6 +14,7 @@ use crate::urn::PROVIDER_PREFIX;
 
 impl Deployment {
     pub(in crate::planner) fn finish(&mut self, failure: Option<String>, report: &Report) -> (Plan, State) {
+        self.stop_plugins();
         if self.error.is_none() {
             self.error = match failure {
                 Some(message) => Some(Failure { kind: FailureKind::Program, message, urn: None }),

@@ -6,7 +6,7 @@ use crate::value::{Properties, Value};
 
 /// Restores what `paths` name. Returns the places, in backquotes, that the engine can't restore because something
 /// on the way came or went. It skips malformed paths without a word, and so do we.
-pub(super) fn restore<'a>(
+pub(in crate::planner) fn restore<'a>(
     paths: impl IntoIterator<Item = &'a String>,
     old: &Properties,
     new: &mut Properties,

@@ -2,14 +2,16 @@
 
 pub(super) mod aliases;
 mod cascade;
+mod consult;
 mod deletes;
 mod finish;
-mod ignore;
+pub(super) mod ignore;
 mod refusals;
 mod settings;
 mod steps;
 pub(super) mod verdict;
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -20,6 +22,7 @@ use super::hazards::Hazards;
 use super::links::{self, Dependents};
 use super::offline::functions::Calls;
 use super::plan::{Failure, FailureKind, Op, Step};
+use super::plugins::Plugins;
 use super::providers::configuration;
 use super::providers::stand_in::StandIn;
 use super::state::{Life, Resource, State};
@@ -97,6 +100,10 @@ pub struct Deployment {
     /// The positions of the dependents that were deleted first.
     casualties: Vec<usize>,
     provider: StandIn,
+    /// Those that have been needed so far.
+    plugins: RefCell<Option<Plugins>>,
+    /// The old URNs of a resource that is deleted first, and of a dependent whose plugin says that it can stay.
+    pub(super) spared: RefCell<HashSet<(String, String)>>,
     pub(super) hazards: Hazards,
     pub(super) calls: Calls,
     pub(super) steps: Vec<Step>,
@@ -144,6 +151,8 @@ impl Deployment {
             live: live.map(|(position, resource)| (resource.urn.clone(), position)).collect(),
             dependents: links::index(old.resources()),
             provider: StandIn::new(&old),
+            plugins: RefCell::default(),
+            spared: RefCell::default(),
             old,
             new: Vec::new(),
             default_providers: configuration::of_default_providers(&setup.config),
@@ -158,6 +167,12 @@ impl Deployment {
             withheld: false,
             newly_unknown: false,
         }
+    }
+
+    /// Stops the plugins, and starts no more.
+    pub(super) fn stop_plugins(&mut self) {
+        self.surroundings.providers = false;
+        self.plugins.take();
     }
 
     /// A resource that the program has registered, and what became of it.

@@ -58,9 +58,20 @@ impl Settings {
 
     /// Whether a successor would get its predecessor's name, so that the engine deletes first whatever the option says.
     pub fn repeats_name(&self, type_token: &str) -> bool {
+        self.levels(type_token).find_map(Naming::repeats) == Some(true)
+    }
+
+    /// Whether the engine tells the provider how to name a resource.
+    pub fn chooses_name(&self, type_token: &str) -> bool {
+        let level = self.levels(type_token).find(|it| it.repeats().is_some());
+        level.is_some_and(|it| it.mode != Some(Mode::Default))
+    }
+
+    /// The nearest first.
+    fn levels(&self, type_token: &str) -> impl Iterator<Item = &Naming> {
         let package = self.naming.providers.get(type_token.split(':').next().unwrap_or_default());
         let levels = [package.and_then(|it| it.resources.get(type_token)), package, Some(&self.naming)];
-        levels.into_iter().flatten().find_map(Naming::repeats) == Some(true)
+        levels.into_iter().flatten()
     }
 }
 

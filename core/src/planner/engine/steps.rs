@@ -5,10 +5,12 @@ use super::{Deployment, Outcome, ignore};
 use crate::path::PropertyPath;
 use crate::planner::diff::{self, Kind};
 use crate::planner::hazards::{ANYTHING, Risk};
+use crate::planner::links::Link;
 use crate::planner::plan::{Failure, Op};
 use crate::planner::providers::defaults;
 use crate::planner::providers::stand_in::StandIn;
 use crate::planner::state::{Life, Resource};
+use crate::planner::wording::doubts::Route;
 use crate::planner::wording::{doubts, failures, reasons, tidy};
 
 impl Deployment {
@@ -133,6 +135,11 @@ impl Deployment {
         new.keeps_ignored = missed.is_empty();
         let mut stale = false;
         if new.custom {
+            if !verdict.changed && diff::compare(&old.inputs, &inputs, false).is_empty() {
+                new.recorded.clone_from(&old.recorded);
+            }
+            // What the provider now makes of these isn't known, so no output echoes them.
+            inputs.retain(|key, _| !verdict.moved_by_provider.contains(key));
             new.inputs = inputs;
             new.outputs = old.outputs.clone();
             stale = verdict.changed && StandIn::update(old, new);
@@ -175,7 +182,12 @@ impl Deployment {
         reasons.extend(
             (new.retain_on_delete && !old.retain_on_delete).then(|| reasons::NOT_RETAINED.to_owned()),
         );
-        if self.may_delete_first(new) {
+        let is_answered = verdict.order_is_known && !verdict.provider_deletes_first;
+        if is_answered && new.delete_first.is_none() && !self.repeats_name(new) {
+            // The plugin's word holds for the inputs that it was shown.
+            let route = Route::Link(Link::Provider);
+            self.hazards.connect(&new.urn, Risk::Inputs, &new.urn, Risk::DeletedFirst, route);
+        } else if self.may_delete_first(new) {
             self.hazards.raise(&new.urn, Risk::DeletedFirst);
         }
         if new.remote {
@@ -195,7 +207,8 @@ impl Deployment {
                 self.delete(position, Op::DeleteReplaced, reasons.clone())?;
             }
         } else if !is_deleted {
-            if new.delete_first.is_none() && new.custom && self.setup.rules.get(new.type_token()).is_none() {
+            let is_open = new.delete_first.is_none() && new.custom && !is_answered;
+            if is_open && self.setup.rules.get(new.type_token()).is_none() {
                 reasons.push(doubts::may_go_first(new.type_token()).to_string());
             }
             self.provider.create(new);

@@ -26,10 +26,16 @@ pub struct Verdict {
     pub provider_deletes_first: bool,
     /// An input changed to a value that isn't known, so the outputs that echo it did too.
     pub unsettled: bool,
+    /// A plugin has said whether the old resource would be deleted first.
+    pub order_is_known: bool,
+    /// The inputs that a plugin changes of its own accord.
+    pub moved_by_provider: Vec<String>,
+    /// A doubt says why no plugin has answered.
+    pub unasked: bool,
 }
 
 impl Verdict {
-    fn replace(&mut self, cause: impl Into<String>) {
+    pub fn replace(&mut self, cause: impl Into<String>) {
         self.changed = true;
         self.causes.push(cause.into());
     }
@@ -70,7 +76,8 @@ impl Deployment {
     ) -> Result<Verdict, Failure> {
         let mut verdict = Verdict::default();
         self.judge_options(old, new, &mut verdict);
-        if verdict.causes.is_empty() {
+        let is_answered = verdict.causes.is_empty() && self.consult(old, new, inputs, &mut verdict)?;
+        if !is_answered && verdict.causes.is_empty() {
             match self.provider_effect(old, new) {
                 _ if old.custom != new.custom => verdict.replace(reasons::CHANGES_KIND),
                 Effect::Forces(place) => verdict.replace(reasons::provider_forces(&place)),
@@ -78,7 +85,7 @@ impl Deployment {
                 Effect::None => {}
             }
         }
-        if verdict.causes.is_empty() {
+        if !is_answered && verdict.causes.is_empty() {
             self.judge_inputs(old, new, inputs, &mut verdict)?;
         }
         if verdict.changed || old.failed_to_initialize {
@@ -160,7 +167,7 @@ impl Deployment {
                 verdict.details.push(reasons::watch_misses(&what, detail == Detail::Keys));
             }
         }
-        if new.custom && rule.is_none() && verdict.causes.is_empty() {
+        if new.custom && rule.is_none() && verdict.causes.is_empty() && !verdict.unasked {
             verdict.may_replace(doubts::no_rules(new.type_token()));
         }
         Ok(())

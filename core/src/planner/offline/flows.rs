@@ -108,7 +108,12 @@ impl Deployment {
     }
 
     /// An id outlasts an update.
-    fn holds_only_ids(&self, resource: &Resource, place: &PropertyPath, value: &Value) -> bool {
+    pub(in crate::planner) fn holds_only_ids(
+        &self,
+        resource: &Resource,
+        place: &PropertyPath,
+        value: &Value,
+    ) -> bool {
         let sources = resource.sources.get(key_of(place)).into_iter().flatten();
         let ids = HashSet::<&str>::from_iter(sources.filter_map(|urn| Some(&*self.registered(urn)?.0.id)));
         let is_id = |value: &Value| match value.peel().0 {
@@ -145,7 +150,7 @@ impl Deployment {
     }
 
     /// A resource's old self.
-    pub(super) fn former(&self, new: &Resource) -> Option<&Resource> {
+    pub(in crate::planner) fn former(&self, new: &Resource) -> Option<&Resource> {
         self.live.get(self.renames.original(&new.urn)).map(|position| &*self.old.resources[*position])
     }
 
@@ -166,6 +171,7 @@ impl Deployment {
                     Link::Provider => resource.custom,
                     Link::Input(key) => {
                         resource.custom
+                            && !self.spared.borrow().contains(&(source.to_owned(), resource.urn.clone()))
                             && (self.setup.rules.get(resource.type_token()).is_none()
                                 || self.is_forced_by(resource, key).unwrap_or(true))
                     }

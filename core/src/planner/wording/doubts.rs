@@ -9,13 +9,13 @@ use crate::planner::state::name_of;
 /// What a reason starts with when it states a doubt.
 pub const UNCERTAIN: &str = "uncertain: ";
 
-const PREVIEW: &str = "run `ferrule preview`, which asks the real providers";
+pub(super) const PREVIEW: &str = "run `ferrule preview`, which asks the real providers";
 const UPSTREAM: &str =
     "settle what is uncertain about the resource that it names, or deploy that change first";
 const MOCK_OUTPUT: &str = "plan from --state, mock the output, or run `ferrule preview`";
-const RULES: &str = "give that type an entry in the rules, or run `ferrule preview`";
+pub(super) const RULES: &str = "give that type an entry in the rules, or run `ferrule preview`";
 const BY_ARGUMENTS: &str = "mock the function by its arguments; `ferrule preview --record` writes such mocks";
-const PASSPHRASE: &str = "set PULUMI_CONFIG_PASSPHRASE; or export with --show-secrets and give the value with \
+pub(super) const PASSPHRASE: &str = "set PULUMI_CONFIG_PASSPHRASE; or export with --show-secrets and give the value with \
                           --config; or run `ferrule preview`";
 
 /// Something that a plan can't tell.

@@ -6,6 +6,7 @@ mod markdown;
 pub(super) mod reasons;
 pub(super) mod remarks;
 mod text;
+pub(super) mod unasked;
 
 /// How many places one kind of reason lists.
 const MAX_PLACES: usize = 12;

@@ -9,6 +9,7 @@ pub const CREATED: &str = "created: it is not in the state";
 pub const IMPORTED: &str = "imported: it has the `import` option, with an id that is not in the state";
 pub const RETRIED: &str = "updated: it failed to initialize last time";
 pub const UNEXPLAINED_UPDATE: &str = "updated: the preview doesn't say which input changed";
+pub const UPDATED_BY_PROVIDER: &str = "updated: the provider doesn't say which input changed";
 pub const UNDECLARED: &str = "deleted: the program no longer declares it";
 pub const LEFT_OVER: &str = "deleted: an earlier deployment replaced it";
 pub const VANISHED: &str = "deleted: the refresh didn't find it";

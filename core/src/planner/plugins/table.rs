@@ -1,0 +1,124 @@
+//! What each provider needs in order to answer without credentials and without its cloud.
+
+/// One provider. A setting that is in none of its lists keeps it from being asked.
+pub struct Entry {
+    package: &'static str,
+    /// Settings that the plugin gets as they are.
+    pub passed: &'static [&'static str],
+    /// Credentials, and settings that say where or how to connect. The plugin never gets them.
+    pub withheld: &'static [&'static str],
+    /// What it gets for some of those.
+    pub dummies: &'static [(&'static str, &'static str)],
+    /// Settings that are overridden while it runs. `DiffConfig` gets their real values.
+    pub switches: &'static [(&'static str, &'static str)],
+    /// Settings that it would otherwise take from the environment of the deployment.
+    pub required: &'static [&'static str],
+    /// Its answers depend on what it can't reach here. It doesn't try, so the stub wouldn't tell.
+    pub is_live: bool,
+    /// Variables for every plugin, since one provider may use another's client. `STUB` is the stub's address.
+    environment: &'static [(&'static str, &'static str)],
+}
+
+const STUB: &str = "<stub>";
+const STUB_HOST: &str = "<stub, without a scheme>";
+
+/// Any provider that isn't in the table.
+const OTHER: Entry = Entry {
+    package: "",
+    passed: &[],
+    withheld: &[],
+    dummies: &[],
+    switches: &[],
+    required: &[],
+    is_live: false,
+    environment: &[
+        ("HTTP_PROXY", STUB),
+        ("HTTPS_PROXY", STUB),
+        ("ALL_PROXY", STUB),
+        ("http_proxy", STUB),
+        ("https_proxy", STUB),
+        ("all_proxy", STUB),
+        // Google's and Azure's clients reach their metadata servers without a proxy.
+        ("GCE_METADATA_HOST", STUB_HOST),
+        ("IDENTITY_ENDPOINT", STUB),
+        ("IDENTITY_HEADER", "none"),
+    ],
+};
+
+static TABLE: [Entry; 4] = [
+    Entry {
+        package: "aws",
+        passed: &[
+            "defaultTags",
+            "ignoreTags",
+            "region",
+            "s3UsEast1RegionalEndpoint",
+            "s3UsePathStyle",
+            "skipRegionValidation",
+            "tagPolicyCompliance",
+            "userAgents",
+        ],
+        withheld: &[
+            "accessKey",
+            "allowedAccountIds",
+            "assumeRole",
+            "assumeRoleWithWebIdentity",
+            "assumeRoles",
+            "customCaBundle",
+            "ec2MetadataServiceEndpoint",
+            "ec2MetadataServiceEndpointMode",
+            "endpoints",
+            "forbiddenAccountIds",
+            "httpProxy",
+            "httpsProxy",
+            "insecure",
+            "noProxy",
+            "profile",
+            "retryMode",
+            "secretKey",
+            "sharedConfigFiles",
+            "sharedCredentialsFiles",
+            "stsRegion",
+            "token",
+            "tokenBucketRateLimiterCapacity",
+            "useDualstackEndpoint",
+            "useFipsEndpoint",
+        ],
+        dummies: &[("accessKey", "none"), ("secretKey", "none")],
+        switches: &[
+            ("maxRetries", "1"),
+            ("skipCredentialsValidation", "true"),
+            ("skipMetadataApiCheck", "true"),
+            ("skipRequestingAccountId", "true"),
+        ],
+        required: &["region"],
+        environment: &[
+            ("AWS_ENDPOINT_URL", STUB),
+            ("AWS_EC2_METADATA_DISABLED", "true"),
+            ("AWS_EC2_METADATA_SERVICE_ENDPOINT", STUB),
+        ],
+        ..OTHER
+    },
+    Entry { package: "kubernetes", is_live: true, environment: &[("KUBERNETES_MASTER", STUB)], ..OTHER },
+    Entry { package: "random", environment: &[], ..OTHER },
+    OTHER,
+];
+
+/// A package's entry, if it has one of its own.
+pub fn listed(package: &str) -> Option<&'static Entry> {
+    TABLE.iter().find(|entry| entry.package == package)
+}
+
+/// What applies to a package.
+pub fn entry(package: &str) -> &'static Entry {
+    listed(package).unwrap_or(&OTHER)
+}
+
+/// The variables that send a plugin's clients to the stub at `url`.
+pub fn environment(url: &str) -> impl Iterator<Item = (&'static str, &str)> {
+    TABLE.iter().flat_map(|entry| entry.environment).map(move |&(name, value)| match value {
+        STUB => (name, url),
+        STUB_HOST => (name, url.trim_start_matches("http://")),
+        _ => (name, value),
+    })
+}
