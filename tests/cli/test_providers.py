@@ -327,7 +327,7 @@ const program = (inputs) =>
   const failing = () => void program().id.apply(() => { throw new Error("no"); });
   const fresh = new Stack({ state: "../state.json", providers: true });
   await fresh.plan(failing).catch(() => console.log("failed"));
-  process.stdin.once("data", () => process.exit());
+  process.stdin.once("data", () => process.stdin.destroy());
 })();
 """,
 }
@@ -341,7 +341,10 @@ def test_the_testing_api_asks_plugins_and_stops_them_after_a_failure(stack, lang
         assert "no real provider made the resource's state" in process.stdout.readline()
         assert process.stdout.readline() == "failed\n"
         assert_all_stopped(stack)
-        process.stdin.write("\n")
+        try:
+            process.communicate("\n", timeout=60)
+        finally:
+            process.kill()
     assert process.returncode == 0
 
 

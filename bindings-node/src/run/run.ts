@@ -202,7 +202,9 @@ export class Run extends Work implements Numbering {
   expectEvents(): void {
     const { native } = this;
     this.progress++;
-    this.#keepAlive ??= setInterval(() => this, 2 ** 30);
+    // An idle core sends no event, so nothing would ever end the timer.
+    if (this.#keepAlive || native.busy()) this.#keepAlive ??= setInterval(() => this, 2 ** 30);
+    else this.onProgress?.();
     if (this.deploys || this.#pumping) return;
     // The official mocks answer before any timer fires, and tests rely on that, so the core is waited for.
     this.#pumping = true;
