@@ -1,11 +1,11 @@
-"""Measures Ferrule against the official SDKs. Fails if a program fails or their requests differ."""
+"""Measures both SDKs. Fails if a program fails, requests differ or a goal is missed."""
 
 import argparse
 import sys
 
-from . import parts, report
+from . import everyday, parts, report
 
-PUBLISHED = ["workloads", "scaling", "paths", "large", "typescript", "startup", "preview"]
+PUBLISHED = ["everyday", "everyday_preview", "workloads", "scaling", "paths", "large", "startup", "preview"]
 
 
 def parse_arguments():
@@ -29,15 +29,18 @@ def parse_arguments():
 
 def main():
     options = parse_arguments()
+    options.misses = []
     tables = {}
     for name in options.part:
-        part = getattr(parts, name)
+        part = getattr(everyday if name.startswith("everyday") else parts, name)
         print(f"measuring {name}…", file=sys.stderr, flush=True)
         if rows := list(part(options)):
             tables[name] = rows
             print(f"\n{part.__doc__}\n\n{report.table(rows)}\n", flush=True)
     if options.update:
         report.update_manual(tables)
+    if options.misses:
+        sys.exit("\n  ".join(["Goals missed:", *options.misses]))
 
 
 main()

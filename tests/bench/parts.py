@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from support import Engine, Stack, assert_same_requests, program_file, write_program
+from support import Engine, Stack, assert_same_requests, program_file
 from support.tools import CURRENT_VERSION, OLD_VERSION
 
 from .measure import measure, measure_command, median
@@ -54,7 +54,7 @@ def _selected(options):
     ]
 
 
-def _compare(official, ours):
+def compare(official, ours):
     return {
         "CPU, s": f"{official.cpu:.2f} → {ours.cpu:.2f}",
         "Less CPU": f"{official.cpu / ours.cpu:.1f}×",
@@ -65,7 +65,7 @@ def _compare(official, ours):
     }
 
 
-def _interleaved(counts):
+def interleaved(counts):
     """Each key as often as it says, spread evenly, so that the machine's slow spells reach all alike."""
     places = [((index + 0.5) / count, key) for key, count in counts.items() for index in range(count)]
     return [key for _, key in sorted(places)]
@@ -79,7 +79,7 @@ def workloads(options):
         if language == "python":
             _run(language, workload, 3, "official")
         runs = {"official": [], "ferrule": []}
-        for sdk in _interleaved({"official": options.official_runs, "ferrule": options.runs}):
+        for sdk in interleaved({"official": options.official_runs, "ferrule": options.runs}):
             runs[sdk].append(_run(language, workload, size, sdk))
         assert_same_requests(runs["official"][0][1], runs["ferrule"][0][1], language)
         usages = [median([usage for usage, _ in each]) for each in runs.values()]
@@ -88,7 +88,7 @@ def workloads(options):
             "Workload": workload,
             "Size": f"{size:,}" if size else "",
             "CPU goal": f"{goal}×",
-            **_compare(*usages),
+            **compare(*usages),
         }
 
 
@@ -148,21 +148,6 @@ def large(options):
         yield {"Language": TITLES[language], "Resources": f"{registered:,}", **_absolute(usage, 1)}
 
 
-def typescript(options):
-    """A small AWS program with type checking, on an empty cache and again."""
-    if "node" not in options.language:
-        return
-    with tempfile.TemporaryDirectory() as scratch:
-        source = (WORKLOADS / "typescript/index.ts").read_text()
-        program = write_program(Path(scratch, "project"), {"index.ts": source, "package.json": "{}"})
-        env = {"FERRULE_CACHE_DIR": str(Path(scratch, "cache"))}
-        official, reference = measure(program, "official", env)
-        for label in ("First run", "Second run"):
-            ours, monitor = measure(program, "ferrule", env)
-            assert_same_requests(reference, monitor, "node")
-            yield {"Run": label, **_compare(official, ours)}
-
-
 def startup(options):
     """What the wheel's .pth file costs a Python process that has nothing to do with Pulumi."""
     if "python" not in options.language:
@@ -192,6 +177,6 @@ def preview(options):
                     stack.command("preview", "--stack", "dev", sdk=sdk, env={"N": str(size), **settings})
                     for sdk in ("official", "ferrule")
                 )
-                row = _compare(*map(measure_command, commands))
+                row = compare(*map(measure_command, commands))
                 times = {key: row[key] for key in row if "emory" not in key}
                 yield {"CLI": version, "Resources": f"{size:,}", **times}
