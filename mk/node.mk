@@ -1,6 +1,7 @@
-.PHONY: node test-node lint-node dist-node compare-declarations
+.PHONY: node test-node e2e-node lint-node dist-node compare-declarations
 
 test: test-node
+e2e: e2e-node
 lint: lint-node
 dist: dist-node
 
@@ -20,7 +21,10 @@ node: node_modules/.package-lock.json tests/node_modules/.package-lock.json
 	ln -sf ../ferrule/bindings-node/lib/bin.js tests/node_modules/.bin/ferrule
 
 test-node: node $(VENV)/.ready
-	$(PYTEST) tests/node
+	$(PYTEST_BASIC) tests/node
+
+e2e-node: node $(VENV)/.ready
+	$(PYTEST_E2E) tests/node
 
 # Holds the types that Ferrule reads from provider packages against the TypeScript checker's.
 compare-declarations: tests/node_modules/.package-lock.json

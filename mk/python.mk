@@ -23,7 +23,7 @@ wheel: $(VENV)/.ready
 	$(MATURIN_BUILD) --profile $(PROFILE) --out dist
 
 test-python: python
-	$(PYTEST) tests/python
+	$(PYTEST_BASIC) tests/python
 
 lint-python: python
 	$(VENV)/bin/mypy

@@ -2,7 +2,7 @@ import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import Engine, Stack, references  # noqa: E402
+from support import Engine, Stack, references, tools  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -18,10 +18,24 @@ def pytest_addoption(parser):
         default="newest",
         help="the official SDKs that parity is with",
     )
+    parser.addoption(
+        "--basic",
+        action="store_true",
+        help="only the tests that need no more than Rust, Python and Node; `-m e2e` gives the rest",
+    )
 
 
 def pytest_configure(config):
     references.selected = references.REFERENCES[config.getoption("reference")]
+    tools.basic = config.getoption("basic")
+    if tools.basic:
+        chosen = config.option.markexpr
+        config.option.markexpr = f"({chosen}) and not e2e" if chosen else "not e2e"
+
+
+def pytest_itemcollected(item):
+    if {"engine", "current_engine"} & set(item.fixturenames):
+        item.add_marker("e2e")
 
 
 @pytest.fixture(scope="session")
@@ -37,6 +51,11 @@ def language(request):
 @pytest.fixture(scope="module", params=["old", "current"])
 def engine(request):
     return getattr(Engine, request.param)()
+
+
+@pytest.fixture(scope="session")
+def current_engine():
+    return Engine.current()
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from support import Engine, Stack
+from support import Stack
 
 from .conftest import COMMANDS
 from .programs import python
@@ -73,9 +73,9 @@ REFUSED = {
 
 
 @pytest.fixture(scope="module")
-def engine_gives(tmp_path_factory):
+def engine_gives(current_engine, tmp_path_factory):
     """The configuration with which the real engine starts a program, or None if it starts none."""
-    with Stack(Engine.current(), tmp_path_factory.mktemp("real")) as stack:
+    with Stack(current_engine, tmp_path_factory.mktemp("real")) as stack:
         salt, started = (stack.project / "Pulumi.dev.yaml").read_text(), []
         stack.inline(lambda monitor: None)
         stack._host._run_inline = lambda request: started.append(dict(request.config))

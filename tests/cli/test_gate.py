@@ -4,7 +4,7 @@ import json
 import subprocess
 
 import pytest
-from support import Engine, Stack
+from support import Stack
 
 from .programs import SUFFIX, THING, python, source
 
@@ -113,9 +113,9 @@ thing("unset", {"key": thing("source", {"absent": None}).absent})""")
 
 
 @pytest.fixture(scope="module")
-def deployed(tmp_path_factory):
+def deployed(current_engine, tmp_path_factory):
     """The files of a project that the real engine has deployed, with its exports and a changed stack file."""
-    with Stack(Engine.current(), tmp_path_factory.mktemp("real")) as stack:
+    with Stack(current_engine, tmp_path_factory.mktemp("real")) as stack:
         stack.write(FILES | {"__main__.py": REAL})
         stack.configure("engine", "hunter2", secret=True)
         stack.up()

@@ -4,7 +4,7 @@ import pty
 import shutil
 
 import pytest
-from support import Engine, Stack
+from support import Stack
 from support.tools import TESTS
 
 from .programs import SUFFIX, THING, python, source
@@ -137,7 +137,7 @@ def test_a_terminal_gets_colour(ferrule):
     assert "\x1b" not in ferrule("plan old.py").stdout
 
 
-def test_a_state_exported_by_the_real_engine(ferrule, tmp_path):
+def test_a_state_exported_by_the_real_engine(current_engine, ferrule, tmp_path):
     def program(key):
         return python(
             'provider = pulumi.ProviderResource("lab", "own", {"zone": "north"})\n'
@@ -146,7 +146,7 @@ def test_a_state_exported_by_the_real_engine(ferrule, tmp_path):
             'thing("app", {"key": db.id, "code": pulumi.StringAsset("x")}, provider=provider)'
         )
 
-    with Stack(Engine.current(), tmp_path / "real") as stack:
+    with Stack(current_engine, tmp_path / "real") as stack:
         stack.provider.rules = {"*": {"forceNew": ["key"]}}
         stack.write({"__main__.py": program(1)})
         stack.up()

@@ -33,16 +33,16 @@ served = thing("served", {"size": 1}, provider=pulumi.ProviderResource("lab", "o
 thing("reader", {"key": served.id})"""
 
 
-@pytest.fixture(scope="module", params=["current", "old"])
-def real(request, tmp_path_factory):
-    with Stack(getattr(Engine, request.param)(), tmp_path_factory.mktemp("real")) as stack:
+@pytest.fixture(scope="module")
+def real(engine, tmp_path_factory):
+    with Stack(engine, tmp_path_factory.mktemp("real")) as stack:
         stack.provider.rules = {"*": {"forceNew": ["key"]}}
         token = {"4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270", "value": "MARK"}
         stack.provider.Invoke = lambda request: {"return": dict(request.args) | {"token": token}}
         stack.write({"__main__.py": python(PROGRAM)})
         stack.up()
         (stack.folder / "bin" / "pulumi").symlink_to(stack.engine.cli)
-        stack.is_current = request.param == "current"
+        stack.is_current = engine == Engine.current()
         yield stack
 
 

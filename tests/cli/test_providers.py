@@ -14,7 +14,7 @@ from pathlib import Path
 
 import grpc
 import pytest
-from support import UNKNOWN, Engine, Provider, Stack
+from support import UNKNOWN, Provider, Stack
 from support.launch import Command
 from support.rpc import Refusal, provider_pb2
 from support.values import plain
@@ -83,8 +83,8 @@ class Watched(Provider):
 
 
 @pytest.fixture(scope="module")
-def deployed(tmp_path_factory):
-    stack = Stack(Engine.current(), tmp_path_factory.mktemp("providers"), packages=("lab", "aws"))
+def deployed(current_engine, tmp_path_factory):
+    stack = Stack(current_engine, tmp_path_factory.mktemp("providers"), packages=("lab", "aws"))
     stack.provider = Watched()
     with stack:
         stack.write({"__main__.py": PROGRAM})

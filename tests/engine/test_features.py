@@ -7,8 +7,8 @@ from support import Engine, Stack, secret
 
 
 @pytest.fixture
-def current(program, sdk, tmp_path):
-    with Stack(Engine.current(), tmp_path, sdk=sdk) as stack:
+def current(current_engine, program, sdk, tmp_path):
+    with Stack(current_engine, tmp_path, sdk=sdk) as stack:
         stack.use(program("callbacks"))
         yield stack
 
@@ -76,6 +76,7 @@ def test_a_replacement_trigger_replaces_when_it_changes(current):
         ("veto", "hooks", "vetoed"),
     ],
 )
+@pytest.mark.e2e
 def test_an_option_that_the_engine_lacks_is_an_error_naming_it(
     program, sdk, tmp_path, case, option, resource
 ):

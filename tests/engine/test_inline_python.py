@@ -6,14 +6,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import Engine, Stack
+from support import Stack
 from support.launch import Command, finish
 
 
 @pytest.fixture(scope="module")
-def driven(tmp_path_factory):
+def driven(current_engine, tmp_path_factory):
     """The driver's report, and the provider."""
-    with Stack(Engine.current(), tmp_path_factory.mktemp("inline")) as stack:
+    with Stack(current_engine, tmp_path_factory.mktemp("inline")) as stack:
         env = stack.command().env
         env["PATH"] = os.pathsep.join([str(stack.engine.cli.parent), env["PATH"]])
         process = Command(

@@ -1,6 +1,6 @@
 """What a program adds to its inputs before it yields is deployed."""
 
-from support import Engine, Stack
+from support import Stack
 
 PROGRAM = """
 from pulumi import CustomResource
@@ -12,8 +12,8 @@ ids.append(CustomResource("lab:index:Thing", "b").id)
 """
 
 
-def test_a_list_that_is_filled_after_the_constructor(sdk, tmp_path):
-    with Stack(Engine.current(), tmp_path, sdk=sdk) as stack:
+def test_a_list_that_is_filled_after_the_constructor(current_engine, sdk, tmp_path):
+    with Stack(current_engine, tmp_path, sdk=sdk) as stack:
         stack.write({"__main__.py": PROGRAM})
         stack.up()
         state = stack.resources()

@@ -43,14 +43,15 @@ def test_switching_changes_nothing_and_secrets_stay_encrypted(engine, program, t
 
 
 @DIRECTIONS
-def test_a_dynamic_resource_survives_the_switch(program, tmp_path, first, second):
-    with Stack(Engine.current(), tmp_path) as stack:
+def test_a_dynamic_resource_survives_the_switch(current_engine, program, tmp_path, first, second):
+    with Stack(current_engine, tmp_path) as stack:
         stack.use(program("dynamic"))
         assert stack.up(sdk=first).ops == {"doubled": ["create"]}
         assert stack.up("--expect-no-changes", sdk=second).ops == {"doubled": ["same"]}
         assert stack.outputs() == {"result": 42}
 
 
+@pytest.mark.e2e
 def test_ferrule_off_gives_the_official_sdk_for_one_run(program, tmp_path):
     with Stack(Engine.old(), tmp_path, packages=("aws", "command", "kubernetes", "random")) as stack:
         stack.use(program("shop"))

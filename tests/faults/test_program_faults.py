@@ -123,7 +123,7 @@ def test_use_after_fork_is_an_error_in_the_child(program):
 
 @pytest.mark.parametrize(
     ("language", "case"),
-    [("python", "execlp"), ("python", "execve"), ("node", "execve")],
+    [("python", "execlp"), ("python", "execve"), pytest.param("node", "execve", marks=pytest.mark.e2e)],
     indirect=["language"],
 )
 def test_another_program_cannot_end_the_run_with_its_own_status(program, language, case):

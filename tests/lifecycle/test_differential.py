@@ -9,6 +9,8 @@ from .engine import observe
 from .generate import scenario
 from .planner import assert_agrees, failing, predict
 
+pytestmark = pytest.mark.e2e
+
 SEEDS = range(int(os.environ.get("LIFECYCLE_SEEDS", "60")))
 #: How many scenarios share a stack. The engine's own cost grows faster than a stack does.
 PER_STACK = 60

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import Engine, Stack
+from support import Stack
 
 RULES = {"lab:index:Thing": {"forceNew": ["key"]}, "pulumi:providers:lab": {"forceNew": ["zone"]}}
 
@@ -44,8 +44,8 @@ pick(pulumi.ComponentResource, pulumi.CustomResource)("lab:index:Thing", "turned
 """
 
 
-def test_the_planner_agrees_with_the_engine(tmp_path):
-    stack = Stack(Engine.current(), tmp_path / "real")
+def test_the_planner_agrees_with_the_engine(current_engine, tmp_path):
+    stack = Stack(current_engine, tmp_path / "real")
     stack.provider.rules = RULES
     stack.provider.DiffConfig = stack.provider.Diff
     stack.provider.live = {f"outside-{number}": {} for number in range(1, 6)}

@@ -42,6 +42,7 @@ def test_the_planner_predicts_the_recording(position, scenarios, predictions):
 
 
 @each_scenario
+@pytest.mark.e2e
 def test_the_planner_predicts_the_engine(position, scenarios, predictions, observations):
     assert_agrees(predictions[position], observations[position], steps_only="varies" in scenarios[position])
 

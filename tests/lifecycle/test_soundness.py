@@ -1,8 +1,11 @@
 """A quick selection of `make prove-gate`."""
 
+import pytest
+
 from .soundness.proof import GATES, prove
 
 
+@pytest.mark.e2e
 def test_no_gate_keeps_what_the_engine_destroys_and_each_keeps_most_of_what_is_safe():
     tally = prove(range(100))
     print(tally.report())

@@ -5,15 +5,15 @@ import os
 from pathlib import Path
 
 import pytest
-from support import Engine, Stack
+from support import Stack
 from support.launch import Command, finish
 
 SCRIPTS = Path(__file__).parent / "scripts"
 
 
 @pytest.fixture
-def stack(tmp_path):
-    with Stack(Engine.current(), tmp_path) as stack:
+def stack(current_engine, tmp_path):
+    with Stack(current_engine, tmp_path) as stack:
         yield stack
 
 

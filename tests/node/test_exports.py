@@ -4,12 +4,14 @@ import json
 import re
 from pathlib import Path
 
+import pytest
 from support.references import NEWEST
 
 HERE = Path(__file__).parent
 MANUAL = HERE.parent.parent / "sdk-docs/manual/node.md"
 
 
+@pytest.mark.e2e
 def test_each_official_name_is_matched_or_listed(node):
     script, env = NEWEST.stage(HERE / "walk-exports.js")
     result = node(script.parent, script, env=env)

@@ -43,6 +43,7 @@ MANIFESTS = {
 
 
 @pytest.mark.parametrize("case", MANIFESTS)
+@pytest.mark.e2e
 def test_the_entry_point_is_the_one_that_the_official_launcher_picks(tmp_path, case):
     files, expected = MANIFESTS[case]
     _, ours = assert_parity(write_program(tmp_path / "app", SCRIPTS | files))

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .monitor import Monitor
-from .tools import TESTS, Engine
+from .tools import TESTS, python_launcher
 
 NODE_ARGS = {"ferrule": "--require ferrule/register", "official": ""}
 # Users have bytecode. Without it each run would spend seconds on compiling a provider package.
@@ -140,7 +140,7 @@ def python_command(folder, entry, monitor, engine, settings, variables, launcher
     }
     if settings.root:
         flags["root_directory"] = settings.root
-    argv = [sys.executable, str(launcher or Engine.old().python_launcher), *_flags(flags), entry]
+    argv = [sys.executable, str(launcher or python_launcher()), *_flags(flags), entry]
     return Command(argv, variables | _config(settings.config, settings.secret_keys), folder)
 
 

@@ -38,7 +38,7 @@ class Reference:
         with self._installed("node", "package.json", "package-lock.json") as (folder, missing):
             if missing:
                 install = ["npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
-                subprocess.run(install, cwd=folder, env=os.environ | {"PATH": self.path}, check=True)
+                subprocess.run(install, cwd=folder, check=True)
         return folder / "node_modules"
 
     @cached_property

@@ -17,6 +17,9 @@ OLDEST_NODE, NEWEST_NODE = "20.6", "26"
 OLD_VERSION = "3.125.0"
 CURRENT_VERSION = "3.277.0"
 
+#: Set by `pytest --basic`: only Rust, Python and Node may be used, even where more is installed.
+basic = False
+
 
 @dataclass(frozen=True)
 class Engine:
@@ -33,6 +36,7 @@ class Engine:
     @cache
     def old():
         """The `pulumi` on PATH if there is one, and otherwise conda-forge's."""
+        _refuse_if_basic("the Pulumi CLI")
         if installed := shutil.which("pulumi"):
             cli = Path(installed).resolve()
             return Engine(cli, cli.parent)
@@ -54,8 +58,19 @@ class Engine:
         return Engine(cli, Engine.old().hosts)
 
 
+def python_launcher():
+    """The script with which the Python host starts a program."""
+    return TESTS / "support/pulumi-language-python-exec" if basic else Engine.old().python_launcher
+
+
+def _refuse_if_basic(tool):
+    if basic:
+        raise RuntimeError(f"`make test` runs without {tool}: mark this test with `pytest.mark.e2e`")
+
+
 def conda(name, packages, instructions, *, dependencies=False):
     """The bin folder of conda-forge's `packages`."""
+    _refuse_if_basic("conda")
     with cached(name) as (folder, missing):
         if missing:
             client = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))), None)
@@ -86,6 +101,7 @@ def pulumi_build(executable, package):
 
 def go_build(module, executable, package, version):
     """Builds `package` of the Go module tests/tools/`module`, once for each content of the two."""
+    _refuse_if_basic("Go")
     with cached(f"{module}-{_go_digest(module, package)}") as (folder, missing):
         if missing:
             _go(module, "build", "-ldflags", f"-s -w -X {version}", "-o", folder / executable, package)
