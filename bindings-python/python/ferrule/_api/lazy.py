@@ -1,4 +1,8 @@
-"""Imports that wait until the module is used. Provider packages load each of their services this way."""
+"""Imports that wait until the module is used. Provider packages load each of their services this way.
+
+A service is a package that imports hundreds of modules, of which a program names a few. Where its layout is
+the generator's, each of those modules waits too.
+"""
 
 from __future__ import annotations
 
@@ -7,24 +11,88 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from .layout import Layout, read_layout
+
+_namespace = vars(ModuleType)["__dict__"].__get__
+
 
 class _Unloaded(ModuleType):
     """Runs its code when asked for something that it lacks, so a scan of ``sys.modules`` loads nothing."""
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(_load(self), name)
+        return getattr(_open(self), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(_open(self), name, value)
+
+    def __delattr__(self, name: str) -> None:
+        delattr(_open(self), name)
 
     def __dir__(self) -> list[str]:
-        return dir(_load(self))
+        return dir(_open(self))
 
 
-def _load(module: Any) -> Any:
-    module.__class__ = ModuleType
-    # A submodule that was imported meanwhile gives way to what the package binds to its name; a patch stays.
-    patches = {k: v for k, v in vars(module).items() if k[:2] != "__" and not isinstance(v, ModuleType)}
-    module.__spec__.loader.exec_module(module)
-    vars(module).update(patches)
+class _Service(ModuleType):
+    """A generated package, which imports each of its modules when one of that module's names is read."""
+
+    def __getattr__(self, name: str) -> Any:
+        layout = _layout(self)
+        if name in layout.homes:
+            value = getattr(_member(self, layout.homes[name]), name)
+        elif name in layout.modules:
+            value = _member(self, name)
+        else:
+            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}", name=name, obj=self)
+        return _namespace(self).setdefault(name, value)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Importing `get_vpc.py` binds it in its package, where that name belongs to its function.
+        if name not in _layout(self).homes or value is not sys.modules.get(f"{self.__name__}.{name}", self):
+            ModuleType.__setattr__(self, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        delattr(_complete(self), name)
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        """What ``dir``, ``vars`` and ``import *`` read."""
+        return vars(_complete(self))
+
+
+def _layout(service: Any) -> Layout:
+    layout: Layout = service.__spec__.loader_state
+    return layout
+
+
+def _member(service: ModuleType, module: str) -> ModuleType:
+    return importlib.import_module(f"{service.__name__}.{module}")
+
+
+def _become(module: ModuleType, kind: type[ModuleType]) -> None:
+    ModuleType.__setattr__(module, "__class__", kind)
+
+
+def _open(module: Any) -> Any:
+    layout = read_layout(module.__spec__)
+    # Another thread may have been here meanwhile.
+    if type(module) is not _Unloaded:
+        return module
+    if layout is None:
+        _become(module, ModuleType)
+        module.__spec__.loader.exec_module(module)
+    else:
+        module.__spec__.loader_state = layout
+        exec(compile(layout.rest, module.__file__, "exec"), vars(module))
+        _become(module, _Service)
     return module
+
+
+def _complete(service: ModuleType) -> ModuleType:
+    layout = _layout(service)
+    for name in (*layout.modules, *layout.homes):
+        getattr(service, name)
+    _become(service, ModuleType)
+    return service
 
 
 def lazy_import(fullname: str) -> ModuleType:
@@ -35,5 +103,5 @@ def lazy_import(fullname: str) -> ModuleType:
         if spec is None:
             raise ModuleNotFoundError(f"No module named {fullname!r}", name=fullname)
         module = sys.modules[fullname] = importlib.util.module_from_spec(spec)
-        module.__class__ = _Unloaded
+        _become(module, _Unloaded)
     return sys.modules[fullname]

@@ -1,0 +1,123 @@
+"""A provider package's modules load when they are named, and look as they do when all are loaded."""
+
+import importlib.util
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.launch import environment
+
+
+def python(code, sdk="ferrule", **env):
+    command = [sys.executable, "-c", "import ferrule, sys\n" + code]
+    done = subprocess.run(command, env=environment(sdk) | env, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_only_the_named_module_of_a_service_is_loaded():
+    code = """
+from pulumi_aws.sqs import Queue
+print(sorted(name.split(".")[2] for name in sys.modules if name.startswith("pulumi_aws.sqs.")))
+"""
+    loaded = python(code)
+    assert "'queue'" in loaded
+    assert "queue_policy" not in loaded
+
+
+#: Prints what each name of `service` stands for, by way of `names`.
+DESCRIBE = """
+import types
+for name in sorted(name for name in names if not name.startswith("__")):
+    it = getattr(service, name)
+    print(name, it.__name__ if isinstance(it, types.ModuleType) else (it.__module__, it.__qualname__))
+"""
+
+
+@pytest.mark.parametrize(
+    "service",
+    ["pulumi_aws.s3", "pulumi_kubernetes.apps.v1", "pulumi_kubernetes.apps", "pulumi_command.local"],
+)
+def test_every_way_of_listing_a_service_finds_what_the_official_sdk_finds(service):
+    start = f"import {service} as service\nhasattr(service, 'anything')\n"
+    official = python(f"{start}names = dir(service){DESCRIBE}", "official")
+    known = [line.split()[0] for line in official.splitlines()]
+    for names in ("dir(service)", "list(vars(service))", repr(known)):
+        assert python(f"{start}names = {names}{DESCRIBE}") == official
+    star = f"names = {{}}\nexec('from {service} import *', names)\nprint(sorted(names))"
+    assert python(star) == python(star, "official")
+
+
+def test_a_module_that_is_imported_first_leaves_its_name_to_its_function():
+    code = """
+import pulumi_aws as aws
+from pulumi_aws.sqs.get_queue import get_queue
+from pulumi_aws.sqs.queue import Queue
+assert aws.sqs.get_queue is get_queue and aws.sqs.Queue is Queue and aws.sqs.queue.Queue is Queue
+assert vars(aws.sqs)["get_queue"] is get_queue and not hasattr(aws.sqs, "Queeu")
+print("same")
+"""
+    assert python(code) == "same\n"
+
+
+def test_patches_and_deletions_last():
+    code = """
+import pulumi_aws as aws
+from unittest import mock
+aws.sqs.Queue = "patched"
+aws.sqs.queue, dir(aws.sqs)
+del aws.sns.Topic
+with mock.patch("pulumi_aws.ecr.get_repository", "mocked"):
+    print(aws.sqs.Queue, hasattr(aws.sns, "Topic"), aws.ecr.get_repository)
+print(aws.ecr.get_repository.__name__)
+"""
+    assert python(code) == "patched False mocked\nget_repository\n"
+
+
+def test_a_pickle_opens_in_a_process_that_has_named_nothing():
+    pickled = python(
+        "import pickle, pulumi_aws as aws\n"
+        "print(pickle.dumps([aws.sqs.QueueArgs(name='a'), aws.sqs.get_queue]))"
+    )
+    code = f"""
+import pickle, pulumi_aws as aws
+args, function = pickle.loads({pickled})
+print(args.name, type(args) is aws.sqs.QueueArgs, function is aws.sqs.get_queue)
+"""
+    assert python(code) == "a True True\n"
+
+
+def test_threads_that_name_a_service_at_once_all_find_it():
+    code = """
+import pulumi_aws as aws
+from concurrent.futures import ThreadPoolExecutor
+sys.setswitchinterval(1e-5)
+names = ["Topic", "TopicPolicy", "get_topic", "TopicSubscription"] * 2
+with ThreadPoolExecutor(8) as pool:
+    print([it.__name__ for it in pool.map(lambda name: getattr(aws.sns, name), names)] == names)
+"""
+    assert python(code) == "True\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "addition"),
+    [
+        ("run.py", "print('ran')"),
+        ("run.py", "import this_module_prints"),
+        ("run.py", "__all__ += ['sys']; print('ran')"),
+        ("run.py", "if True:\n    print('ran')"),
+        ("__init__.py", "print('ran')"),
+        ("__init__.py", "from .handwritten import *"),
+    ],
+)
+def test_a_service_that_is_not_as_generated_is_imported_whole(tmp_path, file, addition):
+    (original,) = importlib.util.find_spec("pulumi_command").submodule_search_locations
+    service = Path(shutil.copytree(original, tmp_path / "pulumi_command"), "local")
+    (tmp_path / "this_module_prints.py").write_text("print('ran')")
+    (service / "handwritten.py").write_text("print('ran')")
+    code = "import pulumi_command; print(pulumi_command.local.Command.__name__)"
+    with (service / file).open("a") as source:
+        source.write(f"{addition}\n")
+    assert python(code, PYTHONPATH=str(tmp_path)) == "ran\nCommand\n"
