@@ -73,16 +73,17 @@ def _become(module: ModuleType, kind: type[ModuleType]) -> None:
 
 
 def _open(module: Any) -> Any:
-    layout = read_layout(module.__spec__)
+    spec = module.__spec__
+    layout = read_layout(spec)
     # Another thread may have been here meanwhile.
     if type(module) is not _Unloaded:
         return module
     if layout is None:
         _become(module, ModuleType)
-        module.__spec__.loader.exec_module(module)
+        spec.loader.exec_module(module)
     else:
-        module.__spec__.loader_state = layout
-        exec(compile(layout.rest, module.__file__, "exec"), vars(module))
+        spec.loader_state = layout
+        exec(compile(layout.rest, spec.origin, "exec"), vars(module))
         _become(module, _Service)
     return module
 
