@@ -31,11 +31,23 @@ export function standIn(subpath: string): object | undefined {
   return IN_ROOT.test(name) ? require("../entry") : undefined;
 }
 
+const OWN = path.dirname(__dirname) + path.sep;
+
+/** Ferrule's modules name each other by path, so Node needn't search. That search would be a tenth of a short run. */
+function resolveOwnModules(loader: any): void {
+  const resolve = loader._resolveFilename;
+  loader._resolveFilename = function (request: string, parent: Module | undefined, ...rest: any[]) {
+    const isOwn = parent?.filename?.startsWith(OWN) && !rest[1]?.paths && /^\.\.?\/[\w./-]+(?<!\.\w+)$/.test(request);
+    return isOwn ? `${path.join(parent!.path, request)}.js` : resolve.call(this, request, parent, ...rest);
+  };
+}
+
 /** @param launch Runs in place of the official launcher, if that turns out to be the main script. */
 export function redirect(launch: () => void): void {
   if (handoff.redirecting) return;
   handoff.redirecting = true;
   const loader = Module as any;
+  resolveOwnModules(loader);
 
   // `require` by name needs no file at all.
   const load = loader._load;
