@@ -76,6 +76,21 @@ print(aws.ecr.get_repository.__name__)
     assert python(code) == "patched False mocked\nget_repository\n"
 
 
+@pytest.mark.parametrize(
+    "names", ["dir(outputs)", "vars(outputs)", "outputs.__all__", "[outputs.ListenerDefaultAction.__name__]"]
+)
+def test_a_services_output_classes_are_there_however_they_are_asked_for(names):
+    code = f"""
+import pulumi_aws as aws, typing
+from pulumi_aws.lb.listener import Listener, outputs
+print("ListenerDefaultAction" in {names}, outputs is aws.lb.outputs)
+print(typing.get_type_hints(Listener.default_actions.fget)["return"])
+"""
+    first, hint = python(code).splitlines()
+    assert first == "True True"
+    assert "pulumi_aws.lb.outputs.ListenerDefaultAction]" in hint
+
+
 def test_a_pickle_opens_in_a_process_that_has_named_nothing():
     pickled = python(
         "import pickle, pulumi_aws as aws\n"
@@ -97,8 +112,10 @@ sys.setswitchinterval(1e-5)
 names = ["Topic", "TopicPolicy", "get_topic", "TopicSubscription"] * 2
 with ThreadPoolExecutor(8) as pool:
     print([it.__name__ for it in pool.map(lambda name: getattr(aws.sns, name), names)] == names)
+    names = ["BucketCorsRule", "GetBucketsBucketResult"] * 4
+    print([it.__name__ for it in pool.map(lambda name: getattr(aws.s3.outputs, name), names)] == names)
 """
-    assert python(code) == "True\n"
+    assert python(code) == "True\nTrue\n"
 
 
 @pytest.mark.parametrize(

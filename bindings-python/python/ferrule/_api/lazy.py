@@ -8,12 +8,15 @@ from __future__ import annotations
 
 import importlib.util
 import sys
+import threading
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
 from .layout import Layout, read_layout
 
-_namespace = vars(ModuleType)["__dict__"].__get__
+_namespace: Callable[[ModuleType], dict[str, Any]] = vars(ModuleType)["__dict__"].__get__
+_RUNNING = threading.RLock()
 
 
 class _Unloaded(ModuleType):
@@ -40,7 +43,7 @@ class _Service(ModuleType):
         if name in layout.homes:
             value = getattr(_member(self, layout.homes[name]), name)
         elif name in layout.modules:
-            value = _member(self, name)
+            value = _defer(f"{self.__name__}.{name}", _Outputs) if name == "outputs" else _member(self, name)
         else:
             raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}", name=name, obj=self)
         return _namespace(self).setdefault(name, value)
@@ -57,6 +60,38 @@ class _Service(ModuleType):
     def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
         """What ``dir``, ``vars`` and ``import *`` read."""
         return vars(_complete(self))
+
+
+class _Outputs(ModuleType):
+    """A service's output classes. Each resource imports them, and needs them only to read a nested output."""
+
+    def __getattr__(self, name: str) -> Any:
+        return ModuleType.__getattribute__(_run(self), name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        ModuleType.__setattr__(_run(self), name, value)
+
+    def __delattr__(self, name: str) -> None:
+        ModuleType.__delattr__(_run(self), name)
+
+    @property
+    def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+        return _namespace(_run(self))
+
+
+def _run(outputs: Any) -> Any:
+    """Another thread waits until the module is whole. Its own code sees it as it stands."""
+    spec = outputs.__spec__
+    with _RUNNING:
+        if spec.loader_state is None:
+            spec.loader_state = "started"
+            try:
+                spec.loader.exec_module(outputs)
+            except BaseException:
+                spec.loader_state = None
+                raise
+            _become(outputs, ModuleType)
+    return outputs
 
 
 def _layout(service: Any) -> Layout:
@@ -96,13 +131,18 @@ def _complete(service: ModuleType) -> ModuleType:
     return service
 
 
-def lazy_import(fullname: str) -> ModuleType:
-    """Returns the module ``fullname``, without running its code yet."""
+def _defer(fullname: str, kind: type[ModuleType]) -> ModuleType:
     # Finding a module imports its parents, which may import it in turn.
     spec = None if fullname in sys.modules else importlib.util.find_spec(fullname)
-    if fullname not in sys.modules:
-        if spec is None:
-            raise ModuleNotFoundError(f"No module named {fullname!r}", name=fullname)
-        module = sys.modules[fullname] = importlib.util.module_from_spec(spec)
-        _become(module, _Unloaded)
-    return sys.modules[fullname]
+    if fullname in sys.modules:
+        return sys.modules[fullname]
+    if spec is None:
+        raise ModuleNotFoundError(f"No module named {fullname!r}", name=fullname)
+    module = importlib.util.module_from_spec(spec)
+    _become(module, kind)
+    return sys.modules.setdefault(fullname, module)
+
+
+def lazy_import(fullname: str) -> ModuleType:
+    """Returns the module ``fullname``, without running its code yet."""
+    return _defer(fullname, _Unloaded)
