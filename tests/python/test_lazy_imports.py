@@ -104,6 +104,23 @@ print(args.name, type(args) is aws.sqs.QueueArgs, function is aws.sqs.get_queue)
     assert python(code) == "a True True\n"
 
 
+@pytest.mark.parametrize("captured", ["sqs", "efs.outputs"])
+def test_a_dynamic_provider_that_captures_a_service_has_the_official_text(captured):
+    code = f"""
+from pulumi.dynamic.dynamic import ResourceProvider, serialize_provider
+from pulumi_aws import efs, sqs
+import dill
+sqs.Queue
+captured = {captured}
+assert dill.loads(dill.dumps(captured)) is captured
+class Provider(ResourceProvider):
+    def create(self, props):
+        return captured
+print(serialize_provider(Provider()))
+"""
+    assert python(code) == python(code, "official")
+
+
 def test_threads_that_name_a_service_at_once_all_find_it():
     code = """
 import pulumi_aws as aws

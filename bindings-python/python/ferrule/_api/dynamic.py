@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 from .._names import pickled_home
 from .._reference import versioned
 from . import pickling
+from .lazy import load_fully
 from .options import ResourceOptions
 from .output import Inputs, Output
 from .resource import CustomResource
@@ -139,6 +140,7 @@ def serialize_provider(provider: ResourceProvider) -> str:
 
         def save(self, obj: Any, *more: Any, **named: Any) -> None:
             """Writes a class or function of ours under the name that it has where the pickle is loaded."""
+            load_fully(obj)
             if id(obj) in self.memo or not (home := pickled_home(obj)):
                 return super().save(obj, *more, **named)
             for part in home:

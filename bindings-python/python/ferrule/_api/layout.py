@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from importlib.machinery import ModuleSpec, SourceFileLoader
 from typing import NamedTuple
 
@@ -57,7 +58,7 @@ def read_layout(spec: ModuleSpec) -> Layout | None:
     entries = set(os.listdir(folder))
     exports: dict[str, list[str]] = {}
     for starred, plain in _MEMBER.findall(source):
-        module = (starred or plain).decode()
+        module = sys.intern((starred or plain).decode())
         if module in entries or module in exports or f"{module}.py" not in entries:
             return None
         if (names := _exports(spec.loader.get_data(os.path.join(folder, f"{module}.py")))) is None:
@@ -79,4 +80,4 @@ def _exports(source: bytes) -> list[str] | None:
     start, end = listed.span()
     if _OTHER_STATEMENT.search(source[: start + 1]) or _OTHER_STATEMENT.search(source, end - 1):
         return None
-    return re.findall(r"\w+", listed[1].decode())
+    return [sys.intern(name) for name in re.findall(r"\w+", listed[1].decode())]

@@ -12,14 +12,23 @@ import threading
 from collections.abc import Callable
 from types import ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
 
 from .layout import Layout, read_layout
 
 _namespace: Callable[[ModuleType], dict[str, Any]] = vars(ModuleType)["__dict__"].__get__
+_LAYOUTS: WeakKeyDictionary[ModuleType, Layout] = WeakKeyDictionary()
+_STARTED: WeakSet[ModuleType] = WeakSet()
 _RUNNING = threading.RLock()
 
 
-class _Unloaded(ModuleType):
+class _Waiting(ModuleType):
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For dill and cloudpickle, which write a plain module by its name too."""
+        return importlib.import_module, (self.__name__,)
+
+
+class _Unloaded(_Waiting):
     """Runs its code when asked for something that it lacks, so a scan of ``sys.modules`` loads nothing."""
 
     def __getattr__(self, name: str) -> Any:
@@ -35,11 +44,11 @@ class _Unloaded(ModuleType):
         return dir(_open(self))
 
 
-class _Service(ModuleType):
+class _Service(_Waiting):
     """A generated package, which imports each of its modules when one of that module's names is read."""
 
     def __getattr__(self, name: str) -> Any:
-        layout = _layout(self)
+        layout = _LAYOUTS[self]
         if name in layout.homes:
             value = getattr(_member(self, layout.homes[name]), name)
         elif name in layout.modules:
@@ -50,7 +59,7 @@ class _Service(ModuleType):
 
     def __setattr__(self, name: str, value: Any) -> None:
         # Importing `get_vpc.py` binds it in its package, where that name belongs to its function.
-        if name not in _layout(self).homes or value is not sys.modules.get(f"{self.__name__}.{name}", self):
+        if name not in _LAYOUTS[self].homes or value is not sys.modules.get(f"{self.__name__}.{name}", self):
             ModuleType.__setattr__(self, name, value)
 
     def __delattr__(self, name: str) -> None:
@@ -62,7 +71,7 @@ class _Service(ModuleType):
         return vars(_complete(self))
 
 
-class _Outputs(ModuleType):
+class _Outputs(_Waiting):
     """A service's output classes. Each resource imports them, and needs them only to read a nested output."""
 
     def __getattr__(self, name: str) -> Any:
@@ -81,22 +90,16 @@ class _Outputs(ModuleType):
 
 def _run(outputs: Any) -> Any:
     """Another thread waits until the module is whole. Its own code sees it as it stands."""
-    spec = outputs.__spec__
     with _RUNNING:
-        if spec.loader_state is None:
-            spec.loader_state = "started"
+        if outputs not in _STARTED:
+            _STARTED.add(outputs)
             try:
-                spec.loader.exec_module(outputs)
+                outputs.__spec__.loader.exec_module(outputs)
             except BaseException:
-                spec.loader_state = None
+                _STARTED.remove(outputs)
                 raise
             _become(outputs, ModuleType)
     return outputs
-
-
-def _layout(service: Any) -> Layout:
-    layout: Layout = service.__spec__.loader_state
-    return layout
 
 
 def _member(service: ModuleType, module: str) -> ModuleType:
@@ -117,18 +120,25 @@ def _open(module: Any) -> Any:
         _become(module, ModuleType)
         spec.loader.exec_module(module)
     else:
-        spec.loader_state = layout
+        _LAYOUTS[module] = layout
         exec(compile(layout.rest, spec.origin, "exec"), vars(module))
         _become(module, _Service)
     return module
 
 
 def _complete(service: ModuleType) -> ModuleType:
-    layout = _layout(service)
+    layout = _LAYOUTS[service]
     for name in (*layout.modules, *layout.homes):
         getattr(service, name)
     _become(service, ModuleType)
     return service
+
+
+def load_fully(value: Any) -> None:
+    """Makes ``value`` a plain module if it is one that waits. Picklers know a module by its exact type."""
+    for kind, load in ((_Unloaded, _open), (_Service, _complete), (_Outputs, _run)):
+        if type(value) is kind:
+            load(value)
 
 
 def _defer(fullname: str, kind: type[ModuleType]) -> ModuleType:
