@@ -81,6 +81,24 @@ def test_getting_started_plans_a_replacement(suffix, code, _, run):
     assert "spec.replicas" in plan
 
 
+def test_the_readme_shows_a_real_warning_and_a_real_gate(run):
+    readme = (TESTS.parent / "README.md").read_text(encoding="utf-8")
+    code, command, shown = re.search(
+        r"```python\n(.*?)```\s+```console\n\$ (.*?)\n(.*?)```", readme, re.S
+    ).groups()
+    rules = json.dumps({"aws:rds:Instance": {"forceNew": ["engine"]}})
+    run(
+        {"db.py": code.replace("mysql", "postgres"), "rules.json": rules},
+        "git",
+        "init",
+        "--initial-branch=main",
+    )
+    run({}, "git", "add", ".")
+    run({}, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=before")
+    lines = iter(run({"db.py": code}, FERRULE, *command.split()[1:], status=3).splitlines())
+    assert [line for line in shown.splitlines() if line not in lines] == []
+
+
 def test_each_path_in_the_table_gives_its_warning_and_its_fix_gives_none(run):
     table = rows("warnings", "| Path | The warning says | Write |")
     inputs = {
