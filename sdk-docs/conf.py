@@ -2,6 +2,7 @@
 
 import pkgutil
 import textwrap
+from typing import Any
 
 import ferrule
 from docutils import nodes
@@ -49,6 +50,13 @@ def add_variables(app: Sphinx, page: str, source: list[str]) -> None:
             source[0] += f"\n.. py:data:: {name}\n\n" + textwrap.indent("\n".join(lines), "   ")
 
 
+def link_other_references(app: Sphinx, page: str, template: str, context: dict[str, Any], _: object) -> None:
+    """A toctree takes only Sphinx's own pages and URLs, so `site://` stands there for the site's root."""
+    root = "../" * page.count("/")
+    context["furo_navigation_tree"] = context["furo_navigation_tree"].replace("site://", root)
+
+
 def setup(app: Sphinx) -> None:
     app.connect("source-read", add_variables)
     app.connect("doctree-read", qualify_resource)
+    app.connect("html-page-context", link_other_references, priority=900)

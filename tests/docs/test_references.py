@@ -100,5 +100,13 @@ def test_every_page_of_the_manual_is_built_and_its_links_lead_somewhere():
         assert [link for link in local if not ((SITE / path).parent / unquote(link)).is_file()] == []
 
 
+@pytest.mark.parametrize("path", ["index.html", "manual/getting-started.html", "python/testing.html"])
+def test_the_sidebar_leads_to_each_reference(path):
+    sidebar = page(path).split('<div class="sidebar-tree">')[1].split("</div>")[0]
+    reached = {((SITE / path).parent / link.path).resolve() for link in Links(sidebar).targets}
+    for reference in ("python/index.html", "typescript/index.html", "rust/ferrule_core/index.html"):
+        assert (SITE / reference).resolve(strict=True) in reached
+
+
 if __name__ == "__main__":
     print(json.dumps(list(public_names())))
