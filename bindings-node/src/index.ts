@@ -40,6 +40,7 @@ export { requirePulumiVersion } from "./api/engine";
 export { getOrganization, getProject, getRootDirectory, getStack } from "./api/settings";
 export * from "./api/transforms";
 export * from "./api/urn";
+export { isActive, require } from "./process/presence";
 
 export * as asset from "./values/asset";
 export * as dynamic from "./api/dynamic";

@@ -20,6 +20,11 @@ pub enum Command {
     /// Run `pulumi preview`, explain its steps and apply the gate
     #[command(after_help = STATUSES)]
     Preview(Preview),
+    /// Say whether `pulumi up` would run a project on Ferrule, and list the paths that it would then send differently
+    #[command(
+        after_help = "Exit status: 0 if it would and nothing needs mending, 1 if not, 2 for wrong usage."
+    )]
+    Doctor(Doctor),
 }
 
 #[derive(Args)]
@@ -81,6 +86,27 @@ pub struct Preview {
     /// Further arguments for `pulumi preview`
     #[arg(last = true, value_name = "PULUMI ARGS")]
     pub pulumi: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Doctor {
+    /// The project's folder, or one inside it [default: the current one]
+    pub project: Option<PathBuf>,
+    /// The stack, whose Pulumi.<STACK>.yaml is read [default: the only one with a file, or dev]
+    #[arg(long)]
+    pub stack: Option<String>,
+    /// Set a configuration value; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub config: Vec<String>,
+    /// A JSON file with results of invokes and outputs of resources
+    #[arg(long, value_name = "FILE")]
+    pub mocks: Option<PathBuf>,
+    /// The variables of the environments that the stack imports are set, as under `pulumi env run`
+    #[arg(long)]
+    pub in_environment: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

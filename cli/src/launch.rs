@@ -35,11 +35,25 @@ pub struct Launch<'a> {
 impl Launch<'_> {
     /// Runs the program against `monitor`, as a preview. What it prints goes to standard error.
     pub fn run(&self, monitor: Arc<dyn Monitor>) -> Result<ExitStatus, String> {
-        let Self { project, target, organization, config, host } = self;
+        let Self { project, host, .. } = self;
         let mut command = match project.language {
             Language::Python => python(project, host),
             Language::Node => node(project, host)?,
         };
+        // Node marks its own streams as not inherited, so each is passed by name.
+        command.stdin(keyboard()).stdout(std::io::stderr()).stderr(std::io::stderr());
+        self.start(command, &project.entry, monitor)
+    }
+
+    /// Gives the launcher that `command` starts the flags for running `entry` against `monitor`, and waits for it.
+    pub fn start(
+        &self,
+        mut command: Command,
+        entry: &Path,
+        monitor: Arc<dyn Monitor>,
+    ) -> Result<ExitStatus, String> {
+        let Self { project, target, organization, config, .. } = self;
+        command.envs(project.variables.iter().cloned());
         let executable = command.get_program().to_owned();
         let failed = |error: std::io::Error| format!("can't run {}: {error}", executable.display());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
@@ -49,16 +63,12 @@ impl Launch<'_> {
                 .args([format!("--monitor={address}"), format!("--engine={address}")])
                 .args([format!("--project={}", target.project), format!("--stack={}", target.stack)])
                 .args([&format!("--organization={organization}"), "--parallel", "64", "--pwd"])
-                .args([project.folder(), &project.entry])
+                .args([project.folder(), entry])
                 .current_dir(project.folder())
                 .env("PULUMI_CONFIG", serde_json::json!(config.values).to_string())
                 .env("PULUMI_CONFIG_SECRET_KEYS", serde_json::json!(config.secret_keys).to_string())
                 .env(OFFLINE_MONITOR, address.to_string())
-                .env_remove("FERRULE")
-                .stdin(keyboard())
-                .stdout(std::io::stderr())
-                // Node marks its own streams as not inherited, so each is passed by name.
-                .stderr(std::io::stderr());
+                .env_remove("FERRULE");
             let ended = tokio::task::spawn_blocking(move || command.status()).await;
             ended.map_err(std::io::Error::other).and_then(|status| status).map_err(failed)
         })
@@ -101,6 +111,11 @@ fn python(project: &Project, host: &Host) -> Command {
     command
 }
 
+pub fn nodeargs(project: &Project) -> Result<Vec<String>, String> {
+    shell_words::split(project.option("nodeargs").unwrap_or_default())
+        .map_err(|_| "the project's `nodeargs` have a quote that is never closed".to_owned())
+}
+
 fn node(project: &Project, host: &Host) -> Result<Command, String> {
     let node = host.node.as_deref().unwrap_or(Path::new("node"));
     let search = Command::new(node)
@@ -112,13 +127,12 @@ fn node(project: &Project, host: &Host) -> Result<Command, String> {
     let found = search.map_err(|error| format!("can't run {}: {error}", node.display()))?.stdout;
     if found.is_empty() {
         return Err(format!(
-            "{}: the npm package isn't installed here; run `npm install ferrule`",
+            "{}: the npm package isn't installed here; `ferrule doctor` says how to add it",
             project.root.display()
         ));
     }
     let mut command = Command::new(node);
-    let words = shell_words::split(project.option("nodeargs").unwrap_or_default());
-    command.args(words.map_err(|_| "the project's `nodeargs` have a quote that is never closed")?);
+    command.args(nodeargs(project)?);
     command.arg(&*String::from_utf8_lossy(&found)).args(["--dry-run", "--root-directory"]).arg(&project.root);
     if project.manifest["runtime"]["options"]["typescript"] != false {
         command.env("PULUMI_NODEJS_TYPESCRIPT", "true");

@@ -1,8 +1,9 @@
-//! The `ferrule` command. For `inspect` and `plan` it serves an embedded monitor on loopback and starts the program as
+//! The `ferrule` command. For `inspect`, `plan` and `doctor` it serves an embedded monitor on loopback and starts the program as
 //! a child, as the engine's language hosts do. For `preview` it runs the Pulumi CLI.
 
 mod args;
 mod config;
+mod doctor;
 mod launch;
 mod offline;
 mod output;
@@ -56,6 +57,7 @@ pub fn run(args: Vec<String>, host: Host) -> i32 {
         args::Command::Inspect(args) => offline::inspect(args, &host),
         args::Command::Plan(args) => offline::plan(args, &host),
         args::Command::Preview(args) => preview::preview(args),
+        args::Command::Doctor(args) => doctor::doctor(args, &host),
     });
     match outcome {
         Ok(Ok(status)) => status,

@@ -1,5 +1,6 @@
 //! From the PROGRAM argument to what has to be started.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value as Json;
@@ -28,6 +29,8 @@ pub struct Project {
     pub interpreter: Option<PathBuf>,
     /// Folders that Python is to import from before any others.
     pub import_roots: Vec<PathBuf>,
+    /// Added to the program's environment.
+    pub variables: Vec<(&'static str, OsString)>,
     stack_folder: PathBuf,
     /// Those that a stack's file may have: the one of the project's file.
     extensions: Vec<&'static str>,
@@ -42,7 +45,7 @@ impl Project {
             EXTENSIONS.iter().map(|extension| (*extension, root.join(format!("Pulumi.{extension}"))));
         let (extension, file) = files.find(|(_, file)| file.is_file()).unzip();
         let manifest = file.as_deref().map(read_manifest).transpose()?.unwrap_or_default();
-        let runtime = manifest["runtime"].as_str().or(manifest["runtime"]["name"].as_str());
+        let runtime = runtime_of(&manifest);
         let is_project = path.is_dir() || file.as_ref() == Some(&path);
         let entry = if is_project { root.join(manifest["main"].as_str().unwrap_or_default()) } else { path };
         let entry = entry.canonicalize().map_err(|error| format!("{}: {error}", entry.display()))?;
@@ -71,6 +74,7 @@ impl Project {
             language,
             interpreter: virtualenv.map(|folder| root.join(folder).join(inside)).filter(|path| path.exists()),
             import_roots: Vec::new(),
+            variables: Vec::new(),
             stack_folder: root.join(stack_folder.unwrap_or_default()),
             extensions: extension.map_or(EXTENSIONS.to_vec(), |extension| vec![extension]),
             root,
@@ -116,6 +120,27 @@ impl Project {
     pub fn option(&self, name: &str) -> Option<&str> {
         self.manifest["runtime"]["options"][name].as_str()
     }
+}
+
+/// The project's file that the engine would find from `start`: there, or in a folder above.
+pub fn nearest_file(start: &Path) -> Result<PathBuf, String> {
+    let path = dunce::canonicalize(start).map_err(|error| format!("{}: {error}", start.display()))?;
+    let mut files =
+        path.ancestors().flat_map(|folder| EXTENSIONS.map(|it| folder.join(format!("Pulumi.{it}"))));
+    files
+        .find(|file| file.is_file())
+        .ok_or_else(|| format!("{}: there is no Pulumi.yaml here or above", path.display()))
+}
+
+/// The name of the runtime in a project's file.
+pub fn runtime_in(file: &Path) -> Result<String, String> {
+    runtime_of(&read_manifest(file)?)
+        .map(str::to_owned)
+        .ok_or_else(|| format!("{}: it names no `runtime`", file.display()))
+}
+
+fn runtime_of(manifest: &Json) -> Option<&str> {
+    manifest["runtime"].as_str().or(manifest["runtime"]["name"].as_str())
 }
 
 fn read_manifest(file: &Path) -> Result<Json, String> {

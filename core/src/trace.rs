@@ -11,6 +11,9 @@ use crate::path::{PropertyPath, Segment};
 /// plan's wait limit.
 pub const OFFLINE_MONITOR: &str = "FERRULE_OFFLINE_MONITOR";
 
+/// `ferrule doctor` sets this, to have each resource's [`Rewrite`]s sent to its monitor.
+pub const LIST_REWRITES: &str = "FERRULE_LIST_REWRITES";
+
 pub(crate) fn is_offline_monitor(address: &str) -> bool {
     std::env::var_os(OFFLINE_MONITOR).is_some_and(|it| it == address)
 }
@@ -44,6 +47,39 @@ pub(crate) enum Trace {
     },
     /// The program read the stand-in for this encrypted key as a plain value.
     StandIn(String),
+    /// What the constructor or one transform of a resource sends differently. A constructor's is sent even if empty.
+    Rewrites { parent: String, type_token: String, name: String, found: Vec<Rewrite> },
+}
+
+/// An entry in one of a resource's lists of paths that the official SDK would send otherwise, or not at all.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Rewrite {
+    /// The option, in camel case.
+    pub option: String,
+    /// What the program wrote there, if it did.
+    pub written: Option<String>,
+    /// What Ferrule sends.
+    pub sent: String,
+    /// Why.
+    pub cause: RewriteCause,
+}
+
+/// Why a path is sent differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RewriteCause {
+    /// Its names are put in wire spelling.
+    Translated,
+    /// Its leading dot is taken off.
+    LeadingDot,
+    /// It was given as a string, in place of a list.
+    BareString,
+    /// A rule or `ignoreAllExcept` adds it.
+    Added,
+    /// A Kubernetes object's annotation adds it.
+    Annotation,
+    /// It has come through a transform, which officially drops `hideDiffs`.
+    Kept,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

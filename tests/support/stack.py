@@ -73,6 +73,8 @@ class Stack:
         self._runtime = "nodejs"
         #: Added to the environment of the CLI and the program.
         self.env = {}
+        #: Added to `runtime.options` in Pulumi.yaml.
+        self.options = {}
 
     def __enter__(self):
         with ExitStack() as servers:
@@ -173,6 +175,8 @@ class Stack:
         runtime = {"name": "nodejs" if self._host.fault else self._runtime}
         if self._runtime == "nodejs" and NODE_ARGS[sdk]:
             runtime["options"] = {"nodeargs": NODE_ARGS[sdk]}
+        if self.options:
+            runtime["options"] = runtime.get("options", {}) | self.options
         (self.project / "Pulumi.yaml").write_text(json.dumps({"name": "project", "runtime": runtime}))
         path = [self.folder / "bin", *self._plugins, self.engine.hosts, os.environ["PATH"]]
         self._host.env = environment(sdk) | {

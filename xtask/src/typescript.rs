@@ -1,7 +1,7 @@
 //! The TypeScript interfaces, with TSDoc.
 
 use ferrule_core::dialect::Dialect;
-use ferrule_core::options::{Kind, SPECS, Scope};
+use ferrule_core::options::{Kind, OWN, SPECS, Scope, Spec};
 
 use crate::NOTICE;
 use crate::text::{describe, wrap};
@@ -30,16 +30,27 @@ fn annotation(kind: Kind) -> &'static str {
     }
 }
 
-fn members(scope: Scope) -> String {
-    let specs = SPECS.iter().filter(|spec| spec.scope == scope);
-    String::from_iter(specs.map(|spec| {
-        let doc = wrap(&describe(spec, &Dialect::NODE), "   * ", "   * ");
-        format!("  /**\n{doc}   */\n  {}?: {};\n", spec.camel, annotation(spec.kind))
+fn members(indent: &str, wanted: impl Fn(&&Spec) -> bool) -> String {
+    String::from_iter(SPECS.iter().filter(wanted).map(|spec| {
+        let margin = format!("{indent} * ");
+        let doc = wrap(&describe(spec, &Dialect::NODE), &margin, &margin);
+        format!("{indent}/**\n{doc}{indent} */\n{indent}{}?: {};\n", spec.camel, annotation(spec.kind))
+    }))
+}
+
+/// Ferrule's own options, as additions to the official package's interfaces.
+fn additions() -> String {
+    let interfaces = [(Scope::Any, ""), (Scope::Custom, "Custom"), (Scope::Component, "Component")];
+    String::from_iter(interfaces.into_iter().filter_map(|(scope, kind)| {
+        let members = members("    ", |spec| spec.scope == scope && OWN.contains(&spec.camel));
+        (!members.is_empty()).then(|| format!("  interface {kind}ResourceOptions {{\n{members}  }}\n"))
     }))
 }
 
 pub fn options() -> String {
-    let [any, custom, component] = [Scope::Any, Scope::Custom, Scope::Component].map(members);
+    let [any, custom, component] =
+        [Scope::Any, Scope::Custom, Scope::Component].map(|scope| members("  ", |spec| spec.scope == scope));
+    let additions = additions();
     let table =
         String::from_iter(SPECS.iter().map(|spec| format!("  [\"{}\", \"{:?}\"],\n", spec.camel, spec.kind)));
     format!(
@@ -77,6 +88,11 @@ export interface CustomResourceOptions extends ResourceOptions {{
 /** The options of a component. */
 export interface ComponentResourceOptions extends ResourceOptions {{
 {component}}}
+
+// Provider packages take the official types, so those get Ferrule's own options wherever `ferrule` is imported.
+// @ts-expect-error The official package is installed beside the built one, and not here.
+declare module "@pulumi/pulumi" {{
+{additions}}}
 
 /** @internal What each option accepts. */
 export const OPTION_KINDS: ReadonlyMap<string, string> = new Map([

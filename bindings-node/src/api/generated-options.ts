@@ -161,6 +161,26 @@ export interface ComponentResourceOptions extends ResourceOptions {
   providers?: Record<string, ProviderResource> | ProviderResource[];
 }
 
+// Provider packages take the official types, so those get Ferrule's own options wherever `ferrule` is imported.
+// @ts-expect-error The official package is installed beside the built one, and not here.
+declare module "@pulumi/pulumi" {
+  interface ResourceOptions {
+    /**
+     * Lifecycle options for the resources under this one, at any depth, chosen by type. It reaches the
+     * children of remote components too, which `ignoreChanges` and its kin on a component never do.
+     */
+    descendants?: DescendantOptions[];
+  }
+  interface CustomResourceOptions {
+    /**
+     * The only inputs whose later edits count: inputs, or fields of typed objects inside them. All their
+     * declared siblings, at each level, are added to `ignoreChanges`. It needs the provider package's
+     * types.
+     */
+    ignoreAllExcept?: string[];
+  }
+}
+
 /** @internal What each option accepts. */
 export const OPTION_KINDS: ReadonlyMap<string, string> = new Map([
   ["ignoreChanges", "Paths"],

@@ -46,6 +46,7 @@ function resolveOwnModules(loader: any): void {
 export function redirect(launch: () => void): void {
   if (handoff.redirecting) return;
   handoff.redirecting = true;
+  handoff.late = Object.keys(require.cache).some((file) => IN_OFFICIAL.test(file));
   const loader = Module as any;
   resolveOwnModules(loader);
 

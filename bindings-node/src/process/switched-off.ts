@@ -4,7 +4,8 @@
 import { writeSync } from "node:fs";
 import Module = require("node:module");
 
-const OWN_OPTIONS = ["descendants", "ignoreAllExcept"];
+import { OWN_OPTIONS } from "./generated-switch";
+
 const REGISTRATION = /[\\/]@pulumi[\\/]pulumi[\\/]runtime[\\/]resource\.js$/;
 
 /** Ends a deployment at once, since a program that caught an error would go on without the feature. */

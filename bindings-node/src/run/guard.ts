@@ -42,8 +42,13 @@ export function refuseForeignDeployment(): void {
   throw new RunError(`ferrule: the program uses Ferrule, but the official SDK started it. ${MEND}`);
 }
 
-/** Throws inside an inline program of the Automation API that the official SDK runs. */
+/** Whether this code is part of an inline program of the Automation API that the official SDK runs. */
+export function isInOfficialInlineProgram(): boolean {
+  return globals.asyncLocalStorage?.getStore() !== undefined;
+}
+
+/** Throws inside such a program. */
 export function refuseOfficialInlineProgram(): void {
-  if (globals.asyncLocalStorage?.getStore() === undefined) return;
+  if (!isInOfficialInlineProgram()) return;
   throw new Error(`ferrule: this inline program uses Ferrule, but the official SDK runs it. ${PRELOAD}`);
 }

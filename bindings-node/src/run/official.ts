@@ -10,9 +10,15 @@ export const NAMESPACES = ["asset", "dynamic", "iterable", "log", "runtime", "ut
 
 /**
  * How this process loads modules, which no run has a say in. The redirect lets the official files through while
- * `loading` is set. `sdk` is what `require("ferrule")` gives.
+ * `loading` is set, and is `late` if they were loaded before it. `sdk` is what `require("ferrule")` gives.
  */
-export const handoff = { redirecting: false, loading: false, folder: undefined as string | undefined, sdk: {} };
+export const handoff = {
+  redirecting: false,
+  late: false,
+  loading: false,
+  folder: undefined as string | undefined,
+  sdk: {},
+};
 
 /** Resolves modules as the program's copy of the official package does. */
 export function officialRequire(): NodeJS.Require {

@@ -78,6 +78,7 @@ if TYPE_CHECKING or not _is_off():
     from .errors import InputPropertiesError, InputPropertyError, InputPropertyErrorDetails, RunError
 
 from ._path import path
+from ._process.presence import is_active, require
 
 __all__ = [
     "MISSING",
@@ -153,11 +154,13 @@ __all__ = [
     "getter",
     "info",
     "input_type",
+    "is_active",
     "lifecycle",
     "log",
     "output_type",
     "path",
     "property",
+    "require",
     "require_pulumi_version",
     "resource_hook",
     "run",

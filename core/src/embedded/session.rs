@@ -12,7 +12,7 @@ use super::{Answer, Call, Goal, Mocks, Model, Provenance, Record, Target};
 use crate::grpc::Client;
 use crate::monitor::Status;
 use crate::text::inert;
-use crate::trace::{self, Trace};
+use crate::trace::{self, Rewrite, Trace};
 use crate::urn::{self, Urn};
 use crate::value::{Properties, Value};
 use crate::wire::{self, proto};
@@ -37,6 +37,9 @@ pub struct Report {
     pub missing_mocks: Vec<String>,
     /// The encrypted configuration keys whose stand-ins the program read as plain values.
     pub stand_ins: BTreeSet<String>,
+    /// By URN, the paths that the official SDK would send otherwise, if the program was asked for them.
+    #[doc(hidden)]
+    pub rewrites: BTreeMap<String, Vec<Rewrite>>,
 }
 
 impl Report {
@@ -150,6 +153,10 @@ impl<M: Model> Session<M> {
     pub fn trace(&mut self, json: &str) -> Result<(), Status> {
         match serde_json::from_str(json).map_err(refused)? {
             Trace::StandIn(key) => drop(self.report.stand_ins.insert(key)),
+            Trace::Rewrites { parent, type_token, name, found } => {
+                let urn = urn::create(&self.target.stack, &self.target.project, &parent, &type_token, &name);
+                self.report.rewrites.entry(urn).or_default().extend(found);
+            }
             Trace::Resource { parent, type_token, name, places, within } => {
                 let urn = urn::create(&self.target.stack, &self.target.project, &parent, &type_token, &name);
                 let places = places.into_iter().map(|(steps, origin)| (trace::path(steps), origin)).collect();

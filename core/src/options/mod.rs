@@ -10,6 +10,7 @@ mod types;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+pub use table::OWN;
 pub(crate) use table::option_table;
 pub use types::{Alias, AliasParent, CallbackId, CustomTimeouts, DescendantOptions, Hooks};
 

@@ -10,6 +10,10 @@
 //!   which it is an error.
 //! - `request`, `transform`: its fields in `RegisterResourceRequest` and `TransformResourceOptions`.
 
+/// The options that the official SDKs lack, in camel case.
+#[doc(hidden)]
+pub const OWN: [&str; 2] = ["descendants", "ignoreAllExcept"];
+
 /// Hands the table to another macro.
 macro_rules! option_table {
     ($then:ident) => {

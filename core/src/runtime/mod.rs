@@ -21,6 +21,7 @@ mod pacing;
 mod register;
 mod registry;
 mod resources;
+mod rewrites;
 mod settings;
 mod setup;
 mod shared;

@@ -10,12 +10,14 @@ use super::links::Links;
 use super::lower::{Form, Lowered};
 use super::outputs::{Plugin, Registered};
 use super::resources::{Identity, ResourceKind};
+use super::rewrites::{Giver, Rewrites};
 use super::shared::Shared;
 use super::trace::Draft;
 use crate::checks::{self, Schema, Warning, kubernetes};
 use crate::feature::Feature;
 use crate::input::{Fields, Input, ResourceId};
 use crate::options::{ResourceOptions, spelled};
+use crate::trace::RewriteCause;
 use crate::wire::{Context, proto};
 use crate::{Error, ErrorKind, Result};
 
@@ -39,6 +41,7 @@ pub(super) struct Pending {
     inputs: Fields,
     warnings: Vec<Warning>,
     trace: Option<Box<Draft>>,
+    rewrites: Option<Box<Rewrites>>,
 }
 
 impl Runtime {
@@ -119,6 +122,7 @@ impl Pending {
         let dialect = &shared.settings.dialect;
         let Registration { mut inputs, mut options, package_ref } = registration;
         let trace = Draft::take(&mut inputs, &mut options);
+        let mut rewrites = Rewrites::start(shared, &options, Giver::Constructor);
         let (mut options, remarks) = shared.lock().resources.parse_options(options, dialect)?;
         let mut warnings = Vec::from_iter(remarks.into_iter().map(Warning::new));
         if dialect.drops_id_and_urn {
@@ -134,7 +138,8 @@ impl Pending {
         (options.parent, options.protect) = (identity.parent, identity.protect);
         options.providers = identity.sent_providers.clone();
         warnings.extend(shared.settle_lifecycle(id, &identity, &mut options, &inputs, schema)?);
-        Ok(Box::new(Self { id, identity, options, package_ref, inputs, warnings, trace }))
+        rewrites.iter_mut().for_each(|it| it.after(&options, RewriteCause::Added));
+        Ok(Box::new(Self { id, identity, options, package_ref, inputs, warnings, trace, rewrites }))
     }
 
     async fn run(self: Box<Self>, shared: Arc<Shared>) -> Result<Registered> {
@@ -160,6 +165,11 @@ impl Pending {
             self.check(&links, &mut inputs).await?;
             if let Some(trace) = self.trace.take() {
                 Box::pin(trace.send(&links, &self.identity)).await?;
+            }
+            if let Some(mut rewrites) = self.rewrites.take() {
+                rewrites.after(&self.options, RewriteCause::Annotation);
+                let Identity { type_token, name, .. } = &*self.identity;
+                Box::pin(rewrites.send(&shared, links.parent(), type_token, name)).await?;
             }
             match self.options.id.take() {
                 Some(id) => self.read(links, inputs, id)?,

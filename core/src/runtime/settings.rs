@@ -99,6 +99,7 @@ impl Switches {
 pub(super) struct Environment {
     pub accept_resources: bool,
     pub legacy_apply: bool,
+    pub lists_rewrites: bool,
     pub skip_cycles: bool,
     pub server_side_apply: Option<bool>,
 }
@@ -109,6 +110,7 @@ impl Environment {
         Self {
             accept_resources: get("PULUMI_DISABLE_RESOURCE_REFERENCES") != Some(true),
             legacy_apply: get("PULUMI_ENABLE_LEGACY_APPLY") == Some(true),
+            lists_rewrites: get(crate::trace::LIST_REWRITES) == Some(true),
             skip_cycles: get("PULUMI_ERROR_ON_DEPENDENCY_CYCLES") == Some(false),
             server_side_apply: get("PULUMI_K8S_ENABLE_SERVER_SIDE_APPLY"),
         }

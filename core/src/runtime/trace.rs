@@ -40,7 +40,7 @@ impl Runtime {
     }
 }
 
-fn request(trace: &Trace) -> TraceRequest {
+pub(super) fn request(trace: &Trace) -> TraceRequest {
     TraceRequest { json: serde_json::to_string(trace).unwrap_or_default() }
 }
 

@@ -8,11 +8,13 @@ use super::exchange::encode;
 use super::links::Links;
 use super::lower::Form;
 use super::resources::{Declaration, Position};
+use super::rewrites::{Giver, Rewrites};
 use super::shared::Shared;
 use crate::Result;
 use crate::checks::{self, Author, Origin, Subject, Warning};
 use crate::input::{Fields, Input, ResourceId};
 use crate::options::{CallbackId, ResourceOptions, Spec};
+use crate::trace::RewriteCause;
 use crate::urn::Urn;
 use crate::value::{Properties, Value};
 use crate::wire::{self, Context, proto};
@@ -48,6 +50,7 @@ struct Checked {
     options: Option<ResourceOptions>,
     warnings: Vec<Warning>,
     position: Option<Position>,
+    rewrites: Option<Box<Rewrites>>,
 }
 
 pub(super) async fn transform(
@@ -64,16 +67,19 @@ pub(super) async fn transform(
         options: [described([("parent", &request.parent)]), wire::describe_options(&old)].concat(),
         transforms: Vec::new(),
     };
-    let (owner, properties) = (shared.clone(), request.properties.clone());
+    let (owner, properties, parent) = (shared.clone(), request.properties.clone(), request.parent.clone());
     let checked = shared.ask_host_then(Callback::Transform(function, args), move |answer, knowledge| {
         let Answer::Transformed { inputs, options } = answer else { return Ok(None) };
         let checked = check(&owner, function, &request, inputs, options, knowledge);
         checked.map(Some).map_err(|error| error.of(resource_of(&request)))
     });
-    let Some(Checked { inputs, options, warnings, position }) = checked.await? else {
+    let Some(Checked { inputs, options, warnings, position, rewrites }) = checked.await? else {
         return Ok(proto::TransformResponse { properties, options: Some(old) });
     };
     shared.warn(&resource, position.as_ref(), warnings).await?;
+    if let Some(rewrites) = rewrites {
+        rewrites.send(shared, parent, &resource.type_token, &resource.name).await?;
+    }
     let options = match options {
         Some(mut options) => {
             let links = follow(shared, &mut options).await?;
@@ -97,9 +103,10 @@ fn check(
     Knowledge { schema, position }: Knowledge<'_>,
 ) -> Result<Checked> {
     let Some(fields) = options else {
-        return Ok(Checked { inputs, options: None, warnings: Vec::new(), position });
+        return Ok(Checked { inputs, options: None, warnings: Vec::new(), position, rewrites: None });
     };
     let dialect = &shared.settings.dialect;
+    let mut rewrites = Rewrites::start(shared, &fields, Giver::Transform);
     let (mut options, mut remarks, own) = {
         let state = &mut *shared.lock();
         let (options, mut remarks) = state.resources.parse_options(fields, dialect)?;
@@ -139,7 +146,8 @@ fn check(
         // A component is offered to every transform of its children, so what it is given is meant for them.
         checks::repair_paths(&mut options);
     }
-    Ok(Checked { inputs, options: Some(options), warnings, position })
+    rewrites.iter_mut().for_each(|it| it.after(&options, RewriteCause::Added));
+    Ok(Checked { inputs, options: Some(options), warnings, position, rewrites })
 }
 
 fn earlier_paths(request: &proto::TransformRequest) -> HashSet<(&str, &str)> {

@@ -1,5 +1,5 @@
 /* global expect, test */
-const { runtime } = require("ferrule");
+const { isActive, runtime } = require("ferrule");
 const { Stack } = require("ferrule/testing");
 const { makePet, recordResources, valueOf } = require("./infra");
 
@@ -23,3 +23,5 @@ test("the Automation API's server runs inline programs on Ferrule", () => {
   expect(require("@pulumi/pulumi/automation").LocalWorkspace).toBeDefined();
   expect(String(LanguageServer.prototype.run)).toContain("execute(");
 });
+
+test("Ferrule knows that it is active", () => expect(isActive()).toBe(true));

@@ -19,7 +19,7 @@ from .._generated_switch import is_off
 from .._names import MOVED, VIEWS
 
 _SUBMODULES = ("asset", "log", "runtime")
-_ADDITIONS = ("DescendantOptions", "asset", "lifecycle", "log", "path")
+_ADDITIONS = ("DescendantOptions", "asset", "is_active", "lifecycle", "log", "path", "require")
 # The Automation API is the official package's own, with the modules that it needs for talking to the CLI.
 # What it imports in order to run a program, it gets from the views.
 _BORROWED = ("pulumi.automation", "pulumi._version", "pulumi.runtime._grpc_settings", "pulumi.runtime.proto.")

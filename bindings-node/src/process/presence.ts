@@ -1,0 +1,54 @@
+// Whether Ferrule is the SDK of this process.
+
+import { writeSync } from "node:fs";
+
+import { Resource } from "../api/resource";
+import { isInOfficialInlineProgram } from "../run/guard";
+import { handoff, OFFICIAL } from "../run/official";
+import { Run } from "../run/run";
+import { BUN, ELSEWHERE, isSwitchedOff, NODEARGS, NOT_PRELOADED, VARIABLE } from "./generated-switch";
+
+declare const jest: unknown;
+
+/** The choice is made once, when the package is loaded. */
+const wasOff = isSwitchedOff();
+
+/** Either SDK's launcher sets this. */
+const hasLauncher = (): boolean => Boolean(process.env.PULUMI_NODEJS_MONITOR);
+
+function refusal(): string | undefined {
+  if (wasOff) return VARIABLE;
+  if ("bun" in process.versions) return BUN;
+  // Such a run stops any copy of the official SDK that makes a resource.
+  if (Run.current().deploys) return undefined;
+  if (hasLauncher()) return require("node:worker_threads").isMainThread && !process.send ? NODEARGS : ELSEWHERE;
+  const answersImports =
+    typeof jest === "undefined" ? handoff.redirecting && !handoff.late : require(OFFICIAL).Resource === Resource;
+  return answersImports && !isInOfficialInlineProgram() ? undefined : NOT_PRELOADED;
+}
+
+/** Whether Ferrule is the SDK that registers this program's resources, those of provider packages too. */
+export function isActive(): boolean {
+  return refusal() === undefined;
+}
+
+/**
+ * Ends the run, with the cause and the fix, unless {@link isActive}. Call it before making any resource.
+ *
+ * In a deployment, inline ones included, it ends the process with status 1, so that nothing can catch it. Anywhere
+ * else it throws.
+ */
+function requireFerrule(): void {
+  const message = refusal();
+  if (message === undefined) return;
+  if (!hasLauncher() && !isInOfficialInlineProgram()) throw new Error(message);
+  try {
+    writeSync(2, `error: ${message}\n`);
+  } finally {
+    // A listener could change the status.
+    process.removeAllListeners("exit");
+    process.exit(1);
+  }
+}
+
+export { requireFerrule as require };

@@ -1,0 +1,1 @@
+from ferrule import deprecated as deprecated

@@ -1,0 +1,1 @@
+from ferrule.dynamic import *

@@ -1,0 +1,2 @@
+from ferrule._api.dynamic import *
+from ferrule.dynamic import *

@@ -1,0 +1,1 @@
+from ferrule.errors import *

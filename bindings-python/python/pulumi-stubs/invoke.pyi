@@ -1,0 +1,2 @@
+from ferrule import *
+from ferrule._api.invoke import *

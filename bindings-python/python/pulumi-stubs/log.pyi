@@ -1,0 +1,2 @@
+from ferrule._api.log import *
+from ferrule.log import *

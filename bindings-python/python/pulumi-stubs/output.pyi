@@ -1,0 +1,3 @@
+from ferrule import *
+from ferrule._api.output import *
+from ferrule._values.cell import *

@@ -1,0 +1,2 @@
+from ferrule._api.config import *
+from ferrule._api.internals import *

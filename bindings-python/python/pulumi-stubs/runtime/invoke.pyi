@@ -1,0 +1,1 @@
+from ferrule._api.invoke import *

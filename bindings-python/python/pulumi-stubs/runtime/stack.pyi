@@ -1,0 +1,3 @@
+from ferrule._api.internals import *
+from ferrule._api.stack import *
+from ferrule._process.program import *

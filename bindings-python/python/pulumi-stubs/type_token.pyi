@@ -1,0 +1,1 @@
+from ferrule._values.types import *

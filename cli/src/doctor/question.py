@@ -1,0 +1,45 @@
+"""`ferrule doctor` runs this under the name of the Python host's launcher, in a Python of any version."""
+
+import json
+import os
+import sys
+from importlib import metadata, util
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+
+def sdk() -> "str | None":
+    """Which SDK the launcher would start the program with."""
+    try:
+        import pulumi.runtime
+    except ImportError:
+        return None
+    return "ferrule" if pulumi.runtime.run_in_stack.__module__.startswith("ferrule.") else "official"
+
+
+def source() -> "str | None":
+    """What Ferrule was installed from, if that can be installed again."""
+    for found in metadata.distributions(name="ferrule"):
+        record = json.loads(found.read_text("direct_url.json") or "{}")
+        url = record.get("url", "")
+        if "vcs_info" in record:
+            return f"{record['vcs_info']['vcs']}+{url}"
+        if not url.startswith("file:"):
+            return url or None
+        path = url2pathname(urlsplit(url).path)
+        return path if os.path.exists(path) else None
+    return None
+
+
+answer = {
+    "sdk": sdk(),
+    "executable": sys.executable,
+    "has_ferrule": util.find_spec("ferrule") is not None,
+    "has_pip": util.find_spec("pip") is not None,
+    "source": source(),
+    "requirements": {
+        found.metadata["Name"] or "": found.requires or [] for found in metadata.distributions()
+    },
+}
+with open(os.environ["FERRULE_ANSWER"], "w", encoding="utf-8") as file:
+    json.dump(answer, file)

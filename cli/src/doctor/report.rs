@@ -1,0 +1,117 @@
+//! What `doctor` prints.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use ferrule_core::text::{inert, inert_lines};
+use ferrule_core::trace::{Rewrite, RewriteCause};
+use serde_json::{Value as Json, json};
+
+use super::paths::Path;
+use super::{Finding, Verdict};
+
+const REPLACING: &str = "\
+!!! THESE PATHS CAN REPLACE RESOURCES. With the official SDK they did nothing; on Ferrule a change under one
+!!! destroys the resource and makes it again. Before the first `pulumi up`, run `ferrule preview --deny replace`.";
+const OTHERS: &str = "These paths are sent differently from the official SDK, and so start to act:";
+const NONE: &str = "Every path is sent as the official SDK sends it.";
+const UNSEEN: &str = "A resource that is made in an `apply` on a provider's output, or by a remote component, isn't seen offline.";
+
+#[derive(Default)]
+pub(super) struct Report {
+    /// The project's file.
+    pub project: PathBuf,
+    pub runtime: String,
+    pub interpreter: Option<PathBuf>,
+    pub findings: Vec<Finding>,
+    /// Those that may replace come first. It is `None` if the program couldn't be asked for them.
+    pub paths: Option<Vec<Path>>,
+    pub warnings: Vec<String>,
+}
+
+impl Report {
+    fn verdict(&self) -> Verdict {
+        self.findings.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Yes)
+    }
+
+    pub fn to_json(&self) -> Json {
+        let finding = |it: &Finding| json!({"code": it.code, "problem": it.problem, "fix": it.fix});
+        let path = |path: &Path| {
+            let Path { resource, rewrite } = path;
+            json!({
+                "urn": resource.urn,
+                "type": resource.type_token,
+                "name": resource.name,
+                "option": rewrite.option,
+                "written": rewrite.written,
+                "sent": rewrite.sent,
+                "cause": rewrite.cause,
+                "mayReplace": path.may_replace(),
+                "source": resource.position.as_ref().map(|it| json!({"uri": it.uri, "line": it.line})),
+            })
+        };
+        json!({
+            "active": (self.verdict() != Verdict::Unknown).then(|| self.verdict() == Verdict::Yes),
+            "project": self.project.to_string_lossy(),
+            "runtime": self.runtime,
+            "interpreter": self.interpreter.as_ref().map(|it| it.to_string_lossy()),
+            "findings": Vec::from_iter(self.findings.iter().map(finding)),
+            "paths": self.paths.as_ref().map(|paths| Vec::from_iter(paths.iter().map(path))),
+            "warnings": self.warnings,
+        })
+    }
+
+    pub fn to_text(&self) -> String {
+        let mut text = match self.verdict() {
+            Verdict::Yes => "Yes: `pulumi up` would run this project on Ferrule.\n",
+            Verdict::Unknown => "Can't tell whether `pulumi up` would run this project on Ferrule.\n",
+            Verdict::No => "No: `pulumi up` would not run this project on Ferrule.\n",
+        }
+        .to_owned();
+        for path in [Some(&self.project), self.interpreter.as_ref()].into_iter().flatten() {
+            let _ = writeln!(text, "  {}", inert(&path.to_string_lossy()));
+        }
+        let indented = |message: &str| inert_lines(message).trim_end().replace('\n', "\n    ");
+        for Finding { problem, fix, .. } in &self.findings {
+            let _ = writeln!(text, "\nproblem: {}\n    fix: {}", indented(problem), inert(fix));
+        }
+        for warning in &self.warnings {
+            let _ = writeln!(text, "\nwarning: {}", indented(warning));
+        }
+        let Some(paths) = &self.paths else {
+            return text
+                + "\nThe paths that Ferrule would send differently can be listed once this is mended.\n";
+        };
+        for section in paths.chunk_by(|one, other| one.may_replace() == other.may_replace()) {
+            let _ = writeln!(text, "\n{}", if section[0].may_replace() { REPLACING } else { OTHERS });
+            for paths in section.chunk_by(|one, other| one.resource.urn == other.resource.urn) {
+                let resource = &paths[0].resource;
+                let _ = writeln!(text, "  {} ({})", inert(&resource.name), inert(&resource.type_token));
+                for path in paths {
+                    let _ = writeln!(text, "    {}", inert(&describe(&path.rewrite)));
+                }
+            }
+        }
+        if paths.is_empty() && !self.findings.iter().any(|finding| finding.code == "program") {
+            let _ = write!(text, "\n{NONE}");
+        }
+        text + "\n" + UNSEEN + "\n"
+    }
+}
+
+fn describe(Rewrite { option, written, sent, cause }: &Rewrite) -> String {
+    let written = written.as_deref().unwrap_or_default();
+    match cause {
+        RewriteCause::Translated | RewriteCause::LeadingDot => {
+            format!("{option}: `{written}` is sent as `{sent}`")
+        }
+        RewriteCause::BareString => {
+            format!("{option}: the string `{written}` is sent as the one path `{sent}`")
+        }
+        RewriteCause::Added => format!("{option}: `{sent}` is added by a rule or by ignoreAllExcept"),
+        RewriteCause::Annotation => {
+            format!("{option}: `{sent}` is added for the annotation pulumi.com/replaceOnUpdate")
+        }
+        RewriteCause::Kept => format!("{option}: `{sent}` is kept through a transform"),
+    }
+}

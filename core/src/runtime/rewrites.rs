@@ -1,0 +1,106 @@
+//! Telling `ferrule doctor` which paths Ferrule sends differently from the official SDK.
+
+use super::gateway::Lane;
+use super::shared::Shared;
+use super::trace::request;
+use crate::Result;
+use crate::dialect::Dialect;
+use crate::input::{Fields, Input};
+use crate::options::{ResourceOptions, spelled};
+use crate::path;
+use crate::trace::{Rewrite, RewriteCause, Trace};
+
+const OPTIONS: [&str; 4] =
+    ["ignore_changes", "replace_on_changes", "additional_secret_outputs", "hide_diffs"];
+
+fn lists(options: &ResourceOptions) -> [&Vec<String>; 4] {
+    [
+        &options.ignore_changes,
+        &options.replace_on_changes,
+        &options.additional_secret_outputs,
+        &options.hide_diffs,
+    ]
+}
+
+/// Where a resource's options come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Giver {
+    Constructor,
+    Transform,
+}
+
+/// Follows one resource's lists through the steps that change them. A step keeps each entry in its place, and may
+/// append others.
+pub(super) struct Rewrites {
+    giver: Giver,
+    dialect: Dialect,
+    is_bare: [bool; 4],
+    /// As the program gave them.
+    written: [Vec<String>; 4],
+    /// How many entries of each list have been judged.
+    judged: [usize; 4],
+    found: Vec<Rewrite>,
+}
+
+impl Rewrites {
+    /// Starts from the options as the program gave them, if the monitor has asked for this.
+    pub fn start(shared: &Shared, given: &Fields, giver: Giver) -> Option<Box<Self>> {
+        if !(shared.environment.lists_rewrites && shared.gateway.monitor.is_offline()) {
+            return None;
+        }
+        let dialect = shared.settings.dialect;
+        let names = OPTIONS.map(|option| spelled(option, &dialect));
+        let given =
+            Fields::from_iter(given.iter().filter(|(name, _)| names.contains(&name.as_str())).cloned());
+        let is_bare =
+            names.map(|name| given.iter().any(|it| it.0 == name && matches!(it.1, Input::String(_))));
+        // Options that can't be read fail the resource in a moment.
+        let written = lists(&ResourceOptions::parse(given, &dialect).ok()?.0).map(Vec::clone);
+        Some(Box::new(Self { giver, dialect, is_bare, written, judged: [0; 4], found: Vec::new() }))
+    }
+
+    /// Notes what a step has changed. `added` is the cause of the entries that it appended.
+    pub fn after(&mut self, options: &ResourceOptions, added: RewriteCause) {
+        for (at, list) in lists(options).into_iter().enumerate() {
+            for (place, sent) in list.iter().enumerate().skip(self.judged[at]) {
+                let written = self.written[at].get(place);
+                let cause = written.map_or(Some(added), |written| self.cause(at, written, sent));
+                self.found.extend(cause.map(|cause| Rewrite {
+                    option: spelled(OPTIONS[at], &Dialect::NODE).to_owned(),
+                    written: written.cloned(),
+                    sent: sent.clone(),
+                    cause,
+                }));
+            }
+            self.judged[at] = list.len();
+        }
+    }
+
+    fn cause(&self, at: usize, written: &str, sent: &str) -> Option<RewriteCause> {
+        // The official Python SDK translates a whole top-level name too, in a constructor.
+        let is_translated_officially =
+            self.dialect.snake_case && self.giver == Giver::Constructor && !written.contains(['.', '[']);
+        if self.is_bare[at] {
+            Some(RewriteCause::BareString)
+        } else if sent != path::repair(written) && !is_translated_officially {
+            Some(RewriteCause::Translated)
+        } else if sent != written && !is_translated_officially {
+            Some(RewriteCause::LeadingDot)
+        } else {
+            (self.giver == Giver::Transform && OPTIONS[at] == "hide_diffs").then_some(RewriteCause::Kept)
+        }
+    }
+
+    pub async fn send(
+        self: Box<Self>,
+        shared: &Shared,
+        parent: String,
+        type_token: &str,
+        name: &str,
+    ) -> Result<()> {
+        let (type_token, name) = (type_token.to_owned(), name.to_owned());
+        let trace = Trace::Rewrites { parent, type_token, name, found: self.found };
+        // The stack's own comes this way too, and set-up requests may be waiting for that.
+        shared.gateway.send(Lane::Root, request(&trace)).await
+    }
+}
