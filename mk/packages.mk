@@ -1,4 +1,4 @@
-.PHONY: test-packages lint-workflows
+.PHONY: test-packages test-git-installs lint-workflows
 
 e2e: test-packages
 lint: lint-workflows
@@ -6,7 +6,11 @@ lint: lint-workflows
 # `dist` comes after the builds for the other tests, since both write the same files.
 test-packages: python node
 	$(MAKE) --no-print-directory dist PROFILE=$(PROFILE)
-	$(PYTEST) tests/packages
+	$(PYTEST) tests/packages -k 'not (test_managers and git)'
+
+# Not part of `e2e`: uv, Poetry, pnpm and each Yarn compile Ferrule from a git URL, for about a minute each.
+test-git-installs: python node
+	$(PYTEST) tests/packages/test_managers.py -k git
 
 lint-workflows: $(VENV)/.ready
 	$$(PYTHONPATH=tests $(VENV)/bin/python -c 'from support.tools import conda; \
