@@ -96,7 +96,8 @@ pub fn explain(error: &mut String) {
 }
 
 pub fn interpreter<'a>(project: &'a Project, host: &'a Host) -> &'a Path {
-    project.interpreter.as_deref().or(host.python.as_deref()).unwrap_or(Path::new("python3"))
+    let on_path = Path::new(if cfg!(windows) { "python" } else { "python3" });
+    project.interpreter.as_deref().or(host.python.as_deref()).unwrap_or(on_path)
 }
 
 fn python(project: &Project, host: &Host) -> Command {

@@ -39,7 +39,7 @@ pub struct Project {
 impl Project {
     /// A file takes its name and configuration from a Pulumi.yaml beside it.
     pub fn find(program: &Path) -> Result<Self, String> {
-        let path = program.canonicalize().map_err(|error| format!("{}: {error}", program.display()))?;
+        let path = dunce::canonicalize(program).map_err(|error| format!("{}: {error}", program.display()))?;
         let root = if path.is_dir() { &path } else { path.parent().unwrap_or(&path) }.to_owned();
         let mut files =
             EXTENSIONS.iter().map(|extension| (*extension, root.join(format!("Pulumi.{extension}"))));
@@ -48,7 +48,7 @@ impl Project {
         let runtime = runtime_of(&manifest);
         let is_project = path.is_dir() || file.as_ref() == Some(&path);
         let entry = if is_project { root.join(manifest["main"].as_str().unwrap_or_default()) } else { path };
-        let entry = entry.canonicalize().map_err(|error| format!("{}: {error}", entry.display()))?;
+        let entry = dunce::canonicalize(&entry).map_err(|error| format!("{}: {error}", entry.display()))?;
         let language = match runtime.filter(|_| is_project) {
             Some("python") => Language::Python,
             Some("nodejs") => Language::Node,

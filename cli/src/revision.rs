@@ -65,7 +65,7 @@ impl Checkout {
         let failed = |cause: String| format!("--before git:{revision}: {cause}");
         let top =
             git(&project.root, None, &["rev-parse", "--show-toplevel"].map(OsStr::new)).map_err(failed)?;
-        let top = Path::new(&top).canonicalize().map_err(|error| failed(error.to_string()))?;
+        let top = dunce::canonicalize(&top).map_err(|error| failed(error.to_string()))?;
         let name = format!("{revision}^{{commit}}");
         let commit =
             git(&top, None, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name].map(OsStr::new))
@@ -73,7 +73,7 @@ impl Checkout {
                     failed("the repository has no such revision; a shallow clone may have to fetch it".into())
                 })?;
         let scratch = crate::scratch()?;
-        let folder = scratch.path().canonicalize().map_err(|error| failed(error.to_string()))?;
+        let folder = dunce::canonicalize(scratch.path()).map_err(|error| failed(error.to_string()))?;
         let (index, copy) =
             (folder.join("index"), folder.join("tree").join(top.file_name().unwrap_or_default()));
         let mut prefix = std::ffi::OsString::from("--prefix=");
@@ -91,7 +91,8 @@ impl Checkout {
     /// The earlier version of `current`, which the user named as `program`.
     pub fn project(&self, program: &Path, current: &Project, host: &Host) -> Result<Project, String> {
         let failed = |cause: &dyn std::fmt::Display| format!("--before git:{}: {cause}", self.revision);
-        let path = program.canonicalize().ok().and_then(|path| self.twin(&path)).filter(|path| path.exists());
+        let path =
+            dunce::canonicalize(program).ok().and_then(|path| self.twin(&path)).filter(|path| path.exists());
         let path = path
             .ok_or_else(|| failed(&format_args!("{} doesn't exist at that revision", program.display())))?;
         let mut project = Project::find(&path).map_err(|cause| failed(&cause))?;
@@ -109,7 +110,7 @@ impl Checkout {
                 let roots = found.ok().and_then(|it| serde_json::from_slice::<Vec<PathBuf>>(&it.stdout).ok());
                 let roots = roots.ok_or_else(|| failed(&"Python didn't say where it imports from"))?;
                 project.import_roots =
-                    roots.iter().filter_map(|it| self.twin(&it.canonicalize().ok()?)).collect();
+                    roots.iter().filter_map(|it| self.twin(&dunce::canonicalize(it).ok()?)).collect();
             }
         }
         Ok(project)
@@ -133,7 +134,7 @@ impl Checkout {
         fs::create_dir(twin)?;
         for entry in fs::read_dir(installed)? {
             let (name, path) = entry.map(|entry| (entry.file_name(), entry.path()))?;
-            let Ok(real) = path.canonicalize() else { continue };
+            let Ok(real) = dunce::canonicalize(&path) else { continue };
             let is_installed = |it: &Path| it.components().any(|part| part.as_os_str() == NODE_MODULES);
             let source =
                 self.twin(&real).filter(|_| real.strip_prefix(&self.top).is_ok_and(|it| !is_installed(it)));
@@ -172,6 +173,7 @@ impl Checkout {
 fn link(folder: &Path, name: &Path) -> std::io::Result<()> {
     #[cfg(unix)]
     return std::os::unix::fs::symlink(folder, name);
+    // A symbolic link would take a privilege that most users lack.
     #[cfg(windows)]
-    return std::os::windows::fs::symlink_dir(folder, name);
+    return junction::create(folder, name);
 }

@@ -11,7 +11,7 @@ pub(crate) fn is_declaration_file(file: &Path) -> bool {
 
 /// The canonical path, so that a linked package finds its dependencies from where it really is.
 fn existing(file: PathBuf) -> Option<PathBuf> {
-    file.is_file().then(|| file.canonicalize().ok())?
+    file.is_file().then(|| dunce::canonicalize(file).ok())?
 }
 
 /// A package that is generated into a project may run from its TypeScript source.

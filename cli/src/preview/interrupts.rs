@@ -60,20 +60,43 @@ mod platform {
     }
 }
 
-/// A console sends its interrupt to every process on it.
-#[cfg(not(unix))]
+/// A console sends its interrupt to every process on it, so this one only has to outlast the CLI.
+#[cfg(windows)]
 mod platform {
+    use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+
+    use windows_sys::Win32::System::Console::SetConsoleCtrlHandler;
+    use windows_sys::core::BOOL;
+
+    static RECEIVED: AtomicBool = AtomicBool::new(false);
+
+    /// Handles the console's events until it is dropped.
     pub struct Relay;
+
+    extern "system" fn notice(_event: u32) -> BOOL {
+        RECEIVED.store(true, SeqCst);
+        true.into()
+    }
 
     impl Relay {
         pub fn install(_: &mut std::process::Command) -> Self {
+            RECEIVED.store(false, SeqCst);
+            // SAFETY: the handler only uses an atomic.
+            unsafe { SetConsoleCtrlHandler(Some(notice), true.into()) };
             Self
         }
 
         pub fn pass_to(&self, _: u32) {}
 
         pub fn was_interrupted(&self) -> bool {
-            false
+            RECEIVED.load(SeqCst)
+        }
+    }
+
+    impl Drop for Relay {
+        fn drop(&mut self) {
+            // SAFETY: this only takes the handler off the process's list.
+            unsafe { SetConsoleCtrlHandler(Some(notice), false.into()) };
         }
     }
 }

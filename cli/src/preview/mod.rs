@@ -51,7 +51,7 @@ fn parse(text: &str) -> Result<Digest, String> {
 
 fn live(args: &Preview) -> Result<Plan, String> {
     let path = args.project.as_deref().unwrap_or(Path::new("."));
-    let path = path.canonicalize().map_err(|error| format!("{}: {error}", path.display()))?;
+    let path = dunce::canonicalize(path).map_err(|error| format!("{}: {error}", path.display()))?;
     let mut command = Command::new("pulumi");
     command
         .arg("preview")
