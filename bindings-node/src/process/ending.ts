@@ -83,7 +83,7 @@ export class Ending {
   /** The status that the process really exits with. */
   #verdict(requested: number): number {
     const run = this.#run;
-    const status = requested % 256 === 0 ? 0 : requested;
+    const status = process.platform !== "win32" && requested % 256 === 0 ? 0 : requested;
     if (this.#exitCode !== undefined) return this.#exitCode;
     if (status === 0 && this.#reported.size === 0) {
       const objection = run.native.objection("with process.exit", waitsOf(run)[0]?.what);

@@ -37,7 +37,7 @@ def watch(notice: Callable[[str], None]) -> None:
     def install_noticing(signalnum: int, handler: Any) -> Any:
         return own(install(signalnum, _Noticing(handler, notice) if callable(handler) else handler))
 
-    for number in signal.Signals:
+    for number in signal.valid_signals():
         if callable(handler := look_up(number)):
             install_noticing(number, handler)
     vars(signal).update(signal=install_noticing, getsignal=lambda signalnum: own(look_up(signalnum)))

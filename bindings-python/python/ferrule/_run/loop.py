@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import contextvars
 import os
 import socket
+import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 from ..errors import RunError
@@ -35,35 +39,50 @@ def _ensure_event_loop() -> Loop:
     return fresh
 
 
+class _Relay:
+    """A thread that reads a doorbell until its other end is closed, and tells whoever listens.
+
+    Windows' default loop can't watch a socket. It could read one, but the system would tie the socket to that
+    loop for good, and a run may move on to another.
+    """
+
+    def __init__(self, doorbell: socket.socket) -> None:
+        self.listener: Callable[[], object] | None = None
+        threading.Thread(target=self._read, args=[doorbell.dup()], name="ferrule-relay", daemon=True).start()
+
+    def _read(self, doorbell: socket.socket) -> None:
+        with doorbell, contextlib.suppress(OSError):
+            doorbell.setblocking(True)
+            while doorbell.recv(4096):
+                self.tell()
+
+    def tell(self) -> None:
+        if listener := self.listener:
+            with contextlib.suppress(RuntimeError):  # Its loop has been closed.
+                listener()
+
+
+_RELAYS: weakref.WeakKeyDictionary[socket.socket, _Relay] = weakref.WeakKeyDictionary()
+
+
 def listen(loop: Loop, doorbell: socket.socket, rung: Callable[[], None]) -> Callable[[], object]:
     """Calls ``rung`` whenever bytes arrive at ``doorbell``. Returns the function that ends this."""
-    reading: asyncio.Future[Any] | None = None
 
     def readable() -> None:
         with contextlib.suppress(BlockingIOError):
             doorbell.recv(4096)
         rung()
 
-    def read_on(done: asyncio.Future[Any] | None = None) -> None:
-        # Stepped by hand, because a task would count as one of the program's.
-        nonlocal reading
-        if done is None or (done is reading and not done.cancelled()):
-            reading = loop.sock_recv(doorbell, 4096).send(None)
-            reading.add_done_callback(read_on)
-        rung()
-
-    def stop_reading() -> None:
-        nonlocal reading
-        abandoned, reading = reading, None
-        if abandoned and not loop.is_closed():
-            abandoned.cancel()
-
-    try:
-        loop.add_reader(doorbell, readable)
-    except NotImplementedError:  # Windows' default loop reports finished reads, never readiness.
-        read_on()
-        return stop_reading
-    return lambda: loop.remove_reader(doorbell)
+    if doorbell not in _RELAYS:
+        try:
+            loop.add_reader(doorbell, readable)
+            return lambda: loop.remove_reader(doorbell)
+        except NotImplementedError:
+            _RELAYS[doorbell] = _Relay(doorbell)
+    relay = _RELAYS[doorbell]
+    relay.listener = partial(loop.call_soon_threadsafe, rung, context=contextvars.copy_context())
+    relay.tell()  # It may have rung while nobody listened.
+    return partial(setattr, relay, "listener", None)
 
 
 def has_timer(loop: Loop, within: float) -> bool:
