@@ -1,8 +1,8 @@
 // Builds the npm package into lib/. npm runs it when it packs the package or installs it from a git URL.
-// PROFILE names the Cargo profile.
+// PROFILE names the Cargo profile. FERRULE_ADDONS is the full path of a folder with native modules that are built already.
 
 import { execFileSync } from "node:child_process";
-import { chmodSync, copyFileSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, rmSync } from "node:fs";
 import { createRequire } from "node:module";
 import { fileURLToPath } from "node:url";
 
@@ -10,17 +10,29 @@ process.chdir(fileURLToPath(new URL(".", import.meta.url)));
 const run = (command, ...args) =>
   execFileSync(command, args, { stdio: ["ignore", "pipe", "inherit"], encoding: "utf8", maxBuffer: Infinity });
 
-const profile = process.env.PROFILE || "release";
-const cargo = ["build", "--locked", "--package", "ferrule-node", "--profile", profile];
-const library = run("cargo", ...cargo, "--message-format", "json-render-diagnostics")
-  .trim()
-  .split("\n")
-  .map((line) => JSON.parse(line))
-  .find(({ reason, target }) => reason === "compiler-artifact" && target.kind.includes("cdylib"))
-  .filenames.find((file) => /\.(so|dylib|dll)$/.test(file));
+/** Builds the native module for this machine, and gives its file by the name that the package looks for. */
+function buildAddon() {
+  const cargo = ["build", "--locked", "--package", "ferrule-node", "--profile", process.env.PROFILE || "release"];
+  const library = run("cargo", ...cargo, "--message-format", "json-render-diagnostics")
+    .trim()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+    .find(({ reason, target }) => reason === "compiler-artifact" && target.kind.includes("cdylib"))
+    .filenames.find((file) => /\.(so|dylib|dll)$/.test(file));
+  const isMusl = process.platform === "linux" && !process.report.getReport().header.glibcVersionRuntime;
+  return [[`ferrule.${process.platform}-${process.arch}${isMusl ? "-musl" : ""}.node`, library]];
+}
+
+function findAddons(folder) {
+  const names = readdirSync(folder).filter((name) => name.endsWith(".node"));
+  if (names.length === 0) throw new Error(`FERRULE_ADDONS: ${folder} has no native module`);
+  return names.map((name) => [name, `${folder}/${name}`]);
+}
+
+const addons = process.env.FERRULE_ADDONS ? findAddons(process.env.FERRULE_ADDONS) : buildAddon();
 
 rmSync("lib", { recursive: true, force: true });
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
 execFileSync(process.execPath, [tsc], { stdio: ["ignore", 2, 2] });
-copyFileSync(library, `lib/ferrule.${process.platform}-${process.arch}.node`);
+for (const [name, file] of addons) copyFileSync(file, `lib/${name}`);
 chmodSync("lib/bin.js", 0o755);

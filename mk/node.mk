@@ -1,9 +1,8 @@
-.PHONY: node test-node e2e-node lint-node dist-node compare-declarations
+.PHONY: node test-node e2e-node lint-node compare-declarations
 
 test: test-node
 e2e: e2e-node
 lint: lint-node
-dist: dist-node
 
 node_modules/.package-lock.json: package-lock.json
 	npm ci --ignore-scripts --no-audit --no-fund
@@ -13,7 +12,7 @@ tests/node_modules/.package-lock.json: tests/package-lock.json
 
 # Builds the package, and installs it for the tests beside the official SDK.
 node: node_modules/.package-lock.json tests/node_modules/.package-lock.json
-	PROFILE=$(PROFILE) node bindings-node/build.mjs
+	PROFILE=$(PROFILE) FERRULE_ADDONS=$(if $(AS_SHIPPED),$(SHIPPED)) node bindings-node/build.mjs
 	rm -rf tests/node_modules/ferrule
 	mkdir -p tests/node_modules/ferrule/bindings-node
 	cp package.json tests/node_modules/ferrule/
@@ -36,7 +35,3 @@ lint-node: node_modules/.package-lock.json
 	cd bindings-node && npx prettier --check src build.mjs
 	npx tsc --project bindings-node --noEmit
 	npx depcruise bindings-node/src
-
-dist-node: node_modules/.package-lock.json
-	mkdir -p dist
-	PROFILE=$(PROFILE) npm pack --pack-destination dist

@@ -1,12 +1,11 @@
-.PHONY: python test-python lint-python wheel
+.PHONY: python test-python lint-python
 
 test: test-python
 lint: lint-python
-dist: wheel
 
 PYTHON_SOURCES := pyproject.toml Cargo.toml Cargo.lock \
 	$(shell find bindings-python core cli -type f -not -name '*.pyc' -not -path '*/target/*' 2>/dev/null)
-PYTHON_INSTALLED := $(VENV)/.ferrule-$(PROFILE)
+PYTHON_INSTALLED := $(VENV)/.ferrule-$(PROFILE)$(if $(AS_SHIPPED),-shipped)
 MATURIN_BUILD := $(VENV)/bin/maturin build --locked --quiet --interpreter $(VENV)/bin/python
 
 # Installs the real wheel, since an editable install would leave out the .pth file that is the switch.
@@ -14,13 +13,13 @@ python: $(PYTHON_INSTALLED)
 
 $(PYTHON_INSTALLED): $(VENV)/.ready $(PYTHON_SOURCES)
 	rm -rf .build/wheel $(VENV)/.ferrule-*
+ifdef AS_SHIPPED
+	cp -R $(SHIPPED) .build/wheel
+else
 	$(MATURIN_BUILD) --profile $(PROFILE) --compatibility linux --compression-method stored --out .build/wheel
+endif
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps .build/wheel/*.whl
 	touch $@
-
-wheel: $(VENV)/.ready
-	rm -f dist/*.whl
-	$(MATURIN_BUILD) --profile $(PROFILE) --out dist
 
 test-python: python
 	$(PYTEST_BASIC) tests/python

@@ -1,8 +1,7 @@
-# Builds the wheels, the source distribution and one npm tarball that holds every platform's addon, and attaches them
-# to a draft release. Nothing goes to a registry.
+# Builds the wheels, the source distribution and one npm tarball that holds every platform's addon, tests them on each
+# platform, and attaches them to a draft release. Nothing goes to a registry.
 #
-# Only Linux x86-64 has been run: maturin, napi and npm by hand, on one machine. The workflow itself is checked with
-# actionlint, and has never run on GitHub.
+# The workflow is checked with actionlint, and has never run on GitHub. sdk-docs/manual/platforms.md says what has run.
 name: release
 
 on:
@@ -23,75 +22,106 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { runner: ubuntu-22.04, target: x86_64-unknown-linux-gnu, node: linux-x64 }
-          - { runner: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu, node: linux-arm64 }
-          - { runner: macos-15-intel, target: x86_64-apple-darwin, node: darwin-x64 }
-          - { runner: macos-15, target: aarch64-apple-darwin, node: darwin-arm64 }
-          - { runner: windows-2025, target: x86_64-pc-windows-msvc, node: win32-x64 }
+          - { platform: linux-x64, runner: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { platform: linux-arm64, runner: ubuntu-24.04, target: aarch64-unknown-linux-gnu }
+          - { platform: linux-x64-musl, runner: ubuntu-24.04, target: x86_64-unknown-linux-musl }
+          - { platform: linux-arm64-musl, runner: ubuntu-24.04, target: aarch64-unknown-linux-musl }
+          - { platform: darwin-x64, runner: macos-15-intel, target: x86_64-apple-darwin }
+          - { platform: darwin-arm64, runner: macos-15, target: aarch64-apple-darwin }
+          - { platform: win32-x64, runner: windows-2025, target: x86_64-pc-windows-msvc }
     runs-on: ${{ matrix.runner }}
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.10"
-      - uses: actions/setup-node@v5
-        with:
-          node-version: 22
-      - name: Build the addon
+          python-version: "3.12"
+      - name: Build the wheel and the addon
         run: |
-          npx --yes --package @napi-rs/cli@3 napi build --release --target ${{ matrix.target }} \
-            --package ferrule-node --output-dir .build/addon -- --locked
-          mkdir dist
-          mv .build/addon/*.node dist/ferrule.${{ matrix.node }}.node
-          node --eval 'require("./dist/ferrule.${{ matrix.node }}.node")'
-      - name: Build the wheel
-        uses: PyO3/maturin-action@v1
-        with:
-          target: ${{ matrix.target }}
-          manylinux: auto
-          args: --release --locked --out dist
-      - name: Try the wheel
-        run: |
-          python -m pip install --no-index --find-links dist ferrule
-          ferrule --version
+          rustup target add ${{ matrix.target }}
+          python -m pip install --requirement release/requirements.txt
+          python release/native.py --out native ${{ matrix.platform }}
       - uses: actions/upload-artifact@v4
         with:
-          name: native-${{ matrix.node }}
-          path: dist
+          name: native-${{ matrix.platform }}
+          path: native
 
   packages:
     needs: native
-    runs-on: ubuntu-22.04
+    runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
       - uses: actions/setup-node@v5
         with:
           node-version: 24
       - uses: actions/download-artifact@v5
         with:
-          path: dist
+          pattern: native-*
+          path: native
           merge-multiple: true
       - name: Build the source distribution
-        uses: PyO3/maturin-action@v1
-        with:
-          command: sdist
-          args: --out dist
+        run: |
+          python -m pip install --constraint release/requirements.txt maturin
+          python -m maturin sdist --out dist
       - name: Pack the npm tarball with the addons that were built above
         run: |
+          mv native/*.whl dist
           npm ci --ignore-scripts
-          npx tsc --project bindings-node
-          mv dist/*.node bindings-node/lib/
-          npm pkg delete scripts.prepare
-          npm pack --pack-destination dist
+          FERRULE_ADDONS="$PWD/native" npm pack --pack-destination dist
       - uses: actions/upload-artifact@v4
         with:
           name: packages
           path: dist
 
+  test:
+    needs: packages
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { runner: ubuntu-24.04 }
+          - { runner: ubuntu-24.04-arm }
+          - { runner: ubuntu-24.04, image: "node:22-alpine" }
+          - { runner: ubuntu-24.04-arm, image: "node:22-alpine" }
+          - { runner: macos-15-intel }
+          - { runner: macos-15 }
+          - { runner: windows-2025 }
+    runs-on: ${{ matrix.runner }}
+    env:
+      SUITE: |
+        python -m pip install --constraint tests/requirements.txt pulumi pulumi-random pytest
+        python -m pytest tests/platforms --basic
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - uses: actions/download-artifact@v5
+        with:
+          name: packages
+          path: dist
+      - name: Install the packages and run them
+        if: ${{ !matrix.image }}
+        run: bash -ec "$SUITE"
+      # Actions themselves can't run in an Alpine container on Arm.
+      - name: Install the packages and run them on musl
+        if: ${{ matrix.image }}
+        run: |
+          docker run --rm --volume "$PWD:/ferrule" --workdir /ferrule ${{ matrix.image }} sh -ec "
+            apk add git python3
+            python3 -m venv /venv
+            . /venv/bin/activate
+            $SUITE"
+
   draft:
     if: github.ref_type == 'tag'
-    needs: packages
-    runs-on: ubuntu-22.04
+    needs: test
+    runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:

@@ -17,8 +17,11 @@ _NOT_INHERITED = ("PULUMI_", "FERRULE", "PYTHONDONTWRITEBYTECODE")
 
 # A shell's background job ignores these, and programs would inherit that. A handler isn't inherited, so with
 # one that does nothing the suite goes on ignoring them while its programs start with the default handling.
-for _number in (signal.SIGINT, signal.SIGQUIT, signal.SIGHUP, signal.SIGTERM):
-    if signal.getsignal(_number) is signal.SIG_IGN:
+for _number in signal.Signals:
+    if (
+        _number.name in ("SIGINT", "SIGQUIT", "SIGHUP", "SIGTERM")
+        and signal.getsignal(_number) is signal.SIG_IGN
+    ):
         signal.signal(_number, lambda *_: None)
 
 

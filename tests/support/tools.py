@@ -1,6 +1,5 @@
 """Finds, fetches or builds the real programs that tests run, and keeps them in the user's cache folder."""
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -68,7 +67,7 @@ def _refuse_if_basic(tool):
         raise RuntimeError(f"`make test` runs without {tool}: mark this test with `pytest.mark.e2e`")
 
 
-def conda(name, packages, instructions, *, dependencies=False):
+def conda(name, packages, instructions, *, dependencies=False, options=()):
     """The bin folder of conda-forge's `packages`."""
     _refuse_if_basic("conda")
     with cached(name) as (folder, missing):
@@ -80,7 +79,7 @@ def conda(name, packages, instructions, *, dependencies=False):
                     "(https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html), "
                     f"and they are fetched from conda-forge; or see {instructions}"
                 )
-            create = [client, "create", "--yes", "--quiet", "--prefix", folder]
+            create = [client, "create", "--yes", "--quiet", "--prefix", folder, *options]
             create += [] if dependencies else ["--no-deps"]
             subprocess.run([*create, "--override-channels", "-c", "conda-forge", *packages], check=True)
     return folder / "bin"
@@ -148,6 +147,8 @@ def cached(name):
 
 @contextmanager
 def _locked(name):
+    import fcntl  # Windows has none, and tests/platforms runs there without the cache.
+
     file = CACHE / f"{name}.lock"
     file.parent.mkdir(parents=True, exist_ok=True)
     with open(file, "w") as lock:

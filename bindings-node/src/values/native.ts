@@ -1,6 +1,10 @@
 // The Rust side, in ../../native. Commands and events are records and enums. A program's values go in as the text that
 // encoder.ts writes, and come out as JSON, so that they belong to the program's realm even under a test runner's own.
 
+import * as path from "node:path";
+
+import { loadAddon } from "./platform";
+
 export const enum Kind {
   Custom,
   Remote,
@@ -260,14 +264,4 @@ interface Addon {
   runCli(args: string[], node: string, packageFolder: string): number;
 }
 
-function load(): Addon {
-  const platform = `${process.platform}-${process.arch}`;
-  try {
-    return require(`../ferrule.${platform}.node`);
-  } catch (cause) {
-    const advice = "Install a package that was built for it, or set FERRULE=off to use the official SDK.";
-    throw new Error(`ferrule: its native module for ${platform} can't be loaded. ${advice}`, { cause });
-  }
-}
-
-export const addon = load();
+export const addon = loadAddon(path.dirname(__dirname)) as Addon;
