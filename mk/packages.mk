@@ -7,6 +7,7 @@ lint: lint-workflows
 test-packages: python node
 	$(MAKE) --no-print-directory dist PROFILE=$(PROFILE)
 	$(PYTEST) tests/packages -k 'not (test_managers and git)'
+	$(PYTEST) tests/platforms
 
 # Not part of `e2e`: uv, Poetry, pnpm and each Yarn compile Ferrule from a git URL, for about a minute each.
 test-git-installs: python node

@@ -122,6 +122,8 @@ def build(platform: Platform, profile: str, folder: Path) -> None:
     else:
         target, tools = platform.rust, TARGET_FOLDER / "zig" / platform.zig
         flags = zig_flags(platform, tools)
+        if platform.policy and profile == "release":
+            flags += ["-Csymbol-mangling-version=v0", f"-Clink-arg=-Wl,-T,{ROOT}/release/tools-apart.ld"]
         env |= standard_library(target) | {"LIBNODE_PATH": str(tools)}
     env["CARGO_ENCODED_RUSTFLAGS"] = "\x1f".join(flags)
     options = ["--locked", "--profile", profile, "--target", target]
