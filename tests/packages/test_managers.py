@@ -9,6 +9,9 @@ import re
 import shlex
 import subprocess
 import sys
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from importlib.metadata import version
 from pathlib import Path
 
@@ -65,7 +68,10 @@ class Project:
         """Runs the manual's line."""
         row = re.search(rf"^\| {ROWS[self.manager]} \|(.*)", MANUAL, re.MULTILINE)[1]
         line = re.findall("`(.+?)`", row)[source == "git"]
-        self.run(re.sub("WHEEL|TARBALL|URL", shlex.quote(package.removeprefix("git+")), line))
+        place = package.removeprefix("git+")
+        if "COMMIT" in line:
+            line = line.replace("COMMIT", self.run(f"git ls-remote {place} HEAD").split()[0])
+        self.run(re.sub("WHEEL|TARBALL|URL", shlex.quote(place), line))
 
     def doctor(self, command=None, **options):
         """The answer and the findings' codes, by default from a command that is installed elsewhere."""
@@ -82,6 +88,21 @@ class Project:
     def assert_deploys_on_ferrule(self):
         assert self.stack.up().ops == {"a": ["create"]}
         assert self.stack.resources()["a"]["inputs"] == {"on": True}
+
+
+@pytest.fixture
+def served(git, tmp_path):
+    """The repository over HTTP, on loopback."""
+    subprocess.run(
+        ["git", "clone", "--quiet", "--bare", git.removeprefix("git+"), "sdk.git"], cwd=tmp_path, check=True
+    )
+    subprocess.run(["git", "update-server-info"], cwd=tmp_path / "sdk.git", check=True)
+    with ThreadingHTTPServer(
+        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    ) as server:
+        threading.Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/sdk.git"
+        server.shutdown()
 
 
 def python_project(stack, manager):
@@ -143,7 +164,9 @@ def test_node(stack, request, manager, source):
     project = node_project(stack, manager)
     assert project.doctor() == (False, ["not-installed", "not-locked"])
     assert project.findings[0]["fix"].startswith(f"{project.command} add ")
-    project.add(source, request.getfixturevalue(source))
+    project.add(
+        source, request.getfixturevalue("served" if (manager, source) == ("berry", "git") else source)
+    )
     assert project.doctor("node_modules/.bin/ferrule") == (True, [])
     project.assert_deploys_on_ferrule()
 
