@@ -13,6 +13,10 @@ from .machine import Machine
 
 OLDEST_GLIBC = "2.17"
 WINE_SERVER = "/usr/lib/wine/wineserver"
+# On its own, musl-gcc would send Python's build to glibc's headers.
+MUSL_COMPILER = """#!/bin/sh
+case $1 in *-print-multiarch) echo x86_64-linux-musl ;; *) exec musl-gcc "$@" ;; esac
+"""
 ZIG = [sys.executable, "-m", "ziglang"]
 
 
@@ -97,12 +101,14 @@ def _musl_python():
         if missing:
             work = folder / "build"
             python, zlib = _debian_sources(work, "python{}.{}".format(*_system_python()), "zlib")
+            (compiler := work / "cc").write_text(MUSL_COMPILER)
+            compiler.chmod(0o755)
             flags = {"CFLAGS": "-O0 -fPIC", "CPPFLAGS": f"-I{folder}/include", "LDFLAGS": f"-L{folder}/lib"}
-            env = os.environ | flags | {"CC": "musl-gcc", "OPT": "-DNDEBUG", "PKG_CONFIG": "false"}
+            env = os.environ | flags | {"CC": str(compiler), "OPT": "-DNDEBUG", "PKG_CONFIG": "false"}
             lean = ["--disable-test-modules", "--without-ensurepip", "--without-static-libpython"]
             for source, options in ((zlib, ["--static"]), (python, lean)):
                 _run("./configure", f"--prefix={folder}", *options, cwd=source, env=env)
-                _run("make", "install", "COMPILEALL_OPTS=--help", cwd=source, env=env)
+                _run("make", "install", cwd=source, env=env)
             shutil.rmtree(work)
     return folder / "bin/python3"
 

@@ -1,6 +1,7 @@
 """A platform's own Python and Node, with Ferrule installed from the packages as a user would install it."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -32,7 +33,7 @@ class Machine:
     """This one, unless it is given other interpreters."""
 
     python: Path = Path(sys.executable)
-    node: Path = Path("node")
+    node: Path = Path(shutil.which("node"))
     #: What starts one of its executables.
     emulator: tuple = ()
     env: dict = field(default_factory=dict)

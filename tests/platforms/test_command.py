@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import time
-from pathlib import Path
 
 import pytest
 
@@ -60,7 +59,7 @@ def test_a_plan_and_its_gate(ferrule, project, shop):
 
 def test_a_plan_against_a_git_revision(machine, ferrule, project, shop):
     if machine.is_wine:
-        pytest.skip("neither Debian nor conda-forge has a git for Windows here, and Wine 8 has no junctions")
+        pytest.skip("Wine 8 has no junctions, and no git")
     settings = ["-c", "user.name=tests", "-c", "user.email=", "-c", "commit.gpgsign=false"]
     for words in (["init"], ["add", "."], ["commit", "--message", "Before"]):
         subprocess.run(["git", *settings, *words], cwd=project.folder, check=True)
@@ -85,6 +84,15 @@ def test_a_plugin_that_is_not_asked_is_a_doubt_that_stops_the_gate(machine, ferr
     assert ("only on Linux and macOS" if machine.is_windows else "is not installed") in result.stdout
 
 
+def test_doctor_asks_the_platforms_interpreter(machine, ferrule, project, language, shop):
+    if language == "node":
+        runtime = "{name: nodejs, options: {nodeargs: --require ferrule/register}}"
+        project.write("shop/Pulumi.yaml", f"name: shop\nruntime: {runtime}\nmain: src/\n")
+    env = machine.path_with(machine.node.parent) | {"PULUMI_PYTHON_CMD": machine.spell(machine.python)}
+    result = ferrule("doctor", "shop", "--json", env=env)
+    assert (result.code, json.loads(result.stdout)["active"]) == (0, True), result.output
+
+
 def test_the_testing_api(machine, project, language, shop):
     preload = ["--require", "ferrule/register"] if language == "node" else []
     program = project.copy("platforms", "unit")
@@ -95,9 +103,8 @@ def test_the_testing_api(machine, project, language, shop):
 @pytest.mark.parametrize("is_interrupted", [False, True])
 def test_a_preview_runs_the_cli_and_outlasts_it(machine, ferrule, project, is_interrupted):
     project.write("preview.js", PREVIEW)
-    node = Path(shutil.which(machine.node) or machine.node)
     (tools := project.folder / "tools").mkdir()
-    (tools / f"pulumi{node.suffix}").symlink_to(node)
+    (tools / f"pulumi{machine.node.suffix}").symlink_to(machine.node)
 
     def during(interrupt):
         deadline = time.monotonic() + 300
