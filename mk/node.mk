@@ -1,4 +1,4 @@
-.PHONY: node test-node e2e-node lint-node compare-declarations
+.PHONY: node test-node e2e-node lint-node compare-declarations compare-checker
 
 test: test-node
 e2e: e2e-node
@@ -29,6 +29,15 @@ e2e-node: node $(VENV)/.ready
 compare-declarations: tests/node_modules/.package-lock.json
 	cargo build --locked --package ferrule-declarations --example describe
 	node tests/node/compare-declarations.js $${CARGO_TARGET_DIR:-target}/debug/examples/describe
+
+# Holds the sparse type check against the whole one: under each compiler that gets it, and on the real @pulumi/aws.
+COMPILERS ?= 5.3 5.4 5.5 5.6 5.7 5.8 5.9
+compare-checker: node
+	npm install --silent --ignore-scripts --prefix .build/compilers $(foreach it,$(COMPILERS),typescript-$(it)@npm:typescript@$(it))
+	for it in $(COMPILERS); do \
+		node tests/node/sparse/compare.js small $${it#*.} 36 .build/compilers/node_modules/typescript-$$it/lib/typescript.js || exit 1; \
+	done
+	node tests/node/sparse/compare.js aws 1 16
 
 lint-node: node_modules/.package-lock.json
 	npx eslint --max-warnings 0

@@ -3,19 +3,24 @@
 //! A file is parsed when a path first leads into it, and reduced to a summary that is cached by the file's content.
 //! This is no type checker. It knows the forms that Pulumi's generator writes, and takes any other type for
 //! "anything", about which the checks say nothing.
+//!
+//! [`outline`] serves the real type checker: it says which parts of a file can wait until they are needed.
 
 mod cache;
 mod files;
 mod lower;
 mod names;
+mod outline;
 mod schema;
 mod summary;
+mod syntax;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use self::names::Module;
+pub use self::outline::outline;
 pub use self::schema::ResourceTypes;
 
 /// The declaration files that one run has looked at. Clones share them.

@@ -4,37 +4,27 @@ use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use oxc_allocator::Allocator;
 use oxc_ast::ast::{
     self, ClassElement, Expression, ImportDeclarationSpecifier, MethodDefinitionKind, PropertyKey, Statement,
     TSAccessibility, TSModuleDeclarationBody, TSModuleDeclarationName, TSSignature, TSType, TSTypeAnnotation,
     TSTypeName, TSTypeOperatorOperator, TSTypeQueryExprName,
 };
-use oxc_parser::Parser;
-use oxc_span::SourceType;
 
 use crate::summary::{Class, Declaration, EVERYTHING, Members, Summary, Table, Type};
-
-/// The parser recurses as deep as the source nests. Only what it uses of this is ever memory.
-const STACK_BYTES: usize = 256 << 20;
+use crate::syntax::parse;
 
 /// A type that is written deeper than this is "anything".
 const MOST_LEVELS: usize = 24;
 
 /// The text of a file's summary. It is empty if the file has a syntax error.
 pub(crate) fn summarize(source: &str, is_ambient: bool) -> Option<String> {
-    let work = || {
-        let allocator = Allocator::default();
-        let kind = if is_ambient { SourceType::d_ts() } else { SourceType::ts() };
-        let parsed = Parser::new(&allocator, source, kind).parse();
+    parse(source, is_ambient, |program| {
         let mut file = File::default();
-        if !parsed.panicked && parsed.errors.is_empty() {
-            file.block("", &parsed.program.body);
+        if let Some(program) = program {
+            file.block("", &program.body);
         }
         file.encode()
-    };
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-    std::thread::scope(|scope| thread.spawn_scoped(scope, work).ok()?.join().ok()?)
+    })
 }
 
 #[derive(Default)]

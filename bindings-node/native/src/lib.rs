@@ -15,6 +15,12 @@ fn thrown(error: impl ToString) -> napi::Error {
     napi::Error::from_reason(error.to_string())
 }
 
+/// The outline of a declaration file, as JSON.
+#[napi(catch_unwind)]
+pub fn outline(source: &[u8]) -> Option<String> {
+    ferrule_declarations::outline(str::from_utf8(source).ok()?)
+}
+
 /// Runs the `ferrule` command, and returns its exit status.
 #[napi(catch_unwind)]
 pub fn run_cli(args: Vec<String>, node: String, package: String) -> i32 {

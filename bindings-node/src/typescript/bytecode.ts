@@ -1,18 +1,26 @@
 // Loads the compiler with the bytecode that V8 made of it in an earlier run. Parsing its nine megabytes would
 // otherwise take longer than compiling an edited file.
 
+import { isAscii } from "node:buffer";
 import Module = require("node:module");
 import * as path from "node:path";
 import { Script } from "node:vm";
 
 import { digest, type Store } from "./store";
 
+/** The code of a module's function. Decoded in one piece, it stays outside V8's heap and is never copied again. */
+function wrapped(text: Buffer): string {
+  const [head, tail] = Module.wrap("\0").split("\0");
+  const bytes = Buffer.concat([Buffer.from(head), text, Buffer.from(tail)]);
+  return bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
+}
+
 /** `require(file)`, for a file with this `text` and its digest `stamp`. */
-export function requireWithBytecode(file: string, text: string, stamp: string, store: Store): any {
+export function requireWithBytecode(file: string, text: Buffer, stamp: string, store: Store): any {
   if (file in require.cache) return require(file);
   const name = `bytecode/${digest([file, process.versions.v8, process.arch].join("\n"))}`;
   const cachedData = store.read(name, stamp);
-  const script = new Script(Module.wrap(text), { filename: file, cachedData });
+  const script = new Script(wrapped(text), { filename: file, cachedData });
   // By then it holds the functions that a compilation calls.
   if (!cachedData || script.cachedDataRejected)
     queueMicrotask(() => store.write(name, script.createCachedData(), stamp));

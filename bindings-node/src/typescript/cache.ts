@@ -47,6 +47,10 @@ export class Cache {
     return this.#entry.config?.settings;
   }
 
+  get configFacts(): Facts | undefined {
+    return this.#entry.config?.facts;
+  }
+
   /** Takes the settings of a compiler that has just started. Without `facts`, nothing is stored. */
   configure(settings: Settings, facts: Facts | undefined): void {
     // The compiler is about to read every file afresh, those of passed stages too.
@@ -74,8 +78,8 @@ export class Cache {
   /** The witness for compiling a file that `get` lacks. It is a new one if the file system has changed. */
   witnessFor(file: string, source: string): Witness {
     const witness = () => (this.#witness ??= new Witness(this.#entry.stages.map(({ facts }) => facts)));
-    const holds = this.#confirm(this.#entry.stages.length) && witness().isConsistent;
-    if (!holds || this.has(file) || (witness().digestOf(file) ?? source) !== source) this.#forget();
+    const holds = !this.has(file) && this.#confirm(this.#entry.stages.length) && witness().isConsistent;
+    if (!holds || (witness().digestOf(file) ?? source) !== source) this.#forget();
     return witness();
   }
 

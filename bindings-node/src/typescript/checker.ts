@@ -7,8 +7,10 @@ import type * as ts from "typescript";
 import { RunError } from "../values/errors";
 import { type Compiler, withInlineMap } from "./compiler";
 import type { Witness } from "./facts";
+import { Host } from "./host";
 import { isEsModule } from "./project";
-import { digest } from "./store";
+import { SparseProgram } from "./sparse/program";
+import { digest, type Store } from "./store";
 
 /** A file that has passed. */
 export interface Checked {
@@ -22,20 +24,27 @@ export interface Checked {
 /** One view of the file system. When a file that it has read changes, another checker takes over. */
 export class Checker {
   readonly #compiler: Compiler;
-  readonly #host: ts.CompilerHost;
+  readonly #host: Host;
   readonly #roots: Set<string>;
-  readonly #parsed = new Map<string, ts.SourceFile | undefined>();
-  #program?: ts.Program;
+  /** Given up for `#whole` at the first error or doubt. */
+  #sparse?: SparseProgram;
+  #whole?: ts.Program;
 
   /** @param predecessor Spares the parsing of the files that haven't changed. */
   constructor(
     compiler: Compiler,
     readonly witness: Witness,
+    store: Store,
     predecessor?: Checker,
   ) {
     this.#compiler = compiler;
     this.#roots = new Set(compiler.roots);
-    this.#host = this.#makeHost(predecessor && predecessor.#parsed);
+    this.#host = new Host(compiler, witness, predecessor && predecessor.#host);
+    if (SparseProgram.suits(compiler)) this.#sparse = new SparseProgram(compiler, this.#host, store);
+  }
+
+  get #program(): ts.Program | undefined {
+    return this.#whole ?? this.#sparse?.program;
   }
 
   /** Adds files that have run, whose global declarations hold for the rest. Gives those that are new. */
@@ -56,6 +65,7 @@ export class Checker {
       checked.set(next, result);
       pending.push(...result.imports.toReversed());
     }
+    this.#sparse?.save();
     return checked;
   }
 
@@ -65,10 +75,18 @@ export class Checker {
     const known = this.#program?.getSourceFile(file);
     // The compiler emits nothing for a linked package's file unless it is a root.
     if (!known || this.#program?.isSourceFileFromExternalLibrary(known)) this.#roots.add(file);
-    if (this.#program?.getRootFileNames().length !== this.#roots.size) {
-      this.#program = compiler.ts.createProgram([...this.#roots], compiler.options, this.#host, this.#program);
+    const passed = this.#sparse?.attempt([...this.#roots], (program) => this.#compile(file, program));
+    if (passed) return passed;
+    this.#sparse?.save();
+    this.#sparse = undefined;
+    if (this.#whole?.getRootFileNames().length !== this.#roots.size) {
+      this.#whole = compiler.ts.createProgram([...this.#roots], compiler.options, this.#host.forCompiler, this.#whole);
     }
-    const program = this.#program;
+    return this.#compile(file, this.#whole);
+  }
+
+  #compile(file: string, program: ts.Program): Checked {
+    const compiler = this.#compiler;
     const source = program.getSourceFile(file);
     compiler.refuse(program.getOptionsDiagnostics());
     if (!source) throw new RunError(`TypeScript can't read ${file}`);
@@ -94,37 +112,13 @@ export class Checker {
       const specifier = (isImportDeclaration(statement) || isExportDeclaration(statement)) && statement.moduleSpecifier;
       const name = specifier ? (specifier as ts.StringLiteral).text : "";
       if (!name.startsWith(".") || ![`"${name}"`, `'${name}'`].some((quoted) => code.includes(quoted))) return [];
-      const target = resolveModuleName(name, source.fileName, this.#compiler.options, this.#host).resolvedModule;
+      const target = resolveModuleName(
+        name,
+        source.fileName,
+        this.#compiler.options,
+        this.#host.forCompiler,
+      ).resolvedModule;
       return target && /^\.[cm]?tsx?$/.test(target.extension) ? [path.resolve(target.resolvedFileName)] : [];
     });
-  }
-
-  /** A host that tells the witness everything that it is asked, and parses each file once. */
-  #makeHost(earlier?: Map<string, ts.SourceFile | undefined>): ts.CompilerHost {
-    const { ts, options, project } = this.#compiler;
-    const { witness } = this;
-    const host = ts.createCompilerHost(options);
-    const isImplied = (file: string) =>
-      Boolean(project.impliedManifest) && path.resolve(file) === project.impliedManifest;
-    const parse: ts.CompilerHost["getSourceFile"] = (file, how) => {
-      const text = witness.read(file);
-      const old = earlier?.get(file);
-      const format = typeof how === "object" ? how.impliedNodeFormat : undefined;
-      if (old && old.text === text && old.impliedNodeFormat === format) return old;
-      return text === undefined ? undefined : ts.createSourceFile(file, text, how);
-    };
-    return Object.assign(host, {
-      jsDocParsingMode: ts.JSDocParsingMode?.ParseForTypeErrors,
-      getCurrentDirectory: () => project.folder,
-      readFile: (file) => (isImplied(file) ? '{"type": "module"}' : witness.read(file)),
-      fileExists: (file) => isImplied(file) || witness.ask("isFile", file),
-      directoryExists: (folder) => witness.ask("isFolder", folder),
-      realpath: (file) => witness.ask("realPath", file),
-      getDirectories: (folder) => (witness.ask("names", folder) ? ts.sys.getDirectories(folder) : []),
-      getSourceFile: (file, how) => {
-        if (!this.#parsed.has(file)) this.#parsed.set(file, parse(file, how));
-        return this.#parsed.get(file);
-      },
-    } satisfies Partial<ts.CompilerHost>);
   }
 }

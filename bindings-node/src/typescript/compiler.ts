@@ -54,15 +54,18 @@ export class Compiler {
   readonly settings: Settings;
   /** The files that are part of every check. */
   readonly roots: string[];
-  readonly #witness = new Witness();
+  readonly #witness: Witness;
   readonly #ignored: number[];
   readonly #configErrors: ts.Diagnostic[];
 
+  /** @param earlier What the settings of an earlier run rested on. */
   constructor(
     readonly project: Project,
     store: Store,
+    earlier?: Facts,
   ) {
-    const text = this.#witness.read(project.compiler);
+    this.#witness = new Witness([], earlier);
+    const text = this.#witness.readBytes(project.compiler);
     const version = this.#witness.digestOf(project.compiler);
     if (!text || !version) throw new RunError(`The TypeScript compiler at ${project.compiler} can't be read`);
     this.ts = requireWithBytecode(project.compiler, text, version, store);

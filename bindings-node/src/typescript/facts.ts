@@ -1,5 +1,6 @@
 // What the compiler learned from the file system, and whether it is still so.
 
+import { isUtf8 } from "node:buffer";
 import * as fs from "node:fs";
 
 import { attempt } from "../run/cache-folder";
@@ -40,18 +41,24 @@ export function noFacts(): Facts {
 
 /** A file's text as the compiler reads it: UTF-8, or whatever its byte order mark says. */
 export function readText(file: string): string {
-  const bytes = fs.readFileSync(file);
+  return decode(fs.readFileSync(file));
+}
+
+function decode(bytes: Buffer): string {
   if (bytes[0] === 0xfe && bytes[1] === 0xff) bytes.subarray(0, bytes.length & ~1).swap16();
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return bytes.toString("utf16le", 2);
   return bytes.toString("utf8", bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0);
 }
 
 /** The digest is of the very text that is returned, so no edit can come between the two. */
-function readContent(file: string): [string | undefined, Content] {
+function readContent(file: string, known?: Content): [Buffer | string | undefined, Content] {
   const stats = stat(file);
   const isSettled = stats && stats.ctimeMs < Date.now() - TIMESTAMP_SLACK_MS;
-  const text = attempt(() => readText(file));
-  if (text === undefined) return [text, [""]];
+  const bytes = attempt(() => fs.readFileSync(file));
+  if (!bytes) return [undefined, [""]];
+  // Bytes that already are the text in UTF-8 have its digest, and most are never decoded.
+  const text = bytes[0] !== 0xef && isUtf8(bytes) ? bytes : decode(bytes);
+  if (known?.[1] && known[1] === fingerprint(stat(file))) return [text, known];
   return [text, isSettled ? [digest(text), fingerprint(stats)] : [digest(text)]];
 }
 
@@ -77,8 +84,11 @@ export class Witness {
   /** False once a file has had two texts, since the facts then don't tell what was compiled. */
   isConsistent = true;
   readonly #known = noFacts();
+  readonly #digests?: Facts["contents"];
 
-  constructor(earlier: Facts[] = []) {
+  /** @param hashed Spares the hashing of files that still have their fingerprint in it. */
+  constructor(earlier: Facts[] = [], hashed?: Facts) {
+    this.#digests = hashed?.contents;
     for (const { contents, answers } of earlier) {
       Object.assign(this.#known.contents, contents);
       for (const question of Object.keys(answers) as Question[]) {
@@ -93,7 +103,41 @@ export class Witness {
   }
 
   read(file: string): string | undefined {
-    const [text, content] = readContent(file);
+    return this.#read(file)?.toString();
+  }
+
+  /** A file's text in UTF-8, if that can hold it. */
+  readBytes(file: string): Buffer | undefined {
+    const text = this.#read(file);
+    if (typeof text !== "string") return text;
+    return Buffer.from(text).toString() === text ? Buffer.from(text) : undefined;
+  }
+
+  /** Takes over facts that have just been confirmed, as if it had learned them. */
+  adopt({ contents, answers }: Facts): void {
+    for (const file in contents) {
+      const known = this.digestOf(file);
+      if (known === undefined) this.#known.contents[file] = this.facts.contents[file] = contents[file];
+      else if (known !== contents[file][0]) this.isConsistent = false;
+    }
+    for (const question of Object.keys(answers) as Question[]) {
+      const [known, given] = [this.#known.answers[question], answers[question]];
+      for (const file in given) {
+        if (known[file] === undefined) known[file] = this.facts.answers[question][file] = given[file];
+        else if (known[file] !== given[file]) this.isConsistent = false;
+      }
+    }
+  }
+
+  /** All that it knows, apart from what `files` say. */
+  allBut(files: string[]): Facts {
+    const contents = { ...this.#known.contents };
+    for (const file of files) delete contents[file];
+    return { contents, answers: this.#known.answers };
+  }
+
+  #read(file: string): Buffer | string | undefined {
+    const [text, content] = readContent(file, this.#known.contents[file] ?? this.#digests?.[file]);
     const known = this.digestOf(file);
     if (known === undefined) this.#known.contents[file] = this.facts.contents[file] = content;
     else if (known !== content[0]) this.isConsistent = false;

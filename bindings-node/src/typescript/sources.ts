@@ -6,10 +6,7 @@ import type { Checker } from "./checker";
 import type { Compiler, Settings } from "./compiler";
 import { readText } from "./facts";
 import { isEsModule, type Project } from "./project";
-import { digest, Store } from "./store";
-
-/** The package's version, and a number that changes with the layout of entries. */
-const FORMAT = [require("../../../package.json").version, 2].join();
+import { digest, FORMAT, Store } from "./store";
 
 export class Sources {
   readonly #store = new Store();
@@ -65,7 +62,7 @@ export class Sources {
     const witness = cache.witnessFor(file, source);
     if (this.#checker?.witness !== witness) {
       const { Checker } = require("./checker") as typeof import("./checker");
-      this.#checker = new Checker(compiler, witness, this.#checker);
+      this.#checker = new Checker(compiler, witness, this.#store, this.#checker);
     }
     const checker = this.#checker;
     return cache.add(file, checker.include(cache.loaded), witness, () => checker.check(file, (one) => cache.has(one)));
@@ -75,7 +72,7 @@ export class Sources {
     if (this.#compiler) return this.#compiler;
     if (!this.project.compiler) throw new RunError("Running TypeScript needs the package typescript: install it");
     const { Compiler } = require("./compiler") as typeof import("./compiler");
-    this.#compiler = new Compiler(this.project, this.#store);
+    this.#compiler = new Compiler(this.project, this.#store, this.#cache.configFacts);
     this.#cache.configure(this.#compiler.settings, this.#compiler.facts);
     return this.#compiler;
   }

@@ -261,6 +261,8 @@ interface Addon {
   inert(text: string, lines?: boolean): string;
   isNewerThanReference(version: string): boolean;
   lacking(what: string, installed: string): string;
+  /** The outline of a declaration file as JSON, unless it has a syntax error. */
+  outline(source: Uint8Array): string | null;
   runCli(args: string[], node: string, packageFolder: string): number;
 }
 

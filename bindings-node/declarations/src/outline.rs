@@ -1,0 +1,319 @@
+//! The parts of a declaration file that the type checker can do without until it needs them.
+//!
+//! `src/typescript/sparse/outline.ts` describes the result. Offsets are in bytes. A form that isn't known here is never left out.
+
+use std::collections::{HashMap, HashSet};
+
+use oxc_ast::ast::{
+    self, Declaration, ImportDeclarationSpecifier, Program, Statement, TSLiteral, TSModuleDeclarationBody,
+    TSModuleDeclarationName, TSModuleReference, TSType,
+};
+use oxc_ast_visit::{Visit, walk};
+use oxc_span::{GetSpan, Span};
+use serde::Serialize;
+
+use crate::syntax::parse;
+
+/// A constant of this size is one of the generator's long enums.
+const LARGE_BYTES: u32 = 4096;
+
+#[derive(Serialize)]
+struct Outline<'a> {
+    imports: Option<Vec<&'a str>>,
+    forwards: Option<Vec<&'a str>>,
+    interfaces: Vec<&'a str>,
+    reexports: Vec<Reexport<'a>>,
+    bodies: Vec<Body<'a>>,
+}
+
+/// A declared name, the range from there to the end of its statement, and what can stand in for that.
+#[derive(Serialize)]
+struct Body<'a>(&'a str, u32, u32, String);
+
+#[derive(Serialize)]
+struct Reexport<'a> {
+    from: &'a str,
+    names: Vec<&'a str>,
+    whole: bool,
+    ranges: Vec<(u32, u32)>,
+}
+
+/// The outline of a declaration file as JSON, unless it has a syntax error.
+pub fn outline(source: &str) -> Option<String> {
+    parse(source, true, |program| {
+        let program = program?;
+        let is_module = program.body.iter().any(Statement::is_module_declaration);
+        let mut file = File { source: program.source_text, links: Links::default(), bodies: Vec::new() };
+        file.links.visit_program(program);
+        let imports = is_module.then(|| file.isolated_imports(program)).flatten();
+        file.block(&program.body, imports.is_none());
+        let outline = Outline {
+            imports,
+            forwards: forwards(&program.body),
+            interfaces: interfaces(&program.body),
+            reexports: program.body.iter().flat_map(|one| file.reexports(one, &program.body)).collect(),
+            bodies: std::mem::take(&mut file.bodies),
+        };
+        serde_json::to_string(&outline).ok()
+    })
+}
+
+/// Everything, at any depth, by which a file reaches beyond itself. Each list is in the order of the source.
+#[derive(Default)]
+struct Links<'a> {
+    /// Where a statement names a module.
+    statements: Vec<u32>,
+    /// Each `import("…")` type.
+    types: Vec<(u32, &'a str)>,
+    /// Where a module or the global scope is declared, or a module is named in any other way.
+    others: Vec<u32>,
+}
+
+impl<'a> Visit<'a> for Links<'a> {
+    fn visit_statement(&mut self, it: &Statement<'a>) {
+        if matches!(it, Statement::TSNamespaceExportDeclaration(_)) {
+            self.others.push(it.span().start);
+        } else if names_module(it) {
+            self.statements.push(it.span().start);
+        }
+        walk::walk_statement(self, it);
+    }
+
+    fn visit_ts_module_declaration(&mut self, it: &ast::TSModuleDeclaration<'a>) {
+        if it.kind.is_global() || it.id.is_string_literal() {
+            self.others.push(it.span.start);
+        }
+        walk::walk_ts_module_declaration(self, it);
+    }
+
+    fn visit_ts_import_type(&mut self, it: &ast::TSImportType<'a>) {
+        match (&it.argument, &it.options) {
+            (TSType::TSLiteralType(argument), None) => match &argument.literal {
+                TSLiteral::StringLiteral(name) => self.types.push((it.span.start, name.value.as_str())),
+                _ => self.others.push(it.span.start),
+            },
+            _ => self.others.push(it.span.start),
+        }
+        walk::walk_ts_import_type(self, it);
+    }
+
+    fn visit_import_expression(&mut self, it: &ast::ImportExpression<'a>) {
+        self.others.push(it.span.start);
+    }
+}
+
+impl Links<'_> {
+    /// Whether the part of the file reaches beyond it in any way but by statements.
+    fn lie_within(&self, span: Span) -> bool {
+        let types = self.types.iter().map(|(at, _)| at);
+        types.chain(&self.others).any(|at| (span.start..span.end).contains(at))
+    }
+}
+
+fn declared<'s, 'a>(statement: &'s Statement<'a>) -> Option<&'s Declaration<'a>> {
+    match statement {
+        Statement::ExportNamedDeclaration(export) => export.declaration.as_ref(),
+        _ => statement.as_declaration(),
+    }
+}
+
+fn names_module(statement: &Statement<'_>) -> bool {
+    match (statement, declared(statement)) {
+        (_, Some(Declaration::TSImportEqualsDeclaration(import))) => {
+            matches!(import.module_reference, TSModuleReference::ExternalModuleReference(_))
+        }
+        (Statement::ExportNamedDeclaration(export), _) => export.source.is_some(),
+        _ => matches!(statement, Statement::ImportDeclaration(_) | Statement::ExportAllDeclaration(_)),
+    }
+}
+
+/// The module that an `import` or `export` names, if nothing in the statement changes how it is resolved.
+fn plain_specifier<'a>(statement: &Statement<'a>) -> Option<&'a str> {
+    let (source, attributes) = match statement {
+        Statement::ImportDeclaration(it) if it.phase.is_none() => (&it.source, &it.with_clause),
+        Statement::ExportNamedDeclaration(it) => (it.source.as_ref()?, &it.with_clause),
+        Statement::ExportAllDeclaration(it) => (&it.source, &it.with_clause),
+        _ => return None,
+    };
+    attributes.is_none().then(|| source.value.as_str())
+}
+
+/// The specifiers of each `export { … }` that names no module.
+fn local_exports<'s, 'a>(
+    statements: &'s [Statement<'a>],
+) -> impl Iterator<Item = &'s ast::ExportSpecifier<'a>> {
+    statements.iter().flat_map(|statement| match statement {
+        Statement::ExportNamedDeclaration(it) if it.source.is_none() && it.export_kind.is_value() => {
+            it.specifiers.as_slice()
+        }
+        _ => &[],
+    })
+}
+
+fn forwards<'a>(statements: &[Statement<'a>]) -> Option<Vec<&'a str>> {
+    let mut exported = HashSet::new();
+    for statement in statements {
+        match (statement, declared(statement)) {
+            (Statement::TSExportAssignment(_) | Statement::ExportDefaultDeclaration(_), _)
+            | (_, Some(Declaration::TSImportEqualsDeclaration(_))) => return None,
+            (Statement::ExportNamedDeclaration(it), _) if it.source.is_none() => {
+                exported.extend(it.specifiers.iter().map(|one| one.local.name()));
+            }
+            _ => {}
+        }
+    }
+    let is_forwarded = |statement: &&Statement<'a>| match statement {
+        Statement::ImportDeclaration(it) => {
+            it.specifiers.iter().flatten().any(|one| exported.contains(&one.local().name))
+        }
+        _ => names_module(statement),
+    };
+    statements.iter().filter(is_forwarded).map(plain_specifier).collect()
+}
+
+/// The names that are exported interfaces and nothing else.
+fn interfaces<'a>(statements: &[Statement<'a>]) -> Vec<&'a str> {
+    let mut found = HashMap::new();
+    let mut note = |name: &'a str, is_interface: bool| *found.entry(name).or_insert(true) &= is_interface;
+    for statement in statements {
+        match (statement, declared(statement)) {
+            (_, Some(Declaration::VariableDeclaration(variables))) => {
+                let names = variables.declarations.iter().flat_map(|one| one.id.get_binding_identifiers());
+                names.for_each(|id| note(id.name.as_str(), false));
+            }
+            (_, Some(declaration)) => {
+                let is_interface = matches!(declaration, Declaration::TSInterfaceDeclaration(_));
+                if let Some(id) = declaration.id() {
+                    note(id.name.as_str(), is_interface && statement.is_module_declaration());
+                }
+            }
+            (Statement::ExportNamedDeclaration(it), _) => {
+                it.specifiers.iter().for_each(|one| note(one.exported.name().as_str(), false));
+            }
+            (Statement::ExportAllDeclaration(it), _) => {
+                it.exported.iter().for_each(|one| note(one.name().as_str(), false));
+            }
+            _ => {}
+        }
+    }
+    let mut names: Vec<_> = found.into_iter().filter_map(|(name, only)| only.then_some(name)).collect();
+    names.sort_unstable();
+    names
+}
+
+/// Whether a namespace has no value, so that an empty one means the same.
+fn holds_only_types(namespace: &ast::TSModuleDeclaration<'_>) -> bool {
+    let Some(TSModuleDeclarationBody::TSModuleBlock(block)) = &namespace.body else { return false };
+    block.body.iter().all(|statement| match declared(statement) {
+        Some(Declaration::TSInterfaceDeclaration(_) | Declaration::TSTypeAliasDeclaration(_)) => true,
+        Some(Declaration::TSModuleDeclaration(inner)) => holds_only_types(inner),
+        _ => false,
+    })
+}
+
+struct File<'a> {
+    source: &'a str,
+    links: Links<'a>,
+    bodies: Vec<Body<'a>>,
+}
+
+impl<'a> File<'a> {
+    /// The modules that a file names, in the compiler's order, if that is all that it adds to a program.
+    fn isolated_imports(&self, program: &Program<'a>) -> Option<Vec<&'a str>> {
+        let preamble = &self.source[..program.body.first()?.span().start as usize];
+        let plain: Vec<_> = program.body.iter().filter_map(plain_specifier).collect();
+        if preamble.contains("///")
+            || !self.links.others.is_empty()
+            || plain.len() != self.links.statements.len()
+        {
+            return None;
+        }
+        let mut seen = HashSet::new();
+        let all = plain.into_iter().chain(self.links.types.iter().map(|(_, name)| *name));
+        Some(all.filter(|name| seen.insert(*name)).collect())
+    }
+
+    fn reexports(&self, statement: &Statement<'a>, all: &[Statement<'a>]) -> Option<Reexport<'a>> {
+        let from = plain_specifier(statement)?;
+        let mut ranges = vec![(statement.span().start, statement.span().end)];
+        let is_unchanged = |one: &ast::ExportSpecifier<'a>| one.local.name() == one.exported.name();
+        let (names, whole) = match statement {
+            Statement::ExportNamedDeclaration(it) if it.specifiers.iter().all(is_unchanged) => {
+                (it.specifiers.iter().map(|one| one.local.name().as_str()).collect(), false)
+            }
+            Statement::ExportAllDeclaration(it) if it.export_kind.is_value() => {
+                (vec![it.exported.as_ref()?.identifier_name()?.as_str()], true)
+            }
+            Statement::ImportDeclaration(it) if it.import_kind.is_value() => {
+                let [ImportDeclarationSpecifier::ImportNamespaceSpecifier(only)] =
+                    it.specifiers.as_deref()?.as_slice()
+                else {
+                    return None;
+                };
+                let name = only.local.name;
+                let export = local_exports(all).find(|one| one.local.name() == name)?;
+                if !is_unchanged(export) || export.export_kind.is_type() {
+                    return None;
+                }
+                let comma = self.source[export.span.end as usize..].starts_with(',');
+                ranges.push((export.span.start, export.span.end + u32::from(comma)));
+                (vec![name.as_str()], true)
+            }
+            _ => return None,
+        };
+        (!names.is_empty()).then_some(Reexport { from, names, whole, ranges })
+    }
+
+    /// Notes the bodies in a list of statements: those of all declarations if `every`, or else of large ones.
+    fn block(&mut self, statements: &[Statement<'a>], every: bool) {
+        for statement in statements {
+            let (id, stand_in) = match declared(statement) {
+                Some(Declaration::TSModuleDeclaration(it)) => {
+                    self.module(it, every);
+                    continue;
+                }
+                Some(Declaration::VariableDeclaration(it))
+                    if it.declarations.len() == 1 && (every || it.span.size() > LARGE_BYTES) =>
+                {
+                    (it.declarations[0].id.get_binding_identifier(), ";")
+                }
+                _ if !every => continue,
+                Some(Declaration::TSInterfaceDeclaration(it)) => (Some(&it.id), "{}"),
+                Some(Declaration::ClassDeclaration(it)) => (it.id.as_ref(), "{}"),
+                Some(Declaration::TSTypeAliasDeclaration(it)) => (Some(&it.id), "=0;"),
+                Some(Declaration::FunctionDeclaration(it)) => (it.id.as_ref(), "();"),
+                _ => continue,
+            };
+            // An escape makes a name longer in the source.
+            let is_plain = |id: &&ast::BindingIdentifier<'a>| {
+                self.source[id.span.start as usize..].starts_with(id.name.as_str())
+            };
+            if let Some(id) = id.filter(is_plain) {
+                let rest = Span::new(id.span.start + id.name.len() as u32, statement.span().end);
+                if !self.links.lie_within(rest) && !self.source[rest.start as usize..].starts_with('\\') {
+                    self.bodies.push(Body(id.name.as_str(), rest.start, rest.end, stand_in.to_owned()));
+                }
+            }
+        }
+    }
+
+    fn module(&mut self, module: &ast::TSModuleDeclaration<'a>, every: bool) {
+        let Some(TSModuleDeclarationBody::TSModuleBlock(block)) = &module.body else { return };
+        let is_closed = !self.links.lie_within(block.span);
+        let stand_in = match &module.id {
+            _ if module.kind.is_global() => return self.block(&block.body, true),
+            TSModuleDeclarationName::Identifier(_) if is_closed && holds_only_types(module) => {
+                "{}".to_owned()
+            }
+            // Its imports stay, since they bring files into the program.
+            TSModuleDeclarationName::StringLiteral(_) if is_closed && every => {
+                let imports = block.body.iter().filter(|statement| names_module(statement));
+                let texts: Vec<_> =
+                    imports.map(|statement| statement.span().source_text(self.source)).collect();
+                format!("{{{}}}", texts.join("\n"))
+            }
+            _ => return self.block(&block.body, every),
+        };
+        self.bodies.push(Body(module.id.name().as_str(), block.span.start, block.span.end, stand_in));
+    }
+}
