@@ -18,7 +18,8 @@ e2e-planner: $(VENV)/.ready python node
 prove-gate: $(VENV)/.ready python
 	PYTHONPATH=tests $(VENV)/bin/python -m lifecycle.soundness.proof $(SEEDS)
 
-bench-planner:
+bench-planner: python
+	PYTHONPATH=tests $(VENV)/bin/python -m lifecycle.memory
 	cargo run --quiet --locked --release --package ferrule-predict -- bench
 
 record-lifecycle: $(VENV)/.ready

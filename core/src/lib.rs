@@ -48,6 +48,7 @@ pub mod spelling;
 pub mod switch;
 #[doc(hidden)]
 pub mod text;
+mod text_map;
 #[doc(hidden)]
 pub mod trace;
 #[doc(hidden)]

@@ -15,7 +15,7 @@ from pathlib import Path
 import grpc
 import pytest
 from support import UNKNOWN, Provider, Stack
-from support.launch import Command
+from support.launch import Command, finish
 from support.rpc import Refusal, provider_pb2
 from support.values import plain
 from support.verdicts import compare, plan, save_state
@@ -264,6 +264,33 @@ def test_a_plugin_that_hangs_crashes_or_never_starts_is_a_doubt(stack):
     assert "crashed or became unavailable in Diff" in "".join(reasons.values())
 
 
+HEALTH_CHECK = """
+import grpc, pathlib, pulumi
+
+def check(_):
+    with grpc.insecure_channel(pathlib.Path("../engine").read_text()) as channel:
+        print(channel.unary_unary("/grpc.health.v1.Health/Check").future(b"", timeout=60).code())
+
+options = pulumi.ResourceOptions(version="99.0.0")
+pulumi.CustomResource("lab:index:Thing", "cache", {"zone": "a", "size": 1}, options).id.apply(check)
+"""
+
+
+def test_a_plugins_health_check_is_answered_between_questions(stack):
+    """A Go plugin ends on any other status."""
+
+    def before(method, request):
+        if method == "Handshake":
+            (stack.folder / "engine").write_text(request.engine_address)
+
+    stack.provider.before = before
+    cli = stack.command()
+    (cli.cwd / "health.py").write_text(HEALTH_CHECK)
+    argv = [Path(sys.executable).with_name("ferrule"), "plan", "health.py", "--providers"]
+    output = finish(Command([*argv, "--state", "../state.json"], cli.env, cli.cwd).start(), timeout=600)
+    assert "StatusCode.UNIMPLEMENTED" in "".join(output)
+
+
 def test_plugins_are_found_as_the_cli_finds_them(stack):
     ops, reasons = run(stack, env={"WANT": "1.2.0"})
     assert ops["db"] == "same?" and "has version 99.0.0, where 1.2.0 is needed" in reasons["db"]
@@ -353,8 +380,8 @@ def test_providers_need_a_state(ferrule):
     assert (result.code, "--state" in result.stderr) == (2, True)
 
 
-def test_a_provider_that_needs_its_cluster_or_the_program_is_never_started(stack, ferrule):
-    for package, cause in (("kubernetes", "depend on a cluster"), ("pulumi-python", "a dynamic provider")):
+def test_a_provider_that_may_need_its_cluster_or_the_program_is_never_started(stack, ferrule):
+    for package, cause in (("kubernetes", "only its version 4"), ("pulumi-python", "a dynamic provider")):
         state = (stack.folder / "plain.json").read_text().replace("lab:", f"{package}:")
         files = {"state.json": state, "main.py": PROGRAM.replace("lab:", f"{package}:")}
         steps = ferrule("plan main.py --state state.json --providers --json", files).json["steps"]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 use std::marker::PhantomData;
 use std::path::Path;
+use std::string::FromUtf8Error;
 
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
 
@@ -17,6 +18,10 @@ pub(crate) const MAX_FILE_DEPTH: usize = MAX_DEPTH + 16;
 /// A file's text. The error names the file.
 pub fn read_text(path: &Path) -> Result<String, String> {
     let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
+    let bytes = match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{feff}') => return Ok(text),
+        other => other.map_or_else(FromUtf8Error::into_bytes, String::into_bytes),
+    };
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
         _ => Err(format!("{}: the file is not UTF-8 text; save it as UTF-8", path.display())),

@@ -12,6 +12,7 @@ use super::{Answer, Call, Goal, Mocks, Model, Provenance, Record, Target};
 use crate::grpc::Client;
 use crate::monitor::Status;
 use crate::text::inert;
+use crate::text_map::TextMap;
 use crate::trace::{self, Rewrite, Trace};
 use crate::urn::{self, Urn};
 use crate::value::{Properties, Value};
@@ -52,7 +53,8 @@ impl Report {
 
 /// What children and `getResource` need to know of a resource.
 struct Known {
-    parent: String,
+    /// Its position among the others.
+    parent: Option<usize>,
     id: String,
     outputs: Bytes,
     protect: Option<bool>,
@@ -70,7 +72,7 @@ pub(super) struct Session<M> {
     pub stack_transforms: Vec<proto::Callback>,
     pub stack_invoke_transforms: Vec<proto::Callback>,
     mocks: Arc<Mocks>,
-    known: HashMap<String, Known>,
+    known: TextMap<Known>,
     clients: HashMap<String, Arc<Client>>,
     any_transforms: bool,
     /// The version behind each package reference.
@@ -88,7 +90,7 @@ impl<M: Model> Session<M> {
             report: Report::default(),
             stack_transforms: Vec::new(),
             stack_invoke_transforms: Vec::new(),
-            known: HashMap::new(),
+            known: TextMap::default(),
             clients: HashMap::new(),
             any_transforms: false,
             packages: HashMap::new(),
@@ -120,7 +122,7 @@ impl<M: Model> Session<M> {
 
         self.any_transforms |= !own.is_empty();
         let ancestors =
-            std::iter::successors(parent.filter(|_| self.any_transforms), |it| self.known.get(&it.parent));
+            std::iter::successors(parent.filter(|_| self.any_transforms), |it| Some(&self.known[it.parent?]));
         let inherited = ancestors.flat_map(|ancestor| &ancestor.transforms);
         let callbacks: Vec<_> = own.iter().chain(inherited).chain(&self.stack_transforms).cloned().collect();
         self.connect(callbacks)
@@ -210,7 +212,7 @@ impl<M: Model> Session<M> {
                 goal.urn, goal.name
             )));
         }
-        let parent = self.known.get(&goal.parent);
+        let parent = self.known.position(&goal.parent);
         if parent.is_none() && !goal.parent.is_empty() {
             return Err(
                 self.refuse(format!("the parent of `{}` was never registered: {}", goal.name, goal.parent))
@@ -220,10 +222,10 @@ impl<M: Model> Session<M> {
         let options = &goal.options;
         let (secret_outputs, is_local_component) =
             (options.additional_secret_outputs.clone(), !goal.custom && !goal.remote);
-        let mut providers = parent.map(|parent| parent.providers.clone()).unwrap_or_default();
+        let mut providers = parent.map(|at| self.known[at].providers.clone()).unwrap_or_default();
         providers.extend(options.providers.clone());
         let known = Known {
-            parent: goal.parent.clone(),
+            parent,
             id: String::new(),
             outputs: Bytes::new(),
             protect: options.protect,
@@ -247,7 +249,7 @@ impl<M: Model> Session<M> {
             }
         }
         let outputs = wire::encode(&outputs);
-        self.known.insert(urn, Known { id: id.clone(), outputs: outputs.clone(), ..known });
+        self.known.insert(&urn, Known { id: id.clone(), outputs: outputs.clone(), ..known });
         Ok((id, outputs))
     }
 

@@ -7,6 +7,8 @@ use ferrule_passphrase::Key;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::fields::Fields;
+use super::links::Sources;
 use super::providers::defaults;
 use super::state::{Life, Place, Recorded, Resource, State};
 use crate::embedded::json::{self, MAX_FILE_DEPTH};
@@ -139,7 +141,11 @@ impl Entry {
             return Err(format!("`{urn}` is not a URN, in the resource that ends"));
         }
         let placed = |cause| format!("{cause}, in the resource {urn} that ends");
-        let properties = |fields: Option<_>| fields_of(fields.unwrap_or_default(), 0).map_err(placed);
+        let properties = |fields: Option<_>| {
+            let mut fields = Fields::from(fields_of(fields.unwrap_or_default(), 0).map_err(placed)?);
+            fields.close();
+            Ok::<_, String>(fields)
+        };
         let sources = self.property_dependencies.unwrap_or_default().into_iter();
         Ok(Resource {
             id: self.id.unwrap_or_default(),
@@ -156,10 +162,10 @@ impl Entry {
             refreshes: self.refresh_before_update == Some(true),
             tainted: self.taint == Some(true),
             failed_to_initialize: self.init_errors.is_some_and(|errors| !errors.is_empty()),
-            parent: self.parent.unwrap_or_default(),
+            parent: self.parent.unwrap_or_default().into(),
             provider: self.provider.unwrap_or_default(),
             dependencies: self.dependencies.unwrap_or_default(),
-            sources: sources.map(|(key, urns)| (key, urns.unwrap_or_default())).collect(),
+            sources: Sources::new(sources.map(|(key, urns)| (key, urns.unwrap_or_default())).collect()),
             protect: self.protect == Some(true),
             retain_on_delete: self.retain_on_delete == Some(true),
             deleted_with: self.deleted_with.unwrap_or_default(),
@@ -202,7 +208,7 @@ impl Body {
         let mut providers: HashMap<String, Arc<Resource>> = HashMap::new();
         for (index, checked) in self.resources.into_iter().flatten().enumerate() {
             let mut resource = match checked {
-                Checked::Resource(resource) => *resource,
+                Checked::Resource(resource) => resource,
                 Checked::View(owner) => {
                     owners.insert(owner);
                     continue;
@@ -214,27 +220,30 @@ impl Body {
             }
             let values = resource.inputs.values_mut().chain(resource.outputs.values_mut());
             values.chain([&mut resource.trigger]).try_for_each(|value| safe.open(value, 0))?;
+            let mut inputs = resource.inputs.clone();
+            inputs.close();
             resource.recorded = Some(Arc::new(Recorded {
-                inputs: resource.inputs.clone(),
+                inputs,
                 provider: providers.get(&resource.provider).cloned(),
                 refreshes: resource.refreshes,
             }));
             defaults::mark(&mut resource);
+            resource.close(resources.last().map(Box::as_ref));
             if resource.type_token().starts_with(urn::PROVIDER_PREFIX) {
-                providers.insert(format!("{}::{}", resource.urn, resource.id), Arc::new(resource.clone()));
+                providers.insert(format!("{}::{}", resource.urn, resource.id), Arc::new((*resource).clone()));
             }
             match default_package(&resource) {
                 Some(_) if resource.life == Life::Superseded => {}
                 Some(package) => {
                     let keys = [package.to_owned(), resource.urn.clone()];
-                    state.default_providers.extend(keys.map(|key| (key, resource.inputs.clone())));
+                    state.default_providers.extend(keys.map(|key| (key, (*resource.inputs).clone())));
                 }
                 None => resources.push(resource),
             }
         }
         for mut resource in resources {
             let mut plugin =
-                resource.type_token().starts_with(urn::PROVIDER_PREFIX).then_some(&resource.inputs);
+                resource.type_token().starts_with(urn::PROVIDER_PREFIX).then(|| &*resource.inputs);
             let default = resource.provider_urn().filter(|urn| {
                 state.default_providers.contains_key(*urn) || !urns.contains(*urn) && has_default_name(urn)
             });
@@ -246,7 +255,7 @@ impl Body {
                 (resource.default_provider, resource.provider) = (urn, String::new());
             }
             resource.has_views = owners.contains(&resource.urn);
-            state.resources.push(Arc::new(resource));
+            state.resources.push(resource.into());
         }
         Ok(state)
     }

@@ -3,11 +3,13 @@
 //! A doubt can reach a resource that was registered earlier, through a link that only the state has. So the routes are
 //! collected first, and followed once every step is known.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
+use std::iter::successors;
 
 use super::plan::{Op, Step};
 use super::wording::doubts::{self, Doubt, Fate, Route};
 use super::wording::tidy;
+use crate::text_map::TextMap;
 
 /// Stands for every resource, as the source of a value whose origin isn't known.
 pub(super) const ANYTHING: &str = "";
@@ -27,91 +29,168 @@ pub(crate) enum Risk {
     LeftOut,
 }
 
+/// A resource's place in [`Hazards::nodes`].
+type Id = usize;
+
+/// If its source runs the risk `needs`, then `target` runs the risk `gives`.
 struct Edge {
-    target: String,
+    needs: Risk,
+    target: Id,
     gives: Risk,
     route: Route,
+    /// The source's edge before this one.
+    previous: Option<usize>,
+}
+
+/// A doubt that came by an edge is worded only if a step shows it.
+enum Cause {
+    Own(Doubt),
+    Passed { source: Id, edge: usize, fate: Fate },
+}
+
+struct Remark {
+    cause: Cause,
+    risk: Risk,
+    /// The resource's doubt before this one.
+    previous: Option<usize>,
+}
+
+/// Its edges and doubts are chains through the common lists, since most resources have one or two.
+#[derive(Default)]
+struct Node {
+    /// A bit for each risk.
+    raised: u8,
+    creates_first: bool,
+    last_edge: Option<usize>,
+    last_doubt: Option<usize>,
+}
+
+impl Node {
+    fn runs(&self, risk: Risk) -> bool {
+        self.raised & 1 << risk as u8 != 0
+    }
 }
 
 /// Resources go by their new URNs.
 #[derive(Default)]
 pub(super) struct Hazards {
-    raised: HashSet<(String, Risk)>,
-    due: VecDeque<(String, Risk)>,
-    edges: HashMap<(String, Risk), Vec<Edge>>,
-    /// The resources that are sure to create their successor first, should they be replaced.
-    pub creates_first: HashSet<String>,
-    doubts: HashMap<String, Vec<(Doubt, Risk)>>,
+    nodes: TextMap<Node>,
+    edges: Vec<Edge>,
+    doubts: Vec<Remark>,
+    due: VecDeque<(Id, Risk)>,
     /// What may affect any resource, since a program can do anything with a plain value.
     pub everywhere: Vec<Doubt>,
 }
 
 impl Hazards {
+    /// Notes a resource that is sure to create its successor first, should it be replaced.
+    pub fn note_creates_first(&mut self, urn: &str) {
+        let id = self.nodes.place(urn);
+        self.nodes[id].creates_first = true;
+    }
+
     pub fn raise(&mut self, urn: &str, risk: Risk) {
-        if self.raised.insert((urn.to_owned(), risk)) {
-            self.due.push_back((urn.to_owned(), risk));
+        let id = self.nodes.place(urn);
+        self.raise_at(id, risk);
+    }
+
+    fn raise_at(&mut self, id: Id, risk: Risk) {
+        if !self.nodes[id].runs(risk) {
+            self.nodes[id].raised |= 1 << risk as u8;
+            self.due.push_back((id, risk));
         }
     }
 
     /// Raises a risk, and says why on the resource's step.
     pub fn doubt(&mut self, urn: &str, risk: Risk, doubt: Doubt) {
-        self.raise(urn, risk);
-        self.doubts.entry(urn.to_owned()).or_default().push((doubt, risk));
+        let id = self.nodes.place(urn);
+        self.raise_at(id, risk);
+        self.remark(id, Cause::Own(doubt), risk);
+    }
+
+    fn remark(&mut self, id: Id, cause: Cause, risk: Risk) {
+        let previous = self.nodes[id].last_doubt.replace(self.doubts.len());
+        self.doubts.push(Remark { cause, risk, previous });
     }
 
     /// If `source` runs the risk `needs`, then `target` runs the risk `gives`.
     pub fn connect(&mut self, source: &str, needs: Risk, target: &str, gives: Risk, route: Route) {
-        let edge = Edge { target: target.to_owned(), gives, route };
-        self.edges.entry((source.to_owned(), needs)).or_default().push(edge);
+        let (source, target) = (self.nodes.place(source), self.nodes.place(target));
+        let previous = self.nodes[source].last_edge.replace(self.edges.len());
+        self.edges.push(Edge { needs, target, gives, route, previous });
     }
 
     pub fn is_quiet(&self) -> bool {
-        self.raised.is_empty()
+        self.nodes.values().iter().all(|node| node.raised == 0)
     }
 
     pub fn runs(&self, urn: &str, risk: Risk) -> bool {
-        self.raised.contains(&(urn.to_owned(), risk))
+        self.nodes.get(urn).is_some_and(|node| node.runs(risk))
     }
 
     /// Follows every route.
     pub fn spread(&mut self) {
+        let anything = self.nodes.place(ANYTHING);
         let mut taken = Vec::new();
-        while let Some((urn, risk)) = self.due.pop_front() {
+        while let Some((id, risk)) = self.due.pop_front() {
             match risk {
-                Risk::Replaced if !self.creates_first.contains(&urn) => {
-                    self.raise(&urn, Risk::Inputs);
-                    self.raise(&urn, Risk::DeletedFirst);
+                Risk::Replaced if !self.nodes[id].creates_first => {
+                    self.raise_at(id, Risk::Inputs);
+                    self.raise_at(id, Risk::DeletedFirst);
                 }
-                Risk::Replaced => self.raise(&urn, Risk::Inputs),
+                Risk::Replaced => self.raise_at(id, Risk::Inputs),
                 Risk::Inputs => {
-                    self.raise(&urn, Risk::Outputs);
-                    self.raise(ANYTHING, Risk::Inputs);
+                    self.raise_at(id, Risk::Outputs);
+                    self.raise_at(anything, Risk::Inputs);
                 }
                 Risk::Outputs | Risk::DeletedFirst | Risk::LeftOut => {}
             }
-            for edge in self.edges.remove(&(urn.clone(), risk)).into_iter().flatten() {
-                self.raise(&edge.target, edge.gives);
-                if matches!(edge.route, Route::Cascade(_)) {
-                    self.raise(&edge.target, Risk::DeletedFirst);
+            let first = taken.len();
+            let edges = successors(self.nodes[id].last_edge, |edge| self.edges[*edge].previous);
+            taken.extend(edges.filter(|edge| self.edges[*edge].needs == risk).map(|edge| (id, edge)));
+            taken[first..].reverse();
+            for (_, edge) in &taken[first..] {
+                let Edge { target, gives, .. } = self.edges[*edge];
+                self.raise_at(target, gives);
+                if matches!(self.edges[*edge].route, Route::Cascade(_)) {
+                    self.raise_at(target, Risk::DeletedFirst);
                 }
-                taken.push((urn.clone(), edge));
             }
         }
-        for (source, Edge { target, gives, route }) in taken {
-            if matches!(route, Route::Child) && self.runs(&target, Risk::Replaced) {
+        for (source, edge) in taken {
+            let Edge { target, gives, ref route, .. } = self.edges[edge];
+            if matches!(route, Route::Child) && self.nodes[target].runs(Risk::Replaced) {
                 continue;
             }
             let fates = [(Risk::Replaced, Fate::MayBeReplaced), (Risk::Inputs, Fate::MayDiffer)];
-            let fate = fates.into_iter().find(|(risk, _)| self.runs(&source, *risk));
-            let doubt = doubts::passed_on(&route, &source, fate.map_or(Fate::Updated, |(_, fate)| fate));
-            self.doubts.entry(target).or_default().push((doubt, gives));
+            let fate = fates.into_iter().find(|(risk, _)| self.nodes[source].runs(*risk));
+            self.remark(
+                target,
+                Cause::Passed { source, edge, fate: fate.map_or(Fate::Updated, |it| it.1) },
+                gives,
+            );
         }
+    }
+
+    fn doubts_about(&self, urn: &str) -> Vec<(Doubt, Risk)> {
+        let worded = |cause: &Cause| match *cause {
+            Cause::Own(ref doubt) => doubt.clone(),
+            Cause::Passed { source, edge, fate } => {
+                doubts::passed_on(&self.edges[edge].route, self.nodes.key_at(source), fate)
+            }
+        };
+        let last = self.nodes.get(urn).and_then(|node| node.last_doubt);
+        let remarks = successors(last, |at| self.doubts[*at].previous).map(|at| &self.doubts[at]);
+        let mut found = Vec::from_iter(remarks.map(|it| (worded(&it.cause), it.risk)));
+        found.reverse();
+        found
     }
 
     /// Writes the doubts on the steps that keep a resource.
     pub fn mark(&self, steps: &mut [Step]) {
         for step in steps.iter_mut().filter(|step| matches!(step.op, Op::Same | Op::Update)) {
-            let own = self.doubts.get(&step.urn).into_iter().flatten().map(|(doubt, risk)| (doubt, *risk));
+            let own = self.doubts_about(&step.urn);
+            let own = own.iter().map(|(doubt, risk)| (doubt, *risk));
             let mut said = HashSet::new();
             let mut reasons = Vec::new();
             for (doubt, risk) in own.chain(self.everywhere.iter().map(|doubt| (doubt, Risk::Replaced))) {

@@ -6,19 +6,21 @@ use super::plan::{Op, Step};
 use super::state::Resource;
 use super::wording::reasons;
 
-/// Adds the hints. `old` and `new` are the resources before and after, by URN.
-pub(super) fn add(steps: &mut [Step], old: &HashMap<&str, &Resource>, new: &HashMap<&str, &Resource>) {
+/// Finds a resource by its URN.
+type Lookup<'a> = &'a dyn Fn(&str) -> Option<&'a Resource>;
+
+/// Adds the hints. `old` and `new` are the resources before and after.
+pub(super) fn add<'a>(steps: &mut [Step], old: Lookup<'a>, new: Lookup<'a>) {
     for (position, hint) in [aliases(steps, old, new), left_behind(steps, new)].concat() {
         steps[position].reasons.push(hint);
     }
 }
 
 /// Pairs a deleted resource with a created one of its type: of the same name, with the same inputs, or the only one.
-fn aliases(
-    steps: &[Step],
-    old: &HashMap<&str, &Resource>,
-    new: &HashMap<&str, &Resource>,
-) -> Vec<(usize, String)> {
+fn aliases<'a>(steps: &[Step], old: Lookup<'a>, new: Lookup<'a>) -> Vec<(usize, String)> {
+    if !steps.iter().any(|step| step.op == Op::Create) {
+        return Vec::new();
+    }
     let mut by_type: HashMap<&str, [Vec<(usize, &Resource)>; 2]> = HashMap::new();
     for (position, step) in steps.iter().enumerate() {
         let (side, resources) = match step.op {
@@ -26,11 +28,11 @@ fn aliases(
             _ if step.amounts_to(Op::Delete) => (0, old),
             _ => continue,
         };
-        let resource = resources.get(&*step.urn).map(|resource| (position, *resource));
+        let resource = resources(&step.urn).map(|resource| (position, resource));
         by_type.entry(&step.type_token).or_default()[side].extend(resource);
     }
     let likenesses: [fn(&Resource) -> String; 3] =
-        [|it| it.name().to_owned(), |it| format!("{:?}", it.inputs), |_| String::new()];
+        [|it| it.name().to_owned(), |it| format!("{:?}", *it.inputs.clone()), |_| String::new()];
     let mut hints = Vec::new();
     for mut sides in by_type.into_values().filter(|sides| !sides.iter().any(Vec::is_empty)) {
         for likeness in likenesses {
@@ -58,7 +60,11 @@ fn qualified_type(resource: &Resource) -> Option<&str> {
 }
 
 /// Finds the resources that stay while one that they only `dependsOn` is gone.
-fn left_behind(steps: &[Step], new: &HashMap<&str, &Resource>) -> Vec<(usize, String)> {
+fn left_behind(steps: &[Step], new: Lookup<'_>) -> Vec<(usize, String)> {
+    let stays = |step: &Step| matches!(step.op, Op::Same | Op::Update);
+    if !steps.iter().any(stays) {
+        return Vec::new();
+    }
     let (mut deleted, mut gone_first) = (HashSet::new(), HashSet::new());
     for step in steps {
         match step.op {
@@ -68,10 +74,9 @@ fn left_behind(steps: &[Step], new: &HashMap<&str, &Resource>) -> Vec<(usize, St
         }
     }
     let mut hints = Vec::new();
-    for (position, step) in
-        steps.iter().enumerate().filter(|(_, step)| matches!(step.op, Op::Same | Op::Update))
+    for (position, step) in steps.iter().enumerate().filter(|(_, step)| !gone_first.is_empty() && stays(step))
     {
-        let Some(resource) = new.get(&*step.urn).filter(|it| it.custom) else { continue };
+        let Some(resource) = new(&step.urn).filter(|it| it.custom) else { continue };
         let upstreams = resource.dependencies.iter().filter(|urn| gone_first.contains(urn.as_str()));
         let unlinked = upstreams.filter(|urn| resource.links().all(|(linked, _)| linked != *urn));
         hints.extend(unlinked.map(|urn| (position, reasons::outlives(urn))));

@@ -9,6 +9,7 @@
 //! | Module | What is in it |
 //! |---|---|
 //! | `engine` | the model of the engine |
+//! | `state`, `export` | the resources before and after; `fields` keeps their values packed |
 //! | `providers` | what is known about providers |
 //! | `plugins` | the installed plugins, isolated; `engine/consult` asks them |
 //! | `offline` | what can't be seen without them, as doubts; `hazards` spreads those |
@@ -21,10 +22,12 @@ mod assets;
 mod diff;
 mod engine;
 mod export;
+mod fields;
 mod gate;
 mod hazards;
 mod hints;
 mod links;
+mod listing;
 mod offline;
 mod plan;
 mod plugins;
@@ -41,12 +44,13 @@ use std::sync::Arc;
 #[doc(hidden)]
 pub use engine::Deployment;
 pub use gate::{Denial, Finding, Gate, Ruling};
+pub use listing::Resource;
 #[doc(hidden)]
 pub use plan::{Existing, Gap};
 pub use plan::{Failure, FailureKind, Op, Plan, Step};
 pub use preview::{Digest, Scope};
 pub use providers::rules::Rules;
-pub use state::{Resource, State};
+pub use state::State;
 pub use testing::{TestRun, TestStack};
 pub use wording::doubts::Doubt;
 

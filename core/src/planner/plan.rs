@@ -129,7 +129,7 @@ impl Step {
                 && matches!(op, Op::Create | Op::CreateReplacement | Op::Update),
             is_final: false,
             batch: 0,
-            parent: resource.parent.clone(),
+            parent: resource.parent.to_string(),
             doubts: Vec::new(),
         }
     }
@@ -224,11 +224,11 @@ pub struct Existing {
 }
 
 impl Existing {
-    pub(super) fn new(old: &Resource, successor: &str) -> Self {
+    pub(super) fn new(old: &Resource, urn: &str, successor: &str) -> Self {
         Self {
-            urn: old.urn.clone(),
+            urn: urn.to_owned(),
             successor: successor.to_owned(),
-            parent: old.parent.clone(),
+            parent: old.parent.to_string(),
             external: old.external,
             hides_children: old.remote || old.has_views,
         }

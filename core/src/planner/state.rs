@@ -1,9 +1,12 @@
 //! The resources of a stack between two deployments.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::engine::verdict::overlaps;
+use super::fields::Fields;
+use super::links::Sources;
+use super::listing;
 use super::offline::functions::Calls;
 use crate::embedded::{Goal, Provenance, Target};
 use crate::path::PropertyPath;
@@ -27,11 +30,11 @@ pub struct State {
     /// The ciphertext of the configuration that couldn't be decrypted for that program, and the keys that it read.
     pub(super) sealed: BTreeMap<String, String>,
     pub(super) stand_ins: BTreeSet<String>,
+    pub(super) listing: OnceLock<Vec<listing::Resource>>,
 }
 
 impl State {
-    /// The resources, without default providers.
-    pub fn resources(&self) -> impl Iterator<Item = &Resource> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Resource> {
         self.resources.iter().map(Arc::as_ref)
     }
 
@@ -82,7 +85,7 @@ pub(super) enum Place {
 /// What the engine would tell a plugin about a resource of a real state, besides its id and outputs.
 pub(super) struct Recorded {
     /// Without the marks that the planner adds.
-    pub inputs: Properties,
+    pub inputs: Fields,
     pub provider: Option<Arc<Resource>>,
     /// Its provider wants it refreshed before each update.
     pub refreshes: bool,
@@ -90,25 +93,23 @@ pub(super) struct Recorded {
 
 /// One resource of a [`State`].
 #[derive(Clone, Default)]
-pub struct Resource {
-    /// Its URN.
-    pub urn: String,
-    /// Its id, or empty for a component.
-    pub id: String,
-    /// Its inputs.
-    pub inputs: Properties,
-    pub(super) outputs: Properties,
+pub(crate) struct Resource {
+    pub(super) urn: String,
+    /// Empty for a component.
+    pub(super) id: String,
+    pub(super) inputs: Fields,
+    pub(super) outputs: Fields,
     pub(super) custom: bool,
     /// It was read, so it is not ours to delete.
     pub(super) external: bool,
     pub(super) life: Life,
     pub(super) tainted: bool,
     pub(super) failed_to_initialize: bool,
-    pub(super) parent: String,
+    pub(super) parent: Arc<str>,
     /// A reference to an explicit provider, or empty.
     pub(super) provider: String,
     pub(super) dependencies: Vec<String>,
-    pub(super) sources: BTreeMap<String, BTreeSet<String>>,
+    pub(super) sources: Sources,
     pub(super) protect: bool,
     pub(super) retain_on_delete: bool,
     pub(super) deleted_with: String,
@@ -158,14 +159,14 @@ impl Resource {
                 .type_token
                 .starts_with(urn::PROVIDER_PREFIX)
                 .then(|| Arc::new(goal.inputs.clone())),
-            inputs: goal.inputs,
+            inputs: goal.inputs.into(),
             custom: goal.custom,
             external: goal.read.is_some(),
             id: goal.read.unwrap_or_default(),
-            parent: goal.parent,
+            parent: goal.parent.into(),
             provider: if has_provider { options.provider } else { String::new() },
             dependencies: options.depends_on,
-            sources: goal.sources,
+            sources: Sources::new(goal.sources),
             protect: options.protect == Some(true),
             retain_on_delete: options.retain_on_delete == Some(true),
             deleted_with: options.deleted_with,
@@ -185,19 +186,21 @@ impl Resource {
         }
     }
 
-    /// Its logical name.
-    pub fn name(&self) -> &str {
+    /// Makes it small, once it is to be kept. It most likely has the parent of the resource before it.
+    pub(super) fn close(&mut self, previous: Option<&Self>) {
+        if let Some(sibling) = previous.filter(|it| it.parent == self.parent) {
+            self.parent = sibling.parent.clone();
+        }
+        self.inputs.close();
+        self.outputs.close();
+    }
+
+    pub(super) fn name(&self) -> &str {
         name_of(&self.urn)
     }
 
-    /// Its type.
-    pub fn type_token(&self) -> &str {
-        Urn::parse(&self.urn).map_or("", |urn| urn.type_token())
-    }
-
-    /// Whether it is only left over from a replacement that didn't complete.
-    pub fn is_leftover(&self) -> bool {
-        self.life != Life::Live
+    pub(super) fn type_token(&self) -> &str {
+        type_of(&self.urn)
     }
 
     pub(super) fn provider_urn(&self) -> Option<&str> {
@@ -234,6 +237,10 @@ impl Resource {
             (!self.deleted_with.is_empty()).then_some((self.deleted_with.as_str(), "deletedWith"));
         self.replace_with.iter().map(|urn| (urn.as_str(), "replaceWith")).chain(deleted_with)
     }
+}
+
+pub(super) fn type_of(urn: &str) -> &str {
+    Urn::parse(urn).map_or("", |urn| urn.type_token())
 }
 
 pub(super) fn name_of(urn: &str) -> &str {

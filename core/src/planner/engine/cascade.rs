@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::Deployment;
 use super::verdict::{is_watched, overlaps, watched};
 use crate::path::{PropertyPath, Segment};
-use crate::planner::links::Link;
+use crate::planner::links::{self, Link};
 use crate::planner::plan::{Failure, Op};
 use crate::planner::providers::rules::Detail;
 use crate::planner::state::{Life, Resource};
@@ -24,7 +24,7 @@ impl Deployment {
     pub(super) fn delete_dependents(&mut self, root: usize, urn: &str) -> Result<(), Failure> {
         let old = self.old.clone();
         let mut casualties = self.casualties(root)?;
-        for (position, link) in self.dependents.get(urn).into_iter().flatten() {
+        for (position, link) in self.dependents_of(urn) {
             if matches!(link, Link::Option(_)) && old.resources[*position].life != Life::Superseded {
                 let reason = reasons::dragged(link, &old.resources[root].urn);
                 casualties.push(Casualty { position: *position, reason, by_option: true });
@@ -41,15 +41,16 @@ impl Deployment {
             return Err(failures::protected_dependent(&protected.urn, &root.urn, &casualty.reason));
         }
 
-        self.deleted.extend(casualties.iter().map(|it| old.resources[it.position].urn.clone()));
-        self.deleted.insert(old.resources[root].urn.clone());
+        for position in casualties.iter().map(|it| it.position).chain([root]) {
+            self.note_deleted(position);
+        }
         for (order, Casualty { position, reason, by_option }) in casualties.into_iter().enumerate() {
             self.casualties.push(position);
             let slot = &mut self.slots[position];
             let mut reasons = vec![reason];
             if let Some(keeping) = slot.keeping_step.and_then(|at| self.steps.get_mut(at)) {
                 keeping.may_replace = true;
-                keeping.reasons.push(reasons::LOST.to_owned());
+                keeping.add(reasons::LOST);
                 reasons.push(reasons::LOST.to_owned());
             }
             let op = if slot.life == Life::Superseded { Op::Delete } else { Op::DeleteReplaced };
@@ -60,6 +61,10 @@ impl Deployment {
         Ok(())
     }
 
+    fn dependents_of(&self, urn: &str) -> &[(usize, Link)] {
+        self.dependents.get_or_init(|| links::index(self.old.iter())).get(urn).map_or(&[], Vec::as_slice)
+    }
+
     /// The dependents that the loss of `root` would replace, directly or not, in the order of the state.
     fn casualties(&self, root: usize) -> Result<Vec<Casualty>, Failure> {
         let old = self.old.clone();
@@ -68,8 +73,7 @@ impl Deployment {
         let mut condemned = Some(root);
         loop {
             if let Some(source) = condemned.take() {
-                for (position, link) in self.dependents.get(&old.resources[source].urn).into_iter().flatten()
-                {
+                for (position, link) in self.dependents_of(&old.resources[source].urn) {
                     if *position > source {
                         suspects.entry(*position).or_default().push((source, link.clone()));
                     }
@@ -78,8 +82,7 @@ impl Deployment {
             let Some((position, links)) = suspects.pop_first() else { return Ok(found) };
             let resource = &old.resources[position];
             // One that the program has already registered can't depend on the root any more.
-            let is_settled =
-                self.outcomes.contains_key(&resource.urn) || self.deleted.contains(&resource.urn);
+            let is_settled = self.outcomes.contains_key(&resource.urn) || self.is_deleted(&resource.urn);
             if is_settled || !resource.custom || resource.external {
                 continue;
             }
@@ -89,7 +92,7 @@ impl Deployment {
                     Link::Provider => true,
                     Link::Option(option) => *option == "deletedWith",
                     Link::Input(key) => match &blamed {
-                        Some(keys) => keys.contains(key),
+                        Some(keys) => keys.contains(&**key),
                         None => self.is_forced_by(resource, key)?,
                     },
                 };

@@ -151,7 +151,7 @@ impl Deployment {
     fn forget_stand_ins(&self, new: &Resource, old: &Properties, inputs: &mut Properties) -> Option<String> {
         let mut unforeseen = None;
         for (key, value) in inputs.iter_mut().filter(|(key, value)| old.get(*key) != Some(&**value)) {
-            let sources = new.sources.get(key).into_iter().flatten().filter_map(|urn| self.registered(urn));
+            let sources = new.sources.of(key).iter().filter_map(|urn| self.registered(urn));
             let fresh = Vec::from_iter(sources.filter(|(_, it)| it.created || it.replaced).map(|it| it.0));
             let are_ids = self.holds_only_ids(new, &PropertyPath(vec![Segment::key(key)]), value);
             if value.contains_unknown() || !fresh.is_empty() && !are_ids {
@@ -200,15 +200,14 @@ impl Deployment {
     ) -> Result<Option<BTreeSet<String>>, Failure> {
         let keys =
             links.iter().filter_map(|(_, link)| if let Link::Input(key) = link { Some(key) } else { None });
-        let keys = BTreeSet::from_iter(keys.cloned());
+        let keys = BTreeSet::from_iter(keys.map(|key| key.to_string()));
         if keys.is_empty() || is_provider(old) || !self.is_for_plugin(old) {
             return Ok(None);
         }
         // Without an answer the link stays a route for doubts.
         let Ok(changes) = self.ask_about_loss(old, &keys) else { return Ok(None) };
         let patterns = watched(old)?;
-        let is_watched = |place: &&PropertyPath| patterns.iter().any(|pattern| pattern.covers(place));
-        let forcing = Vec::from_iter(changes.forcing.iter().chain(changes.places.iter().filter(is_watched)));
+        let forcing = Vec::from_iter(changes.forcing.iter().chain(changes.matching(&patterns)));
         if forcing.is_empty() {
             let pairs =
                 links.iter().map(|(source, _)| (self.old.resources[*source].urn.clone(), old.urn.clone()));
@@ -237,7 +236,7 @@ impl Deployment {
         }
         let mut inputs = recorded.inputs.clone();
         inputs.iter_mut().filter(|(key, _)| keys.contains(*key)).for_each(|(_, it)| *it = Value::Unknown);
-        if inputs == recorded.inputs {
+        if *inputs == *recorded.inputs {
             return Ok(Changes::default());
         }
         self.plugins().diff(&transition, question(old, recorded, old, &inputs))
@@ -270,14 +269,13 @@ fn take(
         let is_exact = |place: &&PropertyPath| {
             !changes.forcing.iter().any(|other| other.0.len() > place.0.len() && overlaps(place, other))
         };
-        let is_watched = |place: &&PropertyPath| patterns.iter().any(|pattern| pattern.covers(place));
         let mut said = HashSet::new();
         let mut fresh =
             |place| Vec::from_iter(describe(place).into_iter().filter(|it| said.insert(it.clone())));
         for what in changes.forcing.iter().filter(is_exact).flat_map(&mut fresh) {
             verdict.replace(reasons::forced(&what));
         }
-        for what in changes.places.iter().filter(is_watched).flat_map(&mut fresh) {
+        for what in changes.matching(&patterns).flat_map(&mut fresh) {
             verdict.replace(reasons::watched(&what));
         }
         verdict

@@ -1,16 +1,13 @@
 //! Deleting old resources: one ahead of its successor, and at the end all that are left over.
 
-use std::collections::HashMap;
-
 use super::Deployment;
 use crate::planner::plan::{Failure, Op};
-use crate::planner::state::{Life, Resource, State};
+use crate::planner::state::Life;
 use crate::planner::wording::reasons::{self, UNDECLARED};
 use crate::planner::wording::{doubts, failures};
 
 impl Deployment {
     pub(super) fn delete_leftovers(&mut self) -> Result<(), Failure> {
-        let old = self.old.clone();
         let mut condemned = Vec::new();
         for (position, slot) in self.slots.iter_mut().enumerate() {
             match slot.life {
@@ -22,15 +19,17 @@ impl Deployment {
                         let returns = slot.claimed || slot.unseen;
                         step.is_final = !returns || slot.keeping_step.is_some();
                         if !returns {
-                            step.reasons.push(UNDECLARED.to_owned());
+                            step.add(UNDECLARED);
                         }
                     }
                 }
             }
         }
-        self.deleted.extend(condemned.iter().map(|position| old.resources[*position].urn.clone()));
+        for position in &condemned {
+            self.note_deleted(*position);
+        }
 
-        for wave in waves(&old, &condemned).into_iter().rev() {
+        for wave in self.waves(&condemned).into_iter().rev() {
             let batch = self.batch;
             let mut outcome = Ok(());
             for position in wave.into_iter().rev() {
@@ -40,6 +39,39 @@ impl Deployment {
             outcome?;
         }
         Ok(())
+    }
+
+    /// Groups the condemned so that each depends only on members of earlier groups. Depending on a component means
+    /// depending on all that it holds.
+    fn waves(&self, condemned: &[usize]) -> Vec<Vec<usize>> {
+        // For a URN, the first wave that is open to its children, and the first that is open to its dependents.
+        let count = self.urns.values().len();
+        let (mut open_to_children, mut open_to_dependents) = (vec![0; count], vec![0; count]);
+        let mut waves: Vec<Vec<usize>> = Vec::new();
+        for &position in condemned {
+            let resource = &self.old.resources[position];
+            let listed = resource
+                .dependencies
+                .iter()
+                .chain(resource.sources.pairs().map(|it| it.1))
+                .map(String::as_str);
+            let needed = listed.chain(resource.leaders().map(|(urn, _)| urn)).chain(resource.provider_urn());
+            let parent = self.urns.position(&resource.parent);
+            let bounds = needed.filter_map(|urn| Some(open_to_dependents[self.urns.position(urn)?]));
+            let wave = bounds.chain(parent.map(|urn| open_to_children[urn])).max().unwrap_or(0);
+            waves.resize_with(waves.len().max(wave + 1), Vec::new);
+            waves[wave].push(position);
+
+            let own = self.slots[position].urn;
+            open_to_children[own] = wave + 1;
+            let named = |urn: usize| &self.old.resources[self.urns[urn].last];
+            let ancestors = std::iter::successors(parent, |urn| self.urns.position(&named(*urn).parent));
+            // A state that was edited by hand may have a cycle of parents.
+            for urn in ancestors.take(count).filter(|urn| !named(*urn).custom).chain([own]) {
+                open_to_dependents[urn] = open_to_dependents[urn].max(wave + 1);
+            }
+        }
+        waves
     }
 
     fn delete_leftover(&mut self, position: usize) -> Result<(), Failure> {
@@ -68,7 +100,7 @@ impl Deployment {
         let resource = self.old.resources[position].clone();
         let is_spared = if resource.retain_on_delete {
             Some(reasons::RETAINED.to_owned())
-        } else if self.deleted.contains(&resource.deleted_with) {
+        } else if self.is_deleted(&resource.deleted_with) {
             Some(reasons::goes_with(&resource.deleted_with))
         } else {
             None
@@ -81,8 +113,8 @@ impl Deployment {
             _ => op,
         };
         let is_refused = op == Op::Delete && resource.protect;
-        if let Some(step) = self.push(shown, &resource, reasons) {
-            step.reaches_provider = reaches_provider && !is_refused;
+        if let Some(step) = self.push_old(shown, position, reasons) {
+            step.deletes = reaches_provider && !is_refused;
         }
         if is_refused {
             return Err(failures::protected_delete(&resource.urn));
@@ -95,36 +127,4 @@ impl Deployment {
         }
         Ok(())
     }
-}
-
-/// Groups the condemned so that each depends only on members of earlier groups. Depending on a component means
-/// depending on all that it holds.
-fn waves(state: &State, condemned: &[usize]) -> Vec<Vec<usize>> {
-    let parents: HashMap<&str, &Resource> = state.resources().map(|it| (it.urn.as_str(), it)).collect();
-    // For a URN, the first wave that is open to its children, and the first that is open to its dependents.
-    let mut open_to_children: HashMap<&str, usize> = HashMap::new();
-    let mut open_to_dependents: HashMap<&str, usize> = HashMap::new();
-    let mut waves: Vec<Vec<usize>> = Vec::new();
-    for &position in condemned {
-        let resource = &state.resources[position];
-        let listed =
-            resource.dependencies.iter().chain(resource.sources.values().flatten()).map(String::as_str);
-        let needed = listed.chain(resource.leaders().map(|(urn, _)| urn)).chain(resource.provider_urn());
-        let bounds = needed
-            .filter_map(|urn| open_to_dependents.get(urn))
-            .chain(open_to_children.get(&*resource.parent));
-        let wave = bounds.copied().max().unwrap_or(0);
-        waves.resize_with(waves.len().max(wave + 1), Vec::new);
-        waves[wave].push(position);
-
-        open_to_children.insert(&resource.urn, wave + 1);
-        let ancestors = std::iter::successors(parents.get(&*resource.parent), |it| parents.get(&*it.parent));
-        // A state that was edited by hand may have a cycle of parents.
-        let components = ancestors.take(parents.len()).filter(|it| !it.custom).map(|it| it.urn.as_str());
-        for urn in std::iter::once(resource.urn.as_str()).chain(components) {
-            let open = open_to_dependents.entry(urn).or_default();
-            *open = (*open).max(wave + 1);
-        }
-    }
-    waves
 }

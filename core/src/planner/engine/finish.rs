@@ -1,14 +1,14 @@
 //! The end of a deployment: its plan, and the state that remains.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::Deployment;
 use crate::embedded::Report;
 use crate::planner::hazards::Risk;
 use crate::planner::hints;
 use crate::planner::plan::{Existing, Failure, FailureKind, Plan};
-use crate::planner::state::{Resource, State};
+use crate::planner::state::{Resource, State, type_of};
 use crate::planner::wording::remarks;
 use crate::urn::PROVIDER_PREFIX;
 
@@ -34,9 +34,12 @@ impl Deployment {
     }
 
     fn plan(&self, report: &Report) -> Plan {
-        let existing = self.old.resources().map(|it| Existing::new(it, self.renames.current(&it.urn)));
+        let existing = self.old.iter().enumerate().map(|(position, it)| {
+            let urn = self.old_urn(position);
+            Existing::new(it, urn, self.renames.current(urn))
+        });
         let mut plan = Plan {
-            steps: self.steps.clone(),
+            steps: self.steps.iter().map(|draft| self.step(draft)).collect(),
             warnings: [&self.surroundings.warnings[..], &report.warnings].concat(),
             error: self.error.clone(),
             unmocked: report.unmocked.clone(),
@@ -44,9 +47,8 @@ impl Deployment {
             ..Plan::default()
         };
         self.hazards.mark(&mut plan.steps);
-        let old = self.old.resources().map(|it| (&*it.urn, it)).collect();
-        let new = self.new.iter().map(|it| (&*it.urn, &**it)).collect();
-        hints::add(&mut plan.steps, &old, &new);
+        let old = |urn: &str| Some(&*self.old.resources[self.urns.get(urn)?.last]);
+        hints::add(&mut plan.steps, &old, &|urn| Some(self.registered(urn)?.0));
 
         if self.old.pending_operations > 0 {
             plan.warnings.push(remarks::interrupted(self.old.pending_operations));
@@ -62,8 +64,8 @@ impl Deployment {
 
     /// One rules file may serve several stacks, so a key that is near no type is only noted.
     fn report_idle_rules(&self, plan: &mut Plan) {
-        let resources = self.old.resources().chain(self.new.iter().map(Arc::as_ref));
-        let mut types = BTreeSet::from_iter(resources.map(Resource::type_token));
+        let mut types = BTreeSet::new();
+        types.extend(self.urns.keys().chain(self.outcomes.keys()).map(type_of));
         let packages = BTreeSet::from_iter(types.iter().filter_map(|token| token.split(':').next()));
         let providers = Vec::from_iter(packages.iter().map(|package| format!("{PROVIDER_PREFIX}{package}")));
         types.extend(providers.iter().map(String::as_str));
@@ -90,6 +92,7 @@ impl Deployment {
             unmocked: report.unmocked.clone(),
             sealed: self.surroundings.sealed.clone(),
             stand_ins: self.stand_ins(report),
+            listing: OnceLock::new(),
         }
     }
 }

@@ -4,6 +4,7 @@ pub(super) mod aliases;
 mod cascade;
 mod consult;
 mod deletes;
+mod drafts;
 mod finish;
 pub(super) mod ignore;
 mod refusals;
@@ -11,17 +12,18 @@ mod settings;
 mod steps;
 pub(super) mod verdict;
 
-use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use aliases::Renames;
+use drafts::Draft;
 use settings::Settings;
 
 use super::hazards::Hazards;
-use super::links::{self, Dependents};
+use super::links::Dependents;
 use super::offline::functions::Calls;
-use super::plan::{Failure, FailureKind, Op, Step};
+use super::plan::{Failure, FailureKind};
 use super::plugins::Plugins;
 use super::providers::configuration;
 use super::providers::stand_in::StandIn;
@@ -29,13 +31,15 @@ use super::state::{Life, Resource, State};
 use super::wording::failures;
 use super::{Setup, Surroundings, assets};
 use crate::embedded::{Answer, Call, Goal, Model};
-use crate::urn::STACK_TYPE;
+use crate::text_map::TextMap;
 use crate::value::{Properties, Value};
 
 /// What has become of an old resource so far.
 #[derive(Default)]
 pub(super) struct Slot {
     pub life: Life,
+    /// Where its URN is among the old ones.
+    pub urn: usize,
     /// The program registered it, under this URN or another.
     pub claimed: bool,
     /// A remote component is taken to make it again.
@@ -60,6 +64,17 @@ impl Slot {
     }
 }
 
+/// What goes with a URN of the old state, which superseded resources share with their successor.
+#[derive(Default)]
+struct OldUrn {
+    /// The position of the resource that isn't superseded.
+    live: Option<usize>,
+    /// The position of the last of them.
+    last: usize,
+    /// It was deleted, and hasn't come back as a dependent does.
+    deleted: bool,
+}
+
 /// What became of a registered resource, as far as it matters to those that follow.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Outcome {
@@ -71,6 +86,8 @@ pub(super) struct Outcome {
     pub unsettled: bool,
     /// It was updated, and outputs that its provider computed were kept as they were.
     pub stale: bool,
+    /// One of its inputs is an object.
+    pub has_objects: bool,
 }
 
 impl Outcome {
@@ -88,15 +105,13 @@ pub struct Deployment {
     pub(super) old: Arc<State>,
     /// One for each old resource.
     pub(super) slots: Vec<Slot>,
-    /// The position of each old URN, not counting superseded resources.
-    pub(super) live: HashMap<String, usize>,
-    pub(super) dependents: Dependents,
+    urns: TextMap<OldUrn>,
+    /// Indexed at the first cascade.
+    dependents: OnceCell<Dependents>,
     pub(super) new: Vec<Arc<Resource>>,
     pub(super) default_providers: BTreeMap<String, Properties>,
-    pub(super) outcomes: HashMap<String, Outcome>,
+    pub(super) outcomes: TextMap<Outcome>,
     pub(super) renames: Renames,
-    /// The URNs that were deleted, except dependents that have come back.
-    deleted: HashSet<String>,
     /// The positions of the dependents that were deleted first.
     casualties: Vec<usize>,
     provider: StandIn,
@@ -106,25 +121,24 @@ pub struct Deployment {
     pub(super) spared: RefCell<HashSet<(String, String)>>,
     pub(super) hazards: Hazards,
     pub(super) calls: Calls,
-    pub(super) steps: Vec<Step>,
+    steps: Vec<Draft>,
     batch: usize,
     error: Option<Failure>,
     /// Some resource's outputs are not all known.
     withheld: bool,
+    /// The program has a remote component.
+    pub(super) has_remote: bool,
     /// Some output that the old state's program could read is unknown now.
     newly_unknown: bool,
 }
 
 impl Model for Deployment {
     fn accept(&mut self, goal: Goal) -> Answer {
-        let index = self.new.len();
         // After an error the engine takes no more steps. The program gets unknowns, so that it ends quietly.
-        if self.error.is_none() {
-            self.error = self.deploy(goal).err();
+        if self.error.is_some() {
+            return Answer::default();
         }
-        let answer =
-            |resource: &Arc<Resource>| Answer { id: resource.id.clone(), outputs: resource.outputs.clone() };
-        self.new.get(index).map(answer).unwrap_or_default()
+        self.deploy(goal).map_err(|failure| self.error = Some(failure)).unwrap_or_default()
     }
 
     fn called(&mut self, call: Call) {
@@ -138,7 +152,17 @@ impl Model for Deployment {
 
 impl Deployment {
     pub(super) fn new(setup: &Setup, surroundings: Surroundings, old: Arc<State>) -> Self {
-        let live = old.resources().enumerate().filter(|(_, resource)| resource.life != Life::Superseded);
+        let (mut slots, mut urns, mut provider) =
+            (Vec::with_capacity(old.resources.len()), TextMap::<OldUrn>::default(), StandIn::default());
+        for (position, resource) in old.iter().enumerate() {
+            let urn = urns.place(&resource.urn);
+            slots.push(Slot { life: resource.life, urn, ..Slot::default() });
+            provider.avoid(&resource.id);
+            urns[urn].last = position;
+            if resource.life != Life::Superseded {
+                urns[urn].live = Some(position);
+            }
+        }
         let settings = Settings::read(&setup.config);
         let refusal = surroundings.refusal.clone();
         let refusal = refusal.map(|message| Failure { kind: FailureKind::Refused, message, urn: None });
@@ -147,24 +171,24 @@ impl Deployment {
             error: refusal.or(settings.as_ref().err().cloned()),
             surroundings,
             settings: settings.unwrap_or_default(),
-            slots: old.resources().map(|resource| Slot { life: resource.life, ..Slot::default() }).collect(),
-            live: live.map(|(position, resource)| (resource.urn.clone(), position)).collect(),
-            dependents: links::index(old.resources()),
-            provider: StandIn::new(&old),
+            slots,
+            urns,
+            dependents: OnceCell::new(),
+            provider,
             plugins: RefCell::default(),
             spared: RefCell::default(),
             old,
             new: Vec::new(),
             default_providers: configuration::of_default_providers(&setup.config),
-            outcomes: HashMap::new(),
+            outcomes: TextMap::default(),
             renames: Renames::default(),
-            deleted: HashSet::new(),
             casualties: Vec::new(),
             hazards: Hazards::default(),
             calls: Calls::default(),
             steps: Vec::new(),
             batch: 0,
             withheld: false,
+            has_remote: false,
             newly_unknown: false,
         }
     }
@@ -180,7 +204,29 @@ impl Deployment {
         self.outcomes.get(urn).map(|outcome| (&*self.new[outcome.index], *outcome))
     }
 
-    fn deploy(&mut self, mut goal: Goal) -> Result<(), Failure> {
+    fn is_deleted(&self, urn: &str) -> bool {
+        self.urns.get(urn).is_some_and(|it| it.deleted)
+    }
+
+    fn note_deleted(&mut self, position: usize) {
+        self.urns[self.slots[position].urn].deleted = true;
+    }
+
+    /// Whether a URN was deleted. From now on it isn't.
+    fn comes_back(&mut self, urn: &str) -> bool {
+        self.urns.get_mut(urn).is_some_and(|it| std::mem::take(&mut it.deleted))
+    }
+
+    /// The position of the old resource that has this URN and isn't superseded.
+    pub(super) fn live(&self, urn: &str) -> Option<usize> {
+        self.urns.get(urn)?.live
+    }
+
+    fn old_urn(&self, position: usize) -> &str {
+        self.urns.key_at(self.slots[position].urn)
+    }
+
+    fn deploy(&mut self, mut goal: Goal) -> Result<Answer, Failure> {
         refusals::check(&goal, &self.settings)?;
         let position = self.find_old(&goal)?;
         goal.inputs.values_mut().for_each(|input| assets::add_hashes(input, &self.surroundings.folder));
@@ -194,22 +240,26 @@ impl Deployment {
         let is_blind =
             new.custom && (outcome.created || outcome.replaced || !self.old.exported) || new.remote;
         let holds_unknown = new.outputs.values().any(Value::contains_unknown);
+        self.has_remote |= new.remote;
         self.withheld |= is_blind || holds_unknown;
         self.newly_unknown |= outcome.unsettled || self.old.exported && (is_blind || holds_unknown);
-        self.outcomes.insert(new.urn.clone(), Outcome { index: self.new.len(), ..outcome });
+        let has_objects = new.inputs.values().any(|it| matches!(it.peel().0, Value::Map(_)));
+        self.outcomes.insert(&new.urn, Outcome { index: self.new.len(), has_objects, ..outcome });
+        let answer = Answer { id: new.id.clone(), outputs: (*new.outputs).clone() };
+        new.close(self.new.last().map(Arc::as_ref));
         self.new.push(Arc::new(new));
-        Ok(())
+        Ok(answer)
     }
 
     fn find_old(&mut self, goal: &Goal) -> Result<Option<usize>, Failure> {
         if let Some(other) = self.renames.claimant(&goal.urn) {
             return Err(failures::alias_conflict(&goal.urn, other, &goal.urn));
         }
-        if let Some(position) = self.live.get(&goal.urn) {
-            return Ok(Some(*position));
+        if let Some(position) = self.live(&goal.urn) {
+            return Ok(Some(position));
         }
         let former = self.renames.former_urns(goal, &self.setup.target);
-        let Some((urn, position)) = former.iter().find_map(|urn| Some((urn, *self.live.get(urn)?))) else {
+        let Some((urn, position)) = former.iter().find_map(|urn| Some((urn, self.live(urn)?))) else {
             return Ok(None);
         };
         if let Some(other) = self.renames.claimant(urn).or(self.outcomes.contains_key(urn).then_some(urn)) {
@@ -217,21 +267,5 @@ impl Deployment {
         }
         self.renames.insert(urn, &goal.urn);
         Ok(Some(position))
-    }
-
-    fn push_all(&mut self, ops: &[Op], resource: &Resource, reasons: Vec<String>) {
-        for op in ops {
-            self.push(*op, resource, reasons.clone());
-        }
-    }
-
-    /// Adds a step in a batch of its own, unless the resource is the root.
-    pub(super) fn push(&mut self, op: Op, resource: &Resource, reasons: Vec<String>) -> Option<&mut Step> {
-        self.batch += 1;
-        if resource.type_token() == STACK_TYPE {
-            return None;
-        }
-        self.steps.push(Step { batch: self.batch, ..Step::new(op, resource, reasons) });
-        self.steps.last_mut()
     }
 }

@@ -20,24 +20,25 @@ impl Deployment {
         position: Option<usize>,
         new: &mut Resource,
     ) -> Result<Outcome, Failure> {
-        let old = position.map(|position| self.old.resources[position].clone());
+        // A copy, so that its values are unpacked only for now.
+        let old = position.map(|position| Resource::clone(&self.old.resources[position]));
         let adopted = |old: &Resource| {
             !old.external && new.import_id == *if old.import_id.is_empty() { &old.id } else { &old.import_id }
         };
         if !self.may_delete_first(new) {
-            self.hazards.creates_first.insert(new.urn.clone());
+            self.hazards.note_creates_first(&new.urn);
         }
-        Ok(match position.zip(old.as_deref()) {
+        Ok(match position.zip(old.as_ref()) {
             _ if new.external => self.read(position, new),
-            _ if new.custom && !new.import_id.is_empty() && !old.as_deref().is_some_and(adopted) => {
+            _ if new.custom && !new.import_id.is_empty() && !old.as_ref().is_some_and(adopted) => {
                 self.import(position, new)
             }
             None => {
                 self.provider.create(new);
-                self.push(Op::Create, new, vec![reasons::CREATED.to_owned()]);
+                self.push_all(&[Op::Create], new, vec![reasons::CREATED.to_owned()]);
                 Outcome { created: true, ..Outcome::default() }
             }
-            Some((position, _)) if self.deleted.remove(&new.urn) => {
+            Some((position, _)) if self.comes_back(&new.urn) => {
                 let cause =
                     self.slots[position].cascade_step.and_then(|at| self.steps.get(at)?.reasons.first());
                 let reasons = cause.cloned().into_iter().collect();
@@ -74,7 +75,7 @@ impl Deployment {
                 self.supersede(position, Op::ReadReplacement, new, vec![reasons::READ_INSTEAD.to_owned()]);
                 outcome.replaced = true;
             }
-            _ => drop(self.push(Op::Read, new, Vec::new())),
+            _ => self.push_all(&[Op::Read], new, Vec::new()),
         }
         if let Some(old) = old {
             self.reread(&old, new);
@@ -86,7 +87,7 @@ impl Deployment {
         new.id.clone_from(&new.import_id);
         new.outputs = new.inputs.clone();
         let mut reasons = vec![reasons::IMPORTED.to_owned(), doubts::unread_import().to_string()];
-        match position.filter(|_| !self.deleted.contains(&new.urn)) {
+        match position.filter(|_| !self.is_deleted(&new.urn)) {
             Some(position) => {
                 reasons.insert(0, reasons::IMPORTED_INSTEAD.to_owned());
                 self.supersede(position, Op::ImportReplacement, new, reasons);
@@ -98,7 +99,7 @@ impl Deployment {
 
     /// Plans a resource that is in the old state.
     fn revisit(&mut self, position: usize, old: &Resource, new: &mut Resource) -> Result<Outcome, Failure> {
-        let mut wanted = new.inputs.clone();
+        let mut wanted = (*new.inputs).clone();
         defaults::carry(&old.inputs, &mut wanted);
         let mut inputs = wanted.clone();
         let missed = ignore::restore(&new.ignore_changes, &old.inputs, &mut inputs);
@@ -107,7 +108,7 @@ impl Deployment {
             ignored.filter(|it| !matches!(it.kind, Kind::NewUnknown { both: true } | Kind::Contents));
         let ignored: Vec<String> = ignored.map(|it| it.place()).collect();
 
-        let compared = if self.lacks_inputs(old, new) { &old.inputs } else { &inputs };
+        let compared = if self.lacks_inputs(old, new) { &*old.inputs } else { &inputs };
         let mut verdict = self.judge(old, self.slots[position].life, new, compared)?;
         let mut reasons = Vec::from_iter((old.urn != new.urn).then(|| reasons::renamed(&old.urn)));
         if !verdict.causes.is_empty() {
@@ -140,7 +141,7 @@ impl Deployment {
             }
             // What the provider now makes of these isn't known, so no output echoes them.
             inputs.retain(|key, _| !verdict.moved_by_provider.contains(key));
-            new.inputs = inputs;
+            new.inputs = inputs.into();
             new.outputs = old.outputs.clone();
             stale = verdict.changed && StandIn::update(old, new);
         } else {
@@ -157,9 +158,9 @@ impl Deployment {
         if stale {
             self.hazards.raise(ANYTHING, Risk::Inputs);
         }
-        if self.push(if verdict.changed { Op::Update } else { Op::Same }, new, reasons).is_some() {
-            self.slots[position].keeping_step = Some(self.steps.len() - 1);
-        }
+        let at = self.steps.len();
+        self.push_all(&[if verdict.changed { Op::Update } else { Op::Same }], new, reasons);
+        self.slots[position].keeping_step = (at < self.steps.len()).then_some(at);
         let unsettled = verdict.unsettled || new.remote && verdict.changed;
         Ok(Outcome { unsettled, stale, ..Outcome::default() })
     }

@@ -7,7 +7,7 @@ use crate::planner::diff::{self, key_of};
 use crate::planner::engine::{Deployment, Outcome};
 use crate::planner::hazards::{ANYTHING, Risk};
 use crate::planner::links::Link;
-use crate::planner::state::Resource;
+use crate::planner::state::{Life, Resource};
 use crate::planner::wording::doubts::{self, Fate, Route};
 use crate::value::Value;
 
@@ -21,9 +21,9 @@ struct Flow<'a> {
 
 /// As exact as the program's trace allows. Without one, all of an input comes from each of its sources.
 fn flows(resource: &Resource) -> Vec<Flow<'_>> {
-    let whole = |key: &String| PropertyPath(vec![Segment::Key(key.clone())]);
+    let whole = |key| PropertyPath(vec![Segment::key(key)]);
     let Some(places) = resource.trace.as_ref().and_then(|trace| trace.places.as_ref()) else {
-        let sources = resource.sources.iter().flat_map(|(key, urns)| urns.iter().map(move |urn| (key, urn)));
+        let sources = resource.sources.pairs();
         return sources.map(|(key, source)| Flow { place: whole(key), source, output: None }).collect();
     };
     let mut flows = Vec::new();
@@ -31,8 +31,7 @@ fn flows(resource: &Resource) -> Vec<Flow<'_>> {
         let flow = |source, output| Flow { place: place.clone(), source, output };
         match origin {
             Some((source, output)) => flows.push(flow(source, Some(output))),
-            None => flows
-                .extend(resource.sources.get(key_of(place)).into_iter().flatten().map(|it| flow(it, None))),
+            None => flows.extend(resource.sources.of(key_of(place)).iter().map(|it| flow(it, None))),
         }
     }
     flows
@@ -62,12 +61,7 @@ impl Deployment {
                 };
                 let needs = needs.or_else(|| has_changed().then_some(Risk::Inputs));
                 let gives = at_most(self.stakes(new, &flow.place));
-                routes.push((
-                    flow.source,
-                    needs,
-                    gives,
-                    Route::Link(Link::Input(key_of(&flow.place).to_owned())),
-                ));
+                routes.push((flow.source, needs, gives, Route::Link(new.sources.link(key_of(&flow.place)))));
             }
         }
         for source in new.trace.iter().flat_map(|trace| &trace.within) {
@@ -114,7 +108,7 @@ impl Deployment {
         place: &PropertyPath,
         value: &Value,
     ) -> bool {
-        let sources = resource.sources.get(key_of(place)).into_iter().flatten();
+        let sources = resource.sources.of(key_of(place)).iter();
         let ids = HashSet::<&str>::from_iter(sources.filter_map(|urn| Some(&*self.registered(urn)?.0.id)));
         let is_id = |value: &Value| match value.peel().0 {
             Value::Resource(_) => true,
@@ -137,13 +131,12 @@ impl Deployment {
             return Some(Risk::Outputs);
         }
         let is_nested = |value: &Value| matches!(value.peel().0, Value::Map(_) | Value::List(_));
-        let echo = output.and_then(|name| source.inputs.get(name));
-        if echo.is_some_and(|input| !is_nested(input) && Some(input.peel().0) == value) {
+        let echo = output.and_then(|name| source.inputs.peek(name));
+        if echo.is_some_and(|input| !is_nested(&input) && Some(input.peel().0) == value) {
             return Some(Risk::Inputs);
         }
         let is_mocked = self.setup.mocks.covers(source.type_token(), source.name());
-        let has_objects = || source.inputs.values().any(|it| matches!(it.peel().0, Value::Map(_)));
-        if outcome.replaced && (is_mocked || has_objects()) {
+        if outcome.replaced && (is_mocked || outcome.has_objects) {
             return None;
         }
         Some(if outcome.stale { Risk::Outputs } else { Risk::Inputs })
@@ -151,7 +144,7 @@ impl Deployment {
 
     /// A resource's old self.
     pub(in crate::planner) fn former(&self, new: &Resource) -> Option<&Resource> {
-        self.live.get(self.renames.original(&new.urn)).map(|position| &*self.old.resources[*position])
+        self.live(self.renames.original(&new.urn)).map(|position| &*self.old.resources[position])
     }
 
     /// Connects each old resource to those whose deletion could take it along. Whether the engine does so depends on
@@ -161,7 +154,7 @@ impl Deployment {
             return;
         }
         let old = self.old.clone();
-        for resource in old.resources().filter(|it| !it.external && !it.is_leftover()) {
+        for resource in old.iter().filter(|it| !it.external && it.life == Life::Live) {
             let hidden =
                 resource.provider_urns().filter(|_| resource.remote).map(|urn| (urn, Link::Provider));
             for (source, link) in resource.links().chain(hidden) {

@@ -87,10 +87,10 @@ impl Deployment {
         let is_mocked = self.setup.mocks.covers(new.type_token(), new.name());
         let is_same = old.id == new.id;
         if is_same && !is_mocked {
-            new.outputs.extend(old.outputs.clone());
+            new.outputs.extend(old.outputs.clone().into_properties());
         }
         let is_asked_otherwise = || {
-            !self.old.exported && old.inputs != new.inputs
+            !self.old.exported && *old.inputs != *new.inputs
                 || !matches!(self.provider_effect(old, new), Effect::None)
         };
         let is_stale =

@@ -68,7 +68,7 @@ impl Deployment {
     fn old_configuration(&self, old: &Resource) -> &Properties {
         let defaults = &self.old.default_providers;
         let found = match old.provider_urn() {
-            Some(urn) => self.live.get(urn).map(|position| &self.old.resources[*position].inputs),
+            Some(urn) => self.live(urn).map(|position| &*self.old.resources[position].inputs),
             None => defaults.get(&old.default_provider).or_else(|| defaults.get(package(old.type_token()))),
         };
         found.unwrap_or(&UNCONFIGURED)
@@ -76,7 +76,7 @@ impl Deployment {
 
     fn new_configuration(&self, new: &Resource) -> &Properties {
         let found = match new.provider_urn() {
-            Some(urn) => self.registered(urn).map(|(provider, _)| &provider.inputs),
+            Some(urn) => self.registered(urn).map(|(provider, _)| &*provider.inputs),
             None => self.default_providers.get(package(new.type_token())),
         };
         found.unwrap_or(&UNCONFIGURED)

@@ -74,10 +74,13 @@ impl Deployment {
 
     /// Gives a step to each old resource that a remote component is taken to make again.
     pub(in crate::planner) fn keep_remote_children(&mut self) {
+        if !self.has_remote {
+            return;
+        }
         let old = self.old.clone();
-        let records_places = old.resources().any(|resource| resource.place != Place::Unrecorded);
+        let records_places = old.iter().any(|resource| resource.place != Place::Unrecorded);
         let mut makers: HashMap<&str, String> = HashMap::new();
-        for (position, child) in old.resources().enumerate() {
+        for (position, child) in old.iter().enumerate() {
             let parent = self.renames.current(&child.parent);
             let above = self.registered(parent).filter(|(it, _)| it.remote).map(|_| parent.to_owned());
             let maker = makers.get(&*child.parent).cloned().or(above);
@@ -107,7 +110,7 @@ impl Deployment {
             }
             // A doubt about a child is one about the component's outputs.
             self.hazards.connect(&child.urn, Risk::DeletedFirst, &maker, Risk::Inputs, Route::Child);
-            self.push(Op::Same, child, Vec::new());
+            self.push_old(Op::Same, position, Vec::new());
         }
     }
 

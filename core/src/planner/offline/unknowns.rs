@@ -21,10 +21,9 @@ impl Deployment {
         difference: &Difference,
         verdict: &mut Verdict,
     ) -> bool {
-        let none = BTreeSet::new();
-        let sources = new.sources.get(difference.key()).unwrap_or(&none);
+        let sources = new.sources.of(difference.key());
         let is_steady = || {
-            let former = old.sources.get(difference.key()).unwrap_or(&none);
+            let former = old.sources.of(difference.key());
             let former: BTreeSet<&str> = former.iter().map(|urn| self.renames.current(urn)).collect();
             former.into_iter().eq(sources)
                 && !sources.iter().any(|urn| self.outcomes.get(urn).is_some_and(Outcome::moves))
@@ -66,13 +65,13 @@ impl Deployment {
 
     /// Whether a real state shows that an output has no value. A preview can't tell that from an unknown one.
     fn is_unset(&self, (urn, output): (&str, &str)) -> bool {
-        let is_missing = |value: Option<&Value>| value.is_none_or(|value| *value == Value::Null);
+        let is_missing = |value: Option<Value>| value.is_none_or(|value| value == Value::Null);
         self.registered(urn).is_some_and(|(source, outcome)| {
             self.old.exported
                 && !outcome.moves()
                 && !source.external
-                && is_missing(source.outputs.get(output))
-                && is_missing(source.inputs.get(output))
+                && is_missing(source.outputs.peek(output))
+                && is_missing(source.inputs.peek(output))
         })
     }
 

@@ -25,6 +25,11 @@ fn place(text: &str) -> PropertyPath {
 }
 
 impl Changes {
+    /// The reported places that one of `replaceOnChanges`' patterns matches.
+    pub fn matching(&self, patterns: &[PropertyPath]) -> impl Iterator<Item = &PropertyPath> {
+        self.places.iter().filter(|place| patterns.iter().any(|pattern| pattern.covers(place)))
+    }
+
     pub(super) fn read(response: &DiffResponse, question: Question<'_>) -> Result<Self, Unasked> {
         let unreadable = |_| Unasked::Failed("Diff");
         let mut changes = Self {

@@ -72,14 +72,22 @@ pub fn shown(entry: &Entry, inputs: &Properties) -> Properties {
 /// What a plugin runs on.
 pub fn isolated(entry: &Entry, inputs: &Properties) -> Properties {
     let mut isolated = shown(entry, inputs);
-    isolated.extend(entry.dummies.iter().chain(entry.switches).map(|&(key, text)| (key.into(), text.into())));
+    let made_up = entry.dummies.iter().chain(entry.switches).chain(tracers(entry, inputs));
+    isolated.extend(made_up.map(|&(key, text)| (key.into(), text.into())));
     isolated
 }
 
-/// A checked configuration, with the switches as they really are.
-pub fn with_real_switches(entry: &Entry, checked: &Properties, real: &Properties) -> Properties {
-    let (mut compared, mut real) = (shown(entry, checked), shown(entry, real));
-    for (key, _) in entry.switches {
+fn tracers(
+    entry: &Entry,
+    inputs: &Properties,
+) -> impl Iterator<Item = &'static (&'static str, &'static str)> {
+    entry.tracers.iter().filter(|(key, _)| !is_set(inputs, key))
+}
+
+/// A checked configuration, with the switches and the traced settings as they really are.
+pub fn as_given(entry: &Entry, checked: &Properties, given: &Properties) -> Properties {
+    let (mut compared, mut real) = (shown(entry, checked), shown(entry, given));
+    for (key, _) in entry.switches.iter().chain(tracers(entry, given)) {
         compared.remove(*key);
         compared.extend(real.remove_entry(*key));
     }

@@ -5,6 +5,8 @@
 mod changes;
 pub(super) mod configuration;
 mod find;
+mod io;
+mod kubernetes;
 mod plugin;
 mod process;
 mod stub;
@@ -93,12 +95,12 @@ impl Plugins {
 
     /// Asks `Check`, and `Diff` about what that returns.
     pub fn check_and_diff(&mut self, at: &Transition, question: Question<'_>) -> Result<Changes, Unasked> {
-        let inputs = self.configured(at)?.check(question)?;
+        let inputs = self.ready_for(at, question)?.check(question)?;
         self.diff(at, Question { inputs: &inputs, ..question })
     }
 
     pub fn diff(&mut self, at: &Transition, question: Question<'_>) -> Result<Changes, Unasked> {
-        Changes::read(&self.configured(at)?.diff(question)?, question)
+        Changes::read(&self.ready_for(at, question)?.diff(question)?, question)
     }
 
     fn compare(&mut self, old: &Resource, wanted: &Wanted) -> Result<Transition, Unasked> {
@@ -111,8 +113,9 @@ impl Plugins {
             return Err(Unasked::Overridden);
         }
         let entry = table::entry(package);
-        if entry.is_live {
-            return Err(Unasked::Live);
+        let version = inputs.get(VERSION).and_then(Value::as_str).and_then(parse_version);
+        if let Some(major) = entry.major.filter(|major| version.is_none_or(|it| it.major != *major)) {
+            return Err(Unasked::OtherMajor(major));
         }
         [inputs, recorded].into_iter().try_for_each(|side| configuration::admit(package, side))?;
         if let Some(key) = entry.required.iter().find(|key| !configuration::is_set(inputs, key)) {
@@ -149,14 +152,14 @@ impl Plugins {
         let question = Question {
             old_inputs: &configuration::shown(entry, recorded),
             old_outputs: &configuration::shown(entry, &old.outputs),
-            inputs: &configuration::with_real_switches(entry, &checked, inputs),
+            inputs: &configuration::as_given(entry, &checked, inputs),
             ..question
         };
         Ok(Transition {
             session: index,
             changes: Changes::read(&plugin.diff_config(question)?, question)?,
             hidden: configuration::hidden_change(entry, recorded, inputs),
-            is_alike: configuration::are_alike(entry, recorded, &checked),
+            is_alike: configuration::are_alike(entry, recorded, question.inputs),
         })
     }
 
@@ -183,8 +186,10 @@ impl Plugins {
         Ok(plugin)
     }
 
-    fn configured(&mut self, at: &Transition) -> Result<&mut Plugin, Unasked> {
+    /// The plugin, configured, if it can be asked this.
+    fn ready_for(&mut self, at: &Transition, question: Question<'_>) -> Result<&mut Plugin, Unasked> {
         let Session { package, plugin, first, configured, .. } = &mut self.sessions[at.session];
+        (table::entry(package).vet)(question)?;
         let plugin = plugin.as_mut().map_err(|cause| cause.clone())?;
         let (urn, id, checked) = first.as_ref().ok_or(Unasked::Failed("CheckConfig"))?;
         configured.get_or_insert_with(|| plugin.configure(package, urn, id, checked)).clone()?;

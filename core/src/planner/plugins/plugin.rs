@@ -1,6 +1,5 @@
 //! One running plugin, and every call that is ever made to it.
 
-use std::future::Future;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
@@ -9,9 +8,9 @@ use std::time::Duration;
 use bytes::Bytes;
 use prost::Message;
 use sha2::{Digest, Sha256};
-use tokio::runtime::Runtime;
 
 use super::configuration::VERSION;
+use super::io::Io;
 use super::process::Process;
 use super::stub::{DeafEngine, Stub};
 use crate::grpc::{self, Channel};
@@ -58,30 +57,10 @@ pub struct Plugin {
     io: Io,
 }
 
-/// A runtime that can be used and dropped on the thread of another, which is where a planner runs.
-struct Io(Option<Runtime>);
-
-impl Io {
-    fn run<T: Send>(&self, work: impl Future<Output = T> + Send) -> Option<T> {
-        let runtime = self.0.as_ref()?;
-        std::thread::scope(|scope| {
-            std::thread::Builder::new().spawn_scoped(scope, || runtime.block_on(work)).ok()?.join().ok()
-        })
-    }
-}
-
-impl Drop for Io {
-    fn drop(&mut self) {
-        if let Some(runtime) = self.0.take() {
-            runtime.shutdown_background();
-        }
-    }
-}
-
 impl Plugin {
     /// `folder` is the program's. `patience` is how long the start and each answer may take.
     pub fn start(program: &Path, folder: &Path, patience: Duration) -> Result<Self, Unasked> {
-        let io = Io(tokio::runtime::Builder::new_current_thread().enable_all().build().ok());
+        let io = Io::start().ok_or(Unasked::Unstarted)?;
         let servers = io.run(async { Stub::start().ok().zip(grpc::serve(Arc::new(DeafEngine)).ok()) });
         let (stub, engine) = servers.flatten().ok_or(Unasked::Unstarted)?;
         let (process, port) =

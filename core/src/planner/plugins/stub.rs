@@ -1,9 +1,9 @@
 //! What a plugin gets in place of a cloud and of the engine.
 
+use std::future::poll_fn;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -17,7 +17,8 @@ const REFUSAL: &[u8] = b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnecti
 pub struct Stub {
     pub address: SocketAddr,
     listener: TcpListener,
-    called: Arc<AtomicBool>,
+    /// Held while accepting, so that a connection is always either waiting or noted.
+    called: Arc<Mutex<bool>>,
 }
 
 impl Stub {
@@ -29,9 +30,13 @@ impl Stub {
         let stub = Self { address: listener.local_addr()?, listener, called: Arc::clone(&called) };
         tokio::spawn(async move {
             loop {
-                let accepted = served.accept().await;
-                called.store(true, SeqCst);
-                let Ok((stream, _)) = accepted else { break };
+                let accepted = poll_fn(|context| {
+                    let mut called = called.lock().unwrap_or_else(PoisonError::into_inner);
+                    let accepted = served.poll_accept(context);
+                    *called |= accepted.is_ready();
+                    accepted
+                });
+                let Ok((stream, _)) = accepted.await else { break };
                 tokio::spawn(refuse(stream));
             }
         });
@@ -40,8 +45,9 @@ impl Stub {
 
     /// Whether anything has connected since the last look, or still waits to be accepted.
     pub fn was_called(&self) -> bool {
+        let mut called = self.called.lock().unwrap_or_else(PoisonError::into_inner);
         let is_idle = self.listener.accept().is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);
-        self.called.swap(false, SeqCst) || !is_idle
+        std::mem::take(&mut *called) || !is_idle
     }
 }
 

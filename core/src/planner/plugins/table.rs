@@ -1,5 +1,9 @@
 //! What each provider needs in order to answer without credentials and without its cloud.
 
+use super::kubernetes;
+use super::plugin::Question;
+use crate::planner::wording::unasked::Unasked;
+
 /// One provider. A setting that is in none of its lists keeps it from being asked.
 pub struct Entry {
     package: &'static str,
@@ -13,8 +17,12 @@ pub struct Entry {
     pub switches: &'static [(&'static str, &'static str)],
     /// Settings that it would otherwise take from the environment of the deployment.
     pub required: &'static [&'static str],
-    /// Its answers depend on what it can't reach here. It doesn't try, so the stub wouldn't tell.
-    pub is_live: bool,
+    /// What it gets for other such settings when they aren't set, so that `vet` can see where they matter.
+    pub tracers: &'static [(&'static str, &'static str)],
+    /// The only major version that this entry holds for, if there is one.
+    pub major: Option<u64>,
+    /// Refuses a question to which it would give another answer in the deployment, though it calls nothing here.
+    pub vet: fn(Question<'_>) -> Result<(), Unasked>,
     /// Variables for every plugin, since one provider may use another's client. `STUB` is the stub's address.
     environment: &'static [(&'static str, &'static str)],
 }
@@ -30,7 +38,9 @@ const OTHER: Entry = Entry {
     dummies: &[],
     switches: &[],
     required: &[],
-    is_live: false,
+    tracers: &[],
+    major: None,
+    vet: |_| Ok(()),
     environment: &[
         ("HTTP_PROXY", STUB),
         ("HTTPS_PROXY", STUB),
@@ -99,7 +109,32 @@ static TABLE: [Entry; 4] = [
         ],
         ..OTHER
     },
-    Entry { package: "kubernetes", is_live: true, environment: &[("KUBERNETES_MASTER", STUB)], ..OTHER },
+    Entry {
+        package: "kubernetes",
+        passed: &[
+            "clusterIdentifier",
+            "deleteUnreachable",
+            "enableConfigMapMutable",
+            "enablePatchForce",
+            "enableSecretMutable",
+            "enableServerSideApply",
+            "kubeClientSettings",
+            "namespace",
+            "suppressDeprecationWarnings",
+            "suppressHelmHookWarnings",
+            "upsertExistingObjects",
+        ],
+        withheld: &["cluster", "context", "helmReleaseSettings", "kubeconfig"],
+        // With a kubeconfig that it can't parse, it goes on without a cluster.
+        dummies: &[("kubeconfig", "[none]")],
+        // Or it would then call every object unchanged.
+        switches: &[("skipUpdateUnreachable", "false")],
+        tracers: &[("namespace", kubernetes::AMBIENT_NAMESPACE)],
+        major: Some(4),
+        vet: kubernetes::vet,
+        environment: &[("KUBERNETES_MASTER", STUB)],
+        ..OTHER
+    },
     Entry { package: "random", environment: &[], ..OTHER },
     OTHER,
 ];

@@ -232,7 +232,7 @@ impl<'a> Histories<'a> {
         let goes_later = |urn| self.get(urn).and_then(History::deleted_first).is_some_and(|at| at > own);
         let links = history.old?.links().filter(|(urn, _)| goes_later(urn));
         let is_named =
-            |link: &Link| matches!(link, Link::Input(key) if history.replace_keys().any(|it| it == key));
+            |link: &Link| matches!(link, Link::Input(key) if history.replace_keys().any(|it| it == &**key));
         let (urn, link) = links.min_by_key(|(_, link)| (!is_named(link), matches!(link, Link::Input(_))))?;
         Some(reasons::dragged(&link, urn))
     }
@@ -241,9 +241,7 @@ impl<'a> Histories<'a> {
     fn upstreams<'c>(&self, history: &History<'a>, changes: impl Iterator<Item = &'c Change>) -> Vec<String> {
         let Some(new) = history.new else { return Vec::new() };
         let keys = std::collections::BTreeSet::from_iter(changes.map(|change| key_of(&change.path)));
-        let sources = keys
-            .into_iter()
-            .flat_map(|key| new.sources.get(key).into_iter().flatten().map(move |urn| (key, urn)));
+        let sources = keys.into_iter().flat_map(|key| new.sources.of(key).iter().map(move |urn| (key, urn)));
         let replaced =
             sources.filter(|(_, urn)| self.get(urn).is_some_and(|it| it.position(Op::Replace).is_some()));
         tidy(replaced.map(|(key, urn)| reasons::fed_by(key, urn)))

@@ -43,14 +43,14 @@ impl Digest {
         for record in self.records() {
             let urn = histories.present_urn(&record.urn);
             if let Some(old) = record.before().filter(|old| listed.insert(&old.urn)) {
-                plan.existing.push(Existing::new(old, urn));
+                plan.existing.push(Existing::new(old, &old.urn, urn));
             }
             if let (Ok(Some(op)), false) = (record.op(), is_root(record)) {
                 plan.steps.push(step(op, record, &histories));
             }
         }
-        let old = self.records().filter_map(Record::before).map(|it| (&*it.urn, it)).collect();
-        let new = self.records().filter_map(Record::after).map(|it| (&*it.urn, it)).collect();
+        let old: HashMap<_, _> = self.records().filter_map(Record::before).map(|it| (&*it.urn, it)).collect();
+        let new: HashMap<_, _> = self.records().filter_map(Record::after).map(|it| (&*it.urn, it)).collect();
 
         let has_copies = histories.all.values().any(is_copied);
         let is_partial = scope == Scope::Targeted || scope == Scope::Unknown && has_copies;
@@ -61,7 +61,7 @@ impl Digest {
         }
         plan.warnings.extend(plan.gap.iter().map(|gap| format!("{}; {}", gap.doubt.cause, gap.doubt.cure)));
         self.hazards(&histories, is_partial).mark(&mut plan.steps);
-        hints::add(&mut plan.steps, &old, &new);
+        hints::add(&mut plan.steps, &|urn| old.get(urn).copied(), &|urn| new.get(urn).copied());
         self.add_warnings(&mut plan);
         plan
     }
@@ -250,8 +250,7 @@ fn doubt_watched_unknowns(history: &History<'_>, new: &Resource, hazards: &mut H
 /// source keeps its id and outputs.
 fn follow_links(new: &Resource, hazards: &mut Hazards) {
     for (source, link) in new.links() {
-        let is_settled =
-            matches!(&link, Link::Input(key) if !new.custom || new.inputs.get(key) == Some(&Value::Unknown));
+        let is_settled = matches!(&link, Link::Input(key) if !new.custom || new.inputs.get(&**key) == Some(&Value::Unknown));
         if !is_settled {
             hazards.connect(source, Risk::Replaced, &new.urn, Risk::Replaced, Route::Link(link));
         }

@@ -1,20 +1,21 @@
 //! What the planner makes up where a provider would create or update a resource.
 
-use std::collections::{HashMap, HashSet};
-
 use super::defaults;
-use crate::planner::state::{Resource, State};
+use crate::planner::state::Resource;
+use crate::text_map::TextMap;
 use crate::value::Properties;
 
 /// Echoes inputs as outputs, and makes up ids of the form `<name>-<n>` that no resource of either state has.
+#[derive(Default)]
 pub struct StandIn {
-    taken: HashSet<String>,
-    counts: HashMap<String, usize>,
+    taken: TextMap<()>,
+    counts: TextMap<usize>,
 }
 
 impl StandIn {
-    pub fn new(old: &State) -> Self {
-        Self { taken: old.resources().map(|resource| resource.id.clone()).collect(), counts: HashMap::new() }
+    /// Notes the id of an old resource.
+    pub fn avoid(&mut self, id: &str) {
+        self.taken.insert(id, ());
     }
 
     pub fn create(&mut self, new: &mut Resource) {
@@ -31,18 +32,18 @@ impl StandIn {
         let changed = new
             .inputs
             .iter()
-            .filter(|(key, value)| old.inputs.get(*key) != Some(value) || !new.outputs.contains_key(*key));
+            .filter(|(key, value)| old.inputs.get(*key) != Some(value) || !new.outputs.contains_key(key));
         let changed: Properties = changed.map(|(key, value)| (key.clone(), value.clone())).collect();
         new.outputs.extend(changed);
         new.outputs.iter().any(|(key, output)| new.inputs.get(key) != Some(output))
     }
 
     fn next_id(&mut self, name: &str) -> String {
-        let count = self.counts.entry(name.to_owned()).or_default();
+        let count = self.counts.entry(name);
         loop {
             *count += 1;
             let id = format!("{name}-{count}");
-            if self.taken.insert(id.clone()) {
+            if self.taken.insert(&id, ()).is_none() {
                 return id;
             }
         }

@@ -43,7 +43,7 @@ impl Plan {
             if colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
         };
         let mut text = String::new();
-        let mut said = HashSet::new();
+        let mut said = HashSet::with_capacity(self.steps.len());
         for step in self.steps.iter().filter(|step| step.op != Op::Same || !step.reasons.is_empty()) {
             let (sign, code) = look(step.op);
             let op = paint(code, &format!("{sign:>2} {:<18}", step.op.as_str()));

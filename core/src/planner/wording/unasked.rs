@@ -12,7 +12,7 @@ const SET: &str = "set it on the provider, in the stack's configuration or with 
 const WAIT: &str = "give it more seconds with FERRULE_PLUGIN_TIMEOUT, or run `ferrule preview`";
 const PROVIDER_RULES: &str = "give the provider's type an entry in the rules, or run `ferrule preview`";
 
-/// A `&'static str` is the name of a call or of a setting.
+/// A `&'static str` is the name of a call or of a setting; in `Live`, a cause.
 #[derive(Clone)]
 pub enum Unasked {
     // The plugin.
@@ -21,6 +21,7 @@ pub enum Unasked {
     Missing(Option<String>),
     OtherVersion { wanted: String, found: Option<Version> },
     Unversioned,
+    OtherMajor(u64),
     Overridden,
     Parameterized,
     Dynamic,
@@ -45,7 +46,7 @@ pub enum Unasked {
     Sealed,
     Incomparable,
     Unhashed,
-    Live,
+    Live(&'static str),
     Unforeseen(String),
 }
 
@@ -67,6 +68,9 @@ impl Unasked {
             }
             Self::Unversioned => {
                 (not_asked("the resource doesn't say which version it needs"), "give it the `version` option")
+            }
+            Self::OtherMajor(major) => {
+                (not_asked(&format!("only its version {major} is known to answer offline")), RULES)
             }
             Self::Overridden => (not_asked("the project names a plugin of its own for it"), RULES),
             Self::Parameterized => (not_asked("its provider is parameterized, or maps variables"), RULES),
@@ -102,7 +106,7 @@ impl Unasked {
             Self::Unhashed => {
                 (not_asked("an input names a file or address whose contents aren't read"), PREVIEW)
             }
-            Self::Live => (not_asked("its answers depend on a cluster and a kubeconfig"), RULES),
+            Self::Live(why) => (format!("needs a cluster: {why}"), PREVIEW),
             Self::Unforeseen(key) => {
                 (format!("sees no replacement, but the real value of `{key}` isn't known offline"), PREVIEW)
             }

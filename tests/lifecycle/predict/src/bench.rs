@@ -13,7 +13,7 @@ use crate::scenario::{Result, deploy};
 /// The most that ten times the resources should cost.
 const GOAL: f64 = 12.0;
 const SIZES: [usize; 3] = [1_000, 10_000, 100_000];
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 
 /// The inputs of the resource at a position in a version of the program, or null if it isn't declared.
 type Shape = fn(usize, usize) -> Json;
@@ -44,38 +44,42 @@ fn id(at: usize) -> Json {
     json!({"$ref": format!("r{at}.id")})
 }
 
+/// Built one resource at a time. The remains of one large JSON tree would scatter all that the planner allocates.
 fn scenario(shape: Shape, size: usize) -> Result<Scenario> {
-    let program = |version| -> Json {
+    let program = |version| -> serde_json::Result<_> {
         let declared = (0..size).map(|at| (at, shape(at, version))).filter(|(_, inputs)| !inputs.is_null());
-        declared.map(|(at, inputs)| json!({"name": format!("r{at}"), "inputs": inputs})).collect()
+        declared
+            .map(|(at, inputs)| serde_json::from_value(json!({"name": format!("r{at}"), "inputs": inputs})))
+            .collect()
     };
     let provider = json!({"forceNew": ["key"], "deleteBeforeReplace": true});
-    Ok(serde_json::from_value(json!({"provider": provider, "before": program(1), "after": program(2)}))?)
+    Ok(Scenario { provider, before: program(1)?, after: program(2)? })
 }
 
-/// The CPU time of one plan in milliseconds, from the first registration to the text.
+/// The CPU time of one plan in milliseconds, from the planner's start to the text. As with `--before`, an earlier
+/// planner has made the state and is gone.
 async fn measure(shape: usize, size: usize) -> Result<f64> {
     let (_, expected, shape) = *SHAPES.get(shape).ok_or("no such shape")?;
     let scenario = scenario(shape, size)?;
-    let (setup, old) = scenario.prepare().await?;
+    let (setup, before) = scenario.prepare().await?;
     let start = ProcessTime::now();
-    let (plan, _) = deploy(&setup, old.clone(), &scenario.after).await?;
-    black_box(plan.to_text(false));
-    if plan.steps.iter().filter(|step| step.op == expected).count() + 1 < size {
+    let after = deploy(&setup, before.state.clone(), &scenario.after).await?;
+    black_box(after.plan.to_text(false));
+    if after.plan.steps.iter().filter(|step| step.op == expected).count() + 1 < size {
         return Err("the plan lacks the steps that were to be measured".into());
     }
     Ok(start.elapsed().as_secs_f64() * 1e3)
 }
 
-/// Each plan gets a process of its own, as under `ferrule plan`. In a shared one, its time would depend on the heap
-/// that earlier plans have left.
+/// Each measurement gets a process of its own. In a shared one, its time would depend on the heap that the others
+/// have left.
 fn measure_apart(shape: usize, size: usize) -> Result<f64> {
     let mut command = Command::new(std::env::current_exe()?);
     command.args(["bench", &shape.to_string(), &size.to_string()]).stderr(Stdio::inherit());
     Ok(String::from_utf8(command.output()?.stdout)?.trim().parse()?)
 }
 
-/// Prints the table or, given a shape's number and a size, one time.
+/// Prints the table and fails on a miss or, given a shape's number and a size, prints one time.
 pub async fn run(args: &[String]) -> Result<()> {
     if let [shape, size] = args {
         println!("{}", measure(shape.parse()?, size.parse()?).await?);
@@ -83,6 +87,7 @@ pub async fn run(args: &[String]) -> Result<()> {
     }
     println!("| Planning | 1,000 | 10,000 | Growth | 100,000 | Growth |\n|---|---|---|---|---|---|");
     let growth = |ratio: f64| format!("{ratio:.1}×{}", if ratio > GOAL { ", over the goal" } else { "" });
+    let mut worst = 0.0_f64;
     for (shape, (name, ..)) in SHAPES.iter().enumerate() {
         let mut best = SIZES.map(|_| f64::INFINITY);
         // The sizes take turns, so that the machine's slow spells reach all alike.
@@ -92,8 +97,13 @@ pub async fn run(args: &[String]) -> Result<()> {
             }
         }
         let [small, large, huge] = best;
+        worst = worst.max(large / small).max(huge / large);
         let (first, second) = (growth(large / small), growth(huge / large));
-        println!("| {name} | {small:.0} ms | {large:.0} ms | {first} | {huge:.0} ms | {second} |");
+        println!("| {name} | {small:.1} ms | {large:.0} ms | {first} | {huge:.0} ms | {second} |");
     }
-    Ok(())
+    if worst > GOAL {
+        Err(format!("a plan grows {worst:.1} times, where the goal is {GOAL}").into())
+    } else {
+        Ok(())
+    }
 }

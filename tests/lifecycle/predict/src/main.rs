@@ -5,9 +5,9 @@ mod scenario;
 
 use std::sync::Arc;
 
-use ferrule_core::planner::{Op, Resource, Setup, State};
+use ferrule_core::planner::{Op, Resource, Setup};
 use ferrule_core::value::{Properties, Value};
-use scenario::{Declared, Result, THING, deploy};
+use scenario::{Declared, Result, Run, THING, deploy};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 
@@ -19,20 +19,20 @@ struct Scenario {
 }
 
 impl Scenario {
-    /// The planner's setup, and the state that `before` leaves.
-    async fn prepare(&self) -> Result<(Setup, Arc<State>)> {
+    /// The planner's setup, and the run of `before`.
+    async fn prepare(&self) -> Result<(Setup, Run)> {
         let setup =
             Setup { rules: serde_json::from_value(json!({THING: self.provider}))?, ..Setup::default() };
-        let (_, state) = deploy(&setup, Arc::default(), &self.before).await?;
-        Ok((setup, Arc::new(state)))
+        let before = deploy(&setup, Arc::default(), &self.before).await?;
+        Ok((setup, before))
     }
 
     async fn predict(&self) -> Result<Json> {
-        let (setup, old) = self.prepare().await?;
-        let (plan, new) = deploy(&setup, old.clone(), &self.after).await?;
+        let (setup, Run { state: old, .. }) = self.prepare().await?;
+        let Run { plan, state: new, .. } = deploy(&setup, old.clone(), &self.after).await?;
         let steps = plan.steps.iter().map(|step| {
             let (call, state) = match step.op {
-                Op::Delete | Op::DeleteReplaced => ("Delete", &*old),
+                Op::Delete | Op::DeleteReplaced => ("Delete", &old),
                 Op::Update => ("Update", &new),
                 _ => ("Create", &new),
             };

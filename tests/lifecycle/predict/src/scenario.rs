@@ -51,7 +51,15 @@ struct Options {
 #[derive(Default)]
 struct Registered(HashMap<String, proto::RegisterResourceResponse>);
 
-pub async fn deploy(setup: &Setup, old: Arc<State>, resources: &[Declared]) -> Result<(Plan, State)> {
+/// What outlasts a planner.
+pub struct Run {
+    pub plan: Plan,
+    pub state: Arc<State>,
+    /// Under `ferrule plan` this is another process's memory, so the benchmark neither frees nor reuses it.
+    _program: Registered,
+}
+
+pub async fn deploy(setup: &Setup, old: Arc<State>, resources: &[Declared]) -> Result<Run> {
     let planner = Planner::new(setup, old);
     let root = proto::RegisterResourceRequest {
         r#type: STACK_TYPE.into(),
@@ -64,7 +72,8 @@ pub async fn deploy(setup: &Setup, old: Arc<State>, resources: &[Declared]) -> R
         let response = call(&planner, registered.request(resource, &root)?).await?;
         registered.0.insert(resource.name.clone(), response);
     }
-    Ok(planner.finish(None))
+    let (plan, state) = planner.finish(None);
+    Ok(Run { plan, state: Arc::new(state), _program: registered })
 }
 
 impl Registered {
