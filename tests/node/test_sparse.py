@@ -28,3 +28,13 @@ def test_an_error_in_a_service_that_the_last_run_never_read_stops_the_run(tmp_pa
     run = launch(folder, env=env)
     assert (run.code, run.monitor.requests()) == (32, [])
     assert "index.ts(3,48): error TS2322" in run.output
+
+
+def test_an_error_reads_as_under_a_checker_that_had_seen_the_earlier_files(tmp_path):
+    """A union's members are printed in the order in which the checker first met them."""
+    files = {
+        "index.ts": 'import "./sizes";\nexport const first: "large" = "large";',
+        "sizes.ts": 'export function size(): "small" | "large" { return "none"; }',
+    }
+    run = launch(write_program(tmp_path, SERVICE | files))
+    assert """is not assignable to type '"large" | "small"'""" in run.output

@@ -78,10 +78,12 @@ export class Checker {
     const passed = this.#sparse?.attempt([...this.#roots], (program) => this.#compile(file, program));
     if (passed) return passed;
     this.#sparse?.save();
+    const history = this.#sparse?.history ?? [];
     this.#sparse = undefined;
     if (this.#whole?.getRootFileNames().length !== this.#roots.size) {
       this.#whole = compiler.ts.createProgram([...this.#roots], compiler.options, this.#host.forCompiler, this.#whole);
     }
+    for (const earlier of history) earlier(this.#whole);
     return this.#compile(file, this.#whole);
   }
 

@@ -112,11 +112,11 @@ function verdict(ts, program, file) {
   return { errors: errors.map(describe), output };
 }
 
-/** The type of every name, where an `any` that hides an error would show. Unions are in the order of creation. */
+/** The type of every name, where an `any` that hides an error would show. */
 function types(ts, program, file) {
   const checker = program.getTypeChecker();
   const found = [];
-  const spell = (type) => (type.isUnion() ? type.types.map(spell).sort().join("|") : `${type.flags} ${type.value ?? type.symbol?.name}`);
+  const spell = (type) => (type.isUnion() ? type.types.map(spell).join("|") : `${type.flags} ${type.value ?? type.symbol?.name}`);
   const visit = (node) => {
     if (ts.isIdentifier(node)) found.push(`${node.text}: ${spell(checker.getTypeAtLocation(node))}`);
     ts.forEachChild(node, visit);

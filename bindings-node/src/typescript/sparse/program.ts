@@ -14,20 +14,27 @@ import { skeleton, survey, type Survey } from "./survey";
 /** The compilers whose workings this rests on, and which `make compare-checker` holds it against. */
 const VERSIONS = /^5\.[3-9]\.\d+$/;
 
-/** Each attempt that meets a stand-in costs a new checker. After this many, the whole program is cheaper. */
+/** Meeting a stand-in costs a new checker, and all earlier actions again. Past these, the whole program is cheaper. */
 const MOST_ATTEMPTS = 16;
+const MOST_REPEATS = 200;
 
 export class SparseProgram {
   /** The program of the last attempt. */
   program?: ts.Program;
   /** Why an attempt gave nothing. */
   doubt?: unknown;
+  /**
+   * The actions that have succeeded with the present roots. Whichever checker takes over repeats them, since the order
+   * of a union's members is that in which its checker first met them.
+   */
+  history: ((program: ts.Program) => unknown)[] = [];
   readonly #resolver: Resolver;
   readonly #needs: Needs;
   readonly #entry: string;
   #roots: string[] = [];
   #files!: Files;
   #attempts = 0;
+  #repeats = 0;
 
   static suits({ ts }: Compiler): boolean {
     return VERSIONS.test(ts.version);
@@ -52,14 +59,19 @@ export class SparseProgram {
   attempt<T>(roots: string[], action: (program: ts.Program) => T): T | undefined {
     try {
       if (roots.length !== this.#roots.length) this.#start(roots);
-      for (; ; this.#build()) {
+      for (let isFresh = false; ; isFresh = true) {
+        if (isFresh) this.#restart();
         try {
+          if (isFresh) this.history.forEach((earlier) => earlier(this.program!));
           const result = action(this.program!);
-          if (this.#files.missed().size === 0) return this.host.witness.isConsistent ? result : undefined;
+          if (this.#files.missed().size === 0) {
+            if (!this.host.witness.isConsistent) throw new Doubt("a file has changed");
+            this.history.push(action);
+            return result;
+          }
         } catch (error) {
           if (this.#files.missed().size === 0) throw error;
         }
-        this.#needs.expectAfter(this.#files.survey, this.#files.names, this.#files.missed());
       }
     } catch (error) {
       this.doubt = error;
@@ -77,6 +89,7 @@ export class SparseProgram {
     // Only a run's first program is stored. The others add a file that the run loads later.
     const isFirst = this.#roots.length === 0;
     this.#roots = roots;
+    this.history = [];
     const stamp = digest(JSON.stringify([FORMAT, compiler.settings.stamp, roots]));
     if (isFirst && this.#resume(stamp)) return;
     const fresh = survey(compiler, host, this.#resolver, roots);
@@ -112,6 +125,12 @@ export class SparseProgram {
     this.#needs.expect(survey);
     this.#files = new Files(this.compiler, this.host, this.#resolver, this.#needs, survey);
     this.#attempts = 0;
+    this.#build();
+  }
+
+  #restart(): void {
+    this.#needs.expectAfter(this.#files.survey, this.#files.names, this.#files.missed());
+    if ((this.#repeats += this.history.length) > MOST_REPEATS) throw new Doubt("too much would be checked again");
     this.#build();
   }
 
