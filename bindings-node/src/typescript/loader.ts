@@ -44,7 +44,10 @@ function hookRequire(extensions: string[], sources: () => Sources): void {
 function hookImport(project: Project): void {
   const threads = require("node:worker_threads") as typeof import("node:worker_threads");
   const { port1, port2: port } = new threads.MessageChannel();
-  register<HookData>("./esm-hooks.js", pathToFileURL(__filename), { data: { project, port }, transferList: [port] });
+  register<HookData>("./esm-hooks.js", pathToFileURL(__filename).href, {
+    data: { project, port },
+    transferList: [port],
+  });
   expectCompiled(() => threads.receiveMessageOnPort(port1)?.message);
 }
 
