@@ -41,11 +41,15 @@ def _sysroot(platform, version):
     return folder
 
 
+def _patchelf():
+    return _conda("linux-64", "patchelf") / "bin/patchelf"
+
+
 @contextmanager
 def oldest_glibc():
     """Interpreters whose loader and C library are those of CentOS 7."""
     libraries = _sysroot("linux-64", OLDEST_GLIBC) / "lib64"
-    patchelf = _conda("linux-64", "patchelf") / "bin/patchelf"
+    patchelf = _patchelf()
 
     def moved(package, name):
         original = _conda("linux-64", package) / "bin" / name
@@ -82,7 +86,18 @@ def arm():
 @contextmanager
 def musl():
     _debian("/usr/bin/musl-gcc", "musl-tools")
-    yield Machine(_musl_python(), _node_from_pypi("musllinux_1_2_x86_64"), identity="linux x64 musl")
+    yield Machine(_musl_python(), _musl_node(), identity="linux x64 musl")
+
+
+def _musl_node():
+    """Its libraries have packed relocations, which Debian 12's musl can't load. So it gets Debian 13's."""
+    node = _node_from_pypi("musllinux_1_2_x86_64")
+    with cached("musl-trixie") as (folder, missing):
+        if missing:
+            _run(*_apt(folder, "deb", "trixie"), "download", "musl/trixie", cwd=folder)
+            _run("dpkg", "--extract", *folder.glob("musl_*.deb"), folder)
+            _run(_patchelf(), "--set-interpreter", folder / "usr/lib/x86_64-linux-musl/libc.so", node)
+    return node
 
 
 def _node_from_pypi(platform):
@@ -117,16 +132,25 @@ def _system_python():
     return subprocess.check_output(["/usr/bin/python3", "-V"], text=True).split()[1].split(".")
 
 
-def _debian_sources(folder, *packages):
-    """Unpacks the upstream sources of Debian's packages, and leaves the system's lists alone."""
+def _apt(folder, kind, release=None):
+    """The command for a release of Debian, or for the system's. It leaves the system's lists alone."""
     (folder / "lists/partial").mkdir(parents=True)
     listing = ["apt-get", "indextargets", "--format", "$(REPO_URI) $(RELEASE)", "Label: Debian"]
-    archive = min(subprocess.check_output(listing, text=True).splitlines(), key=len)
-    (folder / "sources.list").write_text(f"deb-src {archive} main\n")
+    archive, installed = min(subprocess.check_output(listing, text=True).splitlines(), key=len).split()
+    (folder / "sources.list").write_text(f"{kind} {archive} {release or installed} main\n")
     places = {"Etc::SourceList": "sources.list", "Etc::SourceParts": "none", "State::Lists": "lists"}
-    apt = ["apt-get", *(f"-oDir::{name}={folder / place}" for name, place in places.items())]
-    _run(*apt, f"-oDir::Cache={folder}", "update")
-    _run(*apt, f"-oDir::Cache={folder}", "source", "--download-only", *packages, cwd=folder)
+    apt = [
+        "apt-get",
+        f"-oDir::Cache={folder}",
+        *(f"-oDir::{name}={folder / it}" for name, it in places.items()),
+    ]
+    _run(*apt, "update")
+    return apt
+
+
+def _debian_sources(folder, *packages):
+    """Unpacks the upstream sources of Debian's packages."""
+    _run(*_apt(folder, "deb-src"), "source", "--download-only", *packages, cwd=folder)
     for package in packages:
         (tarball,) = (it for it in folder.glob(f"{package}_*.orig.tar.*") if it.suffix != ".asc")
         (folder / package).mkdir()

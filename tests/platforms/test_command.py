@@ -104,7 +104,7 @@ def test_the_testing_api(machine, project, language, shop):
 def test_a_preview_runs_the_cli_and_outlasts_it(machine, ferrule, project, is_interrupted):
     project.write("preview.js", PREVIEW)
     (tools := project.folder / "tools").mkdir()
-    (tools / f"pulumi{machine.node.suffix}").symlink_to(machine.node)
+    (tools / ("pulumi.exe" if machine.is_windows else "pulumi")).symlink_to(machine.node)
 
     def during(interrupt):
         deadline = time.monotonic() + 300
