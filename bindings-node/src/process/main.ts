@@ -3,6 +3,7 @@
 import "../entry";
 
 import { Stack } from "../api/stack";
+import { delayOptimization } from "../run/optimizer";
 import { mapStackTraces } from "../run/positions";
 import { Run } from "../run/run";
 import { Ending } from "./ending";
@@ -20,14 +21,6 @@ function takeFlags(args: string[]): Record<string, string | undefined> {
     flags[name] = value ?? (isSwitch ? "true" : args.shift());
   }
   return flags;
-}
-
-/**
- * A program is over in a second, and Node 20's optimizing compiler would spend more on its code than it saves. With a
- * larger budget it still takes up whatever runs for long. Later versions don't have this flag.
- */
-function delayOptimization(): void {
-  if (process.versions.v8.startsWith("11.3.")) require("node:v8").setFlagsFromString("--interrupt-budget=1000000");
 }
 
 export function main(): void {
