@@ -12,7 +12,7 @@ from support import Engine, Stack, assert_same_requests, write_program
 from support.tools import CURRENT_VERSION
 
 from .measure import measure, measure_command, median
-from .parts import WORKLOADS, compare, interleaved
+from .parts import WORKLOADS, compare, interleaved, judge
 
 FIRST, EDITED, UNCHANGED = "first", "after an edit", "unchanged"
 TSCONFIG = {"strict": True, "skipLibCheck": True, "module": "nodenext", "moduleResolution": "nodenext"}
@@ -100,8 +100,7 @@ def everyday(options):
             pairs = [results[sdk, run] for sdk in ("official", "ferrule")]
             assert_same_requests(pairs[0][0][1], pairs[1][0][1], case.language)
             official, ours = (median([usage for usage, _ in each]) for each in pairs)
-            if goal and official.cpu / ours.cpu < goal:
-                options.misses.append(f"{case.title}, {run}: {official.cpu / ours.cpu:.2f}× of {goal}×")
+            judge(options, f"{case.title}, {run}", official, ours, goal)
             yield {
                 "Program": case.title,
                 "Run": run,

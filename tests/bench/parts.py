@@ -65,6 +65,11 @@ def compare(official, ours):
     }
 
 
+def judge(options, name, official, ours, goal):
+    if goal and official.cpu / ours.cpu < goal:
+        options.misses.append(f"{name}: {official.cpu / ours.cpu:.2f}× of {goal}×")
+
+
 def interleaved(counts):
     """Each key as often as it says, spread evenly, so that the machine's slow spells reach all alike."""
     places = [((index + 0.5) / count, key) for key, count in counts.items() for index in range(count)]
@@ -83,6 +88,7 @@ def workloads(options):
             runs[sdk].append(_run(language, workload, size, sdk))
         assert_same_requests(runs["official"][0][1], runs["ferrule"][0][1], language)
         usages = [median([usage for usage, _ in each]) for each in runs.values()]
+        judge(options, f"{TITLES[language]} {workload}", *usages, goal)
         yield {
             "Language": TITLES[language],
             "Workload": workload,
