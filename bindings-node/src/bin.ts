@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 
-import * as path from "node:path";
+import path = require("node:path");
 
 import { addon } from "./values/native";
 

@@ -1,6 +1,6 @@
 // The preload: `node --require ferrule/register`, or a test runner's set-up file.
 
-import * as path from "node:path";
+import path = require("node:path");
 
 import { isSwitchedOff } from "./process/generated-switch";
 import { automation, redirect, standIn } from "./process/redirect";

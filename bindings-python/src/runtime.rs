@@ -281,6 +281,10 @@ impl Runtime {
         self.0.add_rule(Input::Map(rule.take()), position((&at.0, at.1))).map_err(raise)
     }
 
+    fn trace(&self, id: u32, within: Vec<u32>) -> PyResult<()> {
+        self.0.trace(ResourceId(id), within.into_iter().map(ResourceId).collect()).map_err(raise)
+    }
+
     fn transformed(&self, id: u32, edit: &Edit) -> PyResult<()> {
         self.0.transformed(ResourceId(id), edit.0.clone()).map_err(raise)
     }

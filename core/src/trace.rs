@@ -18,10 +18,6 @@ pub(crate) fn is_offline_monitor(address: &str) -> bool {
     std::env::var_os(OFFLINE_MONITOR).is_some_and(|it| it == address)
 }
 
-/// An option that a binding adds in an offline run: a list of the resources behind the `apply` callbacks that were
-/// running when the resource was declared.
-pub const WITHIN: &str = "ferrule:within";
-
 /// A trace, as JSON.
 #[derive(Clone, PartialEq, prost::Message)]
 pub struct TraceRequest {

@@ -1,6 +1,7 @@
-//! `cargo xtask gen` writes the files that come from the core's tables. With `--check` it fails if one has drifted.
+//! `cargo xtask gen` writes the files that come from Rust's definitions. With `--check` it fails if one has drifted.
 
 mod manual;
+mod native;
 mod python;
 mod switch;
 mod text;
@@ -19,6 +20,7 @@ fn outputs(root: &Path) -> io::Result<Vec<(&'static str, String)>> {
         ("bindings-node/src/api/generated-options.ts", typescript::options()),
         ("bindings-python/python/ferrule/_generated_switch.py", switch::python()),
         ("bindings-node/src/process/generated-switch.ts", switch::typescript()),
+        ("bindings-node/src/values/generated-native.ts", native::declarations(root)?),
         ("bindings-uniffi/src/generated_options.rs", uniffi::options()),
         ("sdk-docs/manual/options.md", manual::options()),
     ];

@@ -95,10 +95,14 @@ impl Reader<'_> {
         self.take(length as usize)
     }
 
+    fn key(&mut self) -> Option<(String, Damage)> {
+        self.skip(b's').then(|| self.string())?
+    }
+
     fn fields(&mut self) -> Option<Fields> {
         let mut fields = Fields::new();
         while !self.skip(b'}') {
-            let (name, damage) = self.string()?;
+            let (name, damage) = self.key()?;
             fields.push((name, damage.mark(self.value()?)));
         }
         Some(fields)
@@ -138,7 +142,7 @@ impl Reader<'_> {
             b'?' => Input::Unknown,
             b'r' => Input::Resource(ResourceId(self.count()?)),
             b'p' => {
-                let (resource, name) = (ResourceId(self.count()?), self.string()?.0);
+                let (resource, name) = (ResourceId(self.count()?), self.key()?.0);
                 Input::Direct(Box::new(Direct { resource, name, output: self.value()? }))
             }
             b'o' => self.output(false)?,

@@ -1,4 +1,4 @@
-//! What the TypeScript side tells the core. `values/native.ts` declares the same records and enums.
+//! What the TypeScript side tells the core.
 
 use std::collections::HashMap;
 
@@ -84,6 +84,7 @@ pub struct Heritage {
     pub descendants: Option<Utf16String>,
 }
 
+/// Lines and columns count from 1.
 #[napi(object, object_to_js = false)]
 pub struct Position {
     pub file: String,
@@ -97,6 +98,7 @@ impl From<Position> for core::Position {
     }
 }
 
+/// What one transformation did to a resource.
 #[napi(object, object_to_js = false)]
 pub struct Edit {
     pub position: Option<Position>,

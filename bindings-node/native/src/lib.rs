@@ -1,4 +1,4 @@
-//! The native module of Ferrule's npm package. `src/values/native.ts` describes it to TypeScript.
+//! The native module of Ferrule's npm package. `cargo xtask gen` writes its TypeScript declarations.
 
 mod decode;
 mod inbound;
@@ -15,7 +15,7 @@ fn thrown(error: impl ToString) -> napi::Error {
     napi::Error::from_reason(error.to_string())
 }
 
-/// The outline of a declaration file, as JSON.
+/// The outline of a declaration file, as JSON, unless it has a syntax error.
 #[napi(catch_unwind)]
 pub fn outline(source: &[u8]) -> Option<String> {
     ferrule_declarations::outline(str::from_utf8(source).ok()?)
@@ -23,8 +23,11 @@ pub fn outline(source: &[u8]) -> Option<String> {
 
 /// Runs the `ferrule` command, and returns its exit status.
 #[napi(catch_unwind)]
-pub fn run_cli(args: Vec<String>, node: String, package: String) -> i32 {
-    let host =
-        ferrule_cli::Host { node: Some(node.into()), node_package: Some(package.into()), python: None };
+pub fn run_cli(args: Vec<String>, node: String, package_folder: String) -> i32 {
+    let host = ferrule_cli::Host {
+        node: Some(node.into()),
+        node_package: Some(package_folder.into()),
+        python: None,
+    };
     ferrule_cli::run(args, host)
 }

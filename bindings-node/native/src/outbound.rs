@@ -6,6 +6,7 @@ use ferrule_core::runtime::{
 };
 use ferrule_core::value::{self, Properties, SIGNATURE_KEY, Value};
 use ferrule_core::{Error, ErrorKind};
+use napi::Either;
 use napi_derive::napi;
 use serde_json::{Value as Json, json};
 
@@ -172,15 +173,14 @@ fn hook(args: HookArgs, on_error: bool) -> Call {
 /// A call without a `callback` is for the mocks, or asks for types.
 #[napi(discriminant = "kind", object_from_js = false)]
 pub enum Event {
-    Settled { id: u32 },
     Done { ticket: u32, outcome: Outcome },
     Called { ticket: u32, callback: Option<u32>, call: Call },
     Log { severity: Severity, text: String },
 }
 
-pub fn event(event: core::Event) -> Option<Event> {
-    Some(match event {
-        core::Event::Settled(id) => Event::Settled { id: id.0 },
+pub fn event(event: core::Event) -> Option<Either<u32, Event>> {
+    Some(Either::B(match event {
+        core::Event::Settled(id) => return Some(Either::A(id.0)),
         core::Event::Done(ticket, result) => Event::Done { ticket: ticket.0, outcome: result.into() },
         core::Event::Callback(ticket, callback) => {
             let (function, call) = match *callback {
@@ -199,5 +199,5 @@ pub fn event(event: core::Event) -> Option<Event> {
         }
         core::Event::Log(severity, text) => Event::Log { severity: severity.into(), text },
         core::Event::Idle => return None,
-    })
+    }))
 }

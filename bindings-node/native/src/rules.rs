@@ -88,6 +88,7 @@ pub fn merge_step(option: String, earlier: Held, later: Held) -> MergeStep {
     }
 }
 
+/// In a copy, names that start with `hidden` are left out, and `mark` is set.
 #[napi(discriminant = "kind", object_from_js = false)]
 pub enum Treatment {
     Nothing,
@@ -174,14 +175,15 @@ impl Registry {
         Self::default()
     }
 
+    /// Without a module, an entry is the package's own.
     #[napi(catch_unwind)]
-    pub fn add(&mut self, package: String, module: Option<String>, version: Option<String>, entry: u32) {
-        self.0.add(&package, module.as_deref(), &version.unwrap_or_default(), entry);
+    pub fn add(&mut self, pkg: String, module: Option<String>, version: Option<String>, entry: u32) {
+        self.0.add(&pkg, module.as_deref(), &version.unwrap_or_default(), entry);
     }
 
     #[napi(catch_unwind)]
-    pub fn best(&self, package: String, module: Option<String>, version: Option<String>) -> Option<u32> {
-        self.0.best(&package, module.as_deref(), &version.unwrap_or_default()).copied()
+    pub fn best(&self, pkg: String, module: Option<String>, version: Option<String>) -> Option<u32> {
+        self.0.best(&pkg, module.as_deref(), &version.unwrap_or_default()).copied()
     }
 
     #[napi(catch_unwind)]

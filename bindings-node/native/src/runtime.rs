@@ -18,7 +18,7 @@ use crate::inbound::{
     Wait, invocation, registration,
 };
 use crate::outbound::{self, Event, Failure, Outcome};
-use crate::schema::{Classes, FindClass};
+use crate::schema::{ClassPlace, Classes};
 use crate::testing::TestRun;
 use crate::{decode, thrown};
 
@@ -34,6 +34,7 @@ fn ticket(issued: ferrule_core::Result<Ticket>) -> Result<u32> {
 
 #[napi]
 impl Runtime {
+    /// With neither an engine nor a planner, the host's mocks answer.
     /// `wake` never keeps the process alive: the TypeScript side does, while there is work.
     #[napi(constructor, catch_unwind)]
     pub fn new(
@@ -126,12 +127,23 @@ impl Runtime {
     }
 
     #[napi(catch_unwind)]
+    pub fn trace(&self, id: u32, within: Vec<u32>) -> Result<()> {
+        self.core.trace(ResourceId(id), within.into_iter().map(ResourceId).collect()).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
     pub fn transformed(&self, id: u32, edit: Edit) -> Result<()> {
         self.core.transformed(ResourceId(id), edit.into()).map_err(thrown)
     }
 
+    /// `find` is called only if there is a path to check.
     #[napi(catch_unwind)]
-    pub fn register(&self, id: u32, request: Utf16String, find: FindClass) -> Result<()> {
+    pub fn register(
+        &self,
+        id: u32,
+        request: Utf16String,
+        find: Function<(), Option<ClassPlace>>,
+    ) -> Result<()> {
         let schema = self.classes.schema(find);
         self.core.register(ResourceId(id), registration(&request)?, Some(&schema)).map_err(thrown)
     }
@@ -169,6 +181,7 @@ impl Runtime {
     }
 
     /// One output of a settled resource. No input can be named `urn` or `id`, so those are its own.
+    /// Most outputs are a plain string, and are given as just that.
     #[napi(catch_unwind)]
     pub fn output(&self, id: u32, name: String) -> Either<String, Outcome> {
         let text = |text: Option<String>| Resolved {
@@ -226,8 +239,8 @@ impl Runtime {
     }
 
     #[napi(catch_unwind)]
-    pub fn register_callback(&self, what: StackCallback, function: u32) -> Result<u32> {
-        ticket(self.core.register_callback(what.into(), CallbackId(function)))
+    pub fn register_callback(&self, what: StackCallback, callback: u32) -> Result<u32> {
+        ticket(self.core.register_callback(what.into(), CallbackId(callback)))
     }
 
     #[napi(catch_unwind)]
@@ -241,7 +254,12 @@ impl Runtime {
     }
 
     #[napi(catch_unwind)]
-    pub fn answer(&self, ticket: u32, mut answer: Answer, find: Option<FindClass>) -> Result<()> {
+    pub fn answer(
+        &self,
+        ticket: u32,
+        mut answer: Answer,
+        find: Option<Function<(), Option<ClassPlace>>>,
+    ) -> Result<()> {
         let schema = find.map(|find| self.classes.schema(find));
         let position =
             if let Answer::Transformed { position, .. } = &mut answer { position.take() } else { None };
@@ -276,8 +294,9 @@ impl Runtime {
         self.core.catch_up();
     }
 
+    /// Most events say that a resource has settled, and are given as just its number.
     #[napi(catch_unwind)]
-    pub fn drain(&self) -> Vec<Event> {
+    pub fn drain(&self) -> Vec<Either<u32, Event>> {
         self.core.drain().into_iter().filter_map(outbound::event).collect()
     }
 

@@ -20,7 +20,7 @@ pub struct ClassPlace {
     pub cache: Option<String>,
 }
 
-pub type FindClass<'env> = Function<'env, (), Option<ClassPlace>>;
+type FindClass<'env> = Function<'env, (), Option<ClassPlace>>;
 
 /// The classes that one run has asked about.
 #[derive(Default)]

@@ -32,10 +32,13 @@ impl TestStack {
         folder: String,
         config: Option<String>,
         node: String,
-        package: String,
+        package_folder: String,
     ) -> Result<TestRun> {
-        let host =
-            ferrule_cli::Host { node: Some(node.into()), node_package: Some(package.into()), python: None };
+        let host = ferrule_cli::Host {
+            node: Some(node.into()),
+            node_package: Some(package_folder.into()),
+            python: None,
+        };
         ferrule_cli::run_project(&self.0, folder.as_ref(), config.as_deref(), &host)
             .map(TestRun)
             .map_err(thrown)

@@ -40,6 +40,11 @@ export class OutputToStringError extends Error {
   }
 }
 
+/** Bound, it takes half the memory of a closure. */
+function itself(this: Cell): Cell {
+  return this;
+}
+
 /** @internal */
 export class OutputImpl {
   // Programs spread, clone and deep-merge objects with outputs in them, and officially such a copy still works as an
@@ -48,9 +53,9 @@ export class OutputImpl {
   __cell: () => Cell;
 
   /** Officially it takes resources, and promises of the value, whether it is known and secret, and more resources. */
-  constructor(source: Cell | object, ...parts: unknown[]) {
-    const cell = source instanceof Cell ? source : fromPromises(Run.current(), source, ...parts);
-    this.__cell = () => cell;
+  constructor(source: Cell | (() => Cell) | object, ...parts: unknown[]) {
+    if (typeof source === "function") this.__cell = source as () => Cell;
+    else this.__cell = itself.bind(source instanceof Cell ? source : fromPromises(Run.current(), source, ...parts));
   }
 
   static create(value: unknown): OutputImpl {
@@ -91,8 +96,7 @@ export class OutputImpl {
   }
 
   set isSecret(secret: Promise<boolean>) {
-    const cell = withSecrecy(Run.current(), this.__cell(), secret);
-    this.__cell = () => cell;
+    this.__cell = itself.bind(withSecrecy(Run.current(), this.__cell(), secret));
   }
 
   resources(): Set<object> {

@@ -1,56 +1,20 @@
-// From a resource's constructor to the core, and from the core to the resource's outputs.
+// From a resource's constructor to the core.
 
-import { Handle, handleOf, ResourceCell } from "../run/handle";
+import { Handle, handleOf } from "../run/handle";
 import { Reading } from "../run/reading";
 import type { Run } from "../run/run";
-import { Cell, type Resources } from "../values/cell";
+import { Cell } from "../values/cell";
 import { Encoder, Fields, LatePart } from "../values/encoder";
-import { isOutput } from "../values/markers";
 import { addon, type Edit, type Heritage, Kind, type Position } from "../values/native";
-import { cellOf, follow } from "../values/steps";
+import { cellOf } from "../values/steps";
 import { classOf } from "./classes";
 import type { ComponentResourceOptions, CustomResourceOptions } from "./generated-options";
-import { fromCell } from "./output";
 import type { Inputs } from "./output-types";
-import { resultOf } from "./received";
+import { Properties } from "./properties";
 import type { ProviderResource, Resource } from "./resource";
 import { checkOptions, DECLARED, wireOptions } from "./wire-options";
 
 type Options = ComponentResourceOptions & CustomResourceOptions;
-
-/** One output of a resource. It stays encoded in the core unless someone reads it. */
-class Property extends ResourceCell {
-  #demanded = false;
-
-  constructor(
-    handle: Handle,
-    readonly name: string,
-    sources: Resources,
-  ) {
-    super(handle, sources);
-  }
-
-  override get origin(): string {
-    return this.name;
-  }
-
-  protected override demand(): void {
-    if (this.#demanded) return;
-    this.#demanded = true;
-    const { handle } = this;
-    handle.whenSettled(() => {
-      try {
-        if (handle.failure) throw handle.failure.error;
-        const result = resultOf(handle.run, handle.run.native.output(handle.id, this.name), this.sources);
-        // A remote component may answer with an output, which has dependencies of its own.
-        if (isOutput(result.value)) follow(this, cellOf(result.value), result);
-        else this.settle(result);
-      } catch (error) {
-        this.fail(error);
-      }
-    });
-  }
-}
 
 function providerId(run: Run, provider: any): number {
   if (provider?.__pulumiResource === true) return run.idOf(provider);
@@ -87,7 +51,6 @@ class LateOptions extends LatePart {
     readonly handle: Handle,
     readonly resource: Resource,
     readonly opts: Options,
-    readonly within: Resources | undefined,
   ) {
     super();
   }
@@ -100,9 +63,7 @@ class LateOptions extends LatePart {
       if (!urn.settled) return urn;
     }
     const prefix = `${resource.__pulumiType}_${resource.__name}`;
-    const fields = wireOptions(handle.run, opts, prefix, READ_EARLIER);
-    if (this.within) Object.assign(fields.of, { "ferrule:within": this.within });
-    return fields;
+    return wireOptions(handle.run, opts, prefix, READ_EARLIER);
   }
 
   #prerequisites(named: Resource[]): Resource[] {
@@ -137,11 +98,11 @@ const PARTS = ["the option `replaceWith`", "the option `dependsOn`", "an input",
 
 /** A declared resource on its way to the core. */
 class Registration extends Reading {
-  /** @param outputs They are fetched at once if other resources may come back among them. */
+  /** @param mayRefer Whether other resources may come back among its outputs, though none is among its inputs. */
   constructor(
     parts: unknown[],
     readonly handle: Handle,
-    readonly outputs: Property[],
+    readonly outputs: Properties,
     readonly mayRefer: boolean,
   ) {
     super(handle.run, parts);
@@ -157,19 +118,8 @@ class Registration extends Reading {
 
   protected send(text: string, sawReference: boolean): void {
     const { run, id } = this.handle;
-    run.native.register(id, text, () => classOf(run.resources[id] as Resource));
-    if (this.mayRefer || sawReference) this.handle.whenSettled(() => this.#fetchReferences());
-  }
-
-  /** The official SDK fetches each resource that a response refers to, whether or not the program looks at it. */
-  #fetchReferences(): void {
-    const { run, id } = this.handle;
-    const cells = new Map(this.outputs.map((cell) => [cell.name, cell]));
-    for (const name of run.native.outputNames(id)) {
-      const cell = cells.get(name);
-      if (cell) void cell.settled;
-      else resultOf(run, run.native.output(id, name));
-    }
+    run.native.register(id, text, () => classOf(run.resources[id] as Resource) ?? null);
+    if (this.mayRefer || sawReference) this.outputs.fetchReferences();
   }
 
   protected fail(error: unknown): void {
@@ -197,7 +147,9 @@ export function register(run: Run, resource: Resource, description: Description)
 
   // Nothing may throw between the declaration and the start of the reading, since the run would wait for the resource.
   const heritage = heritageOf(run, opts);
+  const within = run.within && (run.within.getStore() ?? []).map((source) => run.idOf(source));
   const id = run.native.declare(type, name, kind, opts.parent ? run.idOf(opts.parent) : undefined, heritage, position);
+  if (within) run.native.trace(id, within);
   for (const edit of edits) run.native.transformed(id, edit);
   const handle = new Handle(run, id);
   resource.__handle = handleGetter(handle);
@@ -206,18 +158,15 @@ export function register(run: Run, resource: Resource, description: Description)
     const entries = run.native.providers(id).map(([key, one]) => [key, run.resources[one] as ProviderResource]);
     resource.__providers = Object.fromEntries(entries);
   }
-  const sources = [resource];
-  const outputs = (kind === Kind.Custom ? ["urn", "id"] : ["urn"]).concat(names).map((key) => {
-    const cell = new Property(handle, key, sources);
-    (resource as any)[key] = fromCell(cell);
-    return cell;
-  });
+  const outputs = new Properties(handle, resource);
+  for (const key of (kind === Kind.Custom ? ["urn", "id"] : ["urn"]).concat(names)) {
+    (resource as any)[key] = outputs.output(key);
+  }
   // No `finish` follows a unit test, so a failure has to surface as the URN's.
-  if (!run.deploys) void outputs[0].settled;
+  if (!run.deploys) void outputs.cell("urn").settled;
 
-  const within = run.within && (run.within.getStore() ?? []);
   const inputs = new Fields(props, "input", isInput, within !== undefined);
-  const late = new LateOptions(handle, resource, opts, within);
+  const late = new LateOptions(handle, resource, opts);
   const parts = [opts.replaceWith, opts.dependsOn, inputs, late, packageRef];
   const registration = new Registration(parts, handle, outputs, kind === Kind.Remote || Boolean(opts.urn));
   // The stack goes first, so that no transform that the program registers can meet it.

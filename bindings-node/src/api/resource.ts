@@ -99,6 +99,8 @@ export abstract class Resource {
     this.__pulumiType = t;
     this.__providers = NO_PROVIDERS;
     if (dependency) return;
+    // V8 takes longer over a stack trace the further into this function it is asked for.
+    const position = callerOf(new.target);
     checkArguments("resource", "Resource", arguments, 8);
     if (opts.parent && !Resource.isInstance(opts.parent)) {
       throw new TypeError(
@@ -146,7 +148,6 @@ export abstract class Resource {
     this.__parentResource = parent;
     this.__providers = parent?.__providers ?? NO_PROVIDERS;
     const kind = kindOf(this, custom, remote, opts);
-    const position = callerOf(new.target);
     // A later change to the object of options itself has no effect, as officially.
     register(run, this, { type: t, name, kind, props: props ?? {}, opts: { ...opts }, packageRef, position, edits });
     if (parent) (parent.__childResources ??= new Set()).add(this);

@@ -3,9 +3,9 @@
 import "../entry";
 
 import { Stack } from "../api/stack";
-import { delayOptimization } from "../run/optimizer";
 import { mapStackTraces } from "../run/positions";
 import { Run } from "../run/run";
+import { tuneForOneRun } from "../run/tuning";
 import { Ending } from "./ending";
 import { Program } from "./program";
 
@@ -39,7 +39,7 @@ export function main(): void {
   if (flags.pwd) process.chdir(flags.pwd);
   process.argv.splice(2, Infinity, ...args);
   mapStackTraces();
-  delayOptimization();
+  tuneForOneRun();
 
   const run = new Run({ engine: { monitor: flags.monitor, engine: flags.engine, parallel } }).makeDefault();
   new Ending(run);

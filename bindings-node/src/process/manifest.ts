@@ -1,7 +1,7 @@
 // The package.json or package.yaml that governs a program.
 
-import * as fs from "node:fs";
-import * as path from "node:path";
+import fs = require("node:fs");
+import path = require("node:path");
 
 import { RunError } from "../values/errors";
 import { officialRequire } from "../run/official";

@@ -1,7 +1,7 @@
 // Finds a program's entry point and loads it, by the official launcher's rules.
 
-import * as fs from "node:fs";
-import * as path from "node:path";
+import fs = require("node:fs");
+import path = require("node:path");
 import { pathToFileURL } from "node:url";
 
 import { RunError } from "../values/errors";

@@ -1,7 +1,7 @@
 // Makes every copy of the official package, however it is reached, give Ferrule.
 
 import Module = require("node:module");
-import * as path from "node:path";
+import path = require("node:path");
 
 import { handoff, OFFICIAL, unredirected } from "../run/official";
 
@@ -38,7 +38,9 @@ function resolveOwnModules(loader: any): void {
   const resolve = loader._resolveFilename;
   loader._resolveFilename = function (request: string, parent: Module | undefined, ...rest: any[]) {
     const isOwn = parent?.filename?.startsWith(OWN) && !rest[1]?.paths && /^\.\.?\/[\w./-]+(?<!\.\w+)$/.test(request);
-    return isOwn ? `${path.join(parent!.path, request)}.js` : resolve.call(this, request, parent, ...rest);
+    if (!isOwn) return resolve.call(this, request, parent, ...rest);
+    // Joining whole paths, hundreds of times, would set V8's optimizer to work.
+    return `${OWN}${path.join(parent!.path.slice(OWN.length), request)}.js`;
   };
 }
 

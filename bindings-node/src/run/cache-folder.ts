@@ -1,8 +1,8 @@
 // The folders of the user's cache. An entry is written as a draft, whose name ends in a dot and its writer's process id.
 
-import * as fs from "node:fs";
+import fs = require("node:fs");
 import { homedir } from "node:os";
-import * as path from "node:path";
+import path = require("node:path");
 
 /** A draft lasts milliseconds. After this long, a process with its writer's id is another one. */
 const DRAFT_LIFE_MS = 3_600_000;

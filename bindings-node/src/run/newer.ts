@@ -2,7 +2,7 @@
 // officially. The installed package's own files tell the two apart. They are read only when something unknown turns up.
 
 import { existsSync, readFileSync } from "node:fs";
-import * as path from "node:path";
+import path = require("node:path");
 
 import { RunError } from "../values/errors";
 import { addon } from "../values/native";

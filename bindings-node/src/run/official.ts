@@ -1,7 +1,7 @@
 // The installed official package, for the jobs that stay with it. It is loaded only when one of them comes up.
 
 import { createRequire } from "node:module";
-import * as path from "node:path";
+import path = require("node:path");
 
 export const OFFICIAL = "@pulumi/pulumi";
 

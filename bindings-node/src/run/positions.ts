@@ -2,7 +2,7 @@
 
 import { readFileSync } from "node:fs";
 import { findSourceMap, SourceMap } from "node:module";
-import * as path from "node:path";
+import path = require("node:path");
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 import type { Position } from "../values/native";
@@ -109,10 +109,6 @@ function mapperFor(script: string): Mapper {
   return mapper;
 }
 
-function positionOf(site: NodeJS.CallSite): Position {
-  return mapperFor(site.getFileName() ?? "")(site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0, site);
-}
-
 function callSites(limit: number, below: CallableFunction | NewableFunction): NodeJS.CallSite[] {
   const { prepareStackTrace, stackTraceLimit } = Error;
   Error.prepareStackTrace = keepSites;
@@ -127,8 +123,7 @@ function callSites(limit: number, below: CallableFunction | NewableFunction): No
 
 const keepSites = (_: Error, sites: NodeJS.CallSite[]) => sites;
 
-function isUsers(site: NodeJS.CallSite): boolean {
-  const file = site.getFileName();
+function isUsers(file: string | null | undefined): boolean {
   return Boolean(file && !file.startsWith("node:") && !isLibrary(file));
 }
 
@@ -145,9 +140,14 @@ export function callingFile(callee: CallableFunction): string | undefined {
 
 /** Where the user's code called `callee`, directly or through libraries. The usual case costs a single frame. */
 export function callerOf(callee: CallableFunction | NewableFunction): Position | undefined {
-  const [caller] = callSites(1, callee);
-  const site = caller && isUsers(caller) ? caller : (callSites(40, callerOf).find(isUsers) ?? caller);
-  return site?.getFileName()?.startsWith(OWN) === false ? positionOf(site) : undefined;
+  let site = callSites(1, callee)[0];
+  let script = site?.getFileName();
+  if (!isUsers(script)) {
+    site = callSites(40, callerOf).find((outer) => isUsers(outer.getFileName())) ?? site;
+    script = site?.getFileName();
+  }
+  if (script == null || script.startsWith(OWN)) return undefined;
+  return mapperFor(script)(site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0, site);
 }
 
 function formatStack(error: Error, sites: NodeJS.CallSite[]): string {

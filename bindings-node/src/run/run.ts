@@ -272,10 +272,9 @@ export class Run extends Work implements Numbering {
     this.onProgress?.();
   }
 
-  #dispatch(event: Event): void {
+  #dispatch(event: Event | number): void {
+    if (typeof event === "number") return handleOf(this.resources[event])?.settle();
     switch (event.kind) {
-      case "Settled":
-        return handleOf(this.resources[event.id])?.settle();
       case "Done":
         this.#tickets.get(event.ticket)?.(event.outcome);
         return void this.#tickets.delete(event.ticket);
@@ -291,7 +290,7 @@ export class Run extends Work implements Numbering {
     try {
       const answer: Answer =
         call.kind === "Types" ? { kind: "Done" } : await this.enter(() => serve(this, target, call));
-      this.native.answer(ticket, answer, () => classOfCall(call));
+      this.native.answer(ticket, answer, () => classOfCall(call) ?? null);
     } catch (error: any) {
       this.native.answer(ticket, { kind: "Failed", message: String(error?.stack ?? error) });
     }

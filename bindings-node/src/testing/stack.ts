@@ -1,5 +1,5 @@
 import { AssertionError } from "node:assert";
-import * as path from "node:path";
+import path = require("node:path");
 
 import { Stack as Root } from "../api/stack";
 import { Hosted } from "../run/hosted";

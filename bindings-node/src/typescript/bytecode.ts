@@ -3,7 +3,7 @@
 
 import { isAscii } from "node:buffer";
 import Module = require("node:module");
-import * as path from "node:path";
+import path = require("node:path");
 import { Script } from "node:vm";
 
 import { digest, type Store } from "./store";

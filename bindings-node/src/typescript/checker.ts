@@ -1,7 +1,7 @@
 // Checks types, and emits with their help.
 
 import { existsSync } from "node:fs";
-import * as path from "node:path";
+import path = require("node:path");
 import type * as ts from "typescript";
 
 import { RunError } from "../values/errors";

@@ -1,7 +1,7 @@
 // The compiler and options that the official launcher would use. The emitted text has to be the same, because
 // serialized functions put it into the state.
 
-import * as path from "node:path";
+import path = require("node:path");
 import type * as ts from "typescript";
 
 import { RunError } from "../values/errors";

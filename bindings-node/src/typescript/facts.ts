@@ -1,7 +1,7 @@
 // What the compiler learned from the file system, and whether it is still so.
 
 import { isUtf8 } from "node:buffer";
-import * as fs from "node:fs";
+import fs = require("node:fs");
 
 import { attempt } from "../run/cache-folder";
 import { digest } from "./store";

@@ -1,6 +1,6 @@
 // The compiler's view of the file system.
 
-import * as path from "node:path";
+import path = require("node:path");
 import type * as ts from "typescript";
 
 import type { Compiler } from "./compiler";

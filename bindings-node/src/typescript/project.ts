@@ -1,7 +1,7 @@
 // Where a program's TypeScript gets its compiler and its settings.
 
 import { existsSync, readFileSync } from "node:fs";
-import * as path from "node:path";
+import path = require("node:path");
 
 import { RunError } from "../values/errors";
 import { attempt } from "../run/cache-folder";

@@ -1,6 +1,6 @@
 // A program's compiled files. The compiler is loaded only for one that the cache lacks.
 
-import { withoutDelay } from "../run/optimizer";
+import { withoutDelay } from "../run/tuning";
 import { RunError } from "../values/errors";
 import { Cache } from "./cache";
 import type { Checker } from "./checker";

@@ -1,8 +1,8 @@
 // The entries of the TypeScript cache. Each appears whole or not at all, and a run never depends on one.
 
 import { createHash } from "node:crypto";
-import * as fs from "node:fs";
-import * as path from "node:path";
+import fs = require("node:fs");
+import path = require("node:path");
 import { threadId } from "node:worker_threads";
 
 import { attempt, cacheFolder } from "../run/cache-folder";

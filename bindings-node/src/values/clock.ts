@@ -1,6 +1,6 @@
 // The event loop's own ways to wait. A test runner's fake timers must not hold a run up, whenever they were installed.
 
-import * as timers from "node:timers";
+import timers = require("node:timers");
 
 /** Jest, Vitest and Sinon share one library of fakes, whose clock keeps each function that it replaced. */
 function real<T extends object, K extends keyof T & string>(owner: T, name: K): T[K] {

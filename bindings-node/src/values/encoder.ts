@@ -1,9 +1,9 @@
 // Writes a program's values as the text that native/src/decode.rs reads.
 //
 //   u undefined   z null   t true   f false   n1.5; number   s3:abc string   ? unknown   r7; resource
-//   [ items ]     { 1:k value … } map, which starts with `a` for an asset and `A` for an archive
+//   [ items ]     { s1:k value … } map, which starts with `a` for an asset and `A` for an archive
 //   o d7; d8; value    an output and its dependencies (`O` if secret)
-//   p7; 3:arn output   an output that is a resource's own property, for the planner
+//   p7; s3:arn output  an output that is a resource's own property, for the planner
 //   I D C B S value    a BigInt, Date, collection, buffer or symbol, and what is sent for it
 //   @ > #              a cycle, too deep, too big
 
@@ -19,6 +19,35 @@ const ENVELOPE = 2;
 
 /** Pieces are joined in batches, to keep a huge value's memory near the size of its text. */
 const BATCH = 1 << 14;
+
+/** Text that stands for the shape of a value. */
+class Mark {
+  constructor(readonly text: string) {}
+}
+
+const [LIST, LIST_END, MAP, MAP_END, OUTPUT, SECRET, UNKNOWN] = Array.from("[]{}oO?", (text) => new Mark(text));
+
+/** A mark, or a key or a scalar as it was read. A whole program may be waiting in this form, which is the smallest. */
+type Piece = Mark | string | number | boolean | bigint | symbol | null | undefined;
+
+function spell(piece: Piece): string {
+  switch (typeof piece) {
+    case "string":
+      return `s${piece.length}:${piece}`;
+    case "object":
+      return piece === null ? "z" : piece.text;
+    case "number":
+      return `n${Object.is(piece, -0) ? "-0" : piece};`;
+    case "boolean":
+      return piece ? "t" : "f";
+    case "bigint":
+      return "I{}";
+    case "symbol":
+      return "S{}";
+    default:
+      return "u";
+  }
+}
 
 /** A container that is being written. A list has no keys. */
 interface Frame {
@@ -56,7 +85,7 @@ export class Encoder {
   sawReference = false;
   readonly #numbering: Numbering;
   readonly #frames: Frame[] = [];
-  readonly #pieces: (string | number)[] = [];
+  readonly #pieces: Piece[] = [];
   /** The resources that were met, and those that the outputs come from. */
   readonly #named: object[] = [];
   #fields?: Fields;
@@ -71,7 +100,7 @@ export class Encoder {
 
   constructor(numbering: Numbering, parts: unknown[]) {
     this.#numbering = numbering;
-    this.#enter("[", parts, undefined);
+    this.#enter(LIST, parts, undefined);
   }
 
   /** The place in the list of parts that the walk has come to. */
@@ -92,7 +121,7 @@ export class Encoder {
         const awaited = this.#overcome();
         if (awaited) return awaited;
       } else if (this.#frames.length > 0) this.#advance();
-      else return this.#text + this.#pieces.join("");
+      else return this.#text + this.#pieces.map(spell).join("");
     }
   }
 
@@ -118,93 +147,80 @@ export class Encoder {
     const { container, keys } = frame;
     this.#secret = false;
     if (frame.next >= (keys ?? container).length) {
-      pieces.push(keys ? "}" : "]");
+      pieces.push(keys ? MAP_END : LIST_END);
       frames.pop();
       if (frames.length === 1) this.#fields = undefined;
     } else if (keys) {
       const key = keys[frame.next++];
       this.#bytes += key.length;
-      pieces.push(key.length, ":", key);
+      pieces.push(key);
       this.#write(container[key]);
     } else {
       this.#write(container[frame.next++]);
     }
-    if (pieces.length > BATCH) this.#text += pieces.splice(0).join("");
+    if (pieces.length > BATCH) this.#text += pieces.splice(0).map(spell).join("");
   }
 
   #write(value: any): void {
-    const pieces = this.#pieces;
     if (typeof value === "string") this.#bytes += value.length;
     if (++this.#values > MAX_VALUES || this.#bytes > MAX_BYTES) return this.#refuse("#");
-    switch (typeof value) {
-      case "string":
-        return void pieces.push("s", value.length, ":", value);
-      case "object":
-        return value === null ? void pieces.push("z") : this.#writeObject(value);
-      case "number":
-        return void pieces.push("n", Object.is(value, -0) ? "-0" : value, ";");
-      case "boolean":
-        return void pieces.push(value ? "t" : "f");
-      case "bigint":
-        return void pieces.push("I{}");
-      case "symbol":
-        return void pieces.push("S{}");
-      default:
-        return void pieces.push("u");
-    }
+    if (typeof value === "object" && value !== null) this.#writeObject(value);
+    else this.#pieces.push(value);
   }
 
   #writeObject(value: any): void {
-    if (Array.isArray(value)) return this.#enter("[", value, undefined);
+    if (Array.isArray(value)) return this.#enter(LIST, value, undefined);
     if (value.__pulumiOutput === true || value instanceof Promise || value instanceof LatePart) {
       this.#obstacle = value;
     } else if (value instanceof Fields) {
       const keys = Object.keys((this.#fields = value).of);
-      this.#enter("{", value.of, value.keep ? keys.filter(value.keep) : keys);
+      this.#enter(MAP, value.of, value.keep ? keys.filter(value.keep) : keys);
     } else if (value.__pulumiResource === true) {
       if (this.#fields && this.#fields.noun !== "option") this.#obstacle = value;
       else this.#name("r", value);
     } else if (value.__pulumiAsset === true || value.__pulumiArchive === true) {
-      this.#enter(value.__pulumiAsset ? "a" : "A", value, Object.keys(value));
+      this.#enter(new Mark(value.__pulumiAsset ? "a" : "A"), value, Object.keys(value));
     } else if (value.__pulumiUnknown === true) {
-      this.#pieces.push("?");
+      this.#pieces.push(UNKNOWN);
     } else {
       const loss = lossOf(value);
       if (loss === "B" && value.length > MAX_VALUES) this.#refuse("#");
-      else this.#enter(loss ? `${loss}{` : "{", value, Object.keys(value));
+      else this.#enter(loss ? new Mark(`${loss}{`) : MAP, value, Object.keys(value));
     }
   }
 
   #name(tag: string, resource: object): void {
     this.#named.push(resource);
-    this.#pieces.push(tag, this.#numbering.idOf(resource), ";");
+    this.#pieces.push(new Mark(`${tag}${this.#numbering.idOf(resource)};`));
   }
 
   /** Writes what the walk has stopped at, or returns the cell that it has to wait for. */
   #overcome(): Cell | undefined {
     const obstacle = this.#obstacle;
-    const content = obstacle instanceof LatePart ? obstacle.make(this.#named) : (this.#awaited ??= cellFor(obstacle));
+    // Any other question about an output would go through its proxy.
+    const isOutput = obstacle.__pulumiOutput === true;
+    const isLate = !isOutput && obstacle instanceof LatePart;
+    const content = isLate ? obstacle.make(this.#named) : (this.#awaited ??= cellFor(obstacle));
     if (content instanceof Cell && !content.settled) return content;
     this.#obstacle = this.#awaited = undefined;
     if (content instanceof Fields) return void this.#write(content);
 
     const { value, known, secret, deps } = content.take();
-    if (obstacle.__pulumiResource === true) {
+    if (isOutput) {
+      const origin = this.#fields?.traced && content.origin;
+      if (origin) this.#pieces.push(new Mark(`p${this.#numbering.idOf(content.sources[0])};`), origin);
+      this.#secret ||= secret;
+      this.#pieces.push(secret ? SECRET : OUTPUT);
+      for (const dep of deps) this.#name("d", dep);
+    } else if (obstacle.__pulumiResource === true) {
       this.sawReference = true;
       return void this.#name("r", obstacle);
     }
-    if (obstacle.__pulumiOutput === true) {
-      const origin = this.#fields?.traced && content.origin;
-      if (origin) this.#pieces.push("p", this.#numbering.idOf(content.sources[0]), ";", origin.length, ":", origin);
-      this.#secret ||= secret;
-      this.#pieces.push(secret ? "O" : "o");
-      for (const dep of deps) this.#name("d", dep);
-    }
     if (known) this.#write(value);
-    else this.#pieces.push("?");
+    else this.#pieces.push(UNKNOWN);
   }
 
-  #enter(opening: string, container: object, keys: string[] | undefined): void {
+  #enter(opening: Mark, container: object, keys: string[] | undefined): void {
     const frames = this.#frames;
     for (let depth = 0; depth < frames.length; depth++) {
       if (frames[depth].container === container) return this.#refuse("@");
@@ -217,18 +233,19 @@ export class Encoder {
   /** Ends the walk, and keeps only the way to this place, which the core then names. */
   #refuse(reason: string): void {
     this.#pieces.length = 0;
-    this.#text = this.#frames.splice(0).reduceRight(
-      (inner, { keys, secret, next }) => {
-        const key = keys?.[next - 1];
-        return (secret ? "O" : "") + (keys ? `{${key?.length}:${key}${inner}}` : `[${"u".repeat(next - 1)}${inner}]`);
-      },
-      this.#secret ? `O${reason}` : reason,
-    );
+    this.#text = this.#frames
+      .splice(0)
+      .reduceRight(
+        (inner, { keys, secret, next }) =>
+          (secret ? "O" : "") + (keys ? `{${spell(keys[next - 1])}${inner}}` : `[${"u".repeat(next - 1)}${inner}]`),
+        this.#secret ? `O${reason}` : reason,
+      );
   }
 }
 
 function cellFor(obstacle: any): Cell {
-  if (!(obstacle instanceof Promise)) return cellOf(obstacle.__pulumiResource === true ? obstacle.urn : obstacle);
+  if (obstacle.__pulumiOutput === true) return cellOf(obstacle);
+  if (!(obstacle instanceof Promise)) return cellOf(obstacle.urn);
   const cell = new Cell(undefined);
   return cell.afterPromise(obstacle, (value) => cell.settle(plainResult(value)));
 }

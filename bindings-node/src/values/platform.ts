@@ -1,7 +1,7 @@
 // Finds the native module for the platform that this process runs on. One package may hold those of several.
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import * as path from "node:path";
+import path = require("node:path");
 
 function hasGlibc(): boolean {
   try {

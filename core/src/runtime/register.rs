@@ -121,7 +121,8 @@ impl Pending {
     ) -> Result<Box<Self>> {
         let dialect = &shared.settings.dialect;
         let Registration { mut inputs, mut options, package_ref } = registration;
-        let trace = Draft::take(&mut inputs, &mut options);
+        let mut trace = shared.lock().resources.get(id)?.trace.take();
+        trace.iter_mut().for_each(|it| it.read(&mut inputs, &mut options));
         let mut rewrites = Rewrites::start(shared, &options, Giver::Constructor);
         let (mut options, remarks) = shared.lock().resources.parse_options(options, dialect)?;
         let mut warnings = Vec::from_iter(remarks.into_iter().map(Warning::new));

@@ -10,6 +10,7 @@ use super::events::Event;
 use super::lifecycle::parse_rules;
 use super::outputs::Registered;
 use super::shared::{Shared, State};
+use super::trace::Draft;
 use super::work::Waiters;
 use crate::checks::{Lifecycle, Rule};
 use crate::dialect::Dialect;
@@ -168,6 +169,8 @@ pub(super) struct Record {
     pub unseen_children: u32,
     /// Whether it was sent while there were some, which leaves `idle_options` for the last of them to report.
     pub left_to_children: bool,
+    /// In an offline run, its trace, until it is handed over.
+    pub trace: Option<Box<Draft>>,
     pub parked: Option<Box<Parked>>,
     pub waiters: Waiters,
     pub outcome: Option<Result<Arc<Registered>>>,

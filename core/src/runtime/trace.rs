@@ -6,7 +6,7 @@ use super::links::Links;
 use super::resources::Identity;
 use crate::Result;
 use crate::input::{Fields, Input, ResourceId};
-use crate::trace::{Step, Trace, TraceRequest, WITHIN};
+use crate::trace::{Step, Trace, TraceRequest};
 use crate::wire::Context;
 
 /// The options whose value decides which resource this is, or whether it is replaced.
@@ -24,10 +24,18 @@ pub(super) struct Draft {
 }
 
 impl Runtime {
-    /// Whether the planner or `inspect` answers this run. A binding then adds the option [`WITHIN`] to each
-    /// registration, and wraps each output that is passed on untouched in [`Input::Direct`].
+    /// Whether the planner or `inspect` answers this run. A binding then calls [`trace`](Self::trace) for each
+    /// resource, and wraps each output that is passed on untouched in [`Input::Direct`].
     pub fn is_offline(&self) -> bool {
         self.shared.gateway.monitor.is_offline()
+    }
+
+    /// Has a declared resource's request come with a trace. `within` are the resources behind the `apply` callbacks
+    /// that were running when it was declared.
+    pub fn trace(&self, resource: ResourceId, within: Vec<ResourceId>) -> Result<()> {
+        self.shared()?.lock().resources.get(resource)?.trace =
+            Some(Box::new(Draft { within, ..Draft::default() }));
+        Ok(())
     }
 
     /// Says that the program has read, as a plain value, the stand-in for an encrypted configuration value.
@@ -45,20 +53,17 @@ pub(super) fn request(trace: &Trace) -> TraceRequest {
 }
 
 impl Draft {
-    /// Takes what a binding has added out of a registration.
-    pub fn take(inputs: &mut Fields, options: &mut Fields) -> Option<Box<Self>> {
-        let (_, mut within) = options.remove(options.iter().position(|(name, _)| name == WITHIN)?);
-        let mut draft = Self::default();
-        let mut decisive = vec![Self::default().visit(&mut Vec::new(), &mut within)];
+    /// Notes where a registration's values come from, and takes out what a binding has added to them.
+    pub fn read(&mut self, inputs: &mut Fields, options: &mut Fields) {
         for (name, option) in options {
             let sources = Self::default().visit(&mut Vec::new(), option);
-            decisive.extend(DECISIVE.contains(&name.as_str()).then_some(sources));
+            if DECISIVE.contains(&name.as_str()) {
+                self.within.extend(sources);
+            }
         }
-        draft.within = decisive.concat();
         for (name, input) in inputs {
-            draft.visit(&mut vec![Step::Key(name.clone())], input);
+            self.visit(&mut vec![Step::Key(name.clone())], input);
         }
-        Some(Box::new(draft))
     }
 
     /// Unwraps and notes each output in `input`, and returns the resources behind them.

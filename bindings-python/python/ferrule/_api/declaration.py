@@ -9,7 +9,7 @@ from .._native import Inherited, ResourceKind, Values, inert
 from .._run.jobs import encode_now
 from .._run.node import Node
 from .._run.position import Position, caller
-from .._run.registration import WITHIN_OPTION, Registration
+from .._run.registration import Registration
 from .._run.run import PROCESS, WITHIN, Run
 from .options import ResourceOptions, given_options
 from .output import Output
@@ -58,7 +58,7 @@ def declare(
     if input_type and not node.is_read:
         run.classes[resource._type, resource._version or ""] = (type(resource), input_type)
     if run.is_offline:
-        options[WITHIN_OPTION] = [source.resource for source in WITHIN.get() if source.run is run]
+        run.core.trace(id_, [source.id for source in WITHIN.get() if source.run is run])
     if has_late_provider:
         run.core.warn(id_, _LATE_PROVIDER)
     Registration(node, props, input_type, options, tuple(above)).start()

@@ -11,9 +11,6 @@ from .._values.cell import SCALARS, Cell, with_note
 from .jobs import DONE, Job
 from .node import Node
 
-WITHIN_OPTION = "ferrule:within"
-"""Tells the planner the resources behind the ``apply`` callbacks that declare a resource."""
-
 _RELATED = ("aliases", "deleted_with", "replace_with")
 _PATHS = ("ignore_changes", "replace_on_changes", "additional_secret_outputs")
 
@@ -47,7 +44,6 @@ class Registration(Job):
 
     def work(self) -> Iterator[Cell]:
         options, first, related = self._options, None, None
-        trace = _take(options, WITHIN_OPTION)
         if options.get("depends_on") == []:  # Every merge leaves one.
             del options["depends_on"]
         if "depends_on" in options or "package_ref" in options:
@@ -68,7 +64,6 @@ class Registration(Job):
             if not options.keys().isdisjoint(_RELATED):
                 related = Values(_take(options, *_RELATED), in_options=True, awaits_resources=True)
                 yield from self.encode(related)
-        options.update(trace)
         rest = self._read_rest(translate)
         yield from self.encode(rest)
         for part in filter(None, (first, related)):
