@@ -3,6 +3,10 @@
 # The Cargo profile of the native modules. `dev` builds faster and runs slower, which suits `make test` and
 # `make demo` on their own. Beside any other goal they share its release build.
 PROFILE ?= $(if $(filter-out test demo,$(MAKECMDGOALS)),release,dev)
+# The benchmark measures what users install.
+ifneq ($(filter bench%,$(MAKECMDGOALS)),)
+AS_SHIPPED ?= 1
+endif
 PYTHON ?= python3
 VENV := $(CURDIR)/.venv
 PYTEST := $(VENV)/bin/python -m pytest
