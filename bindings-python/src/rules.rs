@@ -1,6 +1,5 @@
 //! The core's rules that need no run, in Python's dialect.
 
-use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
 use ferrule_core::dialect::Dialect;
@@ -10,7 +9,7 @@ use ferrule_core::path::{PropertyPath, Segment};
 use ferrule_core::{config, exports, reference, runtime, text, urn};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyList};
+use pyo3::types::{IntoPyDict, PyBool, PyDict, PyList};
 
 use crate::kinds::{Container, Holds, MergeStep};
 
@@ -49,7 +48,7 @@ pub fn unknown_option(name: &str, installed: Option<&str>) -> String {
 
 /// Every resource option, with what it holds.
 #[pyfunction]
-pub fn option_table() -> BTreeMap<&'static str, Holds> {
+pub fn option_table(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     let holds = |kind| match kind {
         Kind::Paths | Kind::Names => Holds::Names,
         Kind::Resource => Holds::Resource,
@@ -63,7 +62,7 @@ pub fn option_table() -> BTreeMap<&'static str, Holds> {
         Kind::Transformations => Holds::Local,
         _ => Holds::Plain,
     };
-    SPECS.iter().map(|spec| (spec.snake, holds(spec.kind))).collect()
+    SPECS.iter().map(|spec| (spec.snake, holds(spec.kind))).into_py_dict(py)
 }
 
 /// Decides how two values of an option combine.
