@@ -121,6 +121,25 @@ print(serialize_provider(Provider()))
     assert python(code) == python(code, "official")
 
 
+@pytest.mark.parametrize("captured", ["remote", "remote.outputs", "remote.command"])
+def test_a_local_sdk_is_pickled_as_if_its_service_had_been_imported_whole(tmp_path, captured):
+    """Outside site-packages a module's content is in the text. Version 0.1.0 imported a service whole."""
+    (original,) = importlib.util.find_spec("pulumi_command").submodule_search_locations
+    shutil.copytree(original, tmp_path / "pulumi_command")
+    code = f"""
+from pulumi.dynamic.dynamic import ResourceProvider, serialize_provider
+from pulumi_command import remote
+remote.Command
+captured = {captured}
+class Provider(ResourceProvider):
+    def create(self, props):
+        return captured
+print(serialize_provider(Provider()))
+"""
+    eagerly = "import ferrule._api.lazy as lazy; lazy.read_layout = lambda spec: None"
+    assert python(code, PYTHONPATH=str(tmp_path)) == python(eagerly + code, PYTHONPATH=str(tmp_path))
+
+
 def test_threads_that_name_a_service_at_once_all_find_it():
     code = """
 import pulumi_aws as aws
@@ -148,10 +167,11 @@ with ThreadPoolExecutor(8) as pool:
 )
 def test_a_service_that_is_not_as_generated_is_imported_whole(tmp_path, file, addition):
     (original,) = importlib.util.find_spec("pulumi_command").submodule_search_locations
-    service = Path(shutil.copytree(original, tmp_path / "pulumi_command"), "local")
-    (tmp_path / "this_module_prints.py").write_text("print('ran')")
+    installed = tmp_path / "site-packages"
+    service = Path(shutil.copytree(original, installed / "pulumi_command"), "local")
+    (installed / "this_module_prints.py").write_text("print('ran')")
     (service / "handwritten.py").write_text("print('ran')")
     code = "import pulumi_command; print(pulumi_command.local.Command.__name__)"
     with (service / file).open("a") as source:
         source.write(f"{addition}\n")
-    assert python(code, PYTHONPATH=str(tmp_path)) == "ran\nCommand\n"
+    assert python(code, PYTHONPATH=str(installed)) == "ran\nCommand\n"

@@ -1,12 +1,13 @@
 """Imports that wait until the module is used. Provider packages load each of their services this way.
 
-A service is a package that imports hundreds of modules, of which a program names a few. Where its layout is
-the generator's, each of those modules waits too.
+A service is a package that imports hundreds of modules, of which a program names a few. Where it is installed
+and its layout is the generator's, each of those modules waits too.
 """
 
 from __future__ import annotations
 
 import importlib.util
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -110,9 +111,14 @@ def _become(module: ModuleType, kind: type[ModuleType]) -> None:
     ModuleType.__setattr__(module, "__class__", kind)
 
 
+def _is_installed(file: str) -> bool:
+    """Any other module is pickled into a dynamic provider with its content, which shows when it was run."""
+    return "site-packages" in file or file.startswith(sys.prefix + os.sep)
+
+
 def _open(module: Any) -> Any:
     spec = module.__spec__
-    layout = read_layout(spec)
+    layout = read_layout(spec) if _is_installed(spec.origin or "") else None
     # Another thread may have been here meanwhile.
     if type(module) is not _Unloaded:
         return module
