@@ -20,7 +20,7 @@ if (isSwitchedOff() || isOfficialHost) {
   const at = process.execArgv.indexOf("ferrule/register");
   if (at > 0) process.execArgv.splice(at - 1, 2);
 } else if (typeof jest === "undefined") {
-  redirect(() => (require("./process/main") as typeof import("./process/main")).main());
+  redirect(() => require("./launch"));
 } else {
   for (const subpath of ["", "asset", "dynamic", "log", "output", "resource", "runtime", "runtime/index", "utils"]) {
     jest.doMock(`${OFFICIAL}/${subpath}`.replace(/\/$/, ""), () => standIn(subpath));

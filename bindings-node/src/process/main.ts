@@ -5,7 +5,6 @@ import "../entry";
 import { Stack } from "../api/stack";
 import { mapStackTraces } from "../run/positions";
 import { Run } from "../run/run";
-import { tuneForOneRun } from "../run/tuning";
 import { Ending } from "./ending";
 import { Program } from "./program";
 
@@ -39,7 +38,6 @@ export function main(): void {
   if (flags.pwd) process.chdir(flags.pwd);
   process.argv.splice(2, Infinity, ...args);
   mapStackTraces();
-  tuneForOneRun();
 
   const run = new Run({ engine: { monitor: flags.monitor, engine: flags.engine, parallel } }).makeDefault();
   new Ending(run);

@@ -39,7 +39,6 @@ function resolveOwnModules(loader: any): void {
   loader._resolveFilename = function (request: string, parent: Module | undefined, ...rest: any[]) {
     const isOwn = parent?.filename?.startsWith(OWN) && !rest[1]?.paths && /^\.\.?\/[\w./-]+(?<!\.\w+)$/.test(request);
     if (!isOwn) return resolve.call(this, request, parent, ...rest);
-    // Joining whole paths, hundreds of times, would set V8's optimizer to work.
     return `${OWN}${path.join(parent!.path.slice(OWN.length), request)}.js`;
   };
 }

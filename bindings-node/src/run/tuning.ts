@@ -5,8 +5,8 @@ const BUDGETS = { patient: 1_000_000, eager: 130_000 };
 
 let isTuned = false;
 
-function setFlag(name: string, value: number): void {
-  require("node:v8").setFlagsFromString(`--${name}=${value}`);
+function setFlags(flags: string): void {
+  require("node:v8").setFlagsFromString(flags);
 }
 
 export function tuneForOneRun(): void {
@@ -14,18 +14,20 @@ export function tuneForOneRun(): void {
   if (!isTuned) return;
   // A program is over in a second, and the optimizing compiler would spend more on its code than it saves. With a
   // larger budget it still takes up whatever runs for long.
-  setFlag("interrupt-budget", BUDGETS.patient);
+  setFlags(`--interrupt-budget=${BUDGETS.patient}`);
   // Most of what a program makes lives to its end, so a full collection need not start ahead of the heap's limit.
-  setFlag("incremental-marking-hard-trigger", 100);
+  setFlags("--incremental-marking-hard-trigger=100");
+  // The other cores are the engine's, and sharing a small collection among threads costs more than it saves.
+  setFlags("--no-parallel-scavenge");
 }
 
 /** For work that will be repeated many times. V8 takes stored bytecode only under the same flags, so they are put back. */
 export function withoutDelay<T>(work: () => T): T {
   if (!isTuned) return work();
-  setFlag("interrupt-budget", BUDGETS.eager);
+  setFlags(`--interrupt-budget=${BUDGETS.eager}`);
   try {
     return work();
   } finally {
-    setFlag("interrupt-budget", BUDGETS.patient);
+    setFlags(`--interrupt-budget=${BUDGETS.patient}`);
   }
 }
