@@ -74,8 +74,9 @@ def _empty_caches(scratch):
 
 
 def _edited(case):
+    """The size changes too, since Python misses an edit that keeps it and comes within the same second."""
     before = case.files(2)
-    return {name: text for name, text in case.files(3).items() if text != before[name]}
+    return {name: text for name, text in case.files(10).items() if text != before[name]}
 
 
 def _round(case, sdk):
