@@ -27,6 +27,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     references.selected = references.REFERENCES[config.getoption("reference")]
+    tools.use_current_node()
     tools.basic = config.getoption("basic")
     if tools.basic:
         chosen = config.option.markexpr

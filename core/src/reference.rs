@@ -8,7 +8,7 @@ use crate::{Error, ErrorKind};
 /// The newest `pulumi` on PyPI that Ferrule has been compared with.
 pub const PYTHON: &str = "3.272.0";
 /// The newest `@pulumi/pulumi` that Ferrule has been compared with.
-pub const NODE: &str = "3.279.0";
+pub const NODE: &str = "3.280.0";
 
 /// The error for a name, option or argument that Ferrule lacks. `what` names it, as in "the option `retries`".
 /// `installed` is the version of the official package beside Ferrule, if there is one.

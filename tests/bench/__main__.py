@@ -3,6 +3,8 @@
 import argparse
 import sys
 
+from support.tools import use_current_node
+
 from . import everyday, parts, report
 
 PUBLISHED = ["everyday", "everyday_preview", "workloads", "scaling", "paths", "large", "startup", "preview"]
@@ -30,6 +32,7 @@ def parse_arguments():
 def main():
     options = parse_arguments()
     options.misses = []
+    use_current_node()
     tables = {}
     for name in options.part:
         part = getattr(everyday if name.startswith("everyday") else parts, name)

@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+from support.tools import use_current_node
+
 from .failures import listed_failures, surprise
 from .languages import LANGUAGES
 from .suite import Suite
@@ -82,6 +84,7 @@ def run_all(sdk, language, options, workspace):
 
 def main():
     options = arguments()
+    use_current_node()
     workspace = Path(tempfile.mkdtemp(prefix="ferrule-conformance-")).resolve()
     surprises = sum(
         run_all(sdk, language, options, workspace)

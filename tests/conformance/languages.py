@@ -30,8 +30,8 @@ class Package:
 class Language:
     """One shared environment, in `workspace`, for all programs of one language on one SDK."""
 
-    def __init__(self, sdk, workspace, tool):
-        self.sdk, self.workspace, self.tool = sdk, workspace, tool
+    def __init__(self, sdk, workspace):
+        self.sdk, self.workspace = sdk, workspace
 
     def pack(self, source):
         """Builds a generated package once for each content, and returns the folder."""
@@ -70,8 +70,7 @@ class Python(Language):
     def command(self, project, entry, monitor, engine, settings, options):
         path = os.pathsep.join(str(package.folder) for package in self.packages(project))
         variables = environment(self.sdk) | ({"PYTHONPATH": path} if path else {})
-        launcher = self.tool.python_launcher
-        return python_command(project, entry, monitor, engine, settings, variables, launcher)
+        return python_command(project, entry, monitor, engine, settings, variables)
 
     def _package(self, folder):
         setup = (folder / "setup.py").read_text()
@@ -89,8 +88,8 @@ class Node(Language):
 
     runtime = "nodejs"
 
-    def __init__(self, sdk, workspace, tool):
-        super().__init__(sdk, workspace, tool)
+    def __init__(self, sdk, workspace):
+        super().__init__(sdk, workspace)
         modules = workspace / "node_modules"
         modules.mkdir()
         for name in ("@pulumi", "@types", "typescript"):
@@ -99,7 +98,6 @@ class Node(Language):
             # A copy, since behind a link it would find the official SDK of tests/node_modules.
             shutil.copytree(TESTS / "node_modules/ferrule", modules / "ferrule")
         self._variables = environment(sdk) | {
-            "PATH": NEWEST.path,
             "NODE_COMPILE_CACHE": str(CACHE / "node-bytecode"),
             "FERRULE_CACHE_DIR": str(workspace / "cache"),
             "PULUMI_NODEJS_TRANSPILE_ONLY": "true",

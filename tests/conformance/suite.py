@@ -2,18 +2,15 @@
 
 import importlib
 import re
-import shutil
 import subprocess
 import threading
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 import grpc
 from support.launch import environment
 from support.rpc import LANGUAGE, Client
-from support.tools import CURRENT_VERSION, TESTS, cached, pulumi_build
+from support.tools import pulumi_build
 
 from .host import Host
 from .languages import LANGUAGES
@@ -27,25 +24,6 @@ _SECONDS_FOR_A_PROGRAM, _SECONDS_FOR_A_RUN, _SECONDS_FOR_A_KNOWN_HANG = 1200, 24
 #: The notice of a long wait depends on the machine's speed.
 _FERRULE_WARNING = re.compile(r"^(?:warning\[.*?\]: )?ferrule: (?!still waiting)(.*)", re.MULTILINE)
 _USER_AGENTS = {"ferrule": ("ferrule/",), "official": ("grpc-python/", "grpc-node-js/")}
-
-
-@dataclass(frozen=True)
-class Tool:
-    executable: Path
-    #: The stock one of the suite's version. That of CLI 3.125 doesn't pass the root directory on.
-    python_launcher: Path
-
-    @staticmethod
-    @cache
-    def build():
-        executable = pulumi_build("conformance", "./conformance")
-        with cached(f"python-launcher-{CURRENT_VERSION}") as (folder, missing):
-            if missing:
-                where = ["go", "list", "-f", "{{.Module.Dir}}", "github.com/pulumi/pulumi/sdk/v3/proto/go"]
-                module = subprocess.check_output(where, cwd=TESTS / "tools/pulumi", text=True).strip()
-                folder.mkdir()
-                shutil.copy(Path(module, "python/cmd/pulumi-language-python-exec"), folder)
-        return Tool(executable, folder / "pulumi-language-python-exec")
 
 
 @dataclass(frozen=True)
@@ -65,9 +43,9 @@ class Suite(ExitStack):
         self._sdk, self._language, self._workspace = sdk, language, workspace
 
     def __enter__(self):
-        workspace, tool = self._workspace, Tool.build()
+        workspace, runner = self._workspace, pulumi_build("conformance", "./conformance")
         workspace.mkdir()
-        language = LANGUAGES[self._language](self._sdk, workspace, tool)
+        language = LANGUAGES[self._language](self._sdk, workspace)
         variables = environment(self._sdk) | {
             # The runner compares generated code with snapshots. With this it writes them instead.
             "PULUMI_ACCEPT": "true",
@@ -78,7 +56,7 @@ class Suite(ExitStack):
         }
         with open(workspace / "log", "w") as log:
             pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": log, "text": True}
-            process = subprocess.Popen([tool.executable, language.runtime], env=variables, **pipes)
+            process = subprocess.Popen([runner, language.runtime], env=variables, **pipes)
         self._process = self.enter_context(process)
         self._log = self.enter_context(open(workspace / "log", errors="replace"))
         runner, generators = process.stdout.readline().split()

@@ -1,7 +1,7 @@
 """The launcher that stands in under `make test` does what the stock Python host's does."""
 
 import pytest
-from support import Engine, assert_same_requests, launch, tools, write_program
+from support import assert_same_requests, launch, tools, write_program
 
 pytestmark = pytest.mark.e2e
 
@@ -35,7 +35,7 @@ def both(monkeypatch, tmp_path):
         runs, folder = [], write_program(tmp_path, {"__main__.py": PRELUDE + source})
         for basic in (False, True):
             monkeypatch.setattr(tools, "basic", basic)
-            assert (tools.python_launcher() == Engine.old().python_launcher) != basic
+            assert tools.python_launcher(sdk).is_relative_to(tools.TESTS) == basic
             runs.append(launch(folder, sdk, **settings))
         return runs
 

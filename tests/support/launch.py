@@ -125,7 +125,7 @@ def command(program, sdk, monitor, settings, *, env=None, options=None):
     folder, entry = (program, ".") if program.is_dir() else (program.parent, program.name)
     variables = environment(sdk) | (env or {})
     if language_of(program) == "python":
-        return python_command(folder, entry, monitor, monitor, settings, variables)
+        return python_command(folder, entry, monitor, monitor, settings, variables, python_launcher(sdk))
     options = {"nodeargs": NODE_ARGS[sdk], **(options or {})}
     return node_command(folder, entry, monitor, monitor, settings, variables, options)
 

@@ -1,6 +1,6 @@
-"""The newest and the oldest official SDKs, pinned in tests/reference and installed in the cache folder.
+"""The official SDKs that parity is with.
 
-The newest for Python is the one in the tests' own environment.
+The newest are the tests' own. The oldest are pinned in tests/reference, and installed in the cache folder.
 """
 
 import hashlib
@@ -15,22 +15,24 @@ from functools import cached_property
 from pathlib import Path
 
 from .launch import language_of
-from .tools import NEWEST_NODE, TESTS, cached, interpreter_folder
+from .tools import TESTS, cached
 
 
-class Reference:
-    def __init__(self, name, node=None, calls_lacking=()):
-        self.name = name
-        #: Calls that Ferrule makes in every run, and that this reference's Node SDK predates.
-        self.calls_lacking = set(calls_lacking)
-        self._node, self._pins = node, TESTS / "reference" / name
-        self._staging = threading.Lock()
+class Newest:
+    name = "newest"
+    calls_lacking = frozenset()
+    node_modules = TESTS / "node_modules"
 
-    @cached_property
-    def path(self):
-        """PATH with the Node that this reference needs."""
-        first = [str(interpreter_folder("nodejs", self._node))] if self._node else []
-        return os.pathsep.join([*first, os.environ["PATH"]])
+    def stage(self, program, env=None):
+        return Path(program), env or {}
+
+
+class Oldest:
+    name = "oldest"
+    #: Calls that Ferrule makes in every run, and that this Node SDK predates.
+    calls_lacking = frozenset(["SignalAndWaitForShutdown"])
+    _pins = TESTS / "reference/oldest"
+    _staging = threading.Lock()
 
     @cached_property
     def node_modules(self):
@@ -44,8 +46,6 @@ class Reference:
     @cached_property
     def python_path(self):
         """The folders that must come before the tests' own packages."""
-        if not (self._pins / "requirements.txt").exists():
-            return []
         with self._installed("python", "requirements.txt") as (folder, missing):
             if missing:
                 install = ["install", "--quiet", "--no-deps", "--target", ".", "-r", "requirements.txt"]
@@ -61,7 +61,7 @@ class Reference:
         with self._staging:
             if language_of(program) == "python":
                 path = [*self.python_path, *filter(None, [env.get("PYTHONPATH")])]
-                return program, env | ({"PYTHONPATH": os.pathsep.join(path)} if path else {})
+                return program, env | {"PYTHONPATH": os.pathsep.join(path)}
             if program.is_relative_to(TESTS):
                 # Node finds packages from where a file really is.
                 suite = program.relative_to(TESTS).parts[0]
@@ -72,7 +72,7 @@ class Reference:
                 modules = (program if program.is_dir() else program.parent) / "node_modules"
                 modules.unlink()
                 modules.symlink_to(self._tree / "node_modules")
-            return program, env | {"PATH": self.path}
+            return program, env
 
     @cached_property
     def _tree(self):
@@ -103,8 +103,7 @@ class Reference:
             yield folder, missing
 
 
-NEWEST = Reference("newest", NEWEST_NODE)
-OLDEST = Reference("oldest", calls_lacking=["SignalAndWaitForShutdown"])
+NEWEST, OLDEST = Newest(), Oldest()
 REFERENCES = {reference.name: reference for reference in (NEWEST, OLDEST)}
 #: What `pytest --reference` chose.
 selected = NEWEST

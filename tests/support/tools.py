@@ -1,6 +1,7 @@
 """Finds, fetches or builds the real programs that tests run, and keeps them in the user's cache folder."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -12,9 +13,10 @@ from pathlib import Path
 TESTS = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ferrule-tests"
 
-OLDEST_NODE, NEWEST_NODE = "20.6", "26"
+OLDEST_NODE, CURRENT_NODE, NEWEST_NODE = "20.6", "24", "26"
 OLD_VERSION = "3.125.0"
-CURRENT_VERSION = "3.277.0"
+CURRENT_VERSION = "3.281.0"
+_PYTHON_LAUNCHER = "pulumi-language-python-exec"
 
 #: Set by `pytest --basic`: only Rust, Python and Node may be used, even where more is installed.
 basic = False
@@ -29,7 +31,7 @@ class Engine:
 
     @property
     def python_launcher(self):
-        return self.hosts / "pulumi-language-python-exec"
+        return self.hosts / _PYTHON_LAUNCHER
 
     @staticmethod
     @cache
@@ -52,14 +54,40 @@ class Engine:
     @staticmethod
     @cache
     def current():
-        """CLI 3.277, built from tests/tools/pulumi."""
-        cli = pulumi_build("pulumi", "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi")
-        return Engine(cli, Engine.old().hosts)
+        """The CLI built from tests/tools/pulumi, with its own Python launcher."""
+        return Engine(pulumi_build("pulumi", "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi"), _current_hosts())
 
 
-def python_launcher():
-    """The script with which the Python host starts a program."""
-    return TESTS / "support/pulumi-language-python-exec" if basic else Engine.old().python_launcher
+@cache
+def _current_hosts():
+    """The current Python launcher beside the host of 3.125, since no registry has a newer host."""
+    old = Engine.pinned_old().hosts
+    with cached(f"python-host-{CURRENT_VERSION}") as (folder, missing):
+        if missing:
+            folder.mkdir()
+            for name in ("pulumi-language-python", "pulumi-resource-pulumi-python"):
+                os.link(old / name, folder / name)
+            sdk = _go_module("pulumi", "github.com/pulumi/pulumi/sdk/v3")
+            shutil.copy(sdk / "python/cmd" / _PYTHON_LAUNCHER, folder)
+    return folder
+
+
+def python_launcher(sdk="ferrule"):
+    """The script with which the Python host starts a program.
+
+    The current one needs a newer official SDK than the tests have, so that SDK gets the old one.
+    """
+    if basic:
+        return TESTS / "support" / _PYTHON_LAUNCHER
+    return Engine.old().python_launcher if sdk == "official" else _current_hosts() / _PYTHON_LAUNCHER
+
+
+@cache
+def use_current_node():
+    """Puts conda-forge's Node first on PATH, if the one there is too old for the official SDK."""
+    version = subprocess.run(["node", "--version"], capture_output=True, text=True, check=True).stdout
+    if int(version.lstrip("v").split(".")[0]) < int(CURRENT_NODE):
+        os.environ["PATH"] = f"{interpreter_folder('nodejs', CURRENT_NODE)}{os.pathsep}{os.environ['PATH']}"
 
 
 def _refuse_if_basic(tool):
@@ -113,6 +141,13 @@ def go_vet(module, package):
         if missing:
             _go(module, "vet", f"-vettool={TESTS / 'tools/vet-own-code'}", package)
             folder.mkdir()
+
+
+def _go_module(module, dependency):
+    """The folder of one dependency of tests/tools/`module`."""
+    download = ["go", "mod", "download", "-json", dependency]
+    listing = subprocess.run(download, cwd=TESTS / "tools" / module, capture_output=True, check=True)
+    return Path(json.loads(listing.stdout)["Dir"])
 
 
 def _go_digest(module, package):
