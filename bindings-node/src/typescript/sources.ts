@@ -1,6 +1,5 @@
 // A program's compiled files. The compiler is loaded only for one that the cache lacks.
 
-import { withoutDelay } from "../run/tuning";
 import { RunError } from "../values/errors";
 import { Cache } from "./cache";
 import type { Checker } from "./checker";
@@ -9,15 +8,11 @@ import { readText } from "./facts";
 import { isEsModule, type Project } from "./project";
 import { digest, FORMAT, Store } from "./store";
 
-/** More files than an edit changes. */
-const MANY_FILES = 8;
-
 export class Sources {
   readonly #store = new Store();
   readonly #cache: Cache;
   #compiler?: Compiler;
   #checker?: Checker;
-  #transpiled = 0;
 
   constructor(readonly project: Project) {
     this.#cache = new Cache(this.#store, [project, FORMAT]);
@@ -54,8 +49,7 @@ export class Sources {
     const stored = this.#store.read(name, stamp());
     if (stored) return stored.toString();
     const compiler = this.#startCompiler();
-    const transpile = () => compiler.transpile(file, text, imported && compiler.settings.followsNode);
-    const code = ++this.#transpiled > MANY_FILES ? withoutDelay(transpile) : transpile();
+    const code = compiler.transpile(file, text, imported && compiler.settings.followsNode);
     this.#store.write(name, code, stamp());
     return code;
   }
