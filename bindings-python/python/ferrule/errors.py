@@ -15,6 +15,10 @@ class StalledError(RunError, RuntimeError):
     """The run waited for something that can't end, or for longer than ``ferrule:waitLimit``."""
 
 
+class AlreadyReportedError(RunError):
+    """The engine refused a request, and has told the user why."""
+
+
 class InputPropertyError(Exception):
     """Says that one input of a component is wrong.
 

@@ -14,6 +14,7 @@ from .._run.ending import raise_failure
 from .._run.run import Run
 from .._run.waiting import Watch, until_settled
 from .._values.cell import is_awaitable
+from ..errors import AlreadyReportedError
 from .config import set_all_config
 from .decoding import is_rpc_secret, unwrap_rpc_secret, wrap_rpc_secret
 from .settings import get_root_resource, set_root_resource
@@ -32,6 +33,8 @@ __all__ = [
     "wrap_rpc_secret",
 ]
 
+# The launcher of CLI 3.279 and later names this in an `except` clause.
+_ErrorAlreadyReported = AlreadyReportedError
 CONFIG = SimpleNamespace(get=lambda: Run.current().config, set=set_all_config)
 ROOT = SimpleNamespace(get=get_root_resource, set=set_root_resource)
 

@@ -13,9 +13,7 @@ from .._run.loop import _ensure_event_loop
 from .._run.position import PLUMBING
 from .._run.settings import Settings
 from ..errors import RunError
-from .program import run_in_stack
-
-_ALREADY_REPORTED = 32
+from .program import ALREADY_REPORTED, run_in_stack
 
 
 def main() -> int:
@@ -45,5 +43,5 @@ def main() -> int:
         own = (*PLUMBING, "<frozen", runpy.__file__)
         report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(own)]
         log.error("The program stopped at this exception:\n" + "".join(report.format()))
-        return _ALREADY_REPORTED
+        return ALREADY_REPORTED
     return 0

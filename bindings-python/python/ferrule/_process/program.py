@@ -10,8 +10,11 @@ from typing import Any
 from .._api.stack import is_clean_exit, run_program
 from .._reference import versioned
 from .._run.run import PROCESS, Run
+from ..errors import AlreadyReportedError
 from .guard import ExitGuard
 
+ALREADY_REPORTED = 32
+"""The exit status by which a failed program tells the language host that the user has seen the error."""
 _ALLOCATIONS_PER_COLLECTION = 50_000
 
 
@@ -47,4 +50,7 @@ async def _run_as_the_process(run: Run, program: Callable[[], Any]) -> None:
         guard.reported = not is_clean_exit(error)
         if run.gave_up:
             guard.leave_soon()
+        if isinstance(error, AlreadyReportedError):
+            # Launchers before CLI 3.279 would print it again.
+            raise SystemExit(ALREADY_REPORTED) from None
         raise
