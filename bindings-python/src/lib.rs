@@ -13,7 +13,7 @@ mod unknowns;
 mod values;
 mod walk;
 
-use ferrule_core::{Error, ErrorKind};
+use ferrule_core::{Code, Error};
 use pyo3::exceptions::{PyException, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
@@ -23,13 +23,13 @@ pyo3::import_exception!(ferrule.errors, StalledError);
 /// The exception that stands for one of the core's errors.
 fn raise(error: Error) -> PyErr {
     let message = error.message().to_owned();
-    match error.kind() {
-        ErrorKind::Type => PyTypeError::new_err(message),
-        ErrorKind::Value => PyValueError::new_err(message),
-        ErrorKind::Engine => PyException::new_err(message),
-        ErrorKind::Usage | ErrorKind::Internal => PyRuntimeError::new_err(message),
-        ErrorKind::Unsupported | ErrorKind::Unavailable | ErrorKind::Strict => RunError::new_err(message),
-        ErrorKind::Stalled => StalledError::new_err(message),
+    match error.code() {
+        Code::InvalidOption | Code::UnknownOption => PyTypeError::new_err(message),
+        Code::InvalidValue | Code::InvalidConfig | Code::ProgramError => PyValueError::new_err(message),
+        Code::EngineError => PyException::new_err(message),
+        Code::InvalidUse | Code::EarlyExit | Code::Internal => PyRuntimeError::new_err(message),
+        Code::Deadlock | Code::WaitLimit | Code::UnfinishedWork => StalledError::new_err(message),
+        _ => RunError::new_err(message),
     }
 }
 

@@ -304,7 +304,13 @@ impl Runtime {
     }
 
     fn warn(&self, id: u32, text: String) -> PyResult<()> {
-        self.0.warn(ResourceId(id), text).map_err(raise)
+        self.0
+            .report(
+                ferrule_core::diagnostic::Diagnostic::new(ferrule_core::Code::IneffectiveOption, text),
+                Some(ResourceId(id)),
+                None,
+            )
+            .map_err(raise)
     }
 
     fn flush_logs(&self, py: Python<'_>) {

@@ -27,7 +27,7 @@ pub enum FerruleError {
     /// The engine refused a request, lacks a feature or can't be reached.
     #[error("{0}")]
     Engine(String),
-    /// Strict mode turned a warning into an error.
+    /// A check failed whose level `ferrule:checks` or `ferrule:strict` can change.
     #[error("{0}")]
     Strict(String),
     /// The run can't complete.
@@ -42,13 +42,16 @@ type Result<T, E = FerruleError> = std::result::Result<T, E>;
 
 impl From<ferrule_core::Error> for FerruleError {
     fn from(error: ferrule_core::Error) -> Self {
-        use ferrule_core::ErrorKind as Kind;
+        use ferrule_core::Code;
         let message = error.message().to_owned();
-        match error.kind() {
-            Kind::Type | Kind::Value | Kind::Usage => Self::Invalid(message),
-            Kind::Engine | Kind::Unsupported | Kind::Unavailable => Self::Engine(message),
-            Kind::Strict => Self::Strict(message),
-            Kind::Stalled | Kind::Internal => Self::Failed(message),
+        match error.code() {
+            Code::EngineError | Code::AlreadyReported | Code::Unsupported | Code::EngineUnavailable => {
+                Self::Engine(message)
+            }
+            Code::Deadlock | Code::WaitLimit | Code::UnfinishedWork | Code::Internal => Self::Failed(message),
+            Code::UnknownOption => Self::Invalid(message),
+            code if code.is_configurable() => Self::Strict(message),
+            _ => Self::Invalid(message),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use crate::dialect::Dialect;
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// The variable that holds the values, as a JSON object.
 pub const VALUES_VARIABLE: &str = "PULUMI_CONFIG";
@@ -44,7 +44,7 @@ fn read<T: serde::de::DeserializeOwned + Default>(json: &str, variable: &str, fo
     let parsed = if json.is_empty() { Ok(None) } else { serde_json::from_str::<Option<T>>(json) };
     parsed
         .map(Option::unwrap_or_default)
-        .map_err(|_| Error::new(ErrorKind::Usage, format_args!("{variable} is not {form}")))
+        .map_err(|_| Error::new(Code::InvalidUse, format_args!("{variable} is not {form}")))
 }
 
 /// A boolean, in the spellings that the dialect takes.
@@ -61,7 +61,7 @@ pub fn boolean(text: &str, dialect: &Dialect) -> Option<bool> {
 pub fn missing(key: &str, secret: bool) -> Error {
     let command = format!("pulumi config set {}{key} <value>", if secret { "--secret " } else { "" });
     Error::new(
-        ErrorKind::Usage,
+        Code::MissingConfig,
         format_args!("the stack has no value for the required key '{key}'; set it with `{command}`"),
     )
 }
@@ -70,7 +70,7 @@ pub fn missing(key: &str, secret: bool) -> Error {
 pub fn unusable(key: &str, text: &str, secret: bool, problem: impl Display) -> Error {
     let (shown, flag) = if secret { ("[secret]".to_owned(), "--secret ") } else { (format!("'{text}'"), "") };
     Error::new(
-        ErrorKind::Value,
+        Code::InvalidConfig,
         format_args!(
             "the value of '{key}', {shown}, {problem}; change it with `pulumi config set {flag}{key} <value>`"
         ),

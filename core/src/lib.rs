@@ -19,6 +19,7 @@
 //! ```
 
 pub mod checks;
+pub mod diagnostic;
 pub mod dialect;
 mod error;
 pub mod input;
@@ -58,9 +59,10 @@ pub mod urn;
 #[doc(hidden)]
 pub mod wire;
 
+pub use diagnostic::Code;
 #[doc(hidden)]
 pub use embedded as recording;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, Result};
 
 /// Ferrule's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

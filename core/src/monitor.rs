@@ -39,7 +39,13 @@ pub enum Status {
     /// The other side doesn't have this method.
     #[error("the engine does not implement this call")]
     Unimplemented,
-    /// The other side is gone or stopping.
+    /// The other side answered that it is stopping.
+    #[error("the engine is stopping: {0}")]
+    Stopping(String),
+    /// The engine refused, and has already shown the cause to the user.
+    #[error("{0}")]
+    AlreadyReported(String),
+    /// The other side is gone.
     #[error("the engine can't be reached: {0}")]
     Unavailable(String),
     /// The other side refused.

@@ -132,6 +132,34 @@ pub(crate) fn split_at_commas(text: &str) -> Vec<&str> {
     parts.map(str::trim).filter(|part| !part.is_empty()).collect()
 }
 
+/// The engine's spelling of a path whose keys are quoted as in jq or Helm, `a."b.c"` or `a.b\.c`. The engine would
+/// split such a key at its dots, and keep the quotes and backslashes. None if the path has no such key.
+pub(crate) fn requote(text: &str) -> Option<String> {
+    let (mut segments, mut rest, mut found) = (Vec::new(), text, false);
+    while !rest.is_empty() {
+        let quote = rest.chars().next().filter(|first| "\"'`".contains(*first));
+        let quoted = quote.and_then(|quote| rest[1..].split_once(quote));
+        let (segment, after) = if let Some(inside) = rest.strip_prefix('[') {
+            bracketed(inside).ok()?
+        } else if let Some((key, after)) =
+            quoted.filter(|(_, it)| it.is_empty() || it.starts_with(['.', '[']))
+        {
+            found = true;
+            (Segment::key(key), after)
+        } else {
+            let ends_key = |(at, mark): &(usize, &str)| *mark == "[" || !rest[..*at].ends_with('\\');
+            let end = rest.match_indices(['.', '[']).find(ends_key).map_or(rest.len(), |(at, _)| at);
+            let (key, after) = rest.split_at(end);
+            found |= key.contains('.');
+            // Helm's users often double the backslash, for the shell.
+            (Segment::key(key.replace("\\\\.", ".").replace("\\.", ".")), after)
+        };
+        segments.push(segment);
+        rest = after.trim_start_matches('.');
+    }
+    found.then(|| PropertyPath(segments).to_string())
+}
+
 fn bare(text: &str) -> (Segment, &str) {
     let (name, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
     (Segment::key(name), rest)

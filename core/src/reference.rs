@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use crate::dialect::Dialect;
-use crate::{Error, ErrorKind};
+use crate::{Code, Error};
 
 /// The newest `pulumi` on PyPI that Ferrule has been compared with.
 pub const PYTHON: &str = "3.272.0";
@@ -17,7 +17,7 @@ pub fn unknown(what: impl Display, dialect: &Dialect, installed: Option<&str>) -
         if *dialect == Dialect::NODE { ("@pulumi/pulumi", NODE) } else { ("pulumi", PYTHON) };
     let installed = installed.unwrap_or("none");
     Error::new(
-        ErrorKind::Unsupported,
+        Code::Unsupported,
         format_args!(
             "Ferrule {} does not have {what}. It follows {package} {known}, and {installed} is installed. \
              Update Ferrule, or set FERRULE=off to run with the official SDK",

@@ -3,6 +3,8 @@
 //! `cargo xtask gen` writes each language's test and messages from these words, so that they work even where the native
 //! module doesn't load. In the variable, letter case and surrounding space don't count.
 
+use crate::diagnostic::{Code, Diagnostic};
+
 /// Its name.
 pub const VARIABLE: &str = "FERRULE";
 /// The values that choose the official SDK.
@@ -78,15 +80,21 @@ impl Cause {
 
     /// The message of `require`.
     pub fn refusal(&self) -> String {
-        format!("ferrule.require: this program is not on Ferrule: {}. To mend it: {}", self.problem, self.fix)
+        let Self { problem, fix, .. } = self;
+        Code::NotOnFerrule.label(format_args!(
+            "ferrule.require: this program is not on Ferrule: {problem}. To mend it: {fix}"
+        ))
     }
 }
 
 /// What to tell a user whose value is neither. It may be a secret that is meant for something else, so it isn't quoted.
-pub(crate) fn remark(value: &str) -> Option<String> {
+pub(crate) fn remark(value: &str) -> Option<Diagnostic> {
     let known = is_off(value) || ON.iter().any(|word| value.trim().eq_ignore_ascii_case(word));
     (!known).then(|| {
-        format!("ferrule: {VARIABLE} is neither on nor off, so Ferrule is on; {VARIABLE}=off gives the official SDK")
+        let text = format!(
+            "{VARIABLE} is neither on nor off, so Ferrule is on; {VARIABLE}=off gives the official SDK"
+        );
+        Diagnostic::new(Code::UnknownSwitchValue, text)
     })
 }
 

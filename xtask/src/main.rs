@@ -22,6 +22,7 @@ fn outputs(root: &Path) -> io::Result<Vec<(&'static str, String)>> {
         ("bindings-node/src/process/generated-switch.ts", switch::typescript()),
         ("bindings-node/src/values/generated-native.ts", native::declarations(root)?),
         ("bindings-uniffi/src/generated_options.rs", uniffi::options()),
+        ("sdk-docs/manual/diagnostics.md", manual::diagnostics()),
         ("sdk-docs/manual/options.md", manual::options()),
     ];
     for manifest in ["package.json"].into_iter().filter(|manifest| root.join(manifest).exists()) {

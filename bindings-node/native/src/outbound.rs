@@ -5,7 +5,7 @@ use ferrule_core::runtime::{
     self as core, Callback, DescribedOptions, HookArgs, InvokeArgs, Resolved, ResourceArgs,
 };
 use ferrule_core::value::{self, Properties, SIGNATURE_KEY, Value};
-use ferrule_core::{Error, ErrorKind};
+use ferrule_core::{Code, Error};
 use napi::Either;
 use napi_derive::napi;
 use serde_json::{Value as Json, json};
@@ -66,7 +66,10 @@ pub struct Failure {
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
-        Self { message: error.message().to_owned(), engine_gone: error.kind() == ErrorKind::Unavailable }
+        Self {
+            message: error.message().to_owned(),
+            engine_gone: matches!(error.code(), Code::EngineUnavailable | Code::AlreadyReported),
+        }
     }
 }
 

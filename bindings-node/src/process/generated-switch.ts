@@ -2,19 +2,19 @@
 
 /** @internal */
 export const VARIABLE =
-  "ferrule.require: this program is not on Ferrule: the variable FERRULE has switched Ferrule off. To mend it: unset FERRULE";
+  "ferrule.require: this program is not on Ferrule: the variable FERRULE has switched Ferrule off. To mend it: unset FERRULE [not-on-ferrule]";
 /** @internal */
 export const NODEARGS =
-  "ferrule.require: this program is not on Ferrule: Node starts the official SDK's launcher, since nothing preloads ferrule/register. To mend it: in Pulumi.yaml, under `runtime.options`, set `nodeargs: --require ferrule/register`";
+  "ferrule.require: this program is not on Ferrule: Node starts the official SDK's launcher, since nothing preloads ferrule/register. To mend it: in Pulumi.yaml, under `runtime.options`, set `nodeargs: --require ferrule/register` [not-on-ferrule]";
 /** @internal */
 export const NOT_PRELOADED =
-  "ferrule.require: this program is not on Ferrule: imports of @pulumi/pulumi give the official SDK, since ferrule/register wasn't loaded before it. To mend it: start the process with `node --require ferrule/register`, or make that the test runner's first set-up file";
+  "ferrule.require: this program is not on Ferrule: imports of @pulumi/pulumi give the official SDK, since ferrule/register wasn't loaded before it. To mend it: start the process with `node --require ferrule/register`, or make that the test runner's first set-up file [not-on-ferrule]";
 /** @internal */
 export const ELSEWHERE =
-  "ferrule.require: this program is not on Ferrule: this is a worker thread or a child process of the program, where no resource can be made. To mend it: make the call in the program's entry point";
+  "ferrule.require: this program is not on Ferrule: this is a worker thread or a child process of the program, where no resource can be made. To mend it: make the call in the program's entry point [not-on-ferrule]";
 /** @internal */
 export const BUN =
-  "ferrule.require: this program is not on Ferrule: Bun runs the program; it ignores `nodeargs`, and Ferrule needs Node. To mend it: in Pulumi.yaml, set `runtime: {name: nodejs, options: {nodeargs: --require ferrule/register}}`, and have the real Node on PATH; `packagemanager: bun` may stay";
+  "ferrule.require: this program is not on Ferrule: Bun runs the program; it ignores `nodeargs`, and Ferrule needs Node. To mend it: in Pulumi.yaml, set `runtime: {name: nodejs, options: {nodeargs: --require ferrule/register}}`, and have the real Node on PATH; `packagemanager: bun` may stay [not-on-ferrule]";
 
 /** @internal The options that the official SDK would drop. */
 export const OWN_OPTIONS = ["descendants", "ignoreAllExcept"];

@@ -4,22 +4,22 @@ import os
 
 VARIABLE = (
     "ferrule.require: this program is not on Ferrule: the variable FERRULE has switched Ferrule off. To mend "
-    "it: unset FERRULE"
+    "it: unset FERRULE [not-on-ferrule]"
 )
 NOT_STARTED = (
     "ferrule.require: this program is not on Ferrule: the CLI's launcher got the official SDK, since this "
     "Python didn't run the wheel's ferrule.pth first. To mend it: install the wheel in this Python's own "
-    "environment, and not through PYTHONPATH, --target or --editable"
+    "environment, and not through PYTHONPATH, --target or --editable [not-on-ferrule]"
 )
 IMPORTED_LATE = (
     "ferrule.require: this program is not on Ferrule: the official SDK was imported before Ferrule. To mend "
     "it: put `import ferrule` before any import of pulumi or a provider package; under pytest, in "
-    "conftest.py"
+    "conftest.py [not-on-ferrule]"
 )
 SECOND_COPY = (
     "ferrule.require: this program is not on Ferrule: a copy of the official SDK is loaded beside Ferrule, "
     "and Ferrule doesn't see its resources. To mend it: import the SDK as `pulumi` everywhere, and remove "
-    "the copy"
+    "the copy [not-on-ferrule]"
 )
 
 

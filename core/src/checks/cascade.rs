@@ -5,7 +5,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Warning, packages};
+use super::packages;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input, ResourceId};
 use crate::options::{ResourceOptions, spelled};
@@ -19,7 +20,7 @@ pub(crate) fn missed_by_cascade(
     inputs: &Fields,
     deleted_first: impl Fn(ResourceId) -> Option<String>,
     dialect: &Dialect,
-) -> Vec<Warning> {
+) -> Vec<Diagnostic> {
     let paths =
         options.replace_on_changes.iter().filter_map(|text| Some((text, PropertyPath::parse(text).ok()?)));
     let (nested, whole): (Vec<_>, Vec<_>) = paths.partition(|(_, path)| path.0.len() > 1);
@@ -36,7 +37,7 @@ pub(crate) fn missed_by_cascade(
         let upstreams = sources(inputs, paths.iter().map(|(path, _)| *path).collect());
         let (upstream, name) = upstreams.difference(&taken_along).find_map(|id| Some((id, deleted_first(*id)?)))?;
         let (path, text) = paths.iter().find(|(path, _)| sources(inputs, vec![path]).contains(upstream))?;
-        Some(Warning::new(format!(
+        Some(Diagnostic::new(Code::NestedReplacePath, format!(
             "the path `{text}` in {} is nested, so when \"{name}\" is deleted first the engine leaves this resource \
              in place until afterwards; to have it deleted first too, write `{}`",
             spelled("replace_on_changes", dialect),

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::Warning;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::dialect::Dialect;
 use crate::options::{DescendantOptions, ResourceOptions};
 use crate::path;
@@ -36,22 +36,25 @@ impl Lifecycle {
             && self.0.delete_before_replace.is_none_or(|first| child.delete_before_replace == Some(first))
     }
 
-    pub fn reaches_no_child(&self, remote: bool, dialect: &Dialect) -> Warning {
+    pub fn reaches_no_child(&self, remote: bool, dialect: &Dialect) -> Diagnostic {
         let mut options = ResourceOptions::default();
         self.0.apply(&mut options);
         let names = Vec::from_iter(options.in_use().map(|spec| spec.name(dialect))).join(" and ");
         let directly = if remote { "" } else { "set it on them, or " };
-        Warning::new(format!(
-            "{names} on a component reaches none of its children; {directly}give it to them by type with the descendants option"
-        ))
+        Diagnostic::new(
+            Code::OptionOnComponent,
+            format!(
+                "{names} on a component reaches none of its children; {directly}give it to them by type with the descendants option"
+            ),
+        )
     }
 }
 
 /// For a remote component whose own transformations left it as it was.
-pub(crate) fn transformations_reach_no_child() -> Warning {
-    Warning::new(
+pub(crate) fn transformations_reach_no_child() -> Diagnostic {
+    Diagnostic::new(
+        Code::OptionOnComponent,
         "transformations on a remote component reach none of its children, which its plugin makes; \
-         use the transforms option, or descendants for lifecycle options"
-            .to_owned(),
+         use the transforms option, or descendants for lifecycle options",
     )
 }

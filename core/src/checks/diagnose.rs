@@ -5,6 +5,7 @@ use super::packages;
 use super::place::Place;
 use super::schema::{Schema, Shape};
 use super::walk::{Grade, NO_CORRECTION, Walk, named};
+use crate::diagnostic::Code;
 use crate::dialect::Dialect;
 use crate::input::Fields;
 use crate::options::spelled;
@@ -24,6 +25,18 @@ pub(super) struct Problem {
     pub text: String,
     /// Whether it offers something to write instead.
     pub corrects: bool,
+    /// Whether the engine would take the path to match every change, and replace the resource.
+    replaces_always: bool,
+}
+
+impl Problem {
+    pub fn code(&self) -> Code {
+        match self.grade {
+            _ if self.replaces_always => Code::EmptyReplacePath,
+            Grade::Malformed => Code::MalformedPath,
+            _ => Code::UnknownPath,
+        }
+    }
 }
 
 /// What the user should do: write this path, which passes the checks, or follow this advice.
@@ -53,7 +66,7 @@ impl<'a> Subject<'a> {
             let watches = option == "replace_on_changes" && parsed.is_ok();
             let effect = if watches { "matches every change" } else { "names nothing" };
             let text = format!("is empty and {effect}; remove it, or write `*` for all properties");
-            return Err(Problem { grade: Grade::Malformed, text, corrects: true });
+            return Err(Problem { grade: Grade::Malformed, text, corrects: true, replaces_always: watches });
         }
         if let Some(problem) = self.other_notation(text, option) {
             return Err(problem);
@@ -74,7 +87,7 @@ impl<'a> Subject<'a> {
         let remedy = self.remedy(walk);
         let corrects = remedy.is_ok();
         let advice = remedy.map_or_else(|advice| advice, |path| format!("did you mean `{path}`?"));
-        Err(Problem { grade, text: format!("{fault}; {advice}"), corrects })
+        Err(Problem { grade, text: format!("{fault}; {advice}"), corrects, replaces_always: false })
     }
 
     /// Checks a walk's corrected path in its turn, so that following a suggestion ends the warning.
@@ -88,7 +101,10 @@ impl<'a> Subject<'a> {
             let Some(path) = PropertyPath::parse(&text).ok().filter(|path| !path.0.is_empty()) else { break };
             let again = Walk::along(&text, &path, self.schema, &self.inputs);
             if again.problem.is_none() && again.meant == path.0 {
-                if self.negated(&text).is_some() || self.listed(&text).is_some() {
+                if self.negated(&text).is_some()
+                    || self.listed(&text).is_some()
+                    || self.requoted(&text).is_some()
+                {
                     break;
                 }
                 return Ok(text);
@@ -120,12 +136,27 @@ impl<'a> Subject<'a> {
 
     /// Recognizes the notations of other tools.
     fn other_notation(&self, text: &str, option: &str) -> Option<Problem> {
-        let problem =
-            |grade, text| Some(Problem { grade, text: format!("matches nothing: {text}"), corrects: true });
+        let problem = |grade, text| {
+            Some(Problem {
+                grade,
+                text: format!("matches nothing: {text}"),
+                corrects: true,
+                replaces_always: false,
+            })
+        };
         if text.eq_ignore_ascii_case("all") && !self.inputs.sets(text) && self.declares(text) == Some(false) {
             return problem(
                 Grade::Spelling,
                 "the resource has no such input, and `*` stands for all; did you mean `*`?".to_owned(),
+            );
+        }
+        if let Some(requoted) = self.requoted(text) {
+            let advice = self
+                .corrected(&requoted)
+                .map_or(NO_CORRECTION.to_owned(), |it| format!("did you mean `{it}`?"));
+            return problem(
+                Grade::Malformed,
+                format!("a key is quoted only in brackets and double quotes; {advice}"),
             );
         }
         if let Some(negated) = self.negated(text) {
@@ -149,6 +180,11 @@ impl<'a> Subject<'a> {
     /// The path in `!path`, unless that is an input's name.
     fn negated<'t>(&self, text: &'t str) -> Option<&'t str> {
         text.strip_prefix('!').filter(|_| !self.knows_start_of(text))
+    }
+
+    /// The engine's spelling of `a."b.c"` or `a.b\.c`, unless a key has those very characters.
+    fn requoted(&self, text: &str) -> Option<String> {
+        path::requote(text).filter(|_| !self.sets_path(text))
     }
 
     /// The parts of `a,b`, unless a key has that comma.

@@ -6,7 +6,7 @@ use super::walk::named;
 use crate::options::spelled;
 use crate::path::{self, PropertyPath, Segment};
 use crate::spelling::{Reach, nearest};
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// Bounds the recursion through a type that refers to itself.
 const MOST_SEGMENTS: usize = 64;
@@ -28,7 +28,7 @@ pub(super) fn siblings(texts: &[String], subject: &Subject<'_>) -> Result<Vec<St
         } else {
             format!("; or list what to ignore in {other}")
         };
-        Error::new(ErrorKind::Value, format_args!("the path `{text}` in {option} {problem}{fallback}"))
+        Error::new(Code::InvalidValue, format_args!("the path `{text}` in {option} {problem}{fallback}"))
     };
     let paths = texts.iter().map(|text| match PropertyPath::parse(path::repair(text)) {
         Ok(path) if (1..=MOST_SEGMENTS).contains(&path.0.len()) => Ok(path),

@@ -1,6 +1,6 @@
 //! The rules for Kubernetes objects.
 
-use super::Warning;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::dialect::Dialect;
 use crate::options::{ResourceOptions, spelled};
 use crate::value::{Properties, Value};
@@ -33,7 +33,7 @@ pub(crate) struct Object<'a> {
 
 impl Object<'_> {
     /// Turns the replace-on-update annotation into its option, and warns about what the cluster won't survive.
-    pub fn check(&self, options: &mut ResourceOptions, dialect: &Dialect) -> Vec<Warning> {
+    pub fn check(&self, options: &mut ResourceOptions, dialect: &Dialect) -> Vec<Diagnostic> {
         let metadata = fields(self.inputs.get("metadata"));
         let annotations = fields(metadata.and_then(|metadata| metadata.get("annotations")));
         let annotated = annotations.and_then(|all| all.get(REPLACE_ON_UPDATE)).and_then(flag) == Some(true);
@@ -46,47 +46,41 @@ impl Object<'_> {
         collision.into_iter().chain(self.oversize(annotations)).collect()
     }
 
-    fn collision(&self, options: &ResourceOptions, dialect: &Dialect) -> Option<Warning> {
+    fn collision(&self, options: &ResourceOptions, dialect: &Dialect) -> Option<Diagnostic> {
         let renames = |path: &String| path == "metadata.name" || path == "metadata.namespace";
         let forced = !options.replace_on_changes.iter().all(renames)
             || options.replacement_trigger.is_some()
             || !options.replace_with.is_empty();
         (forced && options.delete_before_replace != Some(true) && !self.type_token.ends_with("Patch")).then(|| {
-            Warning::new(format!(
-                "it has a fixed `metadata.name` and an option that forces replacement. Its successor would be made first, \
-                 under the same name, so the update fails or the object is lost when the old one is deleted; \
+            Diagnostic::new(Code::KubernetesNameCollision, format!(
+                "it has a fixed `metadata.name` and an option that forces replacement. The new object would be created \
+                 first, under the same name, so the update fails or the object is lost when the old one is deleted; \
                  set {} to true, or leave the name out",
                 spelled("delete_before_replace", dialect)
             ))
         })
     }
 
-    fn oversize(&self, annotations: Option<&Properties>) -> Option<Warning> {
+    fn oversize(&self, annotations: Option<&Properties>) -> Option<Diagnostic> {
         let entry = |(key, value): (&String, &Value)| key.len() + value.peel().0.as_str().map_or(0, str::len);
         let own: usize = annotations.into_iter().flatten().map(entry).sum();
-        let (cause, text) = if own > MAX_ANNOTATION_BYTES {
-            (
-                "annotations",
-                format!(
-                    "`metadata.annotations` takes {own} bytes, and Kubernetes refuses more than {MAX_ANNOTATION_BYTES}; \
+        let text = if own > MAX_ANNOTATION_BYTES {
+            format!(
+                "`metadata.annotations` takes {own} bytes, and Kubernetes refuses more than {MAX_ANNOTATION_BYTES}; \
                  move the large values into a ConfigMap"
-                ),
             )
         } else if self.client_side {
             let total = Some(own + LAST_APPLIED.len() + self.json_bytes())
                 .filter(|total| *total > MAX_ANNOTATION_BYTES)?;
-            (
-                "last-applied",
-                format!(
-                    "client-side apply is configured. Where it copies the object into `{LAST_APPLIED}`, as kubectl \
-                     and providers before version 4 do, the annotations take about {total} bytes, and Kubernetes \
-                     refuses more than {MAX_ANNOTATION_BYTES}; use server-side apply (enableServerSideApply: true)"
-                ),
+            format!(
+                "client-side apply is configured. Where it copies the object into `{LAST_APPLIED}`, as kubectl \
+                 and providers before version 4 do, the annotations take about {total} bytes, and Kubernetes \
+                 refuses more than {MAX_ANNOTATION_BYTES}; use server-side apply (enableServerSideApply: true)"
             )
         } else {
             return None;
         };
-        Some(Warning { cause: cause.to_owned(), text })
+        Some(Diagnostic::new(Code::KubernetesAnnotationSize, text))
     }
 
     fn json_bytes(&self) -> usize {

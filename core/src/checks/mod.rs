@@ -21,20 +21,6 @@ pub(crate) use origin::{Ledger, Origin, Rule};
 pub(crate) use paths::{Author, check_rules, repair_paths, settle};
 pub use schema::{Field, Schema, Shape};
 
-/// Something that the user should know about a resource.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Warning {
-    /// Warnings with the same cause are given once for each source line.
-    pub cause: String,
-    pub text: String,
-}
-
-impl Warning {
-    pub fn new(text: String) -> Self {
-        Self { cause: text.clone(), text }
-    }
-}
-
 /// What is wrong with text for which [`holds_output_text`] is true.
 pub(crate) const OUTPUT_AS_TEXT: &str = "holds the placeholder that an output gives when it is turned into text, \
                                          and not the output's value; build the text inside apply";

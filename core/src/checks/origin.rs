@@ -1,15 +1,14 @@
 //! Where a path comes from, and the tally of those that are written for many resources at once.
 //!
-//! Such a path or rule may rightly miss any one resource. So it is judged when the run ends, in a notice that never
-//! fails the run.
+//! Such a path or rule may rightly miss any one resource. So it is judged when the run ends, in a notice.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::Warning;
 use super::diagnose::Problem;
 use super::walk::Grade;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::options::DescendantOptions;
 use crate::type_pattern::TypePattern;
 
@@ -38,9 +37,9 @@ impl Origin {
         Self { label, breadth: if own { Breadth::OwnFunction } else { Breadth::SharedFunction } }
     }
 
-    /// A warning about something that it did.
-    pub fn warning(&self, text: impl Display) -> Warning {
-        Warning::new(format!("from {}, {text}", self.label))
+    /// Says that this code is the cause of a diagnostic.
+    pub fn blame(&self, Diagnostic { code, text }: Diagnostic) -> Diagnostic {
+        Diagnostic::new(code, format!("from {}, {text}", self.label))
     }
 
     /// Whether a problem with one resource is reason enough for a warning.
@@ -141,13 +140,16 @@ impl Ledger {
     }
 
     /// Takes what there is to say about the rules and paths that reached nothing.
-    pub fn notices(&self) -> Vec<String> {
+    pub fn notices(&self) -> Vec<Diagnostic> {
         let Tallies { rules, paths } = std::mem::take(&mut *self.lock());
         let rules = rules.into_iter().filter_map(|(label, tally)| {
             let (pattern, met) = tally?;
             let near = TypePattern::new(&pattern).nearest(met.iter().map(String::as_str))?;
             Some(format!("{label} matched no resource; did you mean `{near}`?"))
         });
-        rules.chain(paths.into_values().flatten()).collect()
+        rules
+            .chain(paths.into_values().flatten())
+            .map(|text| Diagnostic::new(Code::UnmatchedRule, text))
+            .collect()
     }
 }

@@ -5,9 +5,10 @@ use std::collections::{HashMap, HashSet};
 use super::diagnose::Subject;
 use super::origin::{Ledger, Origin, Rule};
 use super::schema::Shape;
-use super::walk::{Grade, named};
-use super::{Warning, except, packages};
+use super::walk::{Grade, grade_of, named};
+use super::{except, packages};
 use crate::Result;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::dialect::Dialect;
 use crate::input::MAX_DEPTH;
 use crate::options::{DescendantOptions, ResourceOptions, spelled};
@@ -48,7 +49,7 @@ pub(crate) fn settle<'o>(
     rules: &[Rule],
     subject: &Subject<'_>,
     ledger: &Ledger,
-) -> Result<Vec<Warning>> {
+) -> Result<Vec<Diagnostic>> {
     let mut checker = Checker { subject, ledger, warnings: Vec::new(), earlier: HashSet::new() };
     for (option, paths) in path_options(options) {
         paths.iter_mut().for_each(|text| *text = checker.path(option, text, author(option, text)));
@@ -81,7 +82,7 @@ pub(crate) fn settle<'o>(
 }
 
 /// Warns about the malformed paths in rules, before they meet any resource.
-pub(crate) fn check_rules(rules: &[Rule], dialect: &Dialect) -> Vec<Warning> {
+pub(crate) fn check_rules(rules: &[Rule], dialect: &Dialect) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for Rule { options, .. } in rules {
         for (option, paths) in
@@ -89,11 +90,9 @@ pub(crate) fn check_rules(rules: &[Rule], dialect: &Dialect) -> Vec<Warning> {
         {
             for text in paths {
                 let problem = Subject::unknown(dialect).diagnose(path::repair(text), option).err();
-                warnings.extend(
-                    problem.map(|problem| {
-                        about("path", text, option, &problem.text, Author::Constructor, dialect)
-                    }),
-                );
+                warnings.extend(problem.map(|problem| {
+                    about(problem.code(), text, option, &problem.text, Author::Constructor, dialect)
+                }));
             }
         }
     }
@@ -101,21 +100,23 @@ pub(crate) fn check_rules(rules: &[Rule], dialect: &Dialect) -> Vec<Warning> {
 }
 
 fn about(
-    noun: &str,
+    code: Code,
     text: &str,
     option: &str,
     problem: &str,
     author: Author<'_>,
     dialect: &Dialect,
-) -> Warning {
-    let text = format!("the {noun} `{text}` in {} {problem}", spelled(option, dialect));
-    if let Author::Added(origin) = author { origin.warning(text) } else { Warning::new(text) }
+) -> Diagnostic {
+    let noun = if code == Code::UnknownSecretOutput { "name" } else { "path" };
+    let diagnostic =
+        Diagnostic::new(code, format!("the {noun} `{text}` in {} {problem}", spelled(option, dialect)));
+    if let Author::Added(origin) = author { origin.blame(diagnostic) } else { diagnostic }
 }
 
 struct Checker<'a, 's> {
     subject: &'a Subject<'s>,
     ledger: &'a Ledger,
-    warnings: Vec<Warning>,
+    warnings: Vec<Diagnostic>,
     earlier: HashSet<(&'static str, String)>,
 }
 
@@ -144,9 +145,14 @@ impl Checker<'_, '_> {
             (Err(problem), Some(origin)) if !origin.warns_of(problem.grade) => {
                 ledger.missed(origin, text, spelled(option, subject.dialect), subject.type_token, &problem);
             }
-            (Err(problem), _) => {
-                self.warnings.push(about("path", text, option, &problem.text, author, subject.dialect))
-            }
+            (Err(problem), _) => self.warnings.push(about(
+                problem.code(),
+                text,
+                option,
+                &problem.text,
+                author,
+                subject.dialect,
+            )),
         }
         text.to_owned()
     }
@@ -168,7 +174,8 @@ impl Checker<'_, '_> {
         let meant = |reach| nearest(name, outputs.iter().map(|output| output.wire_name.as_str()), reach);
         let is_input = matches!(schema.shape(), Shape::Object(fields) if named(&fields, name).is_some());
         let may_fit_others = matches!(author, Author::Added(origin) if !origin.warns_of(Grade::Misfit));
-        if is_input || (may_fit_others && meant(Reach::Narrow).is_none()) {
+        let is_typo = meant(Reach::Narrow).is_some_and(|meant| grade_of(name, meant) > Grade::Misfit);
+        if is_input || (may_fit_others && !is_typo) {
             return;
         }
         let advice = meant(Reach::Wide)
@@ -176,7 +183,14 @@ impl Checker<'_, '_> {
                 format!("did you mean `{meant}`, which stays in the clear?")
             });
         let problem = format!("is not an output of the resource; {advice}");
-        self.warnings.push(about("name", name, "additional_secret_outputs", &problem, author, dialect));
+        self.warnings.push(about(
+            Code::UnknownSecretOutput,
+            name,
+            "additional_secret_outputs",
+            &problem,
+            author,
+            dialect,
+        ));
     }
 
     /// Where a path is both ignored and watched, ignoring wins. The first `listed` ignored paths were written out.
@@ -221,7 +235,7 @@ impl Checker<'_, '_> {
             };
             let problem = format!("can never cause a replacement, because {problem}");
             self.warnings.push(about(
-                "path",
+                Code::ConflictingPaths,
                 text,
                 "replace_on_changes",
                 &problem,

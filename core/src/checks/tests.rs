@@ -98,6 +98,13 @@ fn a_path_that_cannot_work_is_sent_as_written_with_its_correction() {
         ("tags.Team", "`tags.team`"),
         ("tags.", "`tags`"),
         ("policy.rev", "`policy`"),
+        ("policy[*].image", "`policy`"),
+        ("policy.*", "`policy`"),
+        ("labels.\"app.example/tier\"", "`labels[\"app.example/tier\"]`"),
+        ("extra.'a.example/op'.x", "`extra[\"a.example/op\"].x`"),
+        (r"tags.a\.example/op", "`tags[\"a.example/op\"]`"),
+        (r"tags.a\\.b\\.c", "`tags[\"a.b.c\"]`"),
+        ("\"tags\".\"team\"", "`tags.team`"),
         ("", "`*`"),
     ] {
         for typed in [false, true] {

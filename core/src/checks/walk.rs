@@ -103,13 +103,13 @@ impl<'t> Walk<'t> {
         let is = |sort| place.sorts == sort || (typed == sort && !place.sorts.map && !place.sorts.list);
 
         match first {
-            Segment::Wildcard => self.descend(Segment::Wildcard, rest, element, place),
             _ if is(Sorts::SCALAR) => {
                 self.note(
                     Grade::Misfit,
                     format!("{} is a plain value, and a path can't reach inside one", self.here()),
                 );
             }
+            Segment::Wildcard => self.descend(Segment::Wildcard, rest, element, place),
             Segment::Index(_) if is(Sorts::MAP) => self.skip_index(rest, schema, place),
             Segment::Index(..0) => {
                 self.note(Grade::Malformed, "an index can't be negative".to_owned());
@@ -294,7 +294,7 @@ pub(super) fn named<'f, 'a>(fields: &'f [Field<'a>], name: &str) -> Option<&'f F
 }
 
 /// `tags` beside `tag` is as likely to be another resource's input as a slip.
-fn grade_of(written: &str, near: &str) -> Grade {
+pub(super) fn grade_of(written: &str, near: &str) -> Grade {
     let (written, near) = (folded(written), folded(near));
     if written == near {
         Grade::Spelling

@@ -16,7 +16,7 @@ use super::socket::Socket;
 use super::{GRPC, WINDOW, message, status};
 use crate::monitor::{Monitor, Reply, Request, Response, Status};
 use crate::wire::proto::RegisterResourceRequest;
-use crate::{Error, ErrorKind, Result, trace};
+use crate::{Code, Error, Result, trace};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const USER_AGENT: HeaderValue = HeaderValue::from_static(concat!("ferrule/", env!("CARGO_PKG_VERSION")));
@@ -79,7 +79,7 @@ impl Channel {
     pub fn new(address: &str) -> Result<Arc<Self>> {
         let parsed = address.parse().ok().filter(|address: &Authority| address.port().is_some());
         let address = parsed.ok_or_else(|| {
-            Error::new(ErrorKind::Usage, format_args!("`{address}` is not an address of the form host:port"))
+            Error::new(Code::InvalidUse, format_args!("`{address}` is not an address of the form host:port"))
         })?;
         Ok(Arc::new(Self { address, connection: OnceCell::new() }))
     }

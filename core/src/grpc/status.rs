@@ -7,6 +7,7 @@ use crate::monitor::Status;
 
 const CODE: HeaderName = HeaderName::from_static("grpc-status");
 const MESSAGE: HeaderName = HeaderName::from_static("grpc-message");
+const REPORTED: HeaderName = HeaderName::from_static("pulumi-error-already-reported");
 
 const OK: &str = "0";
 const CANCELLED: &str = "1";
@@ -26,7 +27,10 @@ pub(super) fn read(headers: &HeaderMap) -> Result<(), Status> {
     match headers.get(CODE).and_then(|code| code.to_str().ok()) {
         Some(OK) => Ok(()),
         Some(UNIMPLEMENTED) => Err(Status::Unimplemented),
-        Some(UNAVAILABLE | CANCELLED) => Err(Status::Unavailable(message())),
+        Some(_) if headers.get(REPORTED).is_some_and(|value| value == "true") => {
+            Err(Status::AlreadyReported(message()))
+        }
+        Some(UNAVAILABLE | CANCELLED) => Err(Status::Stopping(message())),
         Some(_) => Err(Status::Refused(message())),
         None => Err(Status::Unavailable("its answer has no gRPC status".to_owned())),
     }
@@ -36,8 +40,8 @@ pub(super) fn write(failure: Option<&Status>) -> HeaderMap {
     let (code, message) = match failure {
         None => (OK, ""),
         Some(Status::Unimplemented) => (UNIMPLEMENTED, "no such method"),
-        Some(Status::Unavailable(message)) => (UNAVAILABLE, message.as_str()),
-        Some(Status::Refused(message)) => (UNKNOWN, message.as_str()),
+        Some(Status::Unavailable(message) | Status::Stopping(message)) => (UNAVAILABLE, message.as_str()),
+        Some(Status::Refused(message) | Status::AlreadyReported(message)) => (UNKNOWN, message.as_str()),
     };
     let mut headers = HeaderMap::from_iter([(CODE, HeaderValue::from_static(code))]);
     let message = HeaderValue::try_from(utf8_percent_encode(message, ESCAPED).to_string());

@@ -102,7 +102,10 @@ async fn a_reset_call_is_a_failure_whatever_its_reason() {
 fn an_address_needs_a_host_and_a_port() {
     for address in ["", "localhost", "http://localhost:1", "two words:1"] {
         let error = Client::new(address, address).err().unwrap();
-        assert_eq!(error.message(), format!("`{address}` is not an address of the form host:port"));
+        assert_eq!(
+            error.message(),
+            format!("`{address}` is not an address of the form host:port [invalid-use]")
+        );
     }
 }
 

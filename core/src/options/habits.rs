@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use super::kinds::ALIAS_PARTS;
 use super::{Kind, Spec, spelled};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::dialect::Dialect;
-use crate::input::Input;
+use crate::input::{Fields, Input};
+use crate::spelling::{Reach, nearest};
 
 /// Returns the value to parse, or nothing for one that leaves the option unset. Adds a remark on each part that is
 /// left out.
@@ -13,7 +15,7 @@ pub(super) fn normalize(
     spec: &Spec,
     input: Input,
     dialect: &Dialect,
-    remarks: &mut Vec<String>,
+    remarks: &mut Vec<Diagnostic>,
 ) -> Option<Input> {
     let loose = dialect.falsy_is_unset;
     Some(match (spec.kind, input) {
@@ -23,12 +25,18 @@ pub(super) fn normalize(
         (_, input) if loose && is_falsy(&input) => return None,
         (Kind::Paths, Input::List(paths)) if paths.is_empty() && spec.snake == "ignore_all_except" => {
             let (name, other) = (spec.name(dialect), spelled("ignore_changes", dialect));
-            remarks
-                .push(format!("an empty {name} ignores nothing; to ignore every input, put `*` in {other}"));
+            let text = format!("an empty {name} ignores nothing; to ignore every input, put `*` in {other}");
+            remarks.push(Diagnostic::new(Code::IneffectiveOption, text));
             return None;
         }
         (Kind::Aliases, Input::List(aliases)) if dialect.tolerates_unknown_options => {
             Input::List(tidy_aliases(aliases, remarks))
+        }
+        (Kind::Timeouts, Input::Map(mut parts)) if dialect.tolerates_unknown_options => {
+            let strays =
+                remove_unknown(&mut parts, &["create", "update", "delete", "read"], spec.name(dialect));
+            remarks.extend(strays.into_iter().map(|text| Diagnostic::new(Code::IneffectiveOption, text)));
+            Input::Map(parts)
         }
         (_, input) => input,
     })
@@ -45,20 +53,26 @@ pub(super) fn is_falsy(input: &Input) -> bool {
 }
 
 /// The official Node SDK sends each URN once, and ignores whatever else an alias has.
-fn tidy_aliases(mut aliases: Vec<Input>, remarks: &mut Vec<String>) -> Vec<Input> {
+fn tidy_aliases(mut aliases: Vec<Input>, remarks: &mut Vec<Diagnostic>) -> Vec<Input> {
     let mut urns = HashSet::new();
     aliases.retain_mut(|alias| match alias {
         Input::String(urn) => urns.insert(urn.clone()),
         Input::Map(parts) => {
-            for (stray, _) in parts.extract_if(.., |(part, _)| !ALIAS_PARTS.contains(&part.as_str())) {
-                remarks.push(format!(
-                    "`{stray}` is not a part of an alias; expected {}",
-                    ALIAS_PARTS.join(", ")
-                ));
-            }
+            let strays = remove_unknown(parts, &ALIAS_PARTS, "an alias");
+            remarks.extend(strays.into_iter().map(|text| Diagnostic::new(Code::UnknownOption, text)));
             true
         }
         _ => true,
     });
     aliases
+}
+
+/// Removes the parts of `whole` that have none of the known names, and describes each.
+fn remove_unknown(parts: &mut Fields, known: &[&str], whole: &str) -> Vec<String> {
+    let strays = parts.extract_if(.., |(part, _)| !known.contains(&part.as_str()));
+    let describe = |(stray, _): (String, Input)| match nearest(&stray, known.iter().copied(), Reach::Wide) {
+        Some(meant) => format!("`{stray}` is not a part of {whole}; did you mean `{meant}`?"),
+        None => format!("`{stray}` is not a part of {whole}; expected {}", known.join(", ")),
+    };
+    strays.map(describe).collect()
 }

@@ -15,10 +15,11 @@ pub(crate) use table::option_table;
 pub use types::{Alias, AliasParent, CallbackId, CustomTimeouts, DescendantOptions, Hooks};
 
 use self::kinds::Parse;
+use crate::diagnostic::Diagnostic;
 use crate::dialect::Dialect;
 use crate::feature::Feature;
 use crate::input::{Fields, Input, ResourceId};
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// What an option accepts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -204,21 +205,26 @@ option_table!(define);
 
 impl ResourceOptions {
     /// Reads options from a binding, named in the dialect's spelling. Empty values leave an option unset.
-    /// Also returns a remark on each unknown name, if the dialect tolerates those.
-    pub fn parse(fields: Fields, dialect: &Dialect) -> Result<(Self, Vec<String>)> {
+    /// Also returns a diagnostic for each part that is left out. Where the official SDK refuses an unknown name, that is
+    /// an error here too.
+    pub fn parse(fields: Fields, dialect: &Dialect) -> Result<(Self, Vec<Diagnostic>)> {
         let (mut options, mut remarks) = (Self::default(), Vec::new());
         for (name, input) in fields {
             match SPECS.iter().find(|spec| spec.name(dialect) == name) {
                 Some(spec) => {
                     let Some(input) = habits::normalize(spec, input, dialect, &mut remarks) else { continue };
                     options.set(spec, input).map_err(|mismatch| {
-                        Error::new(ErrorKind::Type, format_args!("the option {name} {mismatch}"))
+                        Error::new(Code::InvalidOption, format_args!("the option {name} {mismatch}"))
                     })?;
                 }
                 None if matches!(input, Input::Absent | Input::Null) => {}
                 None if dialect.falsy_is_unset && habits::is_falsy(&input) => {}
-                None if dialect.tolerates_unknown_options => remarks.push(unknown_option(&name, dialect)),
-                None => return Err(Error::new(ErrorKind::Type, unknown_option(&name, dialect))),
+                // An invoke's option, in an object that programs pass to both invokes and resources.
+                None if dialect.tolerates_unknown_options && name == "async" => {}
+                None if dialect.tolerates_unknown_options => {
+                    remarks.push(Diagnostic::new(Code::UnknownOption, unknown_option(&name, dialect)));
+                }
+                None => return Err(Error::new(Code::UnknownOption, unknown_option(&name, dialect))),
             }
         }
         Ok((options, remarks))
@@ -245,7 +251,7 @@ mod tests {
 
     use super::*;
 
-    fn parse(json: serde_json::Value, dialect: &Dialect) -> Result<(ResourceOptions, Vec<String>)> {
+    fn parse(json: serde_json::Value, dialect: &Dialect) -> Result<(ResourceOptions, Vec<Diagnostic>)> {
         let Input::Map(fields) = json.into() else { panic!("not a map") };
         ResourceOptions::parse(fields, dialect)
     }
@@ -292,23 +298,27 @@ mod tests {
         assert_eq!(parsed, options(json!({"aliases": ["u", {"name": "a"}]})));
         assert_eq!(
             remarks,
-            ["`nmae` is not a part of an alias; expected name, type, parent, stack, project"]
+            [Diagnostic::new(Code::UnknownOption, "`nmae` is not a part of an alias; did you mean `name`?")]
         );
     }
 
     #[test]
     fn a_wrong_type_says_what_was_expected() {
         let error = parse(json!({"deleteBeforeReplace": "false"}), &Dialect::NODE).unwrap_err();
-        assert_eq!(error.message(), "the option deleteBeforeReplace expected a boolean, but got a string");
+        assert_eq!(
+            error.message(),
+            "the option deleteBeforeReplace expected a boolean, but got a string [invalid-option]"
+        );
     }
 
     #[test]
-    fn an_unknown_name_is_a_remark_in_node_and_an_error_elsewhere() {
+    fn only_node_can_lower_the_level_of_an_unknown_name() {
         let (_, remarks) = parse(json!({"ignore_changes": ["a"]}), &Dialect::NODE).unwrap();
-        assert_eq!(remarks, ["`ignore_changes` is not a resource option; did you mean `ignoreChanges`?"]);
+        let text = "`ignore_changes` is not a resource option; did you mean `ignoreChanges`?";
+        assert_eq!(remarks, [Diagnostic::new(Code::UnknownOption, text)]);
         assert_eq!(
-            parse(json!({"ignore_change": []}), &Dialect::PYTHON).unwrap_err().kind(),
-            ErrorKind::Type
+            parse(json!({"ignore_change": []}), &Dialect::PYTHON).unwrap_err().code(),
+            Code::UnknownOption
         );
     }
 

@@ -7,7 +7,7 @@ use prost::Message;
 use tokio::sync::oneshot;
 
 use super::endpoint::Role;
-use super::events::{Answer, Callback, Event, HookArgs, Json, Knowledge};
+use super::events::{Answer, Callback, Event, HookArgs, Json, Knowledge, Ticket};
 use super::exchange::encode;
 use super::links::Links;
 use super::lower::Form;
@@ -17,7 +17,7 @@ use crate::input::{Fields, ResourceId};
 use crate::monitor::{self, Monitor, Reply, Request, Response, Status};
 use crate::options::CallbackId;
 use crate::wire::proto;
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// Takes the host's answer to one callback.
 pub(super) type Receiver = Box<dyn FnOnce(Answer, Knowledge<'_>) + Send>;
@@ -32,7 +32,7 @@ impl Shared {
             self.gateway.in_flight.hurry();
             let address = crate::grpc::serve(Arc::new(Server(self.clone())));
             let failed =
-                |error| Error::new(ErrorKind::Internal, format_args!("can't listen for callbacks: {error}"));
+                |error| Error::new(Code::Internal, format_args!("can't listen for callbacks: {error}"));
             address.map(|address| address.to_string()).map_err(failed)
         });
         started.clone().map(drop)
@@ -40,29 +40,30 @@ impl Shared {
 
     /// Has the host run a function. If it raises, that is the error.
     pub async fn ask_host(&self, callback: Callback) -> Result<Answer> {
-        self.ask_host_then(callback, |answer, _| Ok(answer)).await
+        let ticket = self.lock().work.ticket();
+        self.ask_host_then(ticket, callback, |answer, _| Ok(answer)).await
     }
 
     /// As [`ask_host`](Self::ask_host), and runs `then` on the host's thread, which alone can read the host's types.
     pub async fn ask_host_then<T: Send + 'static>(
         &self,
+        ticket: Ticket,
         callback: Callback,
         then: impl FnOnce(Answer, Knowledge<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (sender, result) = oneshot::channel();
         let receive: Receiver = Box::new(move |answer, knowledge| {
             drop(sender.send(match answer {
-                Answer::Failed(message) => Err(Error::quoting(ErrorKind::Engine, message)),
+                Answer::Failed(message) => Err(Error::quoting(Code::EngineError, message)),
                 answer => then(answer, knowledge),
             }));
         });
         {
             let mut state = self.lock();
-            let ticket = state.work.ticket();
             state.answers.insert(ticket, receive);
             state.work.emit(Event::Callback(ticket, Box::new(callback)));
         }
-        result.await.unwrap_or_else(|_| Err(Error::new(ErrorKind::Unavailable, "the program has ended")))
+        result.await.unwrap_or_else(|_| Err(Error::new(Code::EngineUnavailable, "the program has ended")))
     }
 
     /// Encodes values that a host function returned.
@@ -94,7 +95,7 @@ impl Monitor for Server {
 
 async fn dispatch(shared: &Arc<Shared>, role: Role, number: u32, body: Bytes) -> Result<Vec<u8>> {
     fn read<M: Message + Default>(body: Bytes) -> Result<M> {
-        M::decode(body).map_err(|error| Error::new(ErrorKind::Value, error))
+        M::decode(body).map_err(|error| Error::new(Code::InvalidValue, error))
     }
     let function = CallbackId(number);
     Ok(match role {

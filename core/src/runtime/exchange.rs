@@ -17,7 +17,7 @@ use crate::input::{Input, MAX_MESSAGE_BYTES, Refusal};
 use crate::value::{Properties, UNKNOWN, Value};
 use crate::wire::proto::register_resource_request::PropertyDependencies;
 use crate::wire::{self, Context, proto};
-use crate::{Error, ErrorKind, Result, urn};
+use crate::{Code, Error, Result, urn};
 
 /// A finished request and the wait for its answer. Most of a large program is queued in this form, so it keeps
 /// nothing of what the request was made from.
@@ -75,7 +75,7 @@ impl Pending {
     pub fn read(&self, links: Links, inputs: Lowered, id: Input) -> Result<Exchange> {
         let (shared, identity, options) = (&links.shared, &self.identity, &self.options);
         if identity.kind != ResourceKind::Custom {
-            return Err(Error::new(ErrorKind::Usage, "only a custom resource can be read by its id"));
+            return Err(Error::new(Code::InvalidUse, "only a custom resource can be read by its id"));
         }
         let id = if let Input::String(id) = id { id } else { UNKNOWN.to_owned() };
         let properties = encode(&inputs.properties)?;
@@ -130,7 +130,7 @@ pub const GET_RESOURCE: &str = "pulumi:pulumi:getResource";
 
 pub(super) async fn fetch(shared: Arc<Shared>, urn: String, inputs: Properties) -> Result<Registered> {
     if urn::Urn::parse(&urn).is_none() {
-        return Err(Error::new(ErrorKind::Value, format_args!("`{urn}` is not a URN")));
+        return Err(Error::new(Code::InvalidValue, format_args!("`{urn}` is not a URN")));
     }
     let request = proto::ResourceInvokeRequest {
         tok: GET_RESOURCE.to_owned(),
@@ -153,7 +153,7 @@ pub(super) async fn fetch(shared: Arc<Shared>, urn: String, inputs: Properties) 
 pub(super) fn encode(properties: &Properties) -> Result<bytes::Bytes> {
     let bytes = wire::encode(properties);
     if bytes.len() > MAX_MESSAGE_BYTES {
-        Err(Error::new(ErrorKind::Value, Refusal::TooBig))
+        Err(Error::new(Code::InvalidValue, Refusal::TooBig))
     } else {
         Ok(bytes)
     }

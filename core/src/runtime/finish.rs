@@ -2,10 +2,11 @@
 
 use super::Runtime;
 use super::events::{Resolved, Ticket};
+use super::report::About;
 use super::shared::Shared;
 use super::stall::Stall;
 use crate::monitor::{Request, Status};
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// How far a run has come.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -29,7 +30,7 @@ impl Runtime {
         let shared = self.shared()?.clone();
         Ok(shared.clone().command(async move {
             verdict(&shared).await?;
-            shared.give_notices().await;
+            shared.report(About::default(), shared.ledger.notices()).await?;
             if !shared.mocked {
                 shared.lock().phase = Phase::Signalled;
                 match shared.gateway.monitor.send(Request::SignalAndWaitForShutdown(())).await {
@@ -51,7 +52,7 @@ impl Runtime {
     /// so the run can't succeed any more.
     pub fn interrupt(&self, signal: &str) {
         let message = format_args!("the program was interrupted by {signal}, so resources may be missing");
-        self.shared().iter().for_each(|shared| shared.lock().fail(&Error::new(ErrorKind::Usage, message)));
+        self.shared().iter().for_each(|shared| shared.lock().fail(&Error::new(Code::EarlyExit, message)));
     }
 
     /// Why the process may not end with status 0 now. There is no reason only after a [`finish`](Self::finish) that
@@ -67,7 +68,7 @@ impl Runtime {
                 (None, None) => "its work was done".to_owned(),
             };
             let message = format_args!("the program ended {how} before {unfinished}; let it end by itself");
-            Some(Error::new(ErrorKind::Usage, message))
+            Some(Error::new(Code::EarlyExit, message))
         })
     }
 

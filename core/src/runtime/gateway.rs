@@ -7,7 +7,7 @@ use tokio::sync::{RwLock, Semaphore};
 use super::pacing::InFlight;
 use crate::feature::Features;
 use crate::monitor::{self, Monitor, Rpc, Status};
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 pub(super) struct Gateway {
     pub monitor: Arc<dyn Monitor>,
@@ -90,9 +90,10 @@ impl Gateway {
 impl From<Status> for Error {
     fn from(status: Status) -> Self {
         let kind = match status {
-            Status::Unimplemented => ErrorKind::Unsupported,
-            Status::Unavailable(_) => ErrorKind::Unavailable,
-            Status::Refused(_) => ErrorKind::Engine,
+            Status::Unimplemented => Code::Unsupported,
+            Status::Unavailable(_) | Status::Stopping(_) => Code::EngineUnavailable,
+            Status::AlreadyReported(_) => Code::AlreadyReported,
+            Status::Refused(_) => Code::EngineError,
         };
         Self::quoting(kind, status)
     }

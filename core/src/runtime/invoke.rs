@@ -8,6 +8,7 @@ use super::exchange::encode;
 use super::gateway::Lane;
 use super::links::{Links, sorted_urns};
 use super::lower::Form;
+use super::report::About;
 use super::resources::{Position, ResourceKind};
 use super::shared::Shared;
 use crate::feature::Feature;
@@ -16,7 +17,7 @@ use crate::options::ResourceOptions;
 use crate::value::{UNKNOWN, Value};
 use crate::wire::proto::resource_call_request::ArgumentDependencies;
 use crate::wire::{self, Context, proto};
-use crate::{Error, ErrorKind, Result, urn};
+use crate::{Code, Error, Result, urn};
 
 /// A call of a provider's function or of a resource's method.
 #[derive(Clone, Debug, Default)]
@@ -117,7 +118,9 @@ impl Invocation {
 async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
     let (mut links, options) = call.prepare(&shared).await?;
     let lowered = links.lower(call.args, if call.as_output { Form::Depending } else { Form::Plain }).await?;
-    shared.warn(&format!("invoke of {}", call.token), call.position.as_ref(), lowered.warnings).await?;
+    shared
+        .report(About::new(&format!("invoke of {}", call.token), call.position.as_ref()), lowered.warnings)
+        .await?;
     let mut args = lowered.properties;
     let engine_waits =
         links.dialect().sends_invoke_dependencies && links.features.has(Feature::InvokeDependsOn);
@@ -184,7 +187,9 @@ async fn call_method(
         }
     }
     let lowered = links.lower(call.args, Form::Whole).await?;
-    shared.warn(&format!("call of {}", request.tok), call.position.as_ref(), lowered.warnings).await?;
+    shared
+        .report(About::new(&format!("call of {}", request.tok), call.position.as_ref()), lowered.warnings)
+        .await?;
     for (name, sources) in lowered.sources {
         for source in &sources {
             links.refer_to(*source).await?;
@@ -225,7 +230,7 @@ fn returns_nothing_if_empty(token: &str, version: &str) -> bool {
 pub(super) fn no_failures(failures: &[proto::CheckFailure]) -> Result<()> {
     let reasons: Vec<_> =
         failures.iter().map(|failure| format!("{} ({})", failure.reason, failure.property)).collect();
-    if reasons.is_empty() { Ok(()) } else { Err(Error::quoting(ErrorKind::Engine, reasons.join("; "))) }
+    if reasons.is_empty() { Ok(()) } else { Err(Error::quoting(Code::EngineError, reasons.join("; "))) }
 }
 
 impl Links {

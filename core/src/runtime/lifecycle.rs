@@ -3,13 +3,15 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Runtime;
+use super::report::About;
 use super::resources::{Identity, Position, Record, ResourceKind};
 use super::shared::Shared;
-use crate::checks::{self, Author, Lifecycle, Origin, Rule, Schema, Subject, Warning};
+use crate::checks::{self, Author, Lifecycle, Origin, Rule, Schema, Subject};
+use crate::diagnostic::Diagnostic;
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input, ResourceId};
 use crate::options::{CallbackId, ResourceOptions};
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// What one in-process transformation did to a resource.
 #[derive(Clone, Debug, Default)]
@@ -47,7 +49,7 @@ impl Lifecycles {
 
 impl Record {
     /// The warning for a component's lifecycle options, once every child so far has turned out not to have them.
-    pub(super) fn unreached(&mut self, dialect: &Dialect) -> Option<Warning> {
+    pub(super) fn unreached(&mut self, dialect: &Dialect) -> Option<Diagnostic> {
         self.left_to_children = true;
         let idle = self.idle_options.take_if(|_| self.unseen_children == 0)?;
         Some(idle.reaches_no_child(self.identity.kind == ResourceKind::Remote, dialect))
@@ -73,7 +75,7 @@ impl Runtime {
             .and_then(|rules| {
                 let warnings = checks::check_rules(&rules, &shared.settings.dialect);
                 shared.add_rules(rules)?;
-                self.give_warnings(&subject, position.as_ref(), warnings)
+                self.report_all(About::new(&subject, position.as_ref()), warnings)
             });
         added.map_err(|error| error.of(&subject)).inspect_err(|error| shared.lock().fail(error))
     }
@@ -82,6 +84,12 @@ impl Runtime {
     pub fn transformed(&self, resource: ResourceId, edit: Edit) -> Result<()> {
         self.shared()?.lock().lifecycles.edits.entry(resource).or_default().push(edit);
         Ok(())
+    }
+
+    /// Says that the program has registered a stack transformation, which misses the resources declared so far.
+    pub fn add_stack_transformation(&self, position: Option<Position>) -> Result<()> {
+        let missed = self.shared()?.lock().resources.missed_by("transformation", |_| true);
+        missed.map_or(Ok(()), |diagnostic| self.report(diagnostic, None, position))
     }
 
     /// Says that the host answers [`Callback::Types`](super::Callback::Types).
@@ -108,7 +116,7 @@ impl Shared {
             };
             let message =
                 format_args!("it comes after {identity}, {why}; call it before making any resource");
-            return Err(Error::new(ErrorKind::Usage, message));
+            return Err(Error::new(Code::InvalidUse, message));
         }
         state.lifecycles.stack_rules.extend(rules);
         Ok(())
@@ -122,32 +130,31 @@ impl Shared {
         options: &mut ResourceOptions,
         inputs: &Fields,
         schema: Option<&dyn Schema>,
-    ) -> Result<Vec<Warning>> {
+    ) -> Result<Vec<Diagnostic>> {
         let (dialect, custom) = (&self.settings.dialect, identity.kind == ResourceKind::Custom);
         let mut warnings = checks::check_rules(&identity.descendants, dialect);
-        let (edits, rules) =
-            {
-                let state = &mut *self.lock();
-                if let Some(parent) = identity.parent {
-                    let parent = state.resources.get(parent)?;
-                    parent.unseen_children -= 1;
-                    parent.idle_options.take_if(|idle| idle.is_part_of(options));
-                    let idle = parent.left_to_children.then(|| parent.unreached(dialect)).flatten();
-                    warnings.extend(idle.map(|idle| {
-                        Warning::new(format!("on its parent, {}, {}", parent.identity, idle.text))
-                    }));
-                }
-                if !custom {
-                    state.resources.get(id)?.idle_options = Lifecycle::of(options).map(Box::new);
-                    options.ignore_all_except.clear();
-                }
-                let lifecycles = &mut state.lifecycles;
-                lifecycles.transform_owners.extend(options.transforms.iter().map(|function| (*function, id)));
-                let rules = self
-                    .ledger
-                    .matching(lifecycles.rules_above(identity).filter(|_| custom), &identity.type_token);
-                (lifecycles.edits.remove(&id).unwrap_or_default(), rules)
-            };
+        let (edits, rules) = {
+            let state = &mut *self.lock();
+            if let Some(parent) = identity.parent {
+                let parent = state.resources.get(parent)?;
+                parent.unseen_children -= 1;
+                parent.idle_options.take_if(|idle| idle.is_part_of(options));
+                let idle = parent.left_to_children.then(|| parent.unreached(dialect)).flatten();
+                warnings.extend(idle.map(|idle| {
+                    Diagnostic::new(idle.code, format!("on its parent, {}, {}", parent.identity, idle.text))
+                }));
+            }
+            if !custom {
+                state.resources.get(id)?.idle_options = Lifecycle::of(options).map(Box::new);
+                options.ignore_all_except.clear();
+            }
+            let lifecycles = &mut state.lifecycles;
+            lifecycles.transform_owners.extend(options.transforms.iter().map(|function| (*function, id)));
+            let rules = self
+                .ledger
+                .matching(lifecycles.rules_above(identity).filter(|_| custom), &identity.type_token);
+            (lifecycles.edits.remove(&id).unwrap_or_default(), rules)
+        };
         if identity.kind == ResourceKind::Component {
             checks::repair_paths(options);
             return Ok(warnings);

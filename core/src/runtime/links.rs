@@ -6,6 +6,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::endpoint::Role;
+use super::events::Ticket;
 use super::outputs::Registered;
 use super::resources::{Parked, Record, ResourceKind};
 use super::shared::Shared;
@@ -22,6 +23,8 @@ pub(super) struct Links {
     pub features: Features,
     /// The resource that the request is about. It never depends on itself.
     subject: Option<ResourceId>,
+    /// The transform whose result is being followed.
+    transform: Option<Ticket>,
     /// The option that is being followed, if it isn't the inputs' turn.
     option: Option<&'static str>,
     registered: BTreeMap<ResourceId, Arc<Registered>>,
@@ -39,6 +42,7 @@ impl Links {
             features: shared.gateway.ready().await?,
             shared: shared.clone(),
             subject,
+            transform: None,
             option: None,
             registered: BTreeMap::new(),
             expanded: BTreeMap::new(),
@@ -48,6 +52,10 @@ impl Links {
         })
     }
 
+    pub async fn for_transform(shared: &Arc<Shared>, ticket: Ticket) -> Result<Self> {
+        Ok(Self { transform: Some(ticket), ..Self::new(shared, None).await? })
+    }
+
     /// Waits for a resource, so that its URN and id can be written.
     pub async fn refer_to(&mut self, id: ResourceId) -> Result<()> {
         self.reach(id, None).await
@@ -55,6 +63,9 @@ impl Links {
 
     async fn reach(&mut self, id: ResourceId, component: Option<ResourceId>) -> Result<()> {
         if !self.registered.contains_key(&id) {
+            if let Some(ticket) = self.transform {
+                self.shared.lock().open_transforms.entry(ticket).and_modify(|open| open.awaits = Some(id));
+            }
             let parked = self.parked(id).map(|parked| Parked { component, ..parked });
             self.registered.insert(id, self.shared.registered(parked, id).await?);
         }

@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use super::links::Links;
 use super::resources::ResourceKind;
-use crate::checks::{self, Warning};
+use crate::checks::{self};
+use crate::diagnostic::Diagnostic;
 use crate::feature::Feature;
 use crate::input::{Fields, Input, Output, ResourceId};
 use crate::path::{PropertyPath, Segment};
 use crate::value::{OutputValue, Properties, ResourceReference, Value};
 use crate::wire::Context;
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// How a request treats the outputs and resources in its values.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,7 +29,7 @@ pub(super) struct Lowered {
     pub properties: Properties,
     /// For every property that is sent, the resources that it comes from.
     pub sources: BTreeMap<String, Vec<ResourceId>>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl Links {
@@ -48,7 +49,7 @@ impl Links {
         if scan.saw_secret && !self.features.has(Feature::Secrets) {
             let message =
                 "it holds a secret, and this engine does not support secrets; update the Pulumi CLI";
-            return Err(Error::new(ErrorKind::Unsupported, message));
+            return Err(Error::new(Code::Unsupported, message));
         }
         for id in scan.references {
             self.refer_to(id).await?;
@@ -151,7 +152,7 @@ struct Scan<'a> {
     place: Vec<Step<'a>>,
     sources: Vec<ResourceId>,
     references: Vec<ResourceId>,
-    warnings: Vec<Warning>,
+    warnings: Vec<Diagnostic>,
     saw_secret: bool,
 }
 
@@ -199,11 +200,11 @@ impl<'a> Scan<'a> {
             }
             Input::Direct(direct) => self.visit(&direct.output, resources_count)?,
             Input::Lossy(loss, sent) => {
-                self.warn(loss);
+                self.warn(Code::LossyValue, loss);
                 self.visit(sent, resources_count)?;
             }
             Input::Refused(refusal) => {
-                return Err(Error::new(ErrorKind::Value, refusal).within(self.describe()));
+                return Err(Error::new(Code::InvalidValue, refusal).within(self.describe()));
             }
             _ => {}
         }
@@ -212,13 +213,13 @@ impl<'a> Scan<'a> {
 
     fn check_text(&mut self, text: &str) {
         if checks::holds_output_text(text) {
-            self.warn(checks::OUTPUT_AS_TEXT);
+            self.warn(Code::OutputAsText, checks::OUTPUT_AS_TEXT);
         }
     }
 
-    fn warn(&mut self, problem: impl std::fmt::Display) {
+    fn warn(&mut self, code: Code, problem: impl std::fmt::Display) {
         if self.warnings.len() < Self::MOST_WARNINGS {
-            self.warnings.push(Warning::new(format!("{} {problem}", self.describe())));
+            self.warnings.push(Diagnostic::new(code, format!("{} {problem}", self.describe())));
         }
     }
 

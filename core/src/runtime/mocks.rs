@@ -15,7 +15,7 @@ use crate::options::CallbackId;
 use crate::urn::{STACK_TYPE, Urn};
 use crate::value::{Properties, Value};
 use crate::wire::{self, proto};
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// Each mocked resource's id and outputs, by URN.
 type Known = Arc<Mutex<HashMap<String, (String, Bytes)>>>;
@@ -166,7 +166,7 @@ impl Run {
         let urn = self.shared.receive(args)?.remove("urn").and_then(Value::into_string).unwrap_or_default();
         let found = self.known().get(&urn).cloned();
         let (id, state) =
-            found.ok_or_else(|| Error::new(ErrorKind::Engine, format_args!("unknown resource {urn}")))?;
+            found.ok_or_else(|| Error::new(Code::EngineError, format_args!("unknown resource {urn}")))?;
         let fields = [("urn", urn.into()), ("id", id.into()), ("state", Value::Map(wire::decode(&state)?))];
         Ok(wire::encode(&Properties::from(fields.map(|(name, value)| (name.to_owned(), value)))))
     }

@@ -18,8 +18,10 @@ mod lower;
 mod mocks;
 mod outputs;
 mod pacing;
+mod plain_secrets;
 mod register;
 mod registry;
+mod report;
 mod resources;
 mod rewrites;
 mod settings;
@@ -52,15 +54,14 @@ pub use waiting::{LOOK_INTERVAL, Wait};
 use self::endpoint::Endpoint;
 use self::finish::Phase;
 use self::gateway::Gateway;
-use self::log::Journal;
 use self::outputs::Registered;
 use self::pacing::InFlight;
-use self::settings::{Environment, Switches};
+use self::settings::{Config, Environment};
 use self::shared::{Shared, State};
 use crate::checks::Ledger;
 use crate::input::ResourceId;
 use crate::monitor::Monitor;
-use crate::{Error, ErrorKind, Result, switch, urn, wire};
+use crate::{Code, Error, Result, switch, urn, wire};
 
 /// Room for the recursion over the deepest value that is allowed, in a debug build too.
 const IO_STACK_BYTES: usize = 16 << 20;
@@ -76,8 +77,7 @@ impl Runtime {
     /// Starts the I/O thread. It calls `wake` when events are waiting and the host hasn't been told yet. `wake` must
     /// return at once, without calling the runtime; it is never called after the runtime is dropped.
     pub fn start(settings: Settings, backend: Backend, wake: impl Fn() + Send + 'static) -> Result<Self> {
-        let failed =
-            |error| Error::new(ErrorKind::Internal, format_args!("can't start the I/O thread: {error}"));
+        let failed = |error| Error::new(Code::Internal, format_args!("can't start the I/O thread: {error}"));
         let in_flight = Arc::new(InFlight::default());
         let mut io = tokio::runtime::Builder::new_current_thread();
         if matches!(backend, Backend::Engine { .. }) {
@@ -93,7 +93,8 @@ impl Runtime {
             Backend::Embedded(monitor) => Some(monitor),
             Backend::Mocks => None,
         };
-        let mut state = State { switches: Switches::read(&settings.config)?, ..State::default() };
+        let mut state =
+            State { config: Config::read(&settings.config, &settings.project)?, ..State::default() };
         state.work.wake_host = Some(Box::new(wake));
         // A mock may wait for another resource, so mocks have no limit.
         let limit = if monitor.is_some() { settings.in_flight() } else { Semaphore::MAX_PERMITS };
@@ -108,7 +109,7 @@ impl Runtime {
                 in_flight,
             ),
             endpoint: Endpoint::new(),
-            journal: Journal::default(),
+            log_queue: tokio::sync::Mutex::default(),
             ledger: Ledger::default(),
             state: Mutex::new(state),
             settings,
@@ -120,8 +121,10 @@ impl Runtime {
         let thread = std::thread::Builder::new().name("ferrule-io".to_owned()).stack_size(IO_STACK_BYTES);
         thread.spawn(move || io.block_on(stopped)).map_err(failed)?;
         let runtime = Self { shared, process: std::process::id(), stop: Some(stop) };
-        if let Some(text) = std::env::var(switch::VARIABLE).ok().and_then(|value| switch::remark(&value)) {
-            runtime.log(LogMessage { severity: Severity::Warning, text, ..LogMessage::default() })?;
+        if let Some(diagnostic) =
+            std::env::var(switch::VARIABLE).ok().and_then(|value| switch::remark(&value))
+        {
+            runtime.report(diagnostic, None, None)?;
         }
         Ok(runtime)
     }
@@ -132,7 +135,7 @@ impl Runtime {
             return Ok(&self.shared);
         }
         Err(Error::new(
-            ErrorKind::Usage,
+            Code::InvalidUse,
             "Ferrule can't be used after a fork; make resources in the program's own process",
         ))
     }
@@ -144,7 +147,7 @@ impl Runtime {
 
     /// Takes note of configuration that was set after the start, as unit tests do.
     pub fn configure(&self, config: &BTreeMap<String, String>) -> Result<()> {
-        self.shared()?.lock().switches = Switches::read(config)?;
+        self.shared()?.lock().config = Config::read(config, &self.settings().project)?;
         Ok(())
     }
 
@@ -155,7 +158,7 @@ impl Runtime {
         let state = &mut *shared.lock();
         if state.phase != Phase::Running {
             let error =
-                Error::new(ErrorKind::Usage, "it was made after the program had finished").of(&declaration);
+                Error::new(Code::InvalidUse, "it was made after the program had finished").of(&declaration);
             state.fail(&error);
             return Err(error);
         }
@@ -171,7 +174,7 @@ impl Runtime {
     /// Stands for a provider that the engine has named by `<urn>::<id>`.
     pub fn adopt_provider(&self, reference: &str) -> Result<ResourceId> {
         let malformed =
-            || Error::new(ErrorKind::Value, format_args!("`{reference}` is not a provider reference"));
+            || Error::new(Code::InvalidValue, format_args!("`{reference}` is not a provider reference"));
         let (urn, id) = urn::split_provider_reference(reference).ok_or_else(malformed)?;
         Ok(self.shared()?.lock().resources.adopt(urn, Some(id)))
     }
@@ -203,7 +206,7 @@ impl Runtime {
     /// which names the resource and the user's line.
     pub fn fail(&self, resource: ResourceId, reason: &str) -> Result<Error> {
         let mut state = self.shared()?.lock();
-        let error = Error::quoting(ErrorKind::Value, reason).of(state.resources.identity(resource)?);
+        let error = Error::quoting(Code::ProgramError, reason).of(state.resources.identity(resource)?);
         state.settle(resource, Err(error.clone()));
         Ok(error)
     }
@@ -228,7 +231,7 @@ impl Runtime {
 
     fn registered(&self, resource: ResourceId) -> Result<Arc<Registered>> {
         let outcome = self.shared()?.lock().resources.get(resource)?.outcome.clone();
-        outcome.unwrap_or_else(|| Err(Error::new(ErrorKind::Usage, "the resource has not settled yet")))
+        outcome.unwrap_or_else(|| Err(Error::new(Code::InvalidUse, "the resource has not settled yet")))
     }
 
     /// A settled resource's URN, or its failure.

@@ -9,17 +9,19 @@ use super::gateway::Lane;
 use super::links::Links;
 use super::lower::{Form, Lowered};
 use super::outputs::{Plugin, Registered};
+use super::report::About;
 use super::resources::{Identity, ResourceKind};
 use super::rewrites::{Giver, Rewrites};
 use super::shared::Shared;
 use super::trace::Draft;
-use crate::checks::{self, Schema, Warning, kubernetes};
+use crate::checks::{self, Schema, kubernetes};
+use crate::diagnostic::Diagnostic;
 use crate::feature::Feature;
 use crate::input::{Fields, Input, ResourceId};
 use crate::options::{ResourceOptions, spelled};
 use crate::trace::RewriteCause;
 use crate::wire::{Context, proto};
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// The rest of a declared resource, with every output in it resolved.
 #[derive(Clone, Debug, Default)]
@@ -39,7 +41,7 @@ pub(super) struct Pending {
     pub options: ResourceOptions,
     pub package_ref: String,
     inputs: Fields,
-    warnings: Vec<Warning>,
+    warnings: Vec<Diagnostic>,
     trace: Option<Box<Draft>>,
     rewrites: Option<Box<Rewrites>>,
 }
@@ -59,7 +61,7 @@ impl Runtime {
             let mut state = shared.lock();
             let record = state.resources.get(id)?;
             if std::mem::replace(&mut record.submitted, true) {
-                return Err(Error::new(ErrorKind::Usage, "it was registered twice").within(&record.identity));
+                return Err(Error::new(Code::InvalidUse, "it was registered twice").within(&record.identity));
             }
             record.identity.clone()
         };
@@ -97,8 +99,9 @@ impl Runtime {
         Ok(shared.clone().essential(async move {
             let urn = shared.registered(None, id).await?.urn.clone();
             let send = async {
-                let lowered = Links::new(&shared, None).await?.lower(outputs, Form::Plain).await?;
-                shared.warn(&identity, identity.position.as_ref(), lowered.warnings).await?;
+                let mut lowered = Links::new(&shared, None).await?.lower(outputs, Form::Plain).await?;
+                lowered.warnings.extend(shared.leaked_secret("", &lowered.properties));
+                shared.report(About::new(&identity, identity.position.as_ref()), lowered.warnings).await?;
                 let outputs = Some(encode(&lowered.properties)?);
                 shared
                     .gateway
@@ -124,8 +127,7 @@ impl Pending {
         let mut trace = shared.lock().resources.get(id)?.trace.take();
         trace.iter_mut().for_each(|it| it.read(&mut inputs, &mut options));
         let mut rewrites = Rewrites::start(shared, &options, Giver::Constructor);
-        let (mut options, remarks) = shared.lock().resources.parse_options(options, dialect)?;
-        let mut warnings = Vec::from_iter(remarks.into_iter().map(Warning::new));
+        let (mut options, mut warnings) = shared.lock().resources.parse_options(options, dialect)?;
         if dialect.drops_id_and_urn {
             inputs.retain(|(name, _)| name != "id" && name != "urn");
         }
@@ -135,7 +137,13 @@ impl Pending {
         if !package_ref.is_empty() {
             (options.version, options.plugin_download_url) = (None, None);
         }
-        options.provider = shared.base_provider(&package_ref, &identity).unwrap_or(identity.provider);
+        options.provider = match shared.base_provider(&package_ref, &identity) {
+            Some(base_provider) => base_provider,
+            None => {
+                warnings.extend(shared.lock().resources.wrong_provider(&identity)?);
+                identity.provider
+            }
+        };
         (options.parent, options.protect) = (identity.parent, identity.protect);
         options.providers = identity.sent_providers.clone();
         warnings.extend(shared.settle_lifecycle(id, &identity, &mut options, &inputs, schema)?);
@@ -187,13 +195,15 @@ impl Pending {
         let (shared, identity) = (&links.shared, &self.identity);
         let mut warnings = std::mem::take(&mut self.warnings);
         warnings.append(&mut inputs.warnings);
+        warnings.extend(shared.leaked_secret(&identity.name, &inputs.properties));
         if checks::holds_output_text(&identity.name) {
-            warnings.push(Warning::new(format!("its name {}", checks::OUTPUT_AS_TEXT)));
+            warnings
+                .push(Diagnostic::new(Code::OutputAsText, format!("its name {}", checks::OUTPUT_AS_TEXT)));
         }
         if identity.kind == ResourceKind::Custom && kubernetes::applies_to(&identity.type_token) {
             let configured = match self.options.provider.and_then(|provider| links.get(provider)) {
                 Some(provider) => provider.field("enableServerSideApply").as_ref().and_then(kubernetes::flag),
-                None => shared.lock().switches.server_side_apply,
+                None => shared.lock().config.server_side_apply,
             };
             let client_side = configured.or(shared.environment.server_side_apply) == Some(false);
             let object = kubernetes::Object {
@@ -209,7 +219,7 @@ impl Pending {
             shared.turn_ended(identity.turn).await;
             warnings.splice(..0, shared.lock().resources.get(self.id)?.unreached(links.dialect()));
         }
-        shared.warn(identity, identity.position.as_ref(), warnings).await
+        shared.report(About::new(identity, identity.position.as_ref()), warnings).await
     }
 }
 

@@ -13,11 +13,12 @@ use super::shared::{Shared, State};
 use super::trace::Draft;
 use super::work::Waiters;
 use crate::checks::{Lifecycle, Rule};
+use crate::diagnostic::Diagnostic;
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input, ResourceId};
 use crate::options::ResourceOptions;
 use crate::wire::proto::SourcePosition;
-use crate::{Error, ErrorKind, Result, text, urn};
+use crate::{Code, Error, Result, text, urn};
 
 /// Who manages a resource.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -104,6 +105,8 @@ pub(super) struct Identity {
     pub protect: Option<bool>,
     /// The provider that its request names.
     pub provider: Option<ResourceId>,
+    /// Its `provider` option, if it is a custom resource and that provider is of another package.
+    pub foreign_provider: Option<ResourceId>,
     /// The providers that its request lists.
     pub sent_providers: Providers,
     /// The providers that its children inherit.
@@ -185,7 +188,7 @@ pub(super) struct Resources {
 
 impl Resources {
     pub fn get(&mut self, id: ResourceId) -> Result<&mut Record> {
-        let missing = || Error::new(ErrorKind::Usage, "a resource of another run was used in this one");
+        let missing = || Error::new(Code::InvalidUse, "a resource of another run was used in this one");
         self.records.get_mut(id.0 as usize).ok_or_else(missing)
     }
 
@@ -260,7 +263,10 @@ impl Resources {
     pub fn package_of(&mut self, provider: ResourceId) -> Result<String> {
         let identity = &self.get(provider)?.identity;
         identity.type_token.strip_prefix(urn::PROVIDER_PREFIX).map(str::to_owned).ok_or_else(|| {
-            Error::new(ErrorKind::Type, format_args!("expected a provider resource, but got the {identity}"))
+            Error::new(
+                Code::InvalidOption,
+                format_args!("expected a provider resource, but got the {identity}"),
+            )
         })
     }
 
@@ -269,7 +275,7 @@ impl Resources {
         &mut self,
         mut fields: Fields,
         dialect: &Dialect,
-    ) -> Result<(ResourceOptions, Vec<String>)> {
+    ) -> Result<(ResourceOptions, Vec<Diagnostic>)> {
         for (_, input) in fields.iter_mut().filter(|(name, _)| name == "providers") {
             if let Input::List(providers) = input {
                 let keyed = std::mem::take(providers).into_iter().map(|provider| match provider {
@@ -299,6 +305,9 @@ impl Resources {
         if let Some(provider) = declared.provider {
             let package = self.package_of(provider)?;
             let fits = own_package == Some(&package);
+            let has_provider =
+                identity.kind == ResourceKind::Custom && own_package.is_some_and(|it| it != "pulumi");
+            identity.foreign_provider = (has_provider && !fits).then_some(provider);
             if fits || (dialect.provider_always_wins && identity.kind == ResourceKind::Custom) {
                 explicit = Some(provider);
             }
@@ -326,10 +335,40 @@ impl Resources {
         }
         match identity.provider.map(|provider| self.package_of(provider)).transpose()? {
             Some(package) if !dialect.provider_always_wins && own_package != Some(&package) => {
-                Err(Error::new(ErrorKind::Value, format_args!("it was given a provider for '{package}'")))
+                Err(Error::new(Code::InvalidValue, format_args!("it was given a provider for '{package}'")))
             }
             _ => Ok(()),
         }
+    }
+
+    /// The diagnostic for a `provider` option of another package. Node sends the resource to it, and Python ignores it.
+    pub fn wrong_provider(&mut self, identity: &Identity) -> Result<Option<Diagnostic>> {
+        let Some(given) = identity.foreign_provider else { return Ok(None) };
+        let (name, package) = (self.identity(given)?.name.clone(), self.package_of(given)?);
+        let own_package = urn::package_of(&identity.type_token).unwrap_or_default();
+        let outcome = match identity.provider {
+            Some(used) if used == given => format!("the resource is sent to \"{name}\" all the same"),
+            Some(used) => format!("the provider \"{}\" is used instead", self.identity(used)?.name),
+            None => format!("the default `{own_package}` provider is used instead"),
+        };
+        let text =
+            format!("its provider \"{name}\" is for `{package}`, and not for `{own_package}`; {outcome}");
+        Ok(Some(Diagnostic::new(Code::WrongProvider, text)))
+    }
+
+    /// The diagnostic for a stack transformation or transform (`what`) that is registered too late for some resources.
+    pub fn missed_by(&self, what: &str, is_missed: impl Fn(&Record) -> bool) -> Option<Diagnostic> {
+        let is_users = |record: &&Record| !record.adopted && record.identity.type_token != urn::STACK_TYPE;
+        let mut missed = self.records.iter().filter(is_users).filter(|record| is_missed(record));
+        let first = &missed.next()?.identity;
+        let others = match missed.count() {
+            0 => String::new(),
+            count => format!(" and {count} more"),
+        };
+        let text = format!(
+            "a stack {what} is registered after {first}{others}, and applies only to later resources; register it first"
+        );
+        Some(Diagnostic::new(Code::LateTransformation, text))
     }
 
     /// The resources that `start` waits for, one after another, starting with itself. Ends before it would repeat.
@@ -354,7 +393,7 @@ impl State {
         let skipped = outcome
             .as_ref()
             .is_ok_and(|registered| registered.failed)
-            .then(|| Error::new(ErrorKind::Engine, "the engine failed or skipped it").of(&record.identity));
+            .then(|| Error::new(Code::EngineError, "the engine failed or skipped it").of(&record.identity));
         record.initializing &= outcome.is_ok();
         record.outcome = Some(outcome.map(Arc::new));
         record.parked = None;

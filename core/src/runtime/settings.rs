@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::config::plain_key;
+use crate::diagnostic::Levels;
 use crate::dialect::Dialect;
 use crate::monitor::Monitor;
-use crate::{Error, ErrorKind, Result};
+use crate::spelling::{Reach, nearest};
+use crate::{Code, Error, Result};
 
 /// The most registrations in flight, whatever the engine's `parallel` allows.
 pub const MAX_IN_FLIGHT: usize = 512;
@@ -65,33 +68,61 @@ impl Settings {
 }
 
 /// The configuration that the core itself reads.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Switches {
-    pub strict: bool,
+#[derive(Clone, Debug, Default)]
+pub(super) struct Config {
+    pub levels: Levels,
     /// Zero waits for ever.
     pub wait_limit: Option<Duration>,
     pub server_side_apply: Option<bool>,
 }
 
-impl Switches {
-    pub fn read(config: &BTreeMap<String, String>) -> Result<Self> {
-        let get = |namespace: &str, key: &str| {
-            config
-                .get(&format!("{namespace}:{key}"))
-                .or_else(|| config.get(&format!("{namespace}:config:{key}")))
-        };
-        let strict = get("ferrule", "strict").map_or(Some(false), |text| boolean(text)).ok_or_else(|| {
-            Error::new(ErrorKind::Usage, "the configuration value ferrule:strict must be true or false")
-        })?;
-        let server_side_apply = get("kubernetes", "enableServerSideApply").and_then(|text| boolean(text));
-        let wait_limit = get("ferrule", "waitLimit").map(|text| {
-            text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()).ok_or_else(|| {
-                let message = "the configuration value ferrule:waitLimit must be a number of seconds, or 0 for no limit";
-                Error::new(ErrorKind::Usage, message)
-            })
+const NAMESPACE: &str = "ferrule";
+const KEYS: [&str; 3] = ["checks", "strict", "waitLimit"];
+
+impl Config {
+    pub fn read(config: &BTreeMap<String, String>, project: &str) -> Result<Self> {
+        let config = BTreeMap::from_iter(config.iter().map(|(key, text)| (plain_key(key), text.as_str())));
+        config.keys().try_for_each(|key| check_key(key, project))?;
+        let get = |key: &str| config.get(key).copied();
+        let invalid =
+            |problem| Error::new(Code::InvalidSetting, format_args!("the configuration value {problem}"));
+        let strict = get("ferrule:strict").map_or(Some(false), boolean);
+        let strict = strict.ok_or_else(|| invalid("ferrule:strict must be true or false"))?;
+        let wait_limit = get("ferrule:waitLimit").map(|text| {
+            let limit =
+                text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+            limit.ok_or_else(|| invalid("ferrule:waitLimit must be a number of seconds, or 0 for no limit"))
         });
-        Ok(Self { strict, wait_limit: wait_limit.transpose()?, server_side_apply })
+        Ok(Self {
+            levels: Levels::new(get("ferrule:checks"), strict)?,
+            wait_limit: wait_limit.transpose()?,
+            server_side_apply: get("kubernetes:enableServerSideApply").and_then(boolean),
+        })
     }
+}
+
+/// Refuses a key that is meant for Ferrule and isn't one of its settings. The project's own keys may have any name.
+fn check_key(key: &str, project: &str) -> Result<()> {
+    let Some((namespace, name)) = key.split_once(':').filter(|(namespace, _)| *namespace != project) else {
+        return Ok(());
+    };
+    let is_setting = KEYS.contains(&name);
+    let is_wrong = match namespace {
+        NAMESPACE => !is_setting,
+        _ => is_setting && nearest(namespace, [NAMESPACE], Reach::Narrow).is_some(),
+    };
+    if !is_wrong {
+        return Ok(());
+    }
+    let advice = match (name.split_once(['.', ':']), nearest(name, KEYS, Reach::Wide)) {
+        (Some(("checks", _)), _) => "set it with `pulumi config set --path`".to_owned(),
+        (_, Some(meant)) => format!("did you mean `{NAMESPACE}:{meant}`?"),
+        _ => format!("the settings are {}", KEYS.join(", ")),
+    };
+    Err(Error::new(
+        Code::InvalidSetting,
+        format_args!("the configuration key `{key}` is not a setting of Ferrule; {advice}"),
+    ))
 }
 
 /// The variables that the official SDKs obey.

@@ -12,7 +12,7 @@ use crate::feature::{Feature, Features};
 use crate::monitor::{self, Request, Response, Status};
 use crate::options::CallbackId;
 use crate::wire::proto;
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// A host function that the engine is told about once, for the whole stack.
 #[derive(Clone, Debug)]
@@ -58,6 +58,10 @@ impl Runtime {
     /// it goes first, so that no transform meets it.
     pub fn register_callback(&self, what: StackCallback, function: CallbackId) -> Result<Ticket> {
         let shared = self.shared()?.clone();
+        if matches!(what, StackCallback::Transform) && !shared.mocked {
+            let missed = shared.lock().resources.missed_by("transform", |record| record.outcome.is_some());
+            missed.map_or(Ok(()), |diagnostic| self.report(diagnostic, None, None))?;
+        }
         let root = {
             let resources = &mut shared.lock().resources;
             let root = resources.root.filter(|_| !shared.mocked && matches!(what, StackCallback::Transform));
@@ -163,7 +167,7 @@ pub(super) fn require(features: Features, feature: Feature, user: impl Display) 
         return Ok(());
     }
     Err(Error::new(
-        ErrorKind::Unsupported,
+        Code::Unsupported,
         format_args!("this engine does not support {user}; update the Pulumi CLI"),
     ))
 }

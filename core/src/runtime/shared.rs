@@ -1,6 +1,6 @@
 //! The parts of a run that the host's thread and the I/O thread both reach.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -12,9 +12,10 @@ use super::events::Ticket;
 use super::finish::Phase;
 use super::gateway::Gateway;
 use super::lifecycle::Lifecycles;
-use super::log::Journal;
-use super::resources::Resources;
-use super::settings::{Environment, Settings, Switches};
+use super::plain_secrets::PlainSecrets;
+use super::resources::{Position, Resources};
+use super::settings::{Config, Environment, Settings};
+use super::transforms::OpenTransform;
 use super::waiting::Patience;
 use super::work::{Waiters, Work};
 use crate::Error;
@@ -28,7 +29,8 @@ pub(super) struct Shared {
     pub io: Handle,
     pub gateway: Arc<Gateway>,
     pub endpoint: Endpoint,
-    pub journal: Journal,
+    /// Keeps log messages in order.
+    pub log_queue: tokio::sync::Mutex<()>,
     pub ledger: Ledger,
     pub state: Mutex<State>,
 }
@@ -40,7 +42,12 @@ pub(super) struct State {
     pub lifecycles: Lifecycles,
     pub work: Work,
     pub patience: Patience,
-    pub switches: Switches,
+    pub config: Config,
+    pub plain_secrets: PlainSecrets,
+    /// The text and the source line of each warning that was logged.
+    pub warned: HashSet<(String, Option<Position>)>,
+    /// The transforms that the engine is waiting for, by the ticket of their callback.
+    pub open_transforms: HashMap<Ticket, OpenTransform>,
     pub turn: u32,
     pub turn_waiters: Waiters,
     pub phase: Phase,

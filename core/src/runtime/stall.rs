@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::resources::{Identity, Parked, Resources};
 use super::waiting::Wait;
 use crate::input::ResourceId;
-use crate::{Error, ErrorKind, text};
+use crate::{Code, Error, text};
 
 /// So many waits, or links of a cycle, are enough to find the fault.
 const MOST_WAITS: usize = 3;
@@ -74,7 +74,7 @@ impl<'a> Stall<'a> {
         }
         let message =
             format_args!("it is in a circular dependency: {}. Remove one of these links", steps.join("; "));
-        Some(Error::new(ErrorKind::Stalled, message).of(self.identity(cycle[0].0)))
+        Some(Error::new(Code::Deadlock, message).of(self.identity(cycle[0].0)))
     }
 
     /// A search in depth without recursion, since a chain of resources may be of any length.
@@ -164,7 +164,7 @@ impl<'a> Stall<'a> {
     pub fn proof(&self) -> Option<Error> {
         self.cycle().or_else(|| {
             let (resource, what) = *self.causes().first()?;
-            let error = Error::new(ErrorKind::Stalled, format_args!("{what} {NEVER_SETTLED}"));
+            let error = Error::new(Code::Deadlock, format_args!("{what} {NEVER_SETTLED}"));
             Some(resource.into_iter().fold(error, Error::of))
         })
     }

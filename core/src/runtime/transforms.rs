@@ -3,21 +3,26 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::events::{Answer, Callback, DescribedOptions, InvokeArgs, Knowledge, ResourceArgs};
+use super::Runtime;
+use super::events::{Answer, Callback, DescribedOptions, InvokeArgs, Knowledge, ResourceArgs, Ticket};
 use super::exchange::encode;
 use super::links::Links;
 use super::lower::Form;
+use super::report::About;
 use super::resources::{Declaration, Position};
 use super::rewrites::{Giver, Rewrites};
 use super::shared::Shared;
-use crate::Result;
-use crate::checks::{self, Author, Origin, Subject, Warning};
+use super::shared::State;
+use super::waiting::Wait;
+use crate::checks::{self, Author, Origin, Subject};
+use crate::diagnostic::Diagnostic;
 use crate::input::{Fields, Input, ResourceId};
 use crate::options::{CallbackId, ResourceOptions, Spec};
 use crate::trace::RewriteCause;
 use crate::urn::Urn;
 use crate::value::{Properties, Value};
 use crate::wire::{self, Context, proto};
+use crate::{Code, Result};
 
 /// The options that the engine has no place for in a transform's result.
 const NOT_CARRIED: [&str; 6] =
@@ -30,10 +35,9 @@ pub(super) fn described<const N: usize>(options: [(&str, &str); N]) -> Described
 }
 
 /// Waits for what the options that a transform returned name.
-async fn follow(shared: &Arc<Shared>, options: &mut ResourceOptions) -> Result<Links> {
+async fn follow(mut links: Links, options: &mut ResourceOptions) -> Result<Links> {
     // The engine keeps the parent, and it may be the very resource that is being transformed.
     options.parent = None;
-    let mut links = Links::new(shared, None).await?;
     links.require(options)?;
     links.follow(options).await?;
     Ok(links)
@@ -48,13 +52,76 @@ fn resource_of(request: &proto::TransformRequest) -> Declaration {
 struct Checked {
     inputs: Fields,
     options: Option<ResourceOptions>,
-    warnings: Vec<Warning>,
+    warnings: Vec<Diagnostic>,
     position: Option<Position>,
     rewrites: Option<Box<Rewrites>>,
 }
 
+/// A transform that the engine has called, and whose result it waits for before it registers a resource.
+pub(super) struct OpenTransform {
+    parent: String,
+    type_token: String,
+    name: String,
+    /// The resource that its result names and that the core is waiting for.
+    pub awaits: Option<ResourceId>,
+}
+
+impl State {
+    /// The resource that a transform was called for, if the program declared it.
+    fn transformed_resource(&self, ticket: Ticket) -> Option<ResourceId> {
+        let OpenTransform { parent, type_token, name, .. } = self.open_transforms.get(&ticket)?;
+        let urn_of = |id: ResourceId| {
+            let registered = self.resources.records[id.0 as usize].outcome.as_ref()?.as_ref().ok()?;
+            Some(&registered.urn)
+        };
+        let (id, _) = self.resources.iter().find(|(_, record)| {
+            let it = &record.identity;
+            record.outcome.is_none()
+                && (&it.name, &it.type_token) == (name, type_token)
+                && it.parent.and_then(urn_of) == Some(parent)
+        })?;
+        Some(id)
+    }
+
+    /// What the results of the open transforms wait for in the core.
+    pub fn transform_waits(&self) -> impl Iterator<Item = Wait> {
+        self.open_transforms.iter().filter_map(|(ticket, open)| {
+            let on = vec![open.awaits?];
+            Some(Wait { resource: self.transformed_resource(*ticket), what: "a transform".to_owned(), on })
+        })
+    }
+}
+
+impl Runtime {
+    /// The resource that a [`Callback::Transform`] holds up until it is answered, for a [`Wait`]. There is none for the
+    /// child of a remote component.
+    pub fn transformed_resource(&self, ticket: Ticket) -> Option<ResourceId> {
+        self.shared().ok()?.lock().transformed_resource(ticket)
+    }
+}
+
 pub(super) async fn transform(
     shared: &Arc<Shared>,
+    function: CallbackId,
+    request: proto::TransformRequest,
+) -> Result<proto::TransformResponse> {
+    let proto::TransformRequest { parent, r#type: type_token, name, .. } = &request;
+    let open = OpenTransform {
+        parent: parent.clone(),
+        type_token: type_token.clone(),
+        name: name.clone(),
+        awaits: None,
+    };
+    let ticket = shared.lock().work.ticket();
+    shared.lock().open_transforms.insert(ticket, open);
+    let response = run_transform(shared, ticket, function, request).await;
+    shared.lock().open_transforms.remove(&ticket);
+    response
+}
+
+async fn run_transform(
+    shared: &Arc<Shared>,
+    ticket: Ticket,
     function: CallbackId,
     request: proto::TransformRequest,
 ) -> Result<proto::TransformResponse> {
@@ -68,28 +135,31 @@ pub(super) async fn transform(
         transforms: Vec::new(),
     };
     let (owner, properties, parent) = (shared.clone(), request.properties.clone(), request.parent.clone());
-    let checked = shared.ask_host_then(Callback::Transform(function, args), move |answer, knowledge| {
-        let Answer::Transformed { inputs, options } = answer else { return Ok(None) };
-        let checked = check(&owner, function, &request, inputs, options, knowledge);
-        checked.map(Some).map_err(|error| error.of(resource_of(&request)))
-    });
+    let checked =
+        shared.ask_host_then(ticket, Callback::Transform(function, args), move |answer, knowledge| {
+            let Answer::Transformed { inputs, options } = answer else { return Ok(None) };
+            let checked = check(&owner, function, &request, inputs, options, knowledge);
+            checked.map(Some).map_err(|error| error.of(resource_of(&request)))
+        });
     let Some(Checked { inputs, options, warnings, position, rewrites }) = checked.await? else {
         return Ok(proto::TransformResponse { properties, options: Some(old) });
     };
-    shared.warn(&resource, position.as_ref(), warnings).await?;
+    shared.report(About::new(&resource, position.as_ref()), warnings).await?;
     if let Some(rewrites) = rewrites {
         rewrites.send(shared, parent, &resource.type_token, &resource.name).await?;
     }
     let options = match options {
         Some(mut options) => {
-            let links = follow(shared, &mut options).await?;
+            let links = follow(Links::for_transform(shared, ticket).await?, &mut options).await?;
             let plugin_checksums = old.plugin_checksums;
             proto::TransformResourceOptions { plugin_checksums, ..wire::transform_options(&options, &links) }
         }
         None => old,
     };
     let form = if shared.settings.dialect.transforms_return_outputs { Form::Whole } else { Form::Plain };
-    let lowered = Links::new(shared, None).await?.lower(inputs, form).await?;
+    let lowered = Links::for_transform(shared, ticket).await?.lower(inputs, form).await?;
+    let leak = Vec::from_iter(shared.leaked_secret("", &lowered.properties));
+    shared.report(About::new(&resource, position.as_ref()), leak).await?;
     Ok(proto::TransformResponse { properties: Some(encode(&lowered.properties)?), options: Some(options) })
 }
 
@@ -118,23 +188,24 @@ fn check(
             .parent
             .is_some_and(|new| old_parent.is_some_and(|old| !is(new, old.type_token(), old.name)))
         {
-            remarks.push(
-                "the option parent is changed, which a transform can't do; set it where the resource is made"
-                    .to_owned(),
-            );
+            remarks.push(Diagnostic::new(
+                Code::IneffectiveOption,
+                "the option parent is changed, which a transform can't do; set it where the resource is made",
+            ));
         }
         let owner = state.lifecycles.transform_owners.get(&function);
         let own = owner.is_some_and(|owner| is(*owner, &request.r#type, &request.name));
         (options, remarks, own)
     };
     remarks.extend(options.in_use().filter(|spec| NOT_CARRIED.contains(&spec.snake)).map(|spec| {
-        format!(
-            "the option {} is set, which a transform can't do; set it where the resource is made",
-            spec.name(dialect)
-        )
+        let name = spec.name(dialect);
+        let text = format!(
+            "the option {name} is set, which a transform can't do; set it where the resource is made"
+        );
+        Diagnostic::new(Code::IneffectiveOption, text)
     }));
     let origin = Origin::function("transform", position.as_ref(), own);
-    let mut warnings = Vec::from_iter(remarks.into_iter().map(|remark| origin.warning(remark)));
+    let mut warnings = Vec::from_iter(remarks.into_iter().map(|remark| origin.blame(remark)));
     if request.custom {
         let earlier = earlier_paths(request);
         let author = |option: &str, text: &str| {
@@ -181,7 +252,7 @@ pub(super) async fn transform_invoke(
     };
     if let Some(fields) = options {
         let (mut options, _) = shared.lock().resources.parse_options(fields, &shared.settings.dialect)?;
-        let links = follow(shared, &mut options).await?;
+        let links = follow(Links::new(shared, None).await?, &mut options).await?;
         sent.provider =
             options.provider.map(|provider| links.provider_reference(provider)).unwrap_or_default();
         sent.version = options.version.unwrap_or_default();
@@ -226,8 +297,10 @@ pub(super) async fn give_to_descendant(
         Ok((options, warnings))
     };
     let settled = if offers_types {
+        let ticket = shared.lock().work.ticket();
         shared
             .ask_host_then(
+                ticket,
                 Callback::Types { type_token: request.r#type, version: sent.version.clone() },
                 settle,
             )
@@ -236,7 +309,7 @@ pub(super) async fn give_to_descendant(
         settle(Answer::Done, Knowledge::default())
     };
     let (options, warnings) = settled.map_err(|error| error.of(&resource))?;
-    shared.warn(&resource, None, warnings).await?;
+    shared.report(About::new(&resource, None), warnings).await?;
     (sent.ignore_changes, sent.replace_on_changes) = (options.ignore_changes, options.replace_on_changes);
     sent.delete_before_replace = options.delete_before_replace;
     Ok(proto::TransformResponse { properties: request.properties, options: Some(sent) })

@@ -3,12 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::Runtime;
-use super::events::Severity;
-use super::log::LogMessage;
 use super::shared::State;
 use super::stall::Stall;
+use crate::diagnostic::{Diagnostic, Level};
 use crate::input::ResourceId;
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// How often a host calls [`Runtime::keep_waiting`].
 pub const LOOK_INTERVAL: Duration = Duration::from_millis(250);
@@ -56,23 +55,49 @@ impl Runtime {
     ///
     /// An error has failed the run and every open resource: they wait for each other, or `ferrule:waitLimit` is up.
     pub fn keep_waiting(&self, progress: u64, waits: impl FnOnce() -> Vec<Wait>) -> Result<()> {
+        self.check_progress(progress, waits, Code::WaitLimit)
+    }
+
+    /// As [`keep_waiting`](Self::keep_waiting), for a program whose resources and outputs are done, and that still has
+    /// tasks, timers or threads. `work` describes each, as in "the task `poll` at main.py:3".
+    ///
+    /// Returns whether to go on waiting. The host stops if the stack has lowered the level of `unfinished-work`.
+    pub fn keep_waiting_for_work(&self, progress: u64, work: impl FnOnce() -> Vec<String>) -> Result<bool> {
+        let waits = || Vec::from_iter(work().into_iter().map(|what| Wait { what, ..Wait::default() }));
+        if self.level(Code::UnfinishedWork)? == Level::Error {
+            return self.check_progress(progress, waits, Code::UnfinishedWork).map(|()| true);
+        }
+        for Wait { what, .. } in waits() {
+            let text = format!(
+                "the run ends without waiting for {what}; any resource that it would create is left out"
+            );
+            self.report(Diagnostic::new(Code::UnfinishedWork, text), None, None)?;
+        }
+        Ok(false)
+    }
+
+    /// `code` is that of the error at the limit.
+    fn check_progress(&self, progress: u64, waits: impl FnOnce() -> Vec<Wait>, code: Code) -> Result<()> {
         let shared = self.shared()?;
-        let (before, waited, limit) = {
+        let (before, waited, limit, in_transform) = {
             let state = &mut *shared.lock();
             // A mock is the host's own function, so waiting for one is no request in flight.
             let in_flight = state.work.active > if shared.mocked { state.answers.len() } else { 0 };
-            let (before, waited) =
-                state.patience.look(Instant::now(), (progress, state.work.progress), in_flight);
-            (before, waited, state.switches.wait_limit.unwrap_or(shared.default_wait_limit))
+            let progress = (progress, state.work.progress);
+            // A transform keeps its resource's request in flight, even if it waits for that very resource.
+            let in_transform = state.patience.progress == progress && !state.open_transforms.is_empty();
+            let (before, waited) = state.patience.look(Instant::now(), progress, in_flight);
+            (before, waited, state.config.wait_limit.unwrap_or(shared.default_wait_limit), in_transform)
         };
         let passed = |mark: Duration| before <= mark && mark < waited;
         let gives_up = !limit.is_zero() && waited > before && waited >= limit;
-        if !(gives_up || passed(Duration::ZERO) || passed(NOTICE_AFTER)) {
+        if !(gives_up || in_transform || passed(Duration::ZERO) || passed(NOTICE_AFTER)) {
             return Ok(());
         }
 
-        let waits = waits();
+        let mut waits = waits();
         let mut state = shared.lock();
+        waits.extend(state.transform_waits());
         let stall = Stall::new(&state.resources, &waits);
         if let Some(cycle) = stall.cycle() {
             return Err(state.abandon(cycle));
@@ -84,12 +109,19 @@ impl Runtime {
             None => "the program has something open, such as a timer, a task or a socket".to_owned(),
         };
         let seconds = limit.as_secs_f64();
+        let way_out = match code {
+            Code::UnfinishedWork => format!(
+                ". Await it or stop it. If it never creates a resource, set ferrule:checks.{code} to allow, and the run \
+                 ends without it"
+            ),
+            _ => String::new(),
+        };
         if gives_up {
             let message = format_args!(
-                "gave up after {seconds} s without progress: {awaited}. If that can still end, raise \
+                "gave up after {seconds} s without progress: {awaited}{way_out}. If that can still end, raise \
                  ferrule:waitLimit; 0 waits for ever"
             );
-            return Err(state.abandon(Error::new(ErrorKind::Stalled, message)));
+            return Err(state.abandon(Error::new(code, message)));
         }
         drop(state);
         if !passed(NOTICE_AFTER) {
@@ -97,8 +129,9 @@ impl Runtime {
         }
         let until =
             if limit.is_zero() { "without a limit".to_owned() } else { format!("for up to {seconds} s") };
-        let text = format!("ferrule: still waiting, {until} (ferrule:waitLimit): {awaited}");
-        self.log(LogMessage { severity: Severity::Warning, text, ..LogMessage::default() })
+        let text = format!("still waiting, {until} (ferrule:waitLimit): {awaited}{way_out}");
+        self.report(Diagnostic::new(Code::StillWaiting, text), None, None)
+            .map_err(|error| shared.lock().abandon(error))
     }
 
     /// Fails the run and every open resource, for a host with proof that these waits can't end: its event loop has
@@ -109,7 +142,7 @@ impl Runtime {
             Err(error) => return error,
         };
         let proof = Stall::new(&state.resources, waits).proof();
-        state.abandon(proof.unwrap_or_else(|| Error::new(ErrorKind::Stalled, "the program can never finish")))
+        state.abandon(proof.unwrap_or_else(|| Error::new(Code::Deadlock, "the program can never finish")))
     }
 }
 

@@ -10,7 +10,7 @@ use tokio::sync::oneshot;
 
 use super::events::{Event, Resolved, Ticket};
 use super::shared::{Shared, State};
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 pub(super) type Waiters = Vec<oneshot::Sender<()>>;
 
@@ -106,8 +106,7 @@ impl Shared {
             let guarded = std::future::poll_fn(|context| {
                 let poll = std::panic::AssertUnwindSafe(|| task.as_mut().poll(context));
                 std::panic::catch_unwind(poll).unwrap_or_else(|_| {
-                    Err(Error::new(ErrorKind::Internal, "Ferrule hit a bug of its own; please report it"))
-                        .into()
+                    Err(Error::new(Code::Internal, "Ferrule hit a bug of its own; please report it")).into()
                 })
             });
             let result = guarded.await;
@@ -156,5 +155,5 @@ impl Shared {
 
 /// Whether the run has failed even if the program catches this error.
 fn ends_the_run(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Unavailable | ErrorKind::Internal | ErrorKind::Strict)
+    matches!(error.code(), Code::EngineUnavailable | Code::AlreadyReported | Code::Internal)
 }

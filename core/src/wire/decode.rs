@@ -5,7 +5,7 @@ use bytes::Bytes;
 use super::{BOOL, FIRST, LIST, NULL, NUMBER, SECOND, STRING, STRUCT};
 use crate::input::MAX_DEPTH;
 use crate::value::{Properties, Value};
-use crate::{Error, ErrorKind, Result};
+use crate::{Code, Error, Result};
 
 /// A secret is a level of its own on the wire, so what we may send can come back twice as deep.
 const MAX_WIRE_DEPTH: usize = 2 * MAX_DEPTH + 8;
@@ -55,7 +55,7 @@ pub(crate) fn without_fields_of(bytes: &[u8], other: &[u8]) -> Result<Bytes> {
 }
 
 fn malformed() -> Error {
-    Error::new(ErrorKind::Value, "a value from the engine is not valid protobuf")
+    Error::new(Code::InvalidValue, "a value from the engine is not valid protobuf")
 }
 
 /// Takes the next field's tag and content off the front.
@@ -123,7 +123,7 @@ fn items(bytes: &[u8], depth: usize) -> Result<Vec<Value>> {
 fn value(mut bytes: &[u8], depth: usize) -> Result<Value> {
     if depth > MAX_WIRE_DEPTH {
         let message = format!("a value from the engine is nested more than {MAX_WIRE_DEPTH} levels deep");
-        return Err(Error::new(ErrorKind::Value, message));
+        return Err(Error::new(Code::InvalidValue, message));
     }
     let mut variant = (NULL, &[][..]);
     while !bytes.is_empty() {

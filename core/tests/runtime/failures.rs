@@ -1,6 +1,6 @@
 use std::net::TcpListener;
 
-use ferrule_core::ErrorKind;
+use ferrule_core::Code;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::feature::Feature;
 use ferrule_core::input::{Input, Refusal, ResourceId};
@@ -91,7 +91,7 @@ fn a_resource_that_is_never_registered_fails_the_run_by_name() {
     let stuck = program.runtime.declare(thing("stuck")).unwrap();
     program.send(waiting, vec![], field("dependsOn", Input::Resource(stuck)));
     let error = program.finish().unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Stalled);
+    assert_eq!(error.code(), Code::Deadlock);
     assert!(error.message().starts_with("resource \"stuck\""), "{error}");
 }
 
@@ -123,7 +123,7 @@ fn an_option_that_the_engine_lacks_is_an_error_naming_it() {
 fn a_secret_is_never_sent_in_the_clear() {
     let program = lacking(Feature::Secrets);
     program.add(thing("a"), field("key", Input::secret("k".into())), vec![]);
-    assert_eq!(program.finish().unwrap_err().kind(), ErrorKind::Unsupported);
+    assert_eq!(program.finish().unwrap_err().code(), Code::Unsupported);
     assert!(program.find("a").is_none());
 }
 
@@ -143,9 +143,9 @@ fn a_refusal_names_the_property_but_no_key_inside_a_secret() {
         Input::secret(Input::Map(field("hidden", Input::Refused(Refusal::Unsupported("set".into())))));
     program.add(thing("a"), field("logins", Input::List(vec![secret])), vec![]);
     let error = program.finish().unwrap_err();
-    assert!(
-        error.message().ends_with("a value in the secret property `logins[0]`: unexpected input of type set")
-    );
+    assert!(error.message().ends_with(
+        "a value in the secret property `logins[0]`: unexpected input of type set [invalid-value]"
+    ));
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn an_engine_that_hangs_up_fails_the_run() {
         Backend::Engine { monitor: listener.local_addr().unwrap().to_string(), engine: String::new() };
     std::thread::spawn(move || listener.incoming().take(8).for_each(drop));
     let program = Program::on(Settings::new(Dialect::NODE, "shop", "dev"), backend, Default::default());
-    assert_eq!(program.finish().unwrap_err().kind(), ErrorKind::Unavailable);
+    assert_eq!(program.finish().unwrap_err().code(), Code::EngineUnavailable);
 }
 
 #[test]

@@ -76,8 +76,12 @@ impl Program {
     }
 
     pub fn strict(dialect: Dialect) -> Self {
+        Self::configured(dialect, "ferrule:strict", "true")
+    }
+
+    pub fn configured(dialect: Dialect, key: &str, value: &str) -> Self {
         Self::with(dialect, Engine::default(), |settings| {
-            drop(settings.config.insert("ferrule:strict".into(), "true".into()))
+            drop(settings.config.insert(key.into(), value.into()))
         })
     }
 

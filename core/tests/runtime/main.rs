@@ -8,6 +8,7 @@ mod failures;
 mod harness;
 mod requests;
 mod rules;
+mod secrets;
 mod transforms;
 mod waiting;
 mod warnings;

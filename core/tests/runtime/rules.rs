@@ -1,4 +1,4 @@
-use ferrule_core::ErrorKind;
+use ferrule_core::Code;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::input::{Fields, Input, ResourceId};
 use ferrule_core::runtime::{Declaration, Edit, Registration, ResourceKind};
@@ -78,7 +78,12 @@ fn a_rule_that_reaches_nothing_gives_a_notice_only_if_it_came_near_and_never_fai
         program.finish().unwrap();
         let logs = program.logs();
         assert_eq!(logs.len(), usize::from(!notice.is_empty()), "{path}: {logs:?}");
-        assert!(logs.iter().all(|log| log.ends_with(notice) && log.contains("at policy.py:2")), "{logs:?}");
+        assert!(
+            logs.iter()
+                .all(|log| log.ends_with(&format!("{notice} [unmatched-rule]"))
+                    && log.contains("at policy.py:2")),
+            "{logs:?}"
+        );
     }
 }
 
@@ -89,7 +94,7 @@ fn another_spelling_in_a_broad_rule_is_a_warning_at_once() {
     add_typed(&program, service("web"), &Typed(&[("desiredCount", "desiredCount")]));
     let error = program.finish().unwrap_err();
     assert!(
-        error.kind() == ErrorKind::Strict && error.message().contains("did you mean `desiredCount`?"),
+        error.code() == Code::UnknownPath && error.message().contains("did you mean `desiredCount`?"),
         "{error}"
     );
     assert!(program.find("web").is_none());
@@ -124,7 +129,10 @@ fn what_reaches_no_child_of_a_remote_component_names_the_form_that_does() {
         program.send(id, vec![], fields(json!({"ignoreChanges": ["size"]})));
         program.finish().unwrap();
         let logs = program.logs();
-        assert!(logs[0].ends_with("give it to them by type with the descendants option"), "{logs:?}");
+        assert!(
+            logs[0].ends_with("give it to them by type with the descendants option [option-on-component]"),
+            "{logs:?}"
+        );
         assert_eq!(
             logs[1..].iter().filter(|log| log.contains("use the transforms option")).count(),
             usize::from(!changed)
@@ -155,9 +163,7 @@ fn a_nested_path_that_the_delete_first_cascade_misses_is_a_warning() {
         program.finish().unwrap();
         let logs = program.logs();
         assert_eq!(logs.len(), usize::from(warns), "{watched}: {logs:?}");
-        assert!(
-            logs.iter()
-                .all(|log| log.contains("when \"db\" is deleted first") && log.ends_with("write `data`"))
-        );
+        assert!(logs.iter().all(|log| log.contains("when \"db\" is deleted first")
+            && log.ends_with("write `data` [nested-replace-path]")));
     }
 }

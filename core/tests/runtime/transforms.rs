@@ -1,4 +1,4 @@
-use ferrule_core::ErrorKind;
+use ferrule_core::Code;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::grpc::Client;
 use ferrule_core::input::{Fields, Input};
@@ -92,7 +92,7 @@ fn strict_mode_refuses_a_transforms_slip_and_fails_the_run() {
     let refusal =
         call(&program, &own_transform(&program), "other", &[], ignoring(&["desiredCuont"])).err().unwrap();
     assert!(refusal.to_string().contains("did you mean `desiredCount`?"), "{refusal}");
-    assert_eq!(program.finish().unwrap_err().kind(), ErrorKind::Strict);
+    assert_eq!(program.finish().unwrap_err().code(), Code::UnknownPath);
 }
 
 #[test]

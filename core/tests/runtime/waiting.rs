@@ -3,7 +3,7 @@ use std::time::Duration;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::input::{Input, ResourceId};
 use ferrule_core::runtime::{Backend, Declaration, Runtime, Settings, Wait};
-use ferrule_core::{Error, ErrorKind};
+use ferrule_core::{Code, Error};
 
 use crate::harness::*;
 
@@ -43,7 +43,7 @@ fn a_cycle_through_the_host_fails_without_a_limit_and_names_its_own_members() {
         "resource \"child\" (lab:index:Thing): it is in a circular dependency: the option dependsOn of \"child\" \
          names its own parent, resource \"group\" (lab:index:Group), and so waits for resource \"sibling\" \
          (lab:index:Thing) under it; the input `v` of \"sibling\" waits for resource \"child\" (lab:index:Thing). \
-         Remove one of these links"
+         Remove one of these links [deadlock]"
     );
     assert_eq!(program.finish().unwrap_err(), error);
 }
@@ -61,7 +61,7 @@ fn without_proof_the_run_says_what_it_waits_for_and_can_still_succeed() {
         program.logs(),
         [
             "ferrule: still waiting, without a limit (ferrule:waitLimit): resource \"slow\" (lab:index:Thing) at \
-          /my shop/main.py:7 waits for the input `v`"
+          /my shop/main.py:7 waits for the input `v` [still-waiting]"
         ]
     );
 }
@@ -75,7 +75,7 @@ fn at_the_limit_the_run_gives_up() {
         error.message().starts_with("gave up after 0.1 s without progress: resource \"slow\""),
         "{error}"
     );
-    assert_eq!(program.finish().unwrap_err().kind(), ErrorKind::Stalled);
+    assert_eq!(program.finish().unwrap_err().code(), Code::WaitLimit);
 }
 
 #[test]

@@ -1,7 +1,7 @@
-use ferrule_core::ErrorKind;
+use ferrule_core::Code;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::input::{Input, Loss};
-use ferrule_core::runtime::Answer;
+use ferrule_core::runtime::{Answer, Backend, Declaration, Runtime, Settings};
 use serde_json::json;
 
 use crate::harness::*;
@@ -19,7 +19,7 @@ fn a_warning_is_given_once_for_its_line() {
         program.logs(),
         [
             "ferrule: resource \"a\" (lab:index:Thing) at /my shop/main.py:7: the path `tgas` in ignore_changes matches \
-          nothing: the resource has no `tgas`; did you mean `tags`?"
+          nothing: the resource has no `tgas`; did you mean `tags`? [unknown-path]"
         ],
     );
 }
@@ -30,7 +30,7 @@ fn strict_mode_stops_every_such_resource_before_it_is_sent() {
         settings.config.insert("ferrule:strict".into(), "True".into());
     });
     ["a", "b"].into_iter().for_each(|name| add_with_typo(&program, name));
-    assert_eq!(program.finish().unwrap_err().kind(), ErrorKind::Strict);
+    assert_eq!(program.finish().unwrap_err().code(), Code::UnknownPath);
     assert!(program.find("a").is_none() && program.find("b").is_none());
 }
 
@@ -104,4 +104,82 @@ fn names_and_paths_stay_text_in_warnings_and_in_strict_errors() {
         assert!(text.contains(r"a\u{1b}[2J<\{%fg 1%}>\nerror: x\u{202e}\u{9b}"), "{text}");
         assert!(!text.contains(['\x1b', '\n', '\u{202e}', '\u{9b}']) && !text.contains("<{%"), "{text}");
     }
+}
+
+#[test]
+fn what_can_lose_a_resource_is_an_error_until_its_level_is_lowered() {
+    let named = Declaration { type_token: "kubernetes:core/v1:ConfigMap".into(), ..thing("a") };
+    for (declaration, options, code) in [
+        (thing("a"), json!({"protec": true}), Code::UnknownOption),
+        (thing("a"), json!({"aliases": [{"nme": "b"}]}), Code::UnknownOption),
+        (thing("a"), json!({"replaceOnChanges": [""]}), Code::EmptyReplacePath),
+        (named, json!({"replaceOnChanges": ["data"]}), Code::KubernetesNameCollision),
+    ] {
+        let run = |checks: serde_json::Value| {
+            let program = Program::configured(Dialect::NODE, "ferrule:config:checks", &checks.to_string());
+            program.add(
+                declaration.clone(),
+                fields(json!({"metadata": {"name": "a"}})),
+                fields(options.clone()),
+            );
+            (
+                program.finish().err().map(|error| error.code()),
+                program.find("a").is_some(),
+                program.logs().len(),
+            )
+        };
+        assert_eq!(run(json!({})), (Some(code), false, 0));
+        assert_eq!(run(json!({code.name(): "warn"})), (None, true, 1));
+        assert_eq!(run(json!({code.name(): "allow"})), (None, true, 0));
+    }
+}
+
+#[test]
+fn a_key_that_is_meant_for_ferrule_must_be_one_of_its_settings() {
+    let start = |project: &str, key: &str| {
+        let mut settings = Settings::new(Dialect::NODE, project, "dev");
+        settings.config.insert(key.into(), "true".into());
+        Runtime::start(settings, Backend::Mocks, || {}).err().map(|error| error.to_string())
+    };
+    for key in ["ferrule:strcit", "ferrule:config:Strict", "Ferrule:strict", "ferule:strict"] {
+        assert!(
+            start("shop", key).unwrap().ends_with("did you mean `ferrule:strict`? [invalid-setting]"),
+            "{key}"
+        );
+    }
+    assert!(start("shop", "ferrule:checks.unknown-path").unwrap().contains("--path"));
+    assert_eq!([start("ferrule", "ferrule:size"), start("shop", "ferrules:size")], [None, None]);
+}
+
+#[test]
+fn a_provider_of_another_package_is_named_with_the_one_that_is_used() {
+    for (dialect, outcome) in [
+        (Dialect::NODE, "is sent to \"cluster\" all the same"),
+        (Dialect::PYTHON, "the default `lab` provider is used"),
+    ] {
+        let program = Program::new(dialect);
+        let cluster = Declaration { type_token: "pulumi:providers:kubernetes".into(), ..thing("cluster") };
+        let provider = Some(program.add(cluster, vec![], vec![]));
+        program.add(Declaration { provider, ..group("top") }, vec![], vec![]);
+        program.add(Declaration { provider, ..thing("a") }, vec![], vec![]);
+        program.finish().unwrap();
+        let [log] = &program.logs()[..] else { panic!("{:?}", program.logs()) };
+        assert!(
+            log.contains("\"cluster\" is for `kubernetes`, and not for `lab`") && log.contains(outcome),
+            "{log}"
+        );
+    }
+}
+
+#[test]
+fn a_late_stack_transformation_is_a_notice_even_in_strict_mode() {
+    let program = Program::strict(Dialect::PYTHON);
+    program.runtime.add_stack_transformation(at(1)).unwrap();
+    program.add(thing("early"), vec![], vec![]);
+    program.runtime.add_stack_transformation(at(9)).unwrap();
+    program.finish().unwrap();
+    let [log] = &program.logs()[..] else { panic!("{:?}", program.logs()) };
+    assert!(log.starts_with(
+        "ferrule: at policy.py:9: a stack transformation is registered after resource \"early\""
+    ));
 }

@@ -166,8 +166,10 @@ impl Plugin {
         let answer = match answer {
             Some(Ok(Ok(bytes))) => R::decode(bytes).map(Some).map_err(|_| Unasked::Failed(method)),
             Some(Ok(Err(Status::Unimplemented))) => Ok(None),
-            Some(Ok(Err(Status::Refused(_)))) => Err(Unasked::Failed(method)),
-            Some(Ok(Err(Status::Unavailable(_)))) | None => Err(Unasked::Crashed(method)),
+            Some(Ok(Err(Status::Refused(_) | Status::AlreadyReported(_)))) => Err(Unasked::Failed(method)),
+            Some(Ok(Err(Status::Unavailable(_) | Status::Stopping(_)))) | None => {
+                Err(Unasked::Crashed(method))
+            }
             Some(Err(_)) => Err(Unasked::Hung(method, patience)),
         };
         if matches!(answer, Err(Unasked::Crashed(_) | Unasked::Hung(..))) {

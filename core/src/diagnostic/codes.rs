@@ -1,0 +1,201 @@
+//! The table of diagnostics. `cargo xtask gen` writes the manual's page from it.
+
+use super::Level;
+
+macro_rules! codes {
+    ($($(#[doc = $cause:literal])+ $code:ident($name:literal, $level:ident $(, $fixed:ident)?) => $fix:literal;)+) => {
+        /// The stable name of one kind of warning or error.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum Code {$(
+            $(#[doc = $cause])+
+            $code,
+        )+}
+
+        impl Code {
+            /// Every code, in the manual's order.
+            pub const ALL: &[Self] = &[$(Self::$code),+];
+
+            /// The name that is printed, and written in `ferrule:checks`.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$code => $name,)+ }
+            }
+
+            /// Its level, unless the configuration changes it.
+            pub fn default_level(self) -> Level {
+                match self { $(Self::$code => Level::$level,)+ }
+            }
+
+            /// Whether `ferrule:checks` can change its level. It can't where the run has no way to go on.
+            pub fn is_configurable(self) -> bool {
+                match self { $(Self::$code => stringify!($($fixed)?).is_empty(),)+ }
+            }
+
+            /// What causes it.
+            pub fn cause(self) -> &'static str {
+                match self { $(Self::$code => concat!($($cause),+).trim_start(),)+ }
+            }
+
+            /// What to do about it.
+            pub fn fix(self) -> &'static str {
+                match self { $(Self::$code => $fix,)+ }
+            }
+        }
+    };
+}
+
+codes! {
+    /// A resource option or a part of an alias has a name that doesn't exist, such as `protec`. The option would be
+    /// dropped, and with it the protection or the alias.
+    UnknownOption("unknown-option", Error) => "Use the name that the message offers, or remove the key.";
+
+    /// `replaceOnChanges` holds an empty path. The engine takes it to match everything, so any edit would replace the
+    /// resource.
+    EmptyReplacePath("empty-replace-path", Error) => "Remove it, or write `*` if every edit should replace the resource.";
+
+    /// A Kubernetes object has a fixed `metadata.name` and an option that forces a replacement. The new object would be
+    /// created first under the same name, and deleting the old one would then delete it.
+    KubernetesNameCollision("kubernetes-name-collision", Error) => "Set `deleteBeforeReplace`, or leave the name out.";
+
+    /// The resource is created inside a hook. A hook runs only in some updates, so the next update would delete it.
+    ResourceInHook("resource-in-hook", Error) => "Create it in the program itself, and order it with `dependsOn`.";
+
+    /// A task, timer or thread is still running at `ferrule:waitLimit`. If the run ended now, the engine would delete
+    /// any resource that it was still to create.
+    UnfinishedWork("unfinished-work", Error) =>
+        "Await it or stop it. If it never creates a resource, set this code to `warn` or `allow`, and the run ends \
+         without waiting.";
+
+    /// A secret configuration value was read as plain text and is now in an input, an export or a name, where the state
+    /// would store it unencrypted. Only values of 12 characters or more are recognized.
+    SecretInPlainText("secret-in-plain-text", Error) =>
+        "Read it with `requireSecret` or `getSecret`. If it may be shown, pass it through `unsecret`.";
+
+    /// `additionalSecretOutputs` names something that the resource's class doesn't declare as an output. The output that
+    /// was meant would be stored unencrypted.
+    UnknownSecretOutput("unknown-secret-output", Error) => "Use the name that the message offers.";
+
+    /// A path in `ignoreChanges`, `replaceOnChanges` or `hideDiffs` matches nothing: the resource's types rule it out, or
+    /// it nearly matches an input that is set.
+    UnknownPath("unknown-path", Warn) => "Use the path that the message offers.";
+
+    /// A path isn't written in the engine's syntax, such as `tags['team']` or `tags.`.
+    MalformedPath("malformed-path", Warn) => "Use the path that the message offers.";
+
+    /// A path in `replaceOnChanges` is also ignored. Ignoring wins, so the path never causes a replacement.
+    ConflictingPaths("conflicting-paths", Warn) => "Remove it from one of the two options.";
+
+    /// A nested `replaceOnChanges` path leads to a value from a resource with `deleteBeforeReplace`. The engine looks only
+    /// at whole inputs there, so it deletes that resource while this one still uses it.
+    NestedReplacePath("nested-replace-path", Warn) => "Name the whole input in `replaceOnChanges`.";
+
+    /// A lifecycle option or a transformation is set on a component, and reaches none of its children.
+    OptionOnComponent("option-on-component", Warn) => "Set it on the children, or use `descendants` or `transforms`.";
+
+    /// An option has no effect as it is given, such as an empty `ignoreAllExcept`, or a `parent` set by a transform.
+    IneffectiveOption("ineffective-option", Warn) => "Follow the message, or remove the option.";
+
+    /// The `provider` option isn't a provider of the resource's package.
+    WrongProvider("wrong-provider", Warn) => "Pass a provider of the right package, or use `providers` on the parent.";
+
+    /// The dynamic provider has neither `update` nor `diff`. When an input changes, the resource loses its outputs, and
+    /// whatever uses them is updated to nothing.
+    DynamicProviderWithoutUpdate("dynamic-provider-without-update", Warn) =>
+        "Add `update`, or a `diff` that asks for a replacement.";
+
+    /// A secret configuration value is read as plain text, so Pulumi no longer tracks it as a secret.
+    SecretReadAsPlain("secret-read-as-plain", Warn) => "Read it with `requireSecret` or `getSecret`.";
+
+    /// An ignored value is now marked as secret. The engine copies the old value back, so it stays unencrypted in the
+    /// state. Plans and previews report this.
+    IgnoredSecret("ignored-secret", Warn) => "Deploy once without ignoring the path, and then ignore it again.";
+
+    /// A value can't be sent intact: an integer past 2^53, a `BigInt`, `Date`, `Map`, `Set`, `Buffer` or `Symbol`, or text
+    /// with a lone surrogate. Ferrule sends what the official SDK sends, so that no diff appears.
+    LossyValue("lossy-value", Warn) => "Convert it as the message says.";
+
+    /// An `Output` was turned into text, so a value, key or name holds a placeholder instead of its value.
+    OutputAsText("output-as-text", Warn) => "Build the text inside `apply`.";
+
+    /// A Kubernetes object's annotations take more than the 262,144 bytes that the API server accepts. Client-side apply
+    /// copies the whole object into one.
+    KubernetesAnnotationSize("kubernetes-annotation-size", Warn) =>
+        "Move large values into a ConfigMap, or set the provider's `enableServerSideApply`.";
+
+    /// The program uses a form that Ferrule accepts and the official SDK doesn't, so it would fail under `FERRULE=off`.
+    FerruleOnly("ferrule-only", Warn) => "Use the form that the message offers.";
+
+    /// A rule or a shared transform was written for many resources, and its type or one of its paths fitted none.
+    UnmatchedRule("unmatched-rule", Notice) => "Use the type or path that the message offers.";
+
+    /// A stack transformation or transform is registered after a resource was created, and doesn't apply to it.
+    LateTransformation("late-transformation", Notice) => "Register it before the first resource.";
+
+    /// The run has made no progress for three seconds, and goes on waiting.
+    StillWaiting("still-waiting", Notice) => "Nothing, if what the message names is only slow.";
+
+    /// The variable `FERRULE` is neither `on` nor `off`, so Ferrule is on.
+    UnknownSwitchValue("unknown-switch-value", Notice) => "Unset it, or set `FERRULE=off` for the official SDK.";
+
+    /// An option has a value of the wrong type, or a secret.
+    InvalidOption("invalid-option", Error, fixed) => "Pass what the message says that it expects.";
+
+    /// A value can't be sent or read: its type isn't supported, it contains itself, or it is past a limit.
+    InvalidValue("invalid-value", Error, fixed) => "Change the property that the message names.";
+
+    /// An API is used in a way that it doesn't allow, such as creating a resource after a fork.
+    InvalidUse("invalid-use", Error, fixed) => "Follow the message.";
+
+    /// A `ferrule:` configuration key doesn't exist, or its value can't be read.
+    InvalidSetting("invalid-setting", Error, fixed) => "Correct it, or remove it with `pulumi config rm`.";
+
+    /// The program requires a configuration key that has no value.
+    MissingConfig("missing-config", Error, fixed) => "Set it with `pulumi config set`.";
+
+    /// A configuration value can't be read as the type that the program asks for.
+    InvalidConfig("invalid-config", Error, fixed) => "Change it with `pulumi config set`.";
+
+    /// The program can't be started: its entry point is missing, or a manifest or `tsconfig.json` can't be read.
+    InvalidProject("invalid-project", Error, fixed) => "Correct the file that the message names.";
+
+    /// The TypeScript compiler rejects the program.
+    TypeError("type-error", Error, fixed) => "Correct what the compiler reports.";
+
+    /// Code that needs Ferrule runs on the official SDK, or both SDKs are loaded in one process.
+    NotOnFerrule("not-on-ferrule", Error, fixed) => "Follow the message, and check with `ferrule doctor`.";
+
+    /// The engine, Ferrule or the language runtime lacks something that the program needs.
+    Unsupported("unsupported", Error, fixed) => "Update what the message names, or set `FERRULE=off`.";
+
+    /// The program can never finish: resources wait for each other, or for a value that nothing resolves.
+    Deadlock("deadlock", Error, fixed) => "Remove one of the links that the message lists.";
+
+    /// A resource or an `apply` has waited without progress for as long as `ferrule:waitLimit` allows.
+    WaitLimit("wait-limit", Error, fixed) => "Raise `ferrule:waitLimit` if what it waits for is only slow.";
+
+    /// The program exits or is interrupted before every resource is registered.
+    EarlyExit("early-exit", Error, fixed) => "Let the program end by itself.";
+
+    /// The connection to the engine is lost, or the engine is stopping.
+    EngineUnavailable("engine-unavailable", Error, fixed) => "Look for the cause in the engine's own output.";
+
+    /// An argument of the `ferrule` command is wrong.
+    InvalidArgument("invalid-argument", Error, fixed) => "See `ferrule --help`.";
+
+    /// A file that the `ferrule` command reads is missing or damaged, or the command can't write one.
+    InvalidFile("invalid-file", Error, fixed) => "Correct the file that the message names.";
+
+    /// A process that the `ferrule` command runs has failed: the program, the Pulumi CLI or git.
+    ProcessFailed("process-failed", Error, fixed) => "Look for the cause in that process's output.";
+
+    /// Ferrule has a bug.
+    Internal("internal", Error, fixed) => "Report it, with the message.";
+
+    /// The engine or a provider refused a request. The message is theirs, and is passed on without a code.
+    EngineError("engine-error", Error, fixed) => "Follow the message.";
+
+    /// The engine refused a request and has shown the cause itself, so Ferrule adds no message.
+    AlreadyReported("already-reported", Error, fixed) => "Follow the engine's message.";
+
+    /// The program raised an exception. The message is the program's, and is passed on without a code.
+    ProgramError("program-error", Error, fixed) => "Correct the line that the traceback names.";
+}
