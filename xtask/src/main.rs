@@ -20,6 +20,7 @@ fn outputs(root: &Path) -> io::Result<Vec<(&'static str, String)>> {
         ("bindings-node/src/api/generated-options.ts", typescript::options()),
         ("bindings-python/python/ferrule/_generated_switch.py", switch::python()),
         ("bindings-node/src/process/generated-switch.ts", switch::typescript()),
+        ("bindings-node/src/values/generated-codes.ts", typescript::codes()),
         ("bindings-node/src/values/generated-native.ts", native::declarations(root)?),
         ("bindings-uniffi/src/generated_options.rs", uniffi::options()),
         ("sdk-docs/manual/diagnostics.md", manual::diagnostics()),

@@ -124,6 +124,12 @@ codes! {
     /// The program uses a form that Ferrule accepts and the official SDK doesn't, so it would fail under `FERRULE=off`.
     FerruleOnly("ferrule-only", Warn) => "Use the form that the message offers.";
 
+    /// A Node project has both `index.js` and `index.ts`. `index.js` runs, and may be an old build.
+    AmbiguousEntryPoint("ambiguous-entry-point", Warn) => "Set `main` in Pulumi.yaml, or remove one of the files.";
+
+    /// A Node program exports `undefined`, so the stack has no output of that name.
+    UndefinedExport("undefined-export", Notice) => "Export `null` to keep the output.";
+
     /// A rule or a shared transform was written for many resources, and its type or one of its paths fitted none.
     UnmatchedRule("unmatched-rule", Notice) => "Use the type or path that the message offers.";
 
