@@ -1,6 +1,6 @@
 //! One run of a program.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -58,6 +58,10 @@ pub struct Run {
     woken: Mutex<Receiver<()>>,
     target: Target,
     root: ResourceId,
+    /// The configuration keys whose values are secret.
+    secret_keys: Vec<String>,
+    /// The secret values that the program has read.
+    read_secrets: Mutex<BTreeSet<String>>,
 }
 
 impl Run {
@@ -81,7 +85,18 @@ impl Run {
             woken: Mutex::new(woken),
             target,
             root,
+            secret_keys: Vec::new(),
+            read_secrets: Mutex::default(),
         })
+    }
+
+    /// Whether this text holds a secret configuration value that the program has read.
+    pub(crate) fn holds_secret(&self, text: &str) -> bool {
+        self.read_secrets
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .any(|secret| text.contains(secret))
     }
 
     /// Blocks until there are events. There are none once nothing more can happen without the host.
@@ -108,7 +123,7 @@ impl Run {
 impl Run {
     /// Connects to the engine that started this process, through the variables that the language hosts for compiled
     /// programs set: `PULUMI_MONITOR`, `PULUMI_ENGINE`, `PULUMI_PROJECT`, `PULUMI_STACK`, `PULUMI_DRY_RUN`,
-    /// `PULUMI_PARALLEL` and `PULUMI_CONFIG`.
+    /// `PULUMI_PARALLEL`, `PULUMI_CONFIG` and `PULUMI_CONFIG_SECRET_KEYS`.
     #[uniffi::constructor]
     pub fn from_environment() -> Result<Self> {
         let optional = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
@@ -129,7 +144,8 @@ impl Run {
             config: config::values(&optional(config::VALUES_VARIABLE).unwrap_or_default())?,
             ..Settings::new(Dialect::NEUTRAL, required("PULUMI_PROJECT")?, required("PULUMI_STACK")?)
         };
-        Self::start(settings, backend)
+        let secret_keys = config::secret_keys(&optional(config::SECRET_KEYS_VARIABLE).unwrap_or_default())?;
+        Ok(Self { secret_keys, ..Self::start(settings, backend)? })
     }
 
     /// The project's name.
@@ -147,9 +163,15 @@ impl Run {
         self.runtime.settings().dry_run
     }
 
-    /// A configuration value. A key without a namespace belongs to the project.
+    /// A configuration value. A key without a namespace belongs to the project. If the value is secret, any text that
+    /// holds it is sent as a secret from now on.
     pub fn config(&self, key: &str) -> Option<String> {
-        self.runtime.settings().config.get(&self.target.qualify(key)).cloned()
+        let key = self.target.qualify(key);
+        let value = self.runtime.settings().config.get(&key)?;
+        if self.secret_keys.contains(&key) && !value.is_empty() {
+            self.read_secrets.lock().unwrap_or_else(PoisonError::into_inner).insert(value.clone());
+        }
+        Some(value.clone())
     }
 
     /// The resource that stands for the stack, and is the default parent.

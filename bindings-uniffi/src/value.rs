@@ -91,18 +91,41 @@ impl Run {
         (resource.run == self.serial).then_some(resource.id).ok_or_else(foreign)
     }
 
-    /// Sorted, so that a hash's order doesn't decide which message comes first.
     pub(crate) fn fields(
         &self,
         fields: impl IntoIterator<Item = (impl Into<String>, Value)>,
     ) -> Result<Fields> {
-        let fields = fields.into_iter().map(|(name, value)| Ok((name.into(), self.input(value)?)));
+        self.convert_fields(fields, false)
+    }
+
+    pub(crate) fn input(&self, value: Value) -> Result<Input> {
+        self.convert(value, false)
+    }
+
+    /// Sorted, so that a hash's order doesn't decide which message comes first.
+    fn convert_fields(
+        &self,
+        fields: impl IntoIterator<Item = (impl Into<String>, Value)>,
+        in_secret: bool,
+    ) -> Result<Fields> {
+        let fields =
+            fields.into_iter().map(|(name, value)| Ok((name.into(), self.convert(value, in_secret)?)));
         let mut fields = fields.collect::<Result<Fields>>()?;
         fields.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(fields)
     }
 
-    pub(crate) fn input(&self, value: Value) -> Result<Input> {
+    fn file_holds_secret(&self, value: &Value) -> bool {
+        match value {
+            Value::Text { value } => self.holds_secret(value),
+            Value::Asset { fields } | Value::Archive { fields } | Value::Fields { fields } => {
+                fields.values().any(|field| self.file_holds_secret(field))
+            }
+            _ => false,
+        }
+    }
+
+    fn convert(&self, value: Value, in_secret: bool) -> Result<Input> {
         Ok(match value {
             Value::Null => Input::Null,
             Value::Flag { value } => Input::Bool(value),
@@ -111,18 +134,28 @@ impl Run {
             }
             Value::Integer { value } => Input::Lossy(Loss::Rounded, Box::new(Input::Number(value as f64))),
             Value::Real { value } => Input::Number(value),
-            Value::Text { value } => Input::String(value),
-            Value::Items { items } => {
-                Input::List(items.into_iter().map(|item| self.input(item)).collect::<Result<_>>()?)
+            Value::Text { value } if !in_secret && self.holds_secret(&value) => {
+                Input::secret(Input::String(value))
             }
-            Value::Fields { fields } => Input::Map(self.fields(fields)?),
-            Value::Asset { fields } => Input::Asset(self.fields(fields)?),
-            Value::Archive { fields } => Input::Archive(self.fields(fields)?),
+            Value::Text { value } => Input::String(value),
+            Value::Items { items } => Input::List(
+                items.into_iter().map(|item| self.convert(item, in_secret)).collect::<Result<_>>()?,
+            ),
+            Value::Fields { fields } => Input::Map(self.convert_fields(fields, in_secret)?),
+            // The engine takes no secret inside an asset or an archive, so the whole one is made secret.
+            file @ (Value::Asset { .. } | Value::Archive { .. })
+                if !in_secret && self.file_holds_secret(&file) =>
+            {
+                Input::secret(self.convert(file, true)?)
+            }
+            Value::Asset { fields } => Input::Asset(self.convert_fields(fields, in_secret)?),
+            Value::Archive { fields } => Input::Archive(self.convert_fields(fields, in_secret)?),
             Value::Reference { resource } => Input::Resource(self.id_of(&resource)?),
             Value::Output { content } => Input::Output(Box::new(input::Output {
                 dependencies: content.dependencies.iter().map(|it| self.id_of(it)).collect::<Result<_>>()?,
                 secret: content.secret,
-                value: Some(self.input(content.value)?).filter(|value| !matches!(value, Input::Unknown)),
+                value: Some(self.convert(content.value, in_secret || content.secret)?)
+                    .filter(|value| !matches!(value, Input::Unknown)),
             })),
             Value::Unknown => Input::Unknown,
             Value::Unsupported { type_name } => Input::Refused(Refusal::Unsupported(type_name.into())),

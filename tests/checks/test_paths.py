@@ -27,6 +27,9 @@ OFFERS = [
     ("service", IGNORE, "capacityProviderStrategies.0.weight", "capacityProviderStrategies[0].weight"),
     ("connection", IGNORE, "connectionProperties.kafka.url", 'connectionProperties["kafka.url"]'),
     ("map", IGNORE, "metadata.annotations.last_run", "metadata.annotations.lastRun"),
+    ("map", IGNORE, 'metadata.annotations."a.example/op"', 'metadata.annotations["a.example/op"]'),
+    ("map", IGNORE, r"metadata.annotations.a\.example/op", 'metadata.annotations["a.example/op"]'),
+    ("service", IGNORE, "taskDefinition[*].image", "taskDefinition"),
     ("database", SECRET, "adress", "address"),
 ]
 #: The same, with something else that the warning says.
@@ -56,7 +59,7 @@ KEPT = ["desiredCount", "networkConfiguration.subnets"]
 
 
 def name_of(kind, option, path):
-    return re.sub(r"\W", "-", f"{kind}-{option}-{path}")
+    return re.sub(r"\W", lambda mark: f"-{ord(mark[0])}-", f"{kind}-{option}-{path}")
 
 
 def cases(rows):
@@ -70,7 +73,8 @@ def cases(rows):
 def monitor(program):
     made = cases(OFFERS + ADVICE + SNAKE_CASE + RIGHT)
     made["kept"] = ("service", INPUTS["service"], {"ignoreAllExcept": KEPT, IGNORE: ["desiredCount"]})
-    run = program("paths").run(env={"CASES": json.dumps(made)})
+    config = {"ferrule:checks": json.dumps({"unknown-secret-output": "warn"})}
+    run = program("paths").run(env={"CASES": json.dumps(made)}, config=config)
     assert run.code == 0, run.output
     return run.monitor
 
@@ -126,3 +130,13 @@ def test_all_except_with_a_map_key_is_an_error_before_anything_is_sent(program):
     assert run.code != 0
     assert "is a map, whose other keys can't be known" in run.output
     assert run.monitor.registered() == {}
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [({SECRET: ["adress"]}, "unknown-secret-output"), ({"replaceOnChanges": [""]}, "empty-replace-path")],
+)
+def test_what_would_leak_or_replace_is_an_error_before_anything_is_sent(program, options, code):
+    run = program("paths").run(env={"CASES": json.dumps({"db": ("database", INPUTS["database"], options)})})
+    assert (run.code != 0, run.monitor.registered()) == (True, {})
+    assert f"(to go on anyway, set ferrule:checks.{code} to warn) [{code}]" in run.output

@@ -21,6 +21,7 @@ def start(argv, monitor, engine, settings):
         "PULUMI_DRY_RUN": json.dumps(settings.preview),
         "PULUMI_PARALLEL": str(settings.parallel),
         "PULUMI_CONFIG": json.dumps(settings.config),
+        "PULUMI_CONFIG_SECRET_KEYS": json.dumps(settings.secret_keys),
     }
     return subprocess.run(
         argv, env=os.environ | variables, capture_output=True, encoding="utf-8", timeout=180
@@ -68,7 +69,7 @@ def compiled():
 
 @pytest.fixture
 def stack(tmp_path):
-    with Stack(Engine.old(), tmp_path, packages=("lab", "kubernetes")) as stack:
+    with Stack(Engine.current(), tmp_path, packages=("lab", "kubernetes")) as stack:
         yield stack
 
 

@@ -85,6 +85,19 @@ def test_values_keep_their_secrets_and_dependencies(program):
     assert '{"k":' * 319 + '"leaf"' in run.stdout
 
 
+def test_secret_configuration_is_sent_as_a_secret(program):
+    run = program(
+        "config", config={"project:pw": "hunter2", "project:user": "me"}, secret_keys=("project:pw",)
+    )
+    assert run.monitor.registered()["db"]["object"] == {
+        "plain": secret("hunter2"),
+        "url": secret("db://hunter2@x"),
+        "wrapped": secret("hunter2"),
+        "user": "me",
+    }
+    assert run.monitor.stack_outputs() == {"pw": secret("hunter2")}
+
+
 def test_an_id_is_unknown_in_a_preview(program):
     run = program("buckets", preview=True)
     assert run.monitor.registered()["policy"]["object"] == {"bucket": UNKNOWN}

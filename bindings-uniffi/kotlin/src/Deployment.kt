@@ -57,7 +57,10 @@ class Deployment internal constructor(private val run: Run) {
     /** Whether this is a preview. */
     val isDryRun: Boolean = run.dryRun()
 
-    /** A configuration value. A key without a namespace belongs to the project. Wrap a secret one in [secret]. */
+    /**
+     * A configuration value. A key without a namespace belongs to the project. Text that holds a secret value is sent as
+     * a secret. To parse or encode one, wrap it in [secret] first, and use [Output.map].
+     */
     fun config(key: String): String? = run.config(key)
 
     /** Makes a resource that a provider manages. [inputs] are in wire spelling, and may hold outputs at any depth. */

@@ -33,6 +33,11 @@ private val PROGRAMS = mapOf<String, Program>(
         resource(THING, "second", inputs, options + ResourceOptions(listOf("id"), protect = false))
         println(inspect { resource(THING, "deep", mapOf("deep" to nested(319))) }.requests())
     },
+    "config" to {
+        val inputs = mapOf("plain" to config("pw"), "url" to "db://${config("pw")}@x", "wrapped" to secret(config("pw")))
+        resource(THING, "db", inputs + ("user" to config("user")))
+        export("pw", config("pw"))
+    },
     "warns" to {
         val inputs = mapOf("spec" to mapOf("replicas" to 1), "serial" to Long.MAX_VALUE)
         resource(THING, "typo", inputs, ResourceOptions(ignoreChanges = listOf("spec.replcias")))
