@@ -11,7 +11,8 @@ const reference = new pulumi.StackReference("other");
 const { size, token } = thing;
 const asset = new pulumi.asset.StringAsset("text");
 const failure = new RunError("failed");
-failure.stack = "";
+// The serializer can take no stack trace under Node 24, where it is an accessor.
+delete failure.stack;
 
 const functions = {
   plain: () => 1,
