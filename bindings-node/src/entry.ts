@@ -5,7 +5,7 @@ import { UNSUPPORTED, unsupported } from "./api/unsupported";
 import { isSwitchedOff } from "./process/generated-switch";
 import { guardOfficialOptions, refuseSwitchedOff } from "./process/switched-off";
 import { watchNames } from "./run/newer";
-import { handoff, loadOfficial, NAMESPACES } from "./run/official";
+import { handoff, isOfficialHost, loadOfficial, NAMESPACES } from "./run/official";
 
 function asModule(members: object): object {
   return Object.defineProperty(members, "__esModule", { value: true });
@@ -16,8 +16,8 @@ module.exports = { ...require("./index") };
 
 const stubs = Object.fromEntries(UNSUPPORTED.map((name) => [name, unsupported(name)]));
 module.exports.runtime = asModule({ ...stubs, ...module.exports.runtime });
-if (isSwitchedOff()) {
-  guardOfficialOptions();
+if (!handoff.redirecting) guardOfficialOptions();
+if (isSwitchedOff() || isOfficialHost) {
   Object.assign(module.exports, loadOfficial(), { lifecycle: () => refuseSwitchedOff("`lifecycle`") });
 } else for (const name of ["", ...NAMESPACES]) watchNames(name ? module.exports[name] : module.exports, name);
 handoff.sdk = asModule(module.exports);

@@ -5,17 +5,14 @@ import path = require("node:path");
 import { isSwitchedOff } from "./process/generated-switch";
 import { automation, redirect, standIn } from "./process/redirect";
 import { guardOfficialOptions } from "./process/switched-off";
-import { OFFICIAL } from "./run/official";
+import { isOfficialHost, OFFICIAL } from "./run/official";
 
 /** Jest gives every module this variable. It has a module system of its own, which the redirect can't reach. */
 declare const jest:
   { doMock(name: string, factory: () => unknown): void; requireActual(name: string): any } | undefined;
 
-/** Plugins, policy packs and dynamic providers are hosted by the official SDK. */
-const isOfficialHost = /@pulumi[\\/]pulumi[\\/]cmd[\\/](?!run([\\/]|$))/.test(process.argv[1] ?? "");
-
 if (isSwitchedOff() || isOfficialHost) {
-  if (!isOfficialHost) guardOfficialOptions();
+  guardOfficialOptions();
   // The official launcher takes any `--require` for a loader, and then leaves TypeScript ES modules to it.
   const at = process.execArgv.indexOf("ferrule/register");
   if (at > 0) process.execArgv.splice(at - 1, 2);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -40,30 +41,54 @@ def test_a_state_migration_moves_a_child_and_may_do_nothing_else(stack):
     assert set(stack.resources()) == {"group", "new"}
 
 
-def test_inline_programs_run_side_by_side_and_fail_one_by_one(stack):
+def test_nothing_is_added_to_an_error_that_the_engine_has_shown(stack):
+    make = 'new (require("@pulumi/pulumi").CustomResource)("lab:index:Thing", "twin");'
+    stack.write({"index.js": make * 2})
+    outcome = stack.up(check=False)
+    (error,) = [text for text in outcome.messages("error") if "update failed" not in text]
+    assert (outcome.code != 0, "Duplicate resource URN" in error) == (True, True)
+    assert "engine" not in outcome.output
+
+
+def drive(stack, script):
+    """Runs an Automation API driver, and gives its exit status and both streams."""
     env = stack.command().env
     env["PATH"] = os.pathsep.join([str(stack.engine.cli.parent), env["PATH"]])
-    process = Command(["node", "--require", "ferrule/register", "inline.js"], env, SCRIPTS).start()
+    process = Command(["node", "--require", "ferrule/register", script], env, SCRIPTS).start()
     stdout, stderr = finish(process, timeout=600)
-    assert (process.returncode, stderr) == (0, "")
+    return process.returncode, stdout, stderr
+
+
+def test_a_resource_after_the_end_of_an_inline_run_fails_the_driver(stack):
+    code, stdout, stderr = drive(stack, "inline-late.js")
+    assert (code, stdout) == (1, "caught\n")
+    assert re.search(r'failed after its run had ended.*"late"', stderr)
+
+
+def test_inline_programs_run_side_by_side_and_fail_one_by_one(stack):
+    code, stdout, stderr = drive(stack, "inline.js")
+    assert (code, stderr) == (0, "")
     report = json.loads(stdout)
 
-    assert (report["same"], report["listenersLeft"], report["preview"]) == (True, False, {"same": 5})
+    assert (report["same"], report["listenersLeft"], report["preview"]) == (True, False, {"same": 6})
     for name, size in [("red", "1"), ("blue", "2")]:
         made = report["stacks"][name]
-        assert made["names"] == ["checked", "holder", "kept", f"late-{name}"]
+        assert made["names"] == ["checked", "holder", "kept", f"late-{name}", "timed"]
         assert made["warned"]
         assert len(made["outputs"].pop("ids")["value"]) == 1
         assert made["outputs"] == {
             "size": {"value": size, "secret": False},
             "token": {"value": size, "secret": True},
         }
+    assert "Duplicate resource URN" in report["failures"]["twins"]
+    assert "engine" not in report["failures"]["twins"]
     causes = {
         "thrown": "thrown at the top",
         "apply": "thrown in apply",
         "floating": "never awaited",
         "logged": "logged on purpose",
         "stuck": "gave up after 1 s",
+        "unfinished": "ferrule:checks.unfinished-work",
         "stray": "no run can be found",
     }
     for case, cause in causes.items():

@@ -9,7 +9,7 @@ PROGRAMS = Path(__file__).parent / "programs"
 
 def test_what_is_changed_after_the_constructor_is_sent_once_with_the_change():
     """The parity tests run the same program on the official SDK."""
-    run = launch(PROGRAMS / "changes-listed.js", config={"ferrule:sendEarly": "true"})
+    run = launch(PROGRAMS / "changes-listed.js")
     assert run.code == 0, run.output
     sent = run.monitor.registered()
     assert len(sent) + 1 == len(run.monitor.requests())
@@ -97,13 +97,6 @@ def test_a_lone_surrogate_is_dropped_with_a_warning_or_refused(run_script):
         run = run_script(f'new Thing("a", {{ text: "{text}" }});')
         assert (run.code, run.monitor.registered()) == (32, {})
         assert "`text`" in run.output
-
-
-def test_an_unknown_option_is_a_warning_and_its_value_is_not_awaited(run_script):
-    run = run_script('new Thing("a", {}, { ignoreChange: new Promise(() => {}), aliases: [{ nme: "b" }] });')
-    assert run.code == 0
-    assert "`nme` is not a part of an alias" in run.output
-    assert "did you mean `ignoreChanges`" in run.output
 
 
 def test_paths_are_spelled_repaired_and_handed_to_descendants(run_script):

@@ -55,6 +55,8 @@ UNCLEAR = {
     "a repeated key": {"package.yaml": "main: src/main.js\nmain: index.js"},
     "nested conditions": {"package.json": exporting({".": {"require": {"default": "./src/export.js"}}})},
     "other conditions": {"package.json": exporting({".": {"node": "./src/export.js"}})},
+    "a main that doesn't exist": {"package.json": '{"main": "bin/index.js"}'},
+    "an export that doesn't exist": {"package.json": exporting("./src/gone.js")},
     "a list for main": {"package.yaml": "main: [src/main.js]"},
 }
 
@@ -67,6 +69,12 @@ def test_an_unclear_manifest_is_named_and_nothing_runs(tmp_path, case):
     assert str(tmp_path / name) in run.output
     assert "hunter2" not in run.output
     assert not run.monitor.requests()
+
+
+def test_the_main_that_npm_init_writes_stands_for_index_ts(tmp_path):
+    files = {"package.json": '{"main": "index.js"}', "index.ts": "export const size: number = 1;"}
+    run = launch(write_program(tmp_path, files), env={"PULUMI_NODEJS_TRANSPILE_ONLY": "true"})
+    assert (run.code, run.monitor.stack_outputs(), run.monitor.logs) == (0, {"size": 1}, [])
 
 
 # The resource is on line 7. Only a compiler that checks types minds the last line.

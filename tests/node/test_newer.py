@@ -1,4 +1,4 @@
-"""What only a newer official SDK has stops the program. A stray key stays as harmless as it is officially."""
+"""What only a newer official SDK has stops the program. A key that no version has is told apart from it."""
 
 import json
 import re
@@ -35,6 +35,7 @@ USES = {
     "`region`": "pulumi.region",
 }
 HARMLESS = 'make({ name: "stray", retries: undefined }, false, undefined, undefined, 8); pulumi.nothing;'
+STRAYS_ALLOWED = {"ferrule:checks": '{"unknown-option": "warn"}'}
 PRELUDE = """const pulumi = require("@pulumi/pulumi");
 const make = (...rest) => new pulumi.CustomResource("a:b:C", "a", {}, ...rest);
 const attempt = (use) => { try { use(); console.log("accepted"); } catch (e) { console.log(e.message); } };
@@ -63,7 +64,7 @@ def test_each_kind_of_new_thing_is_named_with_both_versions(project):
     write_program(
         project, {"provider/index.js": PRELUDE + uses + HARMLESS, "main.js": 'require("./provider");'}
     )
-    run = launch(project / "main.js")
+    run = launch(project / "main.js", config=STRAYS_ALLOWED)
     for what, line in zip(USES, run.stdout.splitlines(), strict=True):
         assert re.search(rf"does not have {what}\. .* 3\.2\d\d\.\d+.* 3\.999\.0 .*FERRULE=off", line)
     assert (run.code, list(run.monitor.registered()), run.monitor.requests("Invoke")) == (0, ["a"], [])
@@ -84,7 +85,8 @@ def test_a_named_import_fails_when_it_is_used(project):
 
 def test_without_a_newer_sdk_the_same_keys_are_strays(run_script):
     run = run_script(
-        'new Thing("a", {}, { retries: 3 }, false, undefined, {}); exports.x = pulumi.region ?? 1;'
+        'new Thing("a", {}, { retries: 3 }, false, undefined, {}); exports.x = pulumi.region ?? 1;',
+        config=STRAYS_ALLOWED,
     )
     assert (run.code, run.monitor.stack_outputs()) == (0, {"x": 1})
     assert "`retries` is not a resource option" in run.output

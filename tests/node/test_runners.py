@@ -8,7 +8,14 @@ import pytest
 SUITES = Path(__file__).parent / "suites"
 JEST = {"setupFiles": ["ferrule/register"], "fakeTimers": {"enableGlobally": True}}
 RUNNERS = {
-    "node": ["--require", "ferrule/register", "--test", "mocks.test.js", "planner.test.js"],
+    "node": [
+        "--require",
+        "ferrule/register",
+        "--test",
+        "mocks.test.js",
+        "planner.test.js",
+        "open-work.test.js",
+    ],
     "jest": ["../../node_modules/jest/bin/jest.js", "--config", json.dumps(JEST), "jest.test.js"],
     "vitest": ["../../node_modules/vitest/vitest.mjs", "run", "vitest.test.mjs"],
 }

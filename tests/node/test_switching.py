@@ -1,5 +1,6 @@
 """Which SDK a process gets."""
 
+import re
 import shutil
 
 import pytest
@@ -51,6 +52,77 @@ def test_a_bundled_official_sdk_cannot_register_even_if_the_error_is_caught(run_
     assert run.code == 32
     assert "the official SDK is making resources" in run.output
     assert not run.monitor.registered()
+
+
+OWN_OPTION = 'try { new Thing("a", {}, { ignoreAllExcept: ["size"] }); } catch {}'
+OWN_OPTIONS = {
+    "on a resource": OWN_OPTION,
+    "on a component": 'new pulumi.ComponentResource("a:b:C", "a", {}, { descendants: [{ protect: true }] });',
+    "from a transform": 'new Thing("a", {}, { transforms: [({ props }) => '
+    '({ props, opts: { ignoreAllExcept: ["size"] } })] });',
+}
+
+
+@pytest.mark.parametrize("case", OWN_OPTIONS)
+def test_without_nodeargs_ferrules_own_options_are_an_error(run_script, case):
+    run = run_script(
+        f'require("ferrule"); {OWN_OPTIONS[case]}', options={"nodeargs": "", "typescript": False}
+    )
+    assert run.code == 1
+    assert re.search(r'of the resource "a" needs Ferrule.*nodeargs.*\[not-on-ferrule\]', run.stderr)
+    assert not [urn for urn in run.monitor.resources if urn.endswith("::a")]
+
+
+@pytest.mark.parametrize(
+    "use",
+    ['new ferrule.CustomResource("a:b:C", "a", {}, { ignoreAllExcept: ["size"] })', "ferrule.lifecycle({})"],
+)
+def test_a_component_package_gets_the_official_sdk_and_none_of_ferrules_own_options(node, tmp_path, use):
+    source = f"""const ferrule = require("ferrule");
+        console.log(ferrule.Config === require("@pulumi/pulumi").Config);
+        try {{ {use}; }} catch {{}}"""
+    result = node(write_program(tmp_path, {"index.js": source}), OFFICIAL / "cmd/run-plugin", tmp_path)
+    assert (result.returncode, result.stdout.splitlines()[0]) == (1, "true")
+    assert "needs Ferrule, and the official SDK runs component packages" in result.stdout
+
+
+def project_with_changed_sdk(folder, source, old, new):
+    """A project whose official package has `new` wherever the real one has `old`."""
+    copy = folder / "app/node_modules/@pulumi/pulumi"
+    shutil.copytree(OFFICIAL, copy, ignore=shutil.ignore_patterns("vendor", "node_modules", "*.map", "*.ts"))
+    (copy / "node_modules").symlink_to(OFFICIAL / "node_modules")
+    for file in [*copy.glob("*.js"), *copy.glob("runtime/**/*.js"), *copy.glob("automation/*.js")]:
+        file.write_text(re.sub(old, new, file.read_text(encoding="utf-8")), encoding="utf-8")
+    return write_program(folder, {"app/index.js": source}) / "app"
+
+
+MAKE = 'new (require("@pulumi/pulumi").CustomResource)("lab:index:Thing", "a");'
+OFF = {"FERRULE": "off"}
+#: A change to the official package, a program, its environment, and the name that is missed.
+UPSTREAM_CHANGES = [
+    ("globalStore", "sharedStore", MAKE, {}, "globalStore"),
+    ("stackResource", "rootResource", MAKE, {}, "stackResource"),
+    ("onPulumiExit", "onExit", 'require("@pulumi/pulumi/automation/server");', {}, "onPulumiExit"),
+    (r"(?<!monitor\.)\bregisterResource\b", "sendResource", MAKE, OFF, "registerResource"),
+    (r"readResource\(this, ", "readResource(this, {}, ", MAKE, OFF, "readResource"),
+    (r"\bregisterTransform\b", "addTransform", MAKE, OFF, "registerTransform"),
+]
+
+
+@pytest.mark.parametrize(("old", "new", "source", "env", "name"), UPSTREAM_CHANGES)
+def test_a_guard_fails_loudly_when_its_private_name_has_changed(tmp_path, old, new, source, env, name):
+    project = project_with_changed_sdk(tmp_path, source, old, new)
+    run = launch(project, env=env, options={"typescript": False})
+    assert (run.code != 0, run.monitor.registered()) == (True, {})
+    assert re.search(rf"no longer has `\S*{name}.*\[unsupported\]", run.output), run.output
+
+
+def test_a_launcher_that_ferrule_does_not_know_cannot_run_a_program(node, tmp_path):
+    launcher = "app/node_modules/@pulumi/pulumi/cmd/start.js"
+    write_program(tmp_path, {launcher: 'require(process.cwd() + "/index.js");', "index.js": MAKE})
+    result = node(tmp_path, "--require", "ferrule/register", launcher)
+    assert result.returncode == 1
+    assert "no longer has `cmd/run/index.js`" in result.stdout
 
 
 def test_an_inline_program_that_the_official_sdk_runs_cannot_use_ferrule(node, tmp_path):

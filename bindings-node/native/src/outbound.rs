@@ -62,13 +62,16 @@ fn options(options: DescribedOptions) -> String {
 pub struct Failure {
     pub message: String,
     pub engine_gone: bool,
+    /// Whether the engine has shown the cause itself.
+    pub already_reported: bool,
 }
 
 impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         Self {
             message: error.message().to_owned(),
-            engine_gone: matches!(error.code(), Code::EngineUnavailable | Code::AlreadyReported),
+            engine_gone: error.code() == Code::EngineUnavailable,
+            already_reported: error.code() == Code::AlreadyReported,
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use ferrule_core::checks::Schema;
+use ferrule_core::diagnostic::{Code, Diagnostic};
 use ferrule_core::dialect::Dialect;
 use ferrule_core::input::ResourceId;
 use ferrule_core::options::CallbackId;
@@ -284,6 +285,60 @@ impl Runtime {
         self.core.log(message).map_err(thrown)
     }
 
+    /// Without `text`, the code's own description is the message. Returns the failure if the code's level is `error`.
+    #[napi(catch_unwind)]
+    pub fn report(
+        &self,
+        code: String,
+        text: Option<String>,
+        resource: Option<u32>,
+        place: Option<Position>,
+    ) -> Result<Option<Failure>> {
+        let code =
+            Code::find(&code).ok_or_else(|| thrown(format_args!("`{code}` is not a diagnostic code")))?;
+        let diagnostic = text.map_or_else(|| Diagnostic::of(code), |text| Diagnostic::new(code, text));
+        Ok(self
+            .core
+            .report(diagnostic, resource.map(ResourceId), place.map(Into::into))
+            .err()
+            .map(Into::into))
+    }
+
+    #[napi(catch_unwind)]
+    pub fn read_secret_as_plain(
+        &self,
+        key: String,
+        value: String,
+        secret_getter: String,
+        place: Option<Position>,
+    ) -> Option<Failure> {
+        self.core
+            .read_secret_as_plain(&key, &value, &secret_getter, place.map(Into::into))
+            .err()
+            .map(Into::into)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn add_stack_transformation(&self, place: Option<Position>) -> Option<Failure> {
+        self.core.add_stack_transformation(place.map(Into::into)).err().map(Into::into)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn has_plain_secrets(&self) -> bool {
+        self.core.has_plain_secrets()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn unsecret(&self, value: Utf16String) -> Result<()> {
+        let [value] = decode::parts(&value)?;
+        self.core.unsecret(&value).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn transformed_resource(&self, ticket: u32) -> Option<u32> {
+        self.core.transformed_resource(Ticket(ticket)).map(|id| id.0)
+    }
+
     #[napi(catch_unwind)]
     pub fn flush_logs(&self) {
         self.core.flush_logs();
@@ -314,6 +369,15 @@ impl Runtime {
     pub fn keep_waiting(&self, progress: i64, waits: Function<(), Vec<Wait>>) -> Option<Failure> {
         let waits = || waits.call(()).into_iter().flatten().map(Into::into).collect();
         self.core.keep_waiting(progress.unsigned_abs(), waits).err().map(Into::into)
+    }
+
+    /// Returns whether to go on waiting, or the failure at the limit.
+    #[napi(catch_unwind)]
+    pub fn keep_waiting_for_work(&self, progress: i64, work: Vec<String>) -> Either<bool, Failure> {
+        match self.core.keep_waiting_for_work(progress.unsigned_abs(), || work) {
+            Ok(waits) => Either::A(waits),
+            Err(error) => Either::B(error.into()),
+        }
     }
 
     #[napi(catch_unwind)]

@@ -1,6 +1,6 @@
 // The text of a serialized function is stored in the state, so only the official serializer can write it.
 
-import { handoff, loadOfficial, NAMESPACES, officialRequire } from "../run/official";
+import { handoff, loadOfficial, missingInternal, NAMESPACES, officialRequire } from "../run/official";
 import { Run } from "../run/run";
 import type { AssetMap } from "../values/asset";
 import { Config } from "./config";
@@ -59,6 +59,7 @@ function serializer(): any {
   const official = loadOfficial();
   const scopes = officialRequire()("./runtime/closure/v8");
   const lookUp = scopes.lookupCapturedVariableValueAsync;
+  if (typeof lookUp !== "function") throw missingInternal("runtime/closure/v8.lookupCapturedVariableValueAsync");
   if (!lookUp.pairs) {
     const pairs = counterparts(handoff.sdk, official);
     const paired = async (...args: unknown[]) => {

@@ -3,8 +3,9 @@ import { Run } from "../run/run";
 import { Cell } from "../values/cell";
 import { RunError } from "../values/errors";
 import { addon } from "../values/native";
+import { checkPlainRead, configText, isSecretKey } from "./config-values";
 import { fromCell, type Output } from "./output";
-import { getConfig, getProject, isConfigSecret } from "./settings";
+import { getProject } from "./settings";
 
 /** Limits on a text setting. */
 export interface StringConfigOptions<K extends string = string> {
@@ -74,11 +75,22 @@ const asObject: Parser<any> = (text, reject) => {
 
 function read<T>(config: Config, name: string, parse: Parser<T>, secret = false): T | undefined {
   const key = `${config.name}:${name}`;
-  const text = getConfig(key);
+  const text = configText(key);
   if (text === undefined) return undefined;
   return parse(text, (problem) => {
-    throw new RunError(addon.unusableConfig(key, text, secret || isConfigSecret(key), problem));
+    throw new RunError(addon.unusableConfig(key, text, secret || isSecretKey(key), problem));
   });
+}
+
+/** @param getter The name of the method that the program has called. */
+function readPlain<T>(
+  config: Config,
+  getter: Exclude<keyof Config, "name">,
+  name: string,
+  parse: Parser<T>,
+): T | undefined {
+  checkPlainRead(`${config.name}:${name}`, Config.prototype[getter], getter.replace(/^(get|require)/, "$1Secret"));
+  return read(config, name, parse);
 }
 
 function readSecret<T>(config: Config, name: string, parse: Parser<T>): Output<T> | undefined {
@@ -108,22 +120,22 @@ export class Config {
 
   /** A string. */
   get<K extends string = string>(key: string, opts?: StringConfigOptions<K>): K | undefined {
-    return read(this, key, asString(opts));
+    return readPlain(this, "get", key, asString(opts));
   }
 
   /** `true` or `false`. */
   getBoolean(key: string): boolean | undefined {
-    return read(this, key, asBoolean);
+    return readPlain(this, "getBoolean", key, asBoolean);
   }
 
   /** A number. */
   getNumber(key: string, opts?: NumberConfigOptions): number | undefined {
-    return read(this, key, asNumber(opts));
+    return readPlain(this, "getNumber", key, asNumber(opts));
   }
 
   /** Any JSON value. Its shape is not checked. */
   getObject<T>(key: string): T | undefined {
-    return read(this, key, asObject);
+    return readPlain(this, "getObject", key, asObject);
   }
 
   /** A string, as a secret. */
@@ -148,22 +160,22 @@ export class Config {
 
   /** A string that must be set. */
   require<K extends string = string>(key: string, opts?: StringConfigOptions<K>): K {
-    return required(this, key, read(this, key, asString(opts)));
+    return required(this, key, readPlain(this, "require", key, asString(opts)));
   }
 
   /** A boolean that must be set. */
   requireBoolean(key: string): boolean {
-    return required(this, key, read(this, key, asBoolean));
+    return required(this, key, readPlain(this, "requireBoolean", key, asBoolean));
   }
 
   /** A number that must be set. */
   requireNumber(key: string, opts?: NumberConfigOptions): number {
-    return required(this, key, read(this, key, asNumber(opts)));
+    return required(this, key, readPlain(this, "requireNumber", key, asNumber(opts)));
   }
 
   /** A JSON value that must be set. */
   requireObject<T>(key: string): T {
-    return required(this, key, read(this, key, asObject));
+    return required(this, key, readPlain(this, "requireObject", key, asObject));
   }
 
   /** A string that must be set, as a secret. */

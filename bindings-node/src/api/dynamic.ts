@@ -132,5 +132,8 @@ export abstract class Resource extends CustomResource {
     if (props.__provider) throw new Error("The input name __provider is reserved in a dynamic resource");
     props.__provider = sourceOf(provider);
     super(`pulumi-nodejs:${module ? `dynamic/${module}` : "dynamic"}:${type}`, name, props, opts);
+    if (!provider.update && !provider.diff && !opts?.id && !opts?.urn) {
+      Run.current().diagnose("dynamic-provider-without-update", undefined, { resource: this });
+    }
   }
 }

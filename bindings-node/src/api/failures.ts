@@ -1,6 +1,7 @@
 import { inspect } from "node:util";
 
 import type { Run } from "../run/run";
+import { isAlreadyReported } from "../values/errors";
 import { addon, Severity } from "../values/native";
 import { ResourceError, RunError } from "./errors";
 
@@ -13,5 +14,6 @@ function describe(error: any): string {
 
 /** Shows what a program has thrown, beside its resource if it names one. */
 export function logFailure(run: Run, error: unknown): void {
+  if (isAlreadyReported(error)) return;
   run.log(Severity.Error, describe(error), ResourceError.isInstance(error) ? error.resource : undefined);
 }

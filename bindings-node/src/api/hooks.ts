@@ -1,3 +1,5 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+
 import { checkArguments, Members } from "../run/newer";
 import { Run } from "../run/run";
 import { addon, type Answer, type HookCall, type StackCallback } from "../values/native";
@@ -127,15 +129,23 @@ function hookProperty(wire: unknown): unknown {
   return isRpcSecret(value) ? secret(value.value) : value;
 }
 
+const inHook = new AsyncLocalStorage<true>();
+
+/** @internal Whether the calling code is a part of a hook, or follows from one. */
+export function isInHook(): boolean {
+  return inHook.getStore() === true;
+}
+
 async function serve(_: Run, hook: ResourceHook | ErrorHook, call: HookCall): Promise<Answer> {
   const { urn, id, name, token: type, failedOperation } = call;
   const states = mapValues(JSON.parse(call.states), (state) => mapValues(state, hookProperty));
   const args: any = { urn, id, name, type, ...states };
+  const callHook = (args: any) => inHook.run(true, () => hook.callback(args));
   try {
-    if (failedOperation == null) return (await hook.callback(args), { kind: "Done" });
+    if (failedOperation == null) return (await callHook(args), { kind: "Done" });
     return {
       kind: "Retry",
-      retry: Boolean(await hook.callback({ ...args, failedOperation, errors: [...call.errors] })),
+      retry: Boolean(await callHook({ ...args, failedOperation, errors: [...call.errors] })),
     };
   } catch (error: any) {
     // The engine reports the message, at the severity that is due. Only the trace is left to log.

@@ -3,6 +3,7 @@ import { Run } from "../run/run";
 import { Cell } from "../values/cell";
 import { Encoder } from "../values/encoder";
 import { RunError } from "../values/errors";
+import { label } from "../values/generated-codes";
 import type { DescendantOptions } from "./generated-options";
 
 /**
@@ -17,7 +18,8 @@ export function lifecycle(rule: DescendantOptions): void {
   const run = Run.sending();
   try {
     const text = new Encoder(run, [rule]).run();
-    if (text instanceof Cell) throw new RunError("ferrule: lifecycle takes plain values, not outputs or promises");
+    if (text instanceof Cell)
+      throw new RunError(label("invalid-option", "ferrule: lifecycle takes plain values, not outputs or promises"));
     const failure = run.native.addRule(text, callerOf(lifecycle));
     if (failure) throw run.errorOf(failure);
   } catch (error) {

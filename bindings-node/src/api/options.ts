@@ -1,7 +1,8 @@
+import { callerOf } from "../run/positions";
+import { Run } from "../run/run";
 import { isOutput } from "../values/markers";
 import { addon, Held, MergeStep } from "../values/native";
 import type { ComponentResourceOptions, CustomResourceOptions, ResourceOptions } from "./generated-options";
-import { warn } from "./log";
 import { output } from "./output";
 import type { ProviderResource } from "./resource";
 
@@ -47,8 +48,9 @@ export function expandProviders(options: ComponentResourceOptions): void {
   if (!providers || Array.isArray(providers)) return;
   for (const [key, provider] of Object.entries(providers)) {
     const served = provider.getPackage();
-    if (key !== served)
-      void warn(addon.inert(`The providers option has a provider for ${served} under the key ${key}`));
+    if (key === served) continue;
+    const text = `the option providers has a provider for ${served} under the key ${key}; it is used for ${served}`;
+    Run.current().diagnose("wrong-provider", text, { position: callerOf(expandProviders) });
   }
   options.providers = Object.values(providers);
 }

@@ -1,5 +1,6 @@
 import { Run } from "../run/run";
 import { Cell, Deferred } from "../values/cell";
+import { Encoder } from "../values/encoder";
 import * as markers from "../values/markers";
 import { cellOf, currentContext, derive, withSecrecy } from "../values/steps";
 import { toCell } from "../values/unwrap";
@@ -53,7 +54,15 @@ export function secret(val: unknown): unknown {
 
 /** The same value, no longer secret. */
 export function unsecret<T>(val: Output<T>): Output<T> {
-  return fromCell(withSecrecy(Run.current(), cellOf(val), false));
+  const [run, source] = [Run.current(), cellOf(val)];
+  if (run.answered) new Cell(undefined).after(source, ({ value }) => allowAsPlainText(run, value));
+  return fromCell(withSecrecy(run, source, false));
+}
+
+/** Tells the core that the secret configuration values in `value` may be sent as plain text. */
+function allowAsPlainText(run: Run, value: unknown): void {
+  const text = run.native.hasPlainSecrets() && new Encoder(run, [value]).run();
+  if (typeof text === "string") run.native.unsecret(text);
 }
 
 /** Whether an output is secret. */

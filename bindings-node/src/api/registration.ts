@@ -5,10 +5,12 @@ import { Reading } from "../run/reading";
 import type { Run } from "../run/run";
 import { Cell } from "../values/cell";
 import { Encoder, Fields, LatePart } from "../values/encoder";
+import { label } from "../values/generated-codes";
 import { addon, type Edit, type Heritage, Kind, type Position } from "../values/native";
 import { cellOf } from "../values/steps";
 import { classOf } from "./classes";
 import type { ComponentResourceOptions, CustomResourceOptions } from "./generated-options";
+import { isInHook } from "./hooks";
 import type { Inputs } from "./output-types";
 import { Properties } from "./properties";
 import type { ProviderResource, Resource } from "./resource";
@@ -18,14 +20,17 @@ type Options = ComponentResourceOptions & CustomResourceOptions;
 
 function providerId(run: Run, provider: any): number {
   if (provider?.__pulumiResource === true) return run.idOf(provider);
-  throw new TypeError(`ferrule: the options provider and providers expected provider resources`);
+  throw new TypeError(
+    label("invalid-option", `ferrule: the options provider and providers expected provider resources`),
+  );
 }
 
 function heritageOf(run: Run, { provider, providers, protect, descendants }: Options): Heritage | undefined {
   if (!provider && !providers && typeof protect !== "boolean" && !descendants) return undefined;
   const keyed = !Array.isArray(providers);
   const rules = descendants ? new Encoder(run, [descendants]).run() : undefined;
-  if (rules instanceof Cell) throw new TypeError("ferrule: the option descendants expected plain values");
+  if (rules instanceof Cell)
+    throw new TypeError(label("invalid-option", "ferrule: the option descendants expected plain values"));
   return {
     provider: provider ? providerId(run, provider) : undefined,
     providers: Object.entries(providers ?? {}).map(([key, one]) => [keyed ? key : undefined, providerId(run, one)]),
@@ -117,7 +122,9 @@ class Registration extends Reading {
   }
 
   protected send(text: string, sawReference: boolean): void {
-    const { run, id } = this.handle;
+    const { run, id, failure } = this.handle;
+    // A check has refused it while its inputs were read.
+    if (failure) return;
     run.native.register(id, text, () => classOf(run.resources[id] as Resource) ?? null);
     if (this.mayRefer || sawReference) this.outputs.fetchReferences();
   }
@@ -133,9 +140,20 @@ class Registration extends Reading {
   }
 }
 
+/** A resource that the core refuses would be missing from the stack, so that fails a deployment even if it is caught. */
+function declare(run: Run, { type, name, kind, opts, position }: Description, heritage?: Heritage): number {
+  try {
+    return run.native.declare(type, name, kind, opts.parent ? run.idOf(opts.parent) : undefined, heritage, position);
+  } catch (error) {
+    const failure = run.errorOf({ message: (error as Error).message, engineGone: false, alreadyReported: false });
+    if (run.deploys) run.report(failure);
+    throw failure;
+  }
+}
+
 /** Adds a resource to the run, gives it its outputs, and starts to read its inputs. */
 export function register(run: Run, resource: Resource, description: Description): void {
-  const { type, name, kind, props, opts, packageRef, position, edits } = description;
+  const { type, name, kind, props, opts, packageRef, edits } = description;
   checkOptions(opts);
   const hasOutputs = kind === Kind.Custom || kind === Kind.Remote || opts.urn !== undefined;
   const names = hasOutputs ? Object.keys(props).filter(isInput) : [];
@@ -148,12 +166,14 @@ export function register(run: Run, resource: Resource, description: Description)
   // Nothing may throw between the declaration and the start of the reading, since the run would wait for the resource.
   const heritage = heritageOf(run, opts);
   const within = run.within && (run.within.getStore() ?? []).map((source) => run.idOf(source));
-  const id = run.native.declare(type, name, kind, opts.parent ? run.idOf(opts.parent) : undefined, heritage, position);
+  const id = declare(run, description, heritage);
   if (within) run.native.trace(id, within);
   for (const edit of edits) run.native.transformed(id, edit);
   const handle = new Handle(run, id);
   resource.__handle = handleGetter(handle);
   run.resources[id] = resource;
+  // This may throw, since it fails the resource first. One that is only read is never deleted, and so does no harm.
+  if (isInHook() && !opts.id && !opts.urn) run.diagnose("resource-in-hook", undefined, { resource });
   if (heritage?.provider !== undefined || heritage?.providers.length) {
     const entries = run.native.providers(id).map(([key, one]) => [key, run.resources[one] as ProviderResource]);
     resource.__providers = Object.fromEntries(entries);

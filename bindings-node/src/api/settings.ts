@@ -3,6 +3,7 @@
 import { Run } from "../run/run";
 import { plainKeys, type Settings } from "../run/settings";
 import { addon } from "../values/native";
+import { checkPlainRead, configText, isSecretKey } from "./config-values";
 
 function settings(): Settings {
   return Run.current().settings;
@@ -21,13 +22,13 @@ export function allConfig(): Record<string, string> {
 
 /** One configuration value, by `namespace:key`. */
 export function getConfig(k: string): string | undefined {
-  if (Run.current().hasStandIn(k)) Run.current().native.readStandIn(k);
-  return Object.hasOwn(settings().config, k) ? settings().config[k] : undefined;
+  checkPlainRead(k, getConfig, "Config.getSecret");
+  return configText(k);
 }
 
 /** Whether the configuration value `namespace:key` is a secret. */
 export function isConfigSecret(k: string): boolean {
-  return settings().secretKeys.some((key) => addon.plainKey(key) === k);
+  return isSecretKey(k);
 }
 
 /** Replaces the configuration, in a test. */

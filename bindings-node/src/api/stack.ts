@@ -1,9 +1,10 @@
+import { callerOf } from "../run/positions";
 import { Run } from "../run/run";
+import { label } from "../values/generated-codes";
 import { emptyCopy, isOutput } from "../values/markers";
 import { addon } from "../values/native";
 import { cellOf, derive } from "../values/steps";
 import { DEEPEST_COPY } from "../values/unwrap";
-import { warn } from "./log";
 import { fromCell, type Output, output } from "./output";
 import type { Inputs } from "./output-types";
 import { ComponentResource } from "./resource";
@@ -20,9 +21,8 @@ export const rootPulumiStackTypeName = "pulumi:pulumi:Stack";
  */
 async function exported(value: any, key: string | undefined, outer: readonly object[]): Promise<unknown> {
   if (value === undefined && outer.length === 1) {
-    void warn(
-      addon.inert(`The export \`${key}\` is undefined, so the stack has no such output. Export null to keep it`),
-    );
+    const text = `the export \`${key}\` is undefined, so the stack has no such output. Export null to keep it`;
+    Run.current().diagnose("undefined-export", text);
   }
   if (value == null || !["object", "function"].includes(typeof value)) return value;
   if (value instanceof Promise) return exported(await value, key, outer);
@@ -79,9 +79,12 @@ export function getStackResource(): Stack | undefined {
 
 /** Applies a transformation to every resource that is constructed from now on. */
 export function registerStackTransformation(t: ResourceTransformation): void {
-  const stack = Run.sending().root as Stack | undefined;
-  if (!stack) throw new Error("There is no stack to transform; in a test, use runtime.runInPulumiStack");
+  const run = Run.sending();
+  const stack = run.root as Stack | undefined;
+  if (!stack)
+    throw new Error(label("invalid-use", "There is no stack to transform; in a test, use runtime.runInPulumiStack"));
   stack.__transformations = [...(stack.__transformations ?? []), t];
+  run.check(run.native.addStackTransformation(callerOf(registerStackTransformation)));
 }
 
 function registerTransform(transform: unknown, kind: "Transform" | "InvokeTransform"): void {

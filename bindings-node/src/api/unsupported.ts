@@ -1,6 +1,8 @@
 // The official package's names that expose its own plumbing: gRPC clients, protobuf messages and the steps of a
 // registration. Ferrule has none of these, so each is a function that says so.
 
+import { label } from "../values/generated-codes";
+
 export const UNSUPPORTED = [
   "_reset",
   "_resetResourceModules",
@@ -46,6 +48,8 @@ export const UNSUPPORTED = [
 
 export function unsupported(name: string): () => never {
   return function () {
-    throw new Error(`ferrule: runtime.${name} is not supported. Set FERRULE=off to run with the official SDK.`);
+    throw new Error(
+      label("unsupported", `ferrule: runtime.${name} is not supported. Set FERRULE=off to run with the official SDK.`),
+    );
   };
 }

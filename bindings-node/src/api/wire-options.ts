@@ -5,7 +5,7 @@ import { read } from "../run/reading";
 import type { Run } from "../run/run";
 import { Fields } from "../values/encoder";
 import { isOutput } from "../values/markers";
-import type { Answer, InvokeCall, Position, ResourceCall } from "../values/native";
+import type { Answer, InvokeCall, Position, ResourceCall, Ticket } from "../values/native";
 import { Before } from "./edits";
 import { OPTION_KINDS } from "./generated-options";
 import { EVENTS, hookNames, knownHook } from "./hooks";
@@ -39,7 +39,7 @@ function wireOption(run: Run, name: string, value: any, hookPrefix: string): unk
   if (!value) return kind && kind !== "Id" ? value : undefined;
   switch (kind) {
     case undefined:
-      // The core warns about the name. The value could be anything, and must not be waited for.
+      // The core reports the name. The value could be anything, and must not be waited for.
       return true;
     case "Transforms":
     case "Migrations": {
@@ -113,25 +113,28 @@ function transformed(
   name: string,
   skipped: string[],
   position?: Position,
+  ticket?: Ticket,
 ): Promise<Answer> {
   if (opts) checkOptions(opts);
   const options = opts && wireOptions(run, opts, name, new Set(skipped));
   const parts = [new Fields(inputs ?? {}, "input"), options];
-  return read(run, `what a transform made of "${name}"`, parts, (parts): Answer => ({
-    kind: "Transformed",
-    parts,
-    position,
-  }));
+  const answer = (parts: string): Answer => ({ kind: "Transformed", parts, position });
+  return read(run, `what a transform made of "${name}"`, parts, answer, ticket);
 }
 
-export async function serveTransform(run: Run, transform: ResourceTransform, call: ResourceCall): Promise<Answer> {
+export async function serveTransform(
+  run: Run,
+  transform: ResourceTransform,
+  call: ResourceCall,
+  ticket: Ticket,
+): Promise<Answer> {
   const { token: type, name, custom } = call;
   const opts = { ...transformDefaults(custom), ...hostOptions(call.options) };
   const before = new Before(opts);
   const result = await transform({ custom, type, name, props: propertiesOf(call.inputs), opts });
   if (!result) return { kind: "Done" };
   const skipped = before.isSame(result.opts ?? {}, "parent") ? [...NOT_RETURNED, "parent"] : NOT_RETURNED;
-  return transformed(run, result.props, result.opts, name, skipped, before.blame(transform, result.opts ?? {}));
+  return transformed(run, result.props, result.opts, name, skipped, before.blame(transform, result.opts ?? {}), ticket);
 }
 
 export async function serveInvokeTransform(run: Run, transform: InvokeTransform, call: InvokeCall): Promise<Answer> {

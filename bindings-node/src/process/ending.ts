@@ -6,7 +6,8 @@ import { logFailure } from "../api/failures";
 import type { Run } from "../run/run";
 import { keepWatch, reportStuck, waitsOf } from "../run/waiting";
 import { setImmediate } from "../values/clock";
-import { isGrpcError, RunError } from "../values/errors";
+import { isAlreadyReported, isGrpcError, RunError } from "../values/errors";
+import { label } from "../values/generated-codes";
 
 /** Tells the language host that the failure has been shown already. */
 const REPORTED = 32;
@@ -49,7 +50,9 @@ export class Ending {
     internals.reallyExit = (code: number) => reallyExit.call(process, this.#verdict(code));
     // The engine would take the other program's exit status for this one's.
     internals.execve &&= () => {
-      this.#report(new Error("ferrule: process.execve would end the run with another program's exit status"));
+      this.#report(
+        new Error(label("early-exit", "ferrule: process.execve would end the run with another program's exit status")),
+      );
       process.exit(REPORTED);
     };
   }
@@ -59,6 +62,8 @@ export class Ending {
     if (this.#reported.has(error)) return;
     this.#reported.add(error);
     if (RunError.isInstance(error) && isGrpcError(error)) {
+      // An engine that has refused something stops, and has said why.
+      if ([...this.#reported].some(isAlreadyReported)) process.exit((this.#exitCode = REPORTED));
       writeSync(2, `error: ${error.message}\n`);
       process.exit((this.#exitCode = 1));
     }

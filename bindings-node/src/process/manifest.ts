@@ -5,10 +5,16 @@ import path = require("node:path");
 
 import { RunError } from "../values/errors";
 import { officialRequire } from "../run/official";
+import { label } from "../values/generated-codes";
 
 export interface Manifest {
   file: string;
   fields: { type?: unknown; main?: unknown; exports?: any };
+}
+
+/** The error for a program that can't be started. */
+export function invalidProject(message: string): RunError {
+  return new RunError(label("invalid-project", message));
 }
 
 function parse(file: string): Manifest["fields"] {
@@ -18,7 +24,7 @@ function parse(file: string): Manifest["fields"] {
   } catch (error) {
     // A YAML error quotes the lines around it, which may hold a token.
     const [reason] = (error as Error).message.split("\n");
-    throw new RunError(`${file} decides how the program starts, and can't be read: ${reason}`);
+    throw invalidProject(`${file} decides how the program starts, and can't be read: ${reason}`);
   }
 }
 
@@ -33,7 +39,7 @@ export function findManifest(folder: string): Manifest | undefined {
 export function declaredEntry({ file, fields: { exports, main } }: Manifest): string | undefined {
   const expectPath = (value: unknown, advice: string): string => {
     if (typeof value === "string") return value;
-    throw new RunError(
+    throw invalidProject(
       `${file} doesn't say which file the program starts with: ${advice}, or set \`main\` in Pulumi.yaml`,
     );
   };

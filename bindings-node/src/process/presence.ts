@@ -4,8 +4,9 @@ import { writeSync } from "node:fs";
 
 import { Resource } from "../api/resource";
 import { isInOfficialInlineProgram } from "../run/guard";
-import { handoff, OFFICIAL } from "../run/official";
+import { handoff, hasLauncher, isOfficialHost, OFFICIAL } from "../run/official";
 import { Run } from "../run/run";
+import { label } from "../values/generated-codes";
 import { BUN, ELSEWHERE, isSwitchedOff, NODEARGS, NOT_PRELOADED, VARIABLE } from "./generated-switch";
 
 declare const jest: unknown;
@@ -13,11 +14,13 @@ declare const jest: unknown;
 /** The choice is made once, when the package is loaded. */
 const wasOff = isSwitchedOff();
 
-/** Either SDK's launcher sets this. */
-const hasLauncher = (): boolean => Boolean(process.env.PULUMI_NODEJS_MONITOR);
+const IN_PLUGIN =
+  "ferrule.require: this code is not on Ferrule: the official SDK runs component packages and other plugins. " +
+  "To mend it: make the call in the program's entry point";
 
 function refusal(): string | undefined {
   if (wasOff) return VARIABLE;
+  if (isOfficialHost) return label("not-on-ferrule", IN_PLUGIN);
   if ("bun" in process.versions) return BUN;
   // Such a run stops any copy of the official SDK that makes a resource.
   if (Run.current().deploys) return undefined;

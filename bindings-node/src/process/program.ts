@@ -4,10 +4,9 @@ import fs = require("node:fs");
 import path = require("node:path");
 import { pathToFileURL } from "node:url";
 
-import { RunError } from "../values/errors";
-import { warn } from "../api/log";
+import { Run } from "../run/run";
 import { enableTypeScript } from "../typescript/loader";
-import { declaredEntry, findManifest } from "./manifest";
+import { declaredEntry, findManifest, invalidProject } from "./manifest";
 
 function isFolder(file: string): boolean {
   return fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;
@@ -26,9 +25,14 @@ export class Program {
     const declared = manifest && target === folder ? declaredEntry(manifest) : undefined;
     if (manifest && declared !== undefined) {
       const named = path.join(path.dirname(manifest.file), declared);
-      const name = path.basename(manifest.file);
       if (fs.existsSync(named)) target = named;
-      else void warn(`${name} names the entry point '${declared}', which does not exist; using ${target}`);
+      // `npm init` writes "index.js", which in a TypeScript project stands for index.ts.
+      else if (named.replace(/\.js$/, "") !== path.join(folder, "index")) {
+        throw invalidProject(
+          `${manifest.file} names the entry point '${declared}', which does not exist. Running another file in its ` +
+            "place could delete resources. Build the program, or correct that entry",
+        );
+      }
     }
 
     const saysModule = manifest?.fields.type === "module";
@@ -39,9 +43,7 @@ export class Program {
     const check = process.env.PULUMI_NODEJS_TYPESCRIPT === "true" ? enableTypeScript(start) : undefined;
     this.#file = this.#resolve(target);
     if (isFolder(target) && ["index.js", "index.ts"].every((name) => fs.existsSync(path.join(target, name)))) {
-      void warn(
-        "The program has both index.js and index.ts, and index.js is used. Set `main` in Pulumi.yaml to choose.",
-      );
+      Run.current().diagnose("ambiguous-entry-point", undefined);
     }
     check?.(this.#file);
   }
@@ -59,8 +61,8 @@ export class Program {
       const indexes = ["js", "mjs", "ts", "mts"].map((extension) => path.join(target, `index.${extension}`));
       return fs.realpathSync(indexes.find(fs.existsSync) ?? indexes[0]);
     } catch {
-      throw new RunError(
-        `The program's entry point was not found at ${target}. Build the program, or correct \`main\`.`,
+      throw invalidProject(
+        `The program's entry point was not found at ${target}. Build the program, or correct \`main\``,
       );
     }
   }
@@ -69,7 +71,7 @@ export class Program {
     const exports = await import(pathToFileURL(this.#file).href);
     if (!("default" in exports)) return exports;
     if (Object.keys(exports).length === 1) return exports.default;
-    throw new RunError(
+    throw invalidProject(
       "The entry point has a default export beside named ones, so its stack outputs are ambiguous. Keep one kind",
     );
   }

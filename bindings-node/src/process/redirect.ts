@@ -3,7 +3,7 @@
 import Module = require("node:module");
 import path = require("node:path");
 
-import { handoff, OFFICIAL, unredirected } from "../run/official";
+import { handoff, missingInternal, OFFICIAL, unredirected } from "../run/official";
 
 const IN_OFFICIAL = /^(.*[\\/]@pulumi[\\/]pulumi)[\\/](?!node_modules[\\/])(.*\.js)$/;
 
@@ -76,6 +76,8 @@ export function redirect(launch: () => void): void {
       // `--inspect-brk` pauses when Node compiles the main script, so something has to be compiled under its name.
       return Object.assign(this, loaded, { launch })._compile("module.launch(); // Ferrule starts the program", file);
     }
+    // A launcher under another name would run the program without Ferrule.
+    if (this.id === ".") throw missingInternal("cmd/run/index.js");
     const ours = IN_OFFICIAL.test(this.parent?.filename ?? "") ? undefined : standIn(subpath);
     if (!ours) return unredirected(() => loadFile.call(this, file));
     Object.assign(this, loaded, { exports: ours, redirected: true });

@@ -1,31 +1,105 @@
-// With FERRULE=off the official SDK registers the resources. It would drop Ferrule's own options without a word, and
-// the engine would then make the very changes that they hold back.
+// Wherever the official SDK registers the resources, it would drop Ferrule's own options without a word, and the engine
+// would then make the very changes that they hold back.
 
-import { writeSync } from "node:fs";
+import { existsSync, writeSync } from "node:fs";
 import Module = require("node:module");
+import path = require("node:path");
 
-import { OWN_OPTIONS } from "./generated-switch";
+import { handoff, hasLauncher, isOfficialHost, missingInternal } from "../run/official";
+import { label } from "../values/generated-codes";
+import { isSwitchedOff, OWN_OPTIONS } from "./generated-switch";
 
-const REGISTRATION = /[\\/]@pulumi[\\/]pulumi[\\/]runtime[\\/]resource\.js$/;
+/** Matches a file of the official library, and captures its package's folder. The launchers are no part of it. */
+const IN_LIBRARY = /^(.*[\\/]@pulumi[\\/]pulumi)[\\/](?!(?:node_modules|cmd)[\\/])/;
+
+/** The value of an option by which {@link guardCopy} knows its own trial resources. */
+const TRIAL = ["trial"];
 
 /** Ends a deployment at once, since a program that caught an error would go on without the feature. */
-export function refuseSwitchedOff(feature: string): never {
-  const message = `ferrule: ${feature} needs Ferrule, which FERRULE has switched off; unset that variable`;
+function stop(error: Error): never {
   // A unit test or an inline program doesn't have the process to itself.
-  if (!process.env.PULUMI_NODEJS_MONITOR) throw new Error(message);
-  writeSync(2, `error: ${message}\n`);
+  if (!hasLauncher()) throw error;
+  writeSync(2, `error: ${error.message}\n`);
+  // A listener could change the status.
+  process.removeAllListeners("exit");
   process.exit(1);
 }
 
+function whyOff(): string {
+  if (isSwitchedOff()) return "which FERRULE has switched off; unset that variable";
+  if (isOfficialHost) {
+    return (
+      "and the official SDK runs component packages and other plugins. Remove it here, and give the component " +
+      "the option `descendants` in the program that uses it"
+    );
+  }
+  return (
+    "and the official SDK runs this program. Add `nodeargs: --require ferrule/register` under `runtime.options` in " +
+    "Pulumi.yaml, or preload ferrule/register in the test runner or Automation API driver"
+  );
+}
+
+/** Refuses a feature that only Ferrule has, in a process that uses the official SDK. */
+export function refuseSwitchedOff(feature: string): never {
+  stop(new Error(label("not-on-ferrule", `ferrule: ${feature} needs Ferrule, ${whyOff()}`)));
+}
+
+function refuseOwnOptions(name: unknown, opts: any): void {
+  const option = OWN_OPTIONS.find((option) => [opts?.[option] ?? []].flat().length > 0);
+  if (option) refuseSwitchedOff(`the option \`${option}\` of the resource ${JSON.stringify(name)}`);
+}
+
 /** Wraps one of the official functions that take a resource's final options, at the place `at`. */
-function guard(exports: any, name: string, at: number): void {
-  const send = exports[name];
+function guardRegistration(exports: any, name: string, at: number): void {
+  const send = exports?.[name];
+  if (typeof send !== "function") stop(missingInternal(`runtime/resource.${name}`));
   exports[name] = (...args: any[]) => {
-    const isSet = (option: string) => [args[at]?.[option] ?? []].flat().length > 0;
-    const option = OWN_OPTIONS.find(isSet);
-    if (option) refuseSwitchedOff(`the option \`${option}\` of the resource ${JSON.stringify(args[3])}`);
+    if (args[at]?.[OWN_OPTIONS[0]] === TRIAL) throw TRIAL;
+    refuseOwnOptions(args[3], args[at]);
     return send(...args);
   };
+}
+
+/** The options that a transform returns go straight back to the engine. */
+function guardTransforms(server: any): void {
+  const register = server?.prototype.registerTransform;
+  if (typeof register !== "function") stop(missingInternal("runtime/callbacks.CallbackServer.registerTransform"));
+  server.prototype.registerTransform = function (transform: (args: any) => any) {
+    return register.call(this, async (args: any) => {
+      const result = await transform(args);
+      refuseOwnOptions(args.name, result?.opts);
+      return result;
+    });
+  };
+}
+
+/** Whether the guard sees the options of a resource that `sdk` makes. It stops that resource before anything is sent. */
+function isGuarded(sdk: any, opts: object): boolean {
+  try {
+    const parent = new sdk.DependencyResource("trial");
+    new sdk.CustomResource("ferrule:index:Trial", "trial", {}, { ...opts, parent, [OWN_OPTIONS[0]]: TRIAL });
+    return false;
+  } catch (error) {
+    return error === TRIAL;
+  }
+}
+
+const guarded = new WeakSet<object>();
+
+/** Guards the copy of the official package in `folder`, if enough of it is loaded to make resources. */
+function guardCopy(folder: string): void {
+  const loaded = (file: string) => require.cache[path.join(folder, file)]?.exports;
+  const sdk = loaded("index.js") ?? loaded("resource.js");
+  if (!sdk?.CustomResource || guarded.has(sdk.CustomResource)) return;
+  guarded.add(sdk.CustomResource);
+  guardRegistration(loaded("runtime/resource.js"), "registerResource", 8);
+  guardRegistration(loaded("runtime/resource.js"), "readResource", 5);
+  if (!isGuarded(sdk, {})) stop(missingInternal("runtime/resource.registerResource"));
+  if (!isGuarded(sdk, { id: "trial" })) stop(missingInternal("runtime/resource.readResource"));
+  // An old copy has no transforms.
+  const callbacks = path.join(folder, "runtime", "callbacks.js");
+  if (existsSync(callbacks)) guardTransforms(require(callbacks).CallbackServer);
+  else if (sdk.runtime?.registerStackTransform) stop(missingInternal("runtime/callbacks"));
 }
 
 let guarding = false;
@@ -34,16 +108,20 @@ let guarding = false;
 export function guardOfficialOptions(): void {
   if (guarding) return;
   guarding = true;
-  const inspect = (module: NodeJS.Module | undefined) => {
-    if (!module || !REGISTRATION.test(module.filename)) return;
-    guard(module.exports, "registerResource", 8);
-    guard(module.exports, "readResource", 5);
-  };
-  Object.values(require.cache).forEach(inspect);
+  new Set(Object.keys(require.cache).flatMap((file) => IN_LIBRARY.exec(file)?.[1] ?? [])).forEach(guardCopy);
+  const loading = new Set<string>();
   const prototype = Module.prototype as any;
   const { load } = prototype;
   prototype.load = function (file: string) {
-    load.call(this, file);
-    inspect(this);
+    const folder = IN_LIBRARY.exec(file)?.[1];
+    if (!folder || loading.has(folder) || handoff.redirecting) return load.call(this, file);
+    // The official files import each other in circles, and are complete only when the first of them is.
+    loading.add(folder);
+    try {
+      load.call(this, file);
+      guardCopy(folder);
+    } finally {
+      loading.delete(folder);
+    }
   };
 }

@@ -6,7 +6,7 @@ import path = require("node:path");
 
 import { RunError } from "../values/errors";
 import { addon } from "../values/native";
-import { OFFICIAL } from "./official";
+import { missingInternal, OFFICIAL } from "./official";
 import { callingFiles } from "./positions";
 
 /** A copy of the official package that is newer than the one that Ferrule follows. */
@@ -69,7 +69,8 @@ export class Members {
 
   #declaredIn(folder: string): string[] {
     const blocks = new RegExp(`^export interface (?:${this.interfaces})\\b[^]*?^}`, "gm");
-    const bodies = textOf(path.join(folder, `${this.module}.d.ts`)).match(blocks) ?? [];
+    const bodies = textOf(path.join(folder, `${this.module}.d.ts`)).match(blocks);
+    if (!bodies) throw missingInternal(`${this.interfaces.replace(/\\w[*+]/, "")} in ${this.module}.d.ts`);
     return Array.from(bodies.join("\n").matchAll(/^ {4}(?:readonly )?(\w+)\??[:(]/gm), (match) => match[1]);
   }
 }
@@ -95,6 +96,7 @@ export function checkArguments(module: string, name: string, given: ArrayLike<un
         "m",
       );
       const [, ...lists] = textOf(path.join(folder, `${module}.d.ts`)).split(starts);
+      if (lists.length === 0) throw missingInternal(`${name} in ${module}.d.ts`);
       return lists.some((list) => parameterCount(list) > place);
     });
   }
@@ -115,7 +117,11 @@ function exportsOf(file: string): Map<string, boolean> {
 export function watchNames(namespace: object, module: string): void {
   const get = (target: object, name: string | symbol, receiver: unknown) => {
     if (typeof name === "string" && !(name in target) && !/^(__|then$|default$)/.test(name)) {
-      const has = (folder: string) => exportsOf(path.join(folder, module, "index")).has(name);
+      const has = (folder: string) => {
+        const names = exportsOf(path.join(folder, module, "index"));
+        if (names.size === 0) throw missingInternal(path.posix.join(module, "index.js"));
+        return names.has(name);
+      };
       refuseIf(`\`${module && `${module}.`}${name}\``, has);
     }
     return Reflect.get(target, name, receiver);

@@ -3,7 +3,32 @@
 import { createRequire } from "node:module";
 import path = require("node:path");
 
+import { RunError } from "../values/errors";
+import { label } from "../values/generated-codes";
+
 export const OFFICIAL = "@pulumi/pulumi";
+
+/** The path of the process's main script within the official package, if it is there. */
+const officialScript = /@pulumi[\\/]pulumi[\\/](?!node_modules[\\/])(.*)/.exec(process.argv[1] ?? "")?.[1];
+
+/** Whether this process is a plugin, a policy pack or a dynamic provider. The official SDK hosts those. */
+export const isOfficialHost = /^cmd[\\/](run-plugin|run-policy-pack|dynamic-provider)\b/.test(officialScript ?? "");
+
+/** Whether the CLI started this process or its parent. Either SDK's launcher sets the variable. */
+export function hasLauncher(): boolean {
+  return officialScript !== undefined || Boolean(process.env.PULUMI_NODEJS_MONITOR);
+}
+
+/** The error for a private name of the official package that Ferrule relies on, and that is gone or has changed. */
+export function missingInternal(name: string): RunError {
+  return new RunError(
+    label(
+      "unsupported",
+      `ferrule: the installed ${OFFICIAL} no longer has \`${name}\` in the form that Ferrule relies on, so Ferrule ` +
+        `can't make sure that this run is safe. Update Ferrule, or install an earlier ${OFFICIAL}`,
+    ),
+  );
+}
 
 /** The official package's namespaces that Ferrule has too. */
 export const NAMESPACES = ["asset", "dynamic", "iterable", "log", "runtime", "utils"];
@@ -20,15 +45,23 @@ export const handoff = {
   sdk: {},
 };
 
-/** Resolves modules as the program's copy of the official package does. */
-export function officialRequire(): NodeJS.Require {
-  const manifest = `${OFFICIAL}/package.json`;
+/** The folder of the program's copy of the official package, if one is installed. */
+export function officialFolder(): string | undefined {
   try {
-    handoff.folder ??= path.dirname(require.resolve(manifest, { paths: [process.cwd(), __dirname] }));
-  } catch (cause) {
-    throw new Error(`ferrule: this needs the package ${OFFICIAL}, which is not installed`, { cause });
+    const paths = [process.cwd(), __dirname];
+    return (handoff.folder ??= path.dirname(require.resolve(`${OFFICIAL}/package.json`, { paths })));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === "MODULE_NOT_FOUND") return undefined;
+    throw error;
   }
-  return createRequire(path.join(handoff.folder, "index.js"));
+}
+
+/** Resolves modules as that copy does. */
+export function officialRequire(): NodeJS.Require {
+  const folder = officialFolder();
+  if (!folder)
+    throw new Error(label("unsupported", `ferrule: this needs the package ${OFFICIAL}, which is not installed`));
+  return createRequire(path.join(folder, "index.js"));
 }
 
 /** Runs `load` with the redirect out of the way, so that the official files get each other. */

@@ -7,6 +7,7 @@
 import type { Cell } from "../values/cell";
 import { soon } from "../values/clock";
 import { Encoder } from "../values/encoder";
+import type { Ticket } from "../values/native";
 import { currentContext } from "../values/steps";
 import type { Run } from "./run";
 import type { Task } from "./work";
@@ -88,8 +89,15 @@ class Promised extends Reading {
     readonly subject: string,
     protected readonly send: (text: string) => void,
     protected readonly fail: (error: unknown) => void,
+    readonly transform?: Ticket,
   ) {
     super(run, parts);
+  }
+
+  get resource(): number | undefined {
+    return this.transform === undefined
+      ? undefined
+      : (this.run.native.transformedResource(this.transform) ?? undefined);
   }
 
   protected describe(field: string | undefined): string {
@@ -97,9 +105,19 @@ class Promised extends Reading {
   }
 }
 
-/** Reads the parts of anything but a registration, and gives what `send` makes of their text. */
-export function read<T>(run: Run, subject: string, parts: unknown[], send: (text: string) => T): Promise<Awaited<T>> {
+/**
+ * Reads the parts of anything but a registration, and gives what `send` makes of their text.
+ *
+ * @param transform The call of a transform whose result they are. Its resource waits for them.
+ */
+export function read<T>(
+  run: Run,
+  subject: string,
+  parts: unknown[],
+  send: (text: string) => T,
+  transform?: Ticket,
+): Promise<Awaited<T>> {
   return new Promise<any>((resolve, reject) => {
-    new Promised(run, parts, subject, (text) => resolve(send(text)), reject).start();
+    new Promised(run, parts, subject, (text) => resolve(send(text)), reject, transform).start();
   });
 }

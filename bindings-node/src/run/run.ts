@@ -6,6 +6,7 @@ import { type Cell, joined, type Resources } from "../values/cell";
 import { afterMicrotasks, clearInterval, setInterval } from "../values/clock";
 import type { Numbering } from "../values/encoder";
 import { RunError, UNAVAILABLE } from "../values/errors";
+import { type Code, label } from "../values/generated-codes";
 import {
   addon,
   type Answer,
@@ -15,6 +16,7 @@ import {
   type Event,
   type Failure,
   type Outcome,
+  type Position,
   type Runtime,
   Severity,
   type TestRun,
@@ -23,7 +25,12 @@ import {
 import { cellOf } from "../values/steps";
 import { unknownValue } from "../values/wire";
 import { ECHO } from "./echo";
-import { blockOfficialResources, refuseForeignDeployment, refuseOfficialInlineProgram } from "./guard";
+import {
+  blockOfficialResources,
+  checkPrivateNames,
+  refuseForeignDeployment,
+  refuseOfficialInlineProgram,
+} from "./guard";
 import { handleOf } from "./handle";
 import { fromEnvironment, type Settings } from "./settings";
 import { Work } from "./work";
@@ -32,7 +39,7 @@ import { Work } from "./work";
 export interface Callback<C extends Call = any> {
   /** The program's own function, or its mocks. */
   readonly target: any;
-  serve(run: Run, target: any, call: C): Promise<Answer>;
+  serve(run: Run, target: any, call: C, ticket: Ticket): Promise<Answer>;
 }
 
 /** Who answers a run. With a `refusal` nobody does, and that says why. */
@@ -61,7 +68,8 @@ export class Run extends Work implements Numbering {
   /** The same, for code that is about to send something. */
   static sending(): Run {
     const run = Run.current();
-    if (run.backend.refusal) throw new RunError(`ferrule: ${run.backend.refusal}`);
+    if (run.backend.refusal) throw new RunError(label("invalid-use", `ferrule: ${run.backend.refusal}`));
+    checkPrivateNames();
     if (run === processRun) refuseOfficialInlineProgram();
     if (!run.#native) refuseForeignDeployment();
     else if (run.#config !== run.settings.config) run.#native.configure((run.#config = run.settings.config));
@@ -179,7 +187,9 @@ export class Run extends Work implements Numbering {
     const { urn, id, getPackage } = resource as any;
     const [urnCell, idCell] = [cellOf(urn), id && getPackage && cellOf(id)];
     if (!urnCell.settled || idCell?.settled === false) {
-      throw new Error("ferrule: a resource of another run was used in this one before it had been registered");
+      throw new Error(
+        label("invalid-use", "ferrule: a resource of another run was used in this one before it had been registered"),
+      );
     }
     const adopted = this.native.adopt(urnCell.take().value, idCell && (idCell.take().value ?? ""));
     this.resources[adopted] ??= resource;
@@ -196,6 +206,28 @@ export class Run extends Work implements Numbering {
     const handle = handleOf(resource);
     this.native.log(severity, text, handle?.run === this ? handle.id : undefined, streamId, ephemeral);
     this.expectEvents();
+  }
+
+  /**
+   * Reports a finding at the level that the stack gives its code. As an error it fails the run, and is thrown.
+   *
+   * @param text Without it, the message is the code's own description.
+   */
+  diagnose(code: Code, text: string | undefined, about: { resource?: object; position?: Position } = {}): void {
+    if (!this.answered) return print(Severity.Warning, label(code, addon.inert(text ?? "")));
+    const handle = handleOf(about.resource);
+    const failure = this.native.report(code, text, handle?.run === this ? handle.id : undefined, about.position);
+    if (failure && handle) handle.failure = { error: this.errorOf(failure) };
+    this.check(failure);
+  }
+
+  /** Takes the outcome of a check in the core. A failure is thrown, and fails a deployment even if it is caught. */
+  check(failure: Failure | null): void {
+    this.expectEvents();
+    if (!failure) return;
+    const error = this.errorOf(failure);
+    if (this.deploys) this.report(error);
+    throw error;
   }
 
   /** Keeps the process alive until the core has run out of things to do. Call it after each command. */
@@ -235,10 +267,14 @@ export class Run extends Work implements Numbering {
   }
 
   /** The same object for the same failure, which reaches every dependent and should be reported once. */
-  errorOf({ message, engineGone }: Failure): Error {
+  errorOf({ message, engineGone, alreadyReported }: Failure): Error {
     let error = this.#errors.get(message);
     if (!error) {
-      error = Object.assign(new RunError(message), engineGone && { code: UNAVAILABLE });
+      error = Object.assign(
+        new RunError(message),
+        engineGone && { code: UNAVAILABLE },
+        alreadyReported && { alreadyReported },
+      );
       this.#errors.set(message, error);
     }
     return error;
@@ -289,7 +325,7 @@ export class Run extends Work implements Numbering {
     const { target, serve } = this.callbacks[callback ?? -1] ?? this.backend.mocks ?? ECHO;
     try {
       const answer: Answer =
-        call.kind === "Types" ? { kind: "Done" } : await this.enter(() => serve(this, target, call));
+        call.kind === "Types" ? { kind: "Done" } : await this.enter(() => serve(this, target, call, ticket));
       this.native.answer(ticket, answer, () => classOfCall(call) ?? null);
     } catch (error: any) {
       this.native.answer(ticket, { kind: "Failed", message: String(error?.stack ?? error) });

@@ -1,5 +1,6 @@
 // What the engine, or a test, says about a run.
 
+import { label } from "../values/generated-codes";
 import { addon, type RunSettings } from "../values/native";
 
 export interface Settings extends RunSettings {
@@ -18,7 +19,7 @@ function parsed(env: NodeJS.ProcessEnv, variable: string): any {
     return JSON.parse(env[variable] || "null");
   } catch {
     // The parser's own message could quote a secret.
-    throw new Error(`ferrule: ${variable} is not JSON`);
+    throw new Error(label("invalid-config", `ferrule: ${variable} is not JSON`));
   }
 }
 

@@ -45,9 +45,11 @@ function awaitsAbandoned(run: Run): boolean {
 
 /**
  * Looks at the run now and then, without keeping the process alive, until the function that it returns is called.
- * `onGivingUp` is called once the run has been failed for standing still.
+ *
+ * @param onGivingUp Is called once the run has been failed for standing still.
+ * @param isPaused Whether someone else watches the run for now.
  */
-export function keepWatch(run: Run, onGivingUp: () => void): () => void {
+export function keepWatch(run: Run, onGivingUp: () => void, isPaused = () => false): () => void {
   let [seen, asked] = [-1, -1];
   // The core's first question in each standstill is about cycles, in which no apply has a part.
   const waits = () => {
@@ -56,6 +58,7 @@ export function keepWatch(run: Run, onGivingUp: () => void): () => void {
     return waitsOf(run, isFirst ? 0 : MOST_APPLIES);
   };
   const look = () => {
+    if (isPaused()) return;
     const standsStill = seen === run.progress && !run.busy;
     const failure = run.native.keepWaiting((seen = run.progress), waits);
     if (failure) run.report(run.errorOf(failure));

@@ -2,10 +2,12 @@ import type { ComponentResourceOptions, CustomResourceOptions } from "../api/gen
 import { propertiesOf } from "../api/received";
 import type { InvokeTransform, ResourceTransform } from "../api/transforms";
 import { hostOptions } from "../api/wire-options";
+import { Hosted } from "../run/hosted";
 import { read } from "../run/reading";
 import { Run } from "../run/run";
 import { fromEnvironment, plainKeys } from "../run/settings";
 import { Fields } from "../values/encoder";
+import { label } from "../values/generated-codes";
 import type { Answer, InvokeCall, ResourceCall } from "../values/native";
 
 /** A resource that is registered or read under mocks. */
@@ -105,8 +107,11 @@ export interface MockOptions {
 /**
  * Calls `test` in a run of its own that `mocks` answer. Nothing outside `test` sees that run, so such tests can run
  * side by side.
+ *
+ * @returns What `test` returns, once every resource is registered, those of its `apply` callbacks and timers too. It
+ * rejects with the run's first failure.
  */
-export function withMocks<T>(mocks: Mocks, test: () => T, options: MockOptions = {}): T {
+export async function withMocks<T>(mocks: Mocks, test: () => T, options: MockOptions = {}): Promise<Awaited<T>> {
   const { project = "project", stack = "stack", preview = false, organization, config = {} } = options;
   const settings = {
     ...fromEnvironment({}),
@@ -116,7 +121,18 @@ export function withMocks<T>(mocks: Mocks, test: () => T, options: MockOptions =
     organization,
     config: plainKeys(config),
   };
-  return new Run({ mocks: { target: mocks, serve } }, settings).enter(test);
+  const run = new Run({ mocks: { target: mocks, serve } }, settings);
+  const { report } = run;
+  const hosted: Hosted = new Hosted(run, (error) => hosted.abort(error));
+  let result: Awaited<T> | undefined;
+  await hosted.settle(async () => {
+    const done = run.expect("the test's function");
+    result = await test();
+    done();
+  });
+  run.report = report;
+  for (const error of hosted.errors) throw error;
+  return result as Awaited<T>;
 }
 
 /** Starts a new run that `mocks` answer, for all code that has no other. It takes effect at once. */
@@ -130,7 +146,7 @@ export function setMocks(
   const { isDefault, deploys, settings } = Run.current();
   // The resources that follow would be missing from the deployment, and the engine would delete them.
   if (deploys || !isDefault)
-    throw new Error("ferrule: setMocks can't take over a run that is under way; call it outside");
+    throw new Error(label("invalid-use", "ferrule: setMocks can't take over a run that is under way; call it outside"));
   const names = { project: project || settings.project || "project", stack: stack || settings.stack || "stack" };
   new Run(
     { mocks: { target: mocks, serve } },

@@ -13,6 +13,11 @@ export class RunError extends Error {
 export const UNAVAILABLE = 14;
 const CANCELLED = 1;
 
+/** @internal Whether the engine has shown this failure itself, so that Ferrule has nothing to add. */
+export function isAlreadyReported(error: any): boolean {
+  return error?.alreadyReported === true;
+}
+
 /** Whether an error means that the engine has stopped or can't be reached. */
 export function isGrpcError(err: Error): boolean {
   const { code } = err as { code?: unknown };

@@ -84,6 +84,8 @@ export type Answer =
 export interface Failure {
   message: string
   engineGone: boolean
+  /** Whether the engine has shown the cause itself. */
+  alreadyReported: boolean
 }
 
 /** The content of an output, or its failure. */
@@ -188,6 +190,13 @@ declare class Runtime {
   requireVersion(range: string): number
   answer(ticket: number, answer: Answer, find?: (() => ClassPlace | null) | undefined): void
   log(severity: Severity, text: string, resource: number | undefined, streamId: number, ephemeral: boolean): void
+  /** Without `text`, the code's own description is the message. Returns the failure if the code's level is `error`. */
+  report(code: string, text?: string | undefined, resource?: number | undefined, place?: Position | undefined): Failure | null
+  readSecretAsPlain(key: string, value: string, secretGetter: string, place?: Position | undefined): Failure | null
+  addStackTransformation(place?: Position | undefined): Failure | null
+  hasPlainSecrets(): boolean
+  unsecret(value: string): void
+  transformedResource(ticket: number): number | null
   flushLogs(): void
   catchUp(): void
   /** Most events say that a resource has settled, and are given as just its number. */
@@ -195,6 +204,8 @@ declare class Runtime {
   busy(): boolean
   failure(): Failure | null
   keepWaiting(progress: number, waits: () => Array<Wait>): Failure | null
+  /** Returns whether to go on waiting, or the failure at the limit. */
+  keepWaitingForWork(progress: number, work: Array<string>): boolean | Failure
   stuck(waits: Array<Wait>): Failure
   interrupt(signal: string): void
   objection(how: string, open?: string | undefined): Failure | null

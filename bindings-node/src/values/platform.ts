@@ -3,6 +3,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path = require("node:path");
 
+import { label } from "./generated-codes";
+
 function hasGlibc(): boolean {
   try {
     if (/\/libc(\.so\.6|-2\.\d+\.so)$/m.test(readFileSync("/proc/self/maps", "latin1"))) return true;
@@ -30,6 +32,6 @@ export function loadAddon(folder: string): unknown {
     const advice =
       "Install Ferrule from its git URL, which builds one with Rust. " +
       "With FERRULE=off, a program that doesn't import `ferrule` runs on the official SDK.";
-    throw new Error(`ferrule: ${problem}. ${advice}`, { cause });
+    throw new Error(label("unsupported", `ferrule: ${problem}. ${advice}`), { cause });
   }
 }

@@ -1,6 +1,7 @@
 // Copies a value with every promise and output in it replaced by what it settles to.
 
 import { allJoined, Cell, type Owner, plainResult, type Resources, type Result } from "./cell";
+import { label } from "./generated-codes";
 import { containsUnknowns, emptyCopy, isOutput } from "./markers";
 import { cellOf, conclude, follow, visible } from "./steps";
 
@@ -48,7 +49,7 @@ function unwrap(value: any, outer: Ancestors): unknown {
 
   let depth = 0;
   for (let ancestor = outer; ancestor.outer; ancestor = ancestor.outer, depth++) {
-    if (ancestor.container === value) throw new Error(CIRCULAR);
+    if (ancestor.container === value) throw new Error(label("invalid-value", CIRCULAR));
   }
   if (depth > DEEPEST_COPY) return value;
   if (++walk.count > MANY_COPIES && (walk.copies ??= new Map()).has(value)) return walk.copies.get(value);

@@ -30,16 +30,19 @@ async function shop() {
   if (++arrivals === 2) meet();
   await met;
   holder.id.apply(() => sleep(20).then(() => thing(`late-${pulumi.getStack()}`)));
+  setTimeout(() => thing("timed"), 1000);
   new pulumi.CustomResource("lab:index:Thing", "checked", { tags: {} }, { ignoreChanges: ["tags."] });
   return { ids: holder.ids, size: new pulumi.Config().get("size"), token: new pulumi.Config().requireSecret("size") };
 }
 
+const endless = [];
 const FAILING = {
   thrown: async () => fail("thrown at the top"),
   apply: async () => void kept().id.apply(() => fail("thrown in apply")),
   floating: async () => void (kept(), Promise.reject(new Error("never awaited"))),
   logged: async () => void pulumi.log.error("logged on purpose"),
   stuck: async () => void thing("waits", { v: new Promise(() => {}) }),
+  unfinished: async () => void endless.push(setInterval(() => {}, 100)),
 };
 
 async function open(stackName, config) {
@@ -75,12 +78,19 @@ async function main() {
     () => "succeeded",
     (error) => `${error.name}: ${error.message}`,
   );
+  // The engine may create the first of the two, so they get a stack of their own.
+  const options = {
+    projectName: "project",
+    stackName: "twins",
+    program: async () => void ["a", "a"].map((name) => thing(name)),
+  };
+  report.failures.twins = await (await LocalWorkspace.createStack(options)).up().catch((error) => error.message);
 
   for (const [index, stack] of [red, blue].entries()) {
     const { outputs, stdout } = results[index];
     report.stacks[stack.name] = { outputs, warned: stdout.includes("ferrule:"), names: await namesIn(stack) };
   }
-  clearInterval(relay);
+  [relay, ...endless].forEach(clearInterval);
   console.log(JSON.stringify({ ...report, listenersLeft: listeners().join() !== before.join() }));
 }
 

@@ -1,0 +1,35 @@
+// The text of configuration values, and the check on a secret one that is read as plain text.
+
+import { callerOf, callingFile, isLibrary } from "../run/positions";
+import { Run } from "../run/run";
+import { addon } from "../values/native";
+import { isGenerated } from "./classes";
+
+/** Where the generator puts a provider package's config module, which reads every key with a plain getter. */
+const CONFIG_MODULE = /[\\/]config[\\/]vars\.[cm]?[jt]s$/;
+
+/** The text of `namespace:key`. */
+export function configText(key: string): string | undefined {
+  const run = Run.current();
+  if (run.hasStandIn(key)) run.native.readStandIn(key);
+  return Object.hasOwn(run.settings.config, key) ? run.settings.config[key] : undefined;
+}
+
+export function isSecretKey(key: string): boolean {
+  return Run.current().settings.secretKeys.some((secret) => addon.plainKey(secret) === key);
+}
+
+/**
+ * Tells the core if `key` is a secret, since the caller of `getter` is about to get it as plain text.
+ *
+ * @param secretGetter The name of the getter to use instead.
+ */
+export function checkPlainRead(key: string, getter: CallableFunction, secretGetter: string): void {
+  const run = Run.current();
+  if (!run.answered || !isSecretKey(key) || !Object.hasOwn(run.settings.config, key)) return;
+  const caller = callingFile(getter) ?? "";
+  if (CONFIG_MODULE.test(caller) && (isLibrary(caller) || isGenerated(caller))) return;
+  // A plan that couldn't decrypt the value has no text to look for.
+  const text = run.hasStandIn(key) ? "" : run.settings.config[key];
+  run.check(run.native.readSecretAsPlain(key, text, secretGetter, callerOf(getter)));
+}
