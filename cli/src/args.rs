@@ -34,7 +34,7 @@ pub struct Common {
     /// Set a configuration value; may be repeated
     #[arg(long, value_name = "KEY=VALUE")]
     pub config: Vec<String>,
-    /// The stack, whose Pulumi.<STACK>.yaml is read [default: the state's, or dev]
+    /// The stack, whose Pulumi.<STACK>.yaml is read [default: the state's, the selected one, or the only one]
     #[arg(long)]
     pub stack: Option<String>,
     /// A JSON file with results of invokes and outputs of resources
@@ -92,7 +92,7 @@ pub struct Preview {
 pub struct Doctor {
     /// The project's folder, or one inside it [default: the current one]
     pub project: Option<PathBuf>,
-    /// The stack, whose Pulumi.<STACK>.yaml is read [default: the only one with a file, or dev]
+    /// The stack, whose Pulumi.<STACK>.yaml is read [default: the selected one, or the only one]
     #[arg(long)]
     pub stack: Option<String>,
     /// Set a configuration value; may be repeated

@@ -2,17 +2,17 @@
 
 use std::io::IsTerminal;
 use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 
-use ferrule_core::embedded::Target;
+use ferrule_core::embedded::{Embedded, Model, Target};
 use ferrule_core::grpc;
 use ferrule_core::monitor::Monitor;
 use ferrule_core::trace::OFFLINE_MONITOR;
 
-use crate::Host;
 use crate::config::Config;
 use crate::project::{Language, Project};
+use crate::{Host, interrupts, program};
 
 /// Prefers the project's own copy, since that is the one which the program imports.
 const FIND_LAUNCHER: &str = r#"
@@ -33,26 +33,30 @@ pub struct Launch<'a> {
 }
 
 impl Launch<'_> {
-    /// Runs the program against `monitor`, as a preview. What it prints goes to standard error.
-    pub fn run(&self, monitor: Arc<dyn Monitor>) -> Result<ExitStatus, String> {
+    /// Runs the program against `monitor`, as a preview. What it prints goes to standard error, masked.
+    pub fn run<M: Model>(&self, monitor: Arc<Embedded<M>>) -> Result<ExitStatus, String> {
         let Self { project, host, .. } = self;
-        let mut command = match project.language {
+        let command = match project.language {
             Language::Python => python(project, host),
             Language::Node => node(project, host)?,
         };
-        // Node marks its own streams as not inherited, so each is passed by name.
-        command.stdin(keyboard()).stdout(std::io::stderr()).stderr(std::io::stderr());
-        self.start(command, &project.entry, monitor)
+        let secrets = monitor.secrets();
+        let awaits_debugger = nodeargs(project)?.iter().any(|word| word.starts_with("--inspect"));
+        self.start(command, &project.entry, monitor, move |command| {
+            program::run(command, &secrets, awaits_debugger)
+        })
     }
 
-    /// Gives the launcher that `command` starts the flags for running `entry` against `monitor`, and waits for it.
+    /// Gives the launcher that `command` starts the flags for running `entry` against `monitor`, and has `run` run it.
     pub fn start(
         &self,
         mut command: Command,
         entry: &Path,
         monitor: Arc<dyn Monitor>,
+        run: impl FnOnce(Command) -> std::io::Result<ExitStatus> + Send + 'static,
     ) -> Result<ExitStatus, String> {
         let Self { project, target, organization, config, .. } = self;
+        interrupts::check()?;
         command.envs(project.variables.iter().cloned());
         let executable = command.get_program().to_owned();
         let failed = |error: std::io::Error| format!("can't run {}: {error}", executable.display());
@@ -69,20 +73,11 @@ impl Launch<'_> {
                 .env("PULUMI_CONFIG_SECRET_KEYS", serde_json::json!(config.secret_keys).to_string())
                 .env(OFFLINE_MONITOR, address.to_string())
                 .env_remove("FERRULE");
-            let ended = tokio::task::spawn_blocking(move || command.status()).await;
+            let ended = tokio::task::spawn_blocking(move || run(command)).await;
+            interrupts::check()?;
             ended.map_err(std::io::Error::other).and_then(|status| status).map_err(failed)
         })
     }
-}
-
-/// The terminal, if there is one, so that a debugger's prompt works.
-fn keyboard() -> Stdio {
-    let input = std::io::stdin();
-    #[cfg(unix)]
-    let copy = std::os::fd::AsFd::as_fd(&input).try_clone_to_owned();
-    #[cfg(windows)]
-    let copy = std::os::windows::io::AsHandle::as_handle(&input).try_clone_to_owned();
-    copy.ok().filter(|_| input.is_terminal()).map_or_else(Stdio::null, Stdio::from)
 }
 
 /// Puts one line in place of the traceback with which Python's debugger ends when it has no input.
@@ -135,9 +130,14 @@ fn node(project: &Project, host: &Host) -> Result<Command, String> {
     let mut command = Command::new(node);
     command.args(nodeargs(project)?);
     command.arg(&*String::from_utf8_lossy(&found)).args(["--dry-run", "--root-directory"]).arg(&project.root);
+    set_typescript_options(project, &mut command);
+    Ok(command)
+}
+
+/// Passes on the project's `typescript` and `tsconfig` options, as the language host does.
+pub fn set_typescript_options(project: &Project, command: &mut Command) {
     if project.manifest["runtime"]["options"]["typescript"] != false {
         command.env("PULUMI_NODEJS_TYPESCRIPT", "true");
     }
     command.envs(project.option("tsconfig").map(|path| ("PULUMI_NODEJS_TSCONFIG_PATH", path)));
-    Ok(command)
 }

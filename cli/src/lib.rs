@@ -4,12 +4,15 @@
 mod args;
 mod config;
 mod doctor;
+mod interrupts;
 mod launch;
 mod offline;
 mod output;
 mod preview;
+mod program;
 mod project;
 mod revision;
+mod stack;
 mod testing;
 
 use std::io::Write;
@@ -39,8 +42,8 @@ pub struct Host {
     pub node_package: Option<PathBuf>,
 }
 
-/// Runs the command with `args`, which don't include its own name, and returns the exit status. It blocks, and
-/// writes to the process's standard output and error.
+/// Runs the command with `args`, which don't include its own name, and returns the exit status. It blocks, writes
+/// to the process's standard output and error, and takes over its interrupts.
 pub fn run(args: Vec<String>, host: Host) -> i32 {
     let command = match args::Command::try_parse_from(std::iter::once("ferrule".to_owned()).chain(args)) {
         Ok(command) => command,
@@ -53,12 +56,17 @@ pub fn run(args: Vec<String>, host: Host) -> i32 {
                 .map_or_else(|cause| refuse(USAGE, &cause), |()| SUCCESS);
         }
     };
+    interrupts::install();
     let outcome = on_large_stack(|| match &command {
         args::Command::Inspect(args) => offline::inspect(args, &host),
         args::Command::Plan(args) => offline::plan(args, &host),
         args::Command::Preview(args) => preview::preview(args),
         args::Command::Doctor(args) => doctor::doctor(args, &host),
     });
+    // An interrupted preview has been reported as a failed one.
+    if !matches!(command, args::Command::Preview(_)) {
+        interrupts::end_if_received();
+    }
     match outcome {
         Ok(Ok(status)) => status,
         Ok(Err(message)) => refuse(USAGE, &message),
@@ -77,12 +85,28 @@ fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, String>
     })
 }
 
-/// A temporary folder that only this user can enter.
-fn scratch() -> Result<tempfile::TempDir, String> {
+/// A temporary folder that only this user can enter. An interrupt waits until it is removed.
+struct Scratch {
+    folder: tempfile::TempDir,
+    _deferral: interrupts::Deferral,
+}
+
+impl Scratch {
+    fn path(&self) -> &std::path::Path {
+        self.folder.path()
+    }
+}
+
+fn scratch() -> Result<Scratch, String> {
+    let _deferral = interrupts::Deferral::new();
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    builder.prefix("ferrule-").tempdir().map_err(|error| format!("can't make a temporary folder: {error}"))
+    let folder = builder.prefix("ferrule-").tempdir();
+    Ok(Scratch {
+        folder: folder.map_err(|error| format!("can't make a temporary folder: {error}"))?,
+        _deferral,
+    })
 }
 
 fn refuse(status: i32, message: &str) -> i32 {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use ferrule_core::embedded::{Embedded, Model, Record, Recorder, Target, json};
+use ferrule_core::embedded::{Embedded, Model, Record, Recorder, json};
 use ferrule_core::planner::{Plan, Planner, Setup, State};
 use serde::de::DeserializeOwned;
 
@@ -14,21 +14,24 @@ use crate::launch::{self, Launch};
 use crate::output::{self, print, tell, tell_lines};
 use crate::project::Project;
 use crate::revision::Checkout;
-use crate::{FAILURE, Host, SUCCESS};
+use crate::{FAILURE, Host, SUCCESS, stack};
 
 pub fn inspect(args: &Common, host: &Host) -> Result<i32, String> {
     let project = Project::find(&args.program)?;
-    let (organization, stack) = stack_name(args);
-    let target = State::default().resolve_target(project.name.clone(), stack)?;
+    let state = State::default();
+    let (organization, stack) = stack_name(args, &project, &state)?;
+    let target = state.resolve_target(project.name.clone(), stack)?;
     let config = Config::load(&project, &target, &config::overrides(&args.config, &target)?)?;
     let recorder = Arc::new(Recorder::new(target.clone(), Arc::new(read(args.mocks.as_deref())?)));
-    let launch = Launch { project: &project, target: &target, organization, config: &config, host };
+    let launch =
+        Launch { project: &project, target: &target, organization: &organization, config: &config, host };
     let exit = execute(&launch, &recorder)?;
 
-    let (records, report) = (recorder.records(), recorder.report());
+    let (records, report) = (recorder.listing(), recorder.report());
     let mut error = config.surroundings.refusal.clone().or(report.failure(exit));
     error.iter_mut().for_each(launch::explain);
-    let warnings = [config.surroundings.warnings.clone(), report.warnings].concat();
+    let mut warnings = [config.surroundings.warnings.clone(), report.warnings].concat();
+    warnings.sort();
     if args.json {
         let requests: Vec<_> = records.iter().map(Record::to_json).collect();
         let kind = if config.surroundings.refusal.is_some() { "refused" } else { "program" };
@@ -55,7 +58,7 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
     };
     let state: State = read(args.state.as_deref())?;
     let name = project.name.clone().or_else(|| before.as_ref()?.name.clone());
-    let (organization, stack) = stack_name(common);
+    let (organization, stack) = stack_name(common, &project, &state)?;
     let target = state.resolve_target(name, stack).map_err(|cause| {
         format!("{}: {cause}", args.state.as_deref().unwrap_or(&common.program).display())
     })?;
@@ -66,7 +69,7 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
     let deploy = |project: &Project, config: &Config, old: State| -> Result<(Plan, State), String> {
         let setup = Setup { config: config.values.clone(), ..setup.clone() };
         let planner = Arc::new(Planner::within(&setup, config.surroundings.clone(), Arc::new(old)));
-        let launch = Launch { project, target: &target, organization, config, host };
+        let launch = Launch { project, target: &target, organization: &organization, config, host };
         let (mut plan, state) = planner.finish(execute(&launch, &planner)?);
         plan.error.iter_mut().for_each(|failure| launch::explain(&mut failure.message));
         Ok((plan, state))
@@ -81,9 +84,10 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
             doubts.extend(earlier.surroundings.doubts.iter().cloned());
             doubts.extend(checkout.iter().flat_map(|it| it.doubts(&project, before, &target)));
             match deploy(before, &earlier, state)? {
-                (Plan { error: Some(mut failure), warnings, .. }, _) => {
+                (Plan { error: Some(mut failure), warnings, secrets, .. }, _) => {
+                    checkout.iter().for_each(|it| it.explain(&common.program, &mut failure.message));
                     failure.message.insert_str(0, "the --before program failed: ");
-                    Plan { error: Some(failure), warnings, ..Plan::default() }
+                    Plan { error: Some(failure), warnings, secrets, ..Plan::default() }
                 }
                 (earlier, state) => {
                     let mut plan = deploy(&project, &config, state)?.0;
@@ -102,6 +106,7 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
 /// Runs the program to its end, and says why it failed if it did. On a configuration that it refuses, the engine
 /// starts no program.
 pub fn execute<M: Model>(launch: &Launch<'_>, monitor: &Arc<Embedded<M>>) -> Result<Option<String>, String> {
+    monitor.secrets().add_all(&launch.config.secrets);
     if launch.config.surroundings.refusal.is_some() {
         return Ok(None);
     }
@@ -121,9 +126,14 @@ pub fn split_stack(name: &str) -> (&str, &str) {
     (organization.unwrap_or("organization"), name.rsplit('/').next().unwrap_or(name))
 }
 
-fn stack_name(args: &Common) -> (&str, Option<String>) {
-    let (organization, stack) = split_stack(args.stack.as_deref().unwrap_or(Target::DEFAULT_STACK));
-    (organization, args.stack.is_some().then(|| stack.to_owned()))
+/// The organization, and the stack unless it is the state's.
+fn stack_name(args: &Common, project: &Project, state: &State) -> Result<(String, Option<String>), String> {
+    let name = match &args.stack {
+        None if state.target().is_none() => Some(stack::choose(project)?),
+        named => named.clone(),
+    };
+    let (organization, stack) = split_stack(name.as_deref().unwrap_or_default());
+    Ok((organization.to_owned(), name.is_some().then(|| stack.to_owned())))
 }
 
 fn read<T: DeserializeOwned + Default>(path: Option<&Path>) -> Result<T, String> {

@@ -22,9 +22,9 @@ pub fn conclude(mut plan: Plan, args: &args::Gate, json: bool) -> Result<i32, St
         _ => plan.to_text(colour),
     })?;
     if let Some(failure) = &plan.error {
-        // A comment has only the first line, and a job's log should have the rest.
+        // A comment may have only the start, and a job's log should have the rest.
         if args.markdown {
-            tell_lines("error", &failure.message);
+            tell_lines("error", &plan.secrets.mask(&failure.message));
         }
         return Ok(FAILURE);
     }
@@ -32,6 +32,7 @@ pub fn conclude(mut plan: Plan, args: &args::Gate, json: bool) -> Result<i32, St
         let findings = ruling.stopped.iter().filter(|it| it.outcome == outcome);
         let names = findings.map(|it| format!("`{}`", if it.urn.is_empty() { &it.rule } else { &it.name }));
         let names = Vec::from_iter(BTreeSet::from_iter(names)).join(", ");
+        let names = plan.secrets.mask_names(&names);
         let verb =
             if outcome == "uncertain" { "can't vouch for".to_owned() } else { format!("would {outcome}") };
         if !names.is_empty() {

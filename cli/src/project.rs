@@ -23,6 +23,8 @@ pub struct Project {
     pub root: PathBuf,
     /// The file or folder to run.
     pub entry: PathBuf,
+    /// Pulumi.yaml, if there is one.
+    pub file: Option<PathBuf>,
     /// What Pulumi.yaml has, or null.
     pub manifest: Json,
     /// The Python of its `virtualenv`.
@@ -79,6 +81,7 @@ impl Project {
             extensions: extension.map_or(EXTENSIONS.to_vec(), |extension| vec![extension]),
             root,
             entry,
+            file,
             manifest,
         })
     }

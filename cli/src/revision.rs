@@ -10,16 +10,29 @@ use std::process::{Command, Stdio};
 
 use ferrule_core::embedded::Target;
 use ferrule_core::planner::Doubt;
-use tempfile::TempDir;
 
 use crate::project::{Language, Project};
-use crate::{Host, launch};
+use crate::{Host, Scratch, launch};
 
 const NODE_MODULES: &str = "node_modules";
 const NODE_MANIFESTS: [&str; 5] =
     ["package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];
 const PYTHON_MANIFESTS: [&str; 5] =
     ["requirements.txt", "pyproject.toml", "poetry.lock", "uv.lock", "Pipfile.lock"];
+
+/// How TypeScript, Node and Python say that a file to import is missing.
+const MISSING_MODULE: [&str; 7] = [
+    "TS2307",
+    "TS7016",
+    "Cannot find module",
+    "Cannot find package",
+    "entry point",
+    "ModuleNotFoundError",
+    "ImportError",
+];
+/// What is installed or cached, and so isn't the output of a build.
+const NEVER_BUILT: [&str; 3] = [NODE_MODULES, "venv", "__pycache__"];
+const MAX_NAMED_FOLDERS: usize = 5;
 
 /// Prints where Python imports from beyond its own installation, packages that are installed as editable included.
 const IMPORT_ROOTS: &str = r#"
@@ -33,7 +46,7 @@ print(json.dumps(roots))"#;
 
 pub struct Checkout {
     revision: String,
-    scratch: TempDir,
+    scratch: Scratch,
     /// The top of the user's work tree, and of the copy.
     top: PathBuf,
     copy: PathBuf,
@@ -148,6 +161,41 @@ impl Checkout {
             }
         }
         Ok(())
+    }
+
+    /// Adds the cause and a way out to the earlier program's error, if it lacks a module and the checkout lacks
+    /// something that a build may have made.
+    pub fn explain(&self, program: &Path, error: &mut String) {
+        if !MISSING_MODULE.iter().any(|words| error.contains(words)) {
+            return;
+        }
+        let args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
+        let ignored = git(&self.top, None, &args.map(OsStr::new)).unwrap_or_default();
+        let is_built = |path: &&str| {
+            let is_code = path.ends_with('/') || [".js", ".ts", ".py"].iter().any(|end| path.ends_with(end));
+            is_code && !path.split('/').any(|part| part.starts_with('.') || NEVER_BUILT.contains(&part))
+        };
+        let mut built = Vec::from_iter(ignored.split('\0').filter(is_built));
+        // Those of the packages that the error names come first.
+        let is_named =
+            |path: &str| path.trim_end_matches('/').rsplit('/').nth(1).is_some_and(|it| error.contains(it));
+        built.sort_by_key(|path| !is_named(path));
+        if built.is_empty() {
+            return;
+        }
+        let more = if built.len() > MAX_NAMED_FOLDERS { " and more" } else { "" };
+        built.truncate(MAX_NAMED_FOLDERS);
+        let inside = dunce::canonicalize(program)
+            .ok()
+            .and_then(|it| Some(it.strip_prefix(&self.top).ok()?.to_owned()));
+        let (revision, folder) = (&self.revision, Path::new("../before").join(inside.unwrap_or_default()));
+        *error = format!(
+            "a module is missing, and the checkout of git:{revision} lacks what git ignores: `{}`{more}. Ferrule runs no \
+             build, and today's build would hide a change. Run `git worktree add --detach ../before {revision}`, install \
+             and build there, and pass `--before {}`; or use --state, or `ferrule preview`\n{error}",
+            built.join("`, `"),
+            folder.display()
+        );
     }
 
     /// How the earlier program runs otherwise here than it did then.

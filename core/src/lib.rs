@@ -40,6 +40,8 @@ pub mod feature;
 #[doc(hidden)]
 pub mod grpc;
 #[doc(hidden)]
+pub mod mask;
+#[doc(hidden)]
 pub mod monitor;
 #[doc(hidden)]
 pub mod reference;

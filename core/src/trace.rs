@@ -44,7 +44,15 @@ pub(crate) enum Trace {
     /// The program read the stand-in for this encrypted key as a plain value.
     StandIn(String),
     /// What the constructor or one transform of a resource sends differently. A constructor's is sent even if empty.
-    Rewrites { parent: String, type_token: String, name: String, found: Vec<Rewrite> },
+    Rewrites {
+        parent: String,
+        type_token: String,
+        name: String,
+        found: Vec<Rewrite>,
+        /// What the program has used since the last of these traces that only Ferrule accepts.
+        #[serde(default)]
+        ferrule_only: Vec<String>,
+    },
 }
 
 /// An entry in one of a resource's lists of paths that the official SDK would send otherwise, or not at all.

@@ -167,10 +167,10 @@ def test_an_imported_environment_may_switch_it_off(ferrule):
     assert verdict(ferrule(f"{inside} --json", env=OURS)) == (True, [])
 
 
-def test_a_program_that_fails_is_no_yes_and_claims_no_complete_list(ferrule):
+def test_a_program_that_lacks_its_config_is_on_ferrule_but_has_no_complete_list(ferrule):
     program = {"__main__.py": "import ferrule\nferrule.require()\nferrule.Config().require('size')"}
     result = ferrule("doctor", program | manifest("python"), env=OURS)
-    assert (result.code, result.stdout.split()[0], "Every path" in result.stdout) == (1, "Can't", False)
+    assert (result.code, result.stdout.split()[0], "Every path" in result.stdout) == (1, "Yes:", False)
     assert verdict(ferrule("doctor --json --config size=1", env=OURS)) == (True, [])
 
 

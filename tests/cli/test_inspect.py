@@ -89,3 +89,11 @@ def test_a_secret_argument_of_an_invoke_is_not_shown(ferrule):
     text, data = ferrule("inspect a.py", {"a.py": program}), ferrule("inspect a.py --json")
     assert "invoke lab:index:login(token)" in text.stdout
     assert "MARK" not in text.stdout + text.stderr + data.stdout
+
+
+def test_the_order_does_not_depend_on_which_request_comes_first(ferrule):
+    lines = ['thing("a", {"key": thing("z", {}).id})', 'thing("m", {})', 'thing("b", {})']
+    files = {"1.py": python("\n".join(lines)), "2.py": python("\n".join(reversed(lines)))}
+    first, second = (ferrule(f"inspect {name}", files).stdout for name in files)
+    names = [line.split()[1] for line in first.splitlines() if line.startswith("register")]
+    assert (names, first) == (["project-dev", "b", "m", "z", "a"], second)

@@ -10,6 +10,7 @@ use std::path::Path;
 
 use declared::Declaration;
 use ferrule_core::embedded::Target;
+use ferrule_core::mask::Secrets;
 use ferrule_core::planner::{Doubt, Surroundings};
 use ferrule_core::spelling::{self, Reach};
 use ferrule_core::value::UNKNOWN;
@@ -22,6 +23,8 @@ use crate::project::Project;
 pub struct Config {
     pub values: BTreeMap<String, String>,
     pub secret_keys: BTreeSet<String>,
+    /// The values to mask: those that were decrypted, and those that were given for a secret key.
+    pub secrets: Secrets,
     /// What isn't known about it, and why the engine would refuse it.
     pub surroundings: Surroundings,
 }
@@ -83,6 +86,11 @@ impl Config {
             let as_given = overrides.get(&key).filter(|_| given.get(&key) == Some(&value));
             config.values.insert(key, as_given.cloned().unwrap_or_else(|| scalar::text(&value)));
         }
+        let declared =
+            project.declarations().filter(|(_, entry)| entry["secret"] == true).map(|it| qualify(it.0));
+        for key in declared.chain(overrides.keys().cloned()).filter(|key| config.secret_keys.contains(key)) {
+            config.values.get(&key).into_iter().for_each(|text| config.secrets.add_text(text));
+        }
         Ok(config)
     }
 
@@ -119,6 +127,7 @@ impl Config {
                     let sealed = secret["secure"].as_str().unwrap_or_default();
                     let plain =
                         opener.as_ref().map_or(Some(UNKNOWN.to_owned()), |opener| opener.open(sealed));
+                    plain.iter().for_each(|text| self.secrets.add_text(text));
                     *secret = plain
                         .ok_or_else(|| placed(&format!("`{key}` is damaged, or has another stack's key")))?
                         .into();

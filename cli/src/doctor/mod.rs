@@ -8,6 +8,7 @@ mod node;
 mod paths;
 mod python;
 mod report;
+mod risks;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -15,6 +16,7 @@ use std::process::{Command, Stdio};
 use ferrule_core::embedded::{Target, json};
 use ferrule_core::switch::{self, Cause};
 use report::Report;
+use risks::Risk;
 use serde::de::DeserializeOwned;
 
 use crate::config::{self, Config, document};
@@ -22,7 +24,7 @@ use crate::launch::Launch;
 use crate::offline::split_stack;
 use crate::output::print;
 use crate::project::{self, Language, Project};
-use crate::{FAILURE, Host, SUCCESS, args};
+use crate::{FAILURE, Host, SUCCESS, args, stack};
 
 /// Whether the program would run on Ferrule. The greatest among the findings holds.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,7 +34,7 @@ enum Verdict {
     No,
 }
 
-/// Something to mend. With the verdict `Yes`, Ferrule is on here and would be off in a fresh checkout.
+/// Something to mend. One with the verdict `Yes` doesn't keep Ferrule off here and now.
 struct Finding {
     code: &'static str,
     verdict: Verdict,
@@ -59,6 +61,7 @@ struct Examination {
     /// Whether it has Ferrule, switched on or not, and so can run the program offline.
     has_ferrule: bool,
     findings: Vec<Finding>,
+    risks: Vec<Risk>,
 }
 
 impl From<Finding> for Examination {
@@ -86,6 +89,7 @@ pub fn doctor(args: &args::Doctor, host: &Host) -> Result<i32, String> {
             "nothing switches such a project; `ferrule preview` explains and gates it all the same",
         )),
     }
+    report.mask();
     print(&if args.json { json::inert(&format!("{:#}\n", report.to_json())) } else { report.to_text() })?;
     Ok(if report.findings.is_empty() { SUCCESS } else { FAILURE })
 }
@@ -96,29 +100,38 @@ fn examine(
     host: &Host,
     report: &mut Report,
 ) -> Result<(), String> {
-    let only_stack = <[String; 1]>::try_from(project.stacks()).ok().map(|[stack]| stack);
-    let (organization, stack) =
-        split_stack(args.stack.as_deref().or(only_stack.as_deref()).unwrap_or(Target::DEFAULT_STACK));
+    let chosen = args.stack.clone().map_or_else(|| stack::choose(&project), Ok);
+    let (organization, stack) = split_stack(chosen.as_deref().unwrap_or(Target::DEFAULT_STACK));
     let name = project.name.as_deref().unwrap_or(Target::DEFAULT_PROJECT);
     let target = Target { project: name.to_owned(), stack: stack.to_owned() };
-    let config = Config::load(&project, &target, &config::overrides(&args.config, &target)?)?;
+    let overrides = config::overrides(&args.config, &target)?;
+    // Whether Ferrule is on depends on neither the stack nor its configuration. Only the run of the program does.
+    let loaded = match &chosen {
+        Ok(_) => Config::load(&project, &target, &overrides).map_err(|cause| ("config", cause, "correct it")),
+        Err(cause) => Err(("stack", cause.clone(), "ferrule doctor --stack NAME")),
+    };
+    let no_config = Config::default();
+    let config = loaded.as_ref().unwrap_or(&no_config);
+    report.secrets.add_all(&config.secrets);
     let mocks = args.mocks.as_deref().map(json::read).transpose()?.unwrap_or_default();
 
     let found = match project.language {
         Language::Python => python::examine(&mut project, host)?,
-        Language::Node => node::examine(&Launch {
-            project: &project,
-            target: &target,
-            organization,
-            config: &config,
-            host,
-        })?,
+        Language::Node => {
+            node::examine(&Launch { project: &project, target: &target, organization, config, host })?
+        }
     };
     report.findings.extend(found.findings);
+    report.risks = found.risks;
     if !args.in_environment {
-        report.findings.extend(imported_environment(&project, stack)?);
+        for stack in if chosen.is_ok() { vec![stack.to_owned()] } else { project.stacks() } {
+            report.findings.extend(imported_environment(&project, &stack)?);
+        }
     }
-    if found.has_ferrule {
+    if let Err((code, cause, fix)) = &loaded {
+        let problem = format!("the program wasn't run, so its paths and risks aren't listed: {cause}");
+        report.findings.push(Finding::new(code, Verdict::Yes, problem, *fix));
+    } else if found.has_ferrule {
         project.variables.push((ferrule_core::trace::LIST_REWRITES, "true".into()));
         if project.option("nodeargs").is_some() {
             project.manifest["runtime"]["options"]["nodeargs"] =
@@ -126,7 +139,7 @@ fn examine(
         }
         let host = Host { node: found.interpreter.clone(), ..Host::default() };
         paths::list(
-            &Launch { project: &project, target: &target, organization, config: &config, host: &host },
+            &Launch { project: &project, target: &target, organization, config, host: &host },
             mocks,
             report,
         )?;

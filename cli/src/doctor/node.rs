@@ -9,6 +9,7 @@ use ferrule_core::switch::Cause;
 use serde::Deserialize;
 use serde_json::Value as Json;
 
+use super::risks::{self, Installations};
 use super::{Examination, Finding, Verdict, ask, listing, nearest, to_its_end, write_question};
 use crate::launch::{self, Launch};
 use crate::project::Project;
@@ -32,6 +33,9 @@ struct Answer {
     launcher: Option<PathBuf>,
     has_ferrule: bool,
     on_ferrule: bool,
+    /// The script that says who compiles the program. Ferrule 0.1 has none.
+    toolchain: Option<PathBuf>,
+    installations: Installations,
 }
 
 pub(super) fn examine(launch: &Launch<'_>) -> Result<Examination, String> {
@@ -56,14 +60,34 @@ pub(super) fn examine(launch: &Launch<'_>) -> Result<Examination, String> {
             let mut command = Command::new(&found.executable);
             command.args(without_debugger(project)?).arg(launcher).env_remove("PULUMI_NODEJS_TYPESCRIPT");
             let monitor = Arc::new(Recorder::new(launch.target.clone(), Arc::default()));
-            let run = |command| launch.start(command, &question, monitor).map(drop);
+            let run = |command| launch.start(command, &question, monitor, |mut it| it.status()).map(drop);
             let launched = ask::<Answer>(scratch.path(), command, run).map(|(answer, _)| answer.on_ferrule);
             findings.extend(judge(project, launched, found.has_ferrule, &packages));
         }
     }
     findings.extend(packages.unlisted());
     let has_ferrule = found.has_ferrule && !findings.iter().any(|it| ["bun", "launcher"].contains(&it.code));
-    Ok(Examination { interpreter: Some(found.executable), has_ferrule, findings })
+    let mut risks = risks::two_copies(&found.installations, effect_of_copies, &packages.deduplicate());
+    if let Some(script) = found.toolchain.as_ref().filter(|_| has_ferrule) {
+        let (finding, risk) = risks::emit(project, &found.executable, script)?;
+        findings.extend(finding);
+        risks.extend(risk);
+    }
+    Ok(Examination { interpreter: Some(found.executable), has_ferrule, findings, risks })
+}
+
+fn effect_of_copies(package: &str) -> &str {
+    match package {
+        "ferrule" => {
+            "Only one of them is preloaded, and code that imports another may expect a different version:"
+        }
+        "@pulumi/pulumi" => {
+            "Their types differ for tsc, and under FERRULE=off each runs its own version of the SDK:"
+        }
+        _ => {
+            "Each has its own default provider, and a resource that moves from one to the other changes its provider:"
+        }
+    }
 }
 
 /// The project's `nodeargs`, but for those that would wait for a debugger.
@@ -137,6 +161,11 @@ impl<'a> Packages<'a> {
             return format!("{manager} install");
         }
         format!("{manager} add ferrule@file:/path/to/ferrule-{}.tgz", ferrule_core::VERSION)
+    }
+
+    fn deduplicate(&self) -> String {
+        let command = if self.manager == "bun" { "update" } else { "dedupe" };
+        format!("make the version ranges overlap, and run `{} {command}`", self.manager)
     }
 
     fn not_installed(&self) -> Finding {

@@ -6,7 +6,7 @@ use ferrule_core::embedded::{Goal, Mocks, Record, Recorder};
 use ferrule_core::trace::Rewrite;
 
 use super::report::Report;
-use super::{Finding, Verdict};
+use super::{Finding, Verdict, risks};
 use crate::launch::{self, Launch};
 use crate::offline::execute;
 
@@ -29,6 +29,8 @@ pub(super) fn list(launch: &Launch<'_>, mocks: Mocks, report: &mut Report) -> Re
     let mut error = surroundings.refusal.clone().or(said.failure(exit));
     error.iter_mut().for_each(launch::explain);
     report.warnings = [surroundings.warnings.as_slice(), &said.warnings].concat();
+    report.secrets.add_all(&recorder.secrets());
+    report.risks.extend(risks::no_way_back(&said.ferrule_only));
 
     let mut paths = Vec::new();
     for record in recorder.records() {
@@ -59,10 +61,10 @@ pub(super) fn list(launch: &Launch<'_>, mocks: Mocks, report: &mut Report) -> Re
     report.paths = Some(paths);
     report.findings.extend(error.map(|error| {
         let problem =
-            format!("the program fails offline on Ferrule, and paths may be missing from the list: {error}");
+            format!("the program fails offline on Ferrule, so paths and risks may be missing here: {error}");
         Finding::new(
             "program",
-            Verdict::Unknown,
+            Verdict::Yes,
             problem,
             "mend it, or give it what it lacks with --stack, --config or --mocks",
         )

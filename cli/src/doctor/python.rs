@@ -8,11 +8,12 @@ use std::process::{Command, Stdio};
 use ferrule_core::switch::Cause;
 use serde::Deserialize;
 
+use super::risks::{self, Installations};
 use super::{Examination, Finding, Verdict, ask, listing, nearest, quoted, to_its_end, write_question};
 use crate::project::Project;
 use crate::{Host, scratch};
 
-/// The wheel's `.pth` line knows the launcher by its name.
+/// The wheel's start-up hook, in its `.pth` or `.start` file, knows the launcher by its name.
 const LAUNCHER: &str = "pulumi-language-python-exec";
 const ON_PATH: [&str; 2] = if cfg!(windows) { ["python", "python3"] } else { ["python3", "python"] };
 const SCRIPTS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
@@ -41,6 +42,7 @@ struct Answer {
     source: Option<String>,
     /// What each installed distribution requires.
     requirements: BTreeMap<String, Vec<String>>,
+    installations: Installations,
     #[serde(skip)]
     complaint: String,
     #[serde(skip)]
@@ -99,7 +101,11 @@ pub(super) fn examine(project: &mut Project, host: &Host) -> Result<Examination,
 
     project.interpreter = Some(answer.executable.clone());
     project.variables.extend(answer.variables);
-    Ok(Examination { interpreter: Some(answer.executable), has_ferrule: is_on, findings })
+    let effect: fn(&str) -> &str =
+        |_| "Python imports the one that comes first on its path, which may differ between machines:";
+    let risks =
+        risks::two_copies(&answer.installations, effect, "uninstall all but one, or correct PYTHONPATH");
+    Ok(Examination { interpreter: Some(answer.executable), has_ferrule: is_on, findings, risks })
 }
 
 fn not_on(

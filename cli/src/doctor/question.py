@@ -31,12 +31,25 @@ def source() -> "str | None":
     return None
 
 
+def installations() -> "dict[str, list[dict[str, str]]]":
+    """Each copy of Ferrule, the official SDK and the provider packages, in the order of the import path."""
+    copies: dict[str, list[dict[str, str]]] = {}
+    for found in metadata.distributions():
+        name = (found.metadata["Name"] or "").lower().replace("_", "-")
+        copy = {"version": found.version or "", "folder": os.path.realpath(str(found.locate_file("")))}
+        is_relevant = name in ("ferrule", "pulumi") or name.startswith(("pulumi-", "pulumiverse-"))
+        if is_relevant and copy not in copies.setdefault(name, []):
+            copies[name].append(copy)
+    return copies
+
+
 answer = {
     "sdk": sdk(),
     "executable": sys.executable,
     "has_ferrule": util.find_spec("ferrule") is not None,
     "has_pip": util.find_spec("pip") is not None,
     "source": source(),
+    "installations": installations(),
     "requirements": {
         found.metadata["Name"] or "": found.requires or [] for found in metadata.distributions()
     },

@@ -2,12 +2,15 @@
 
 use std::fmt::Write;
 use std::path::PathBuf;
+use std::sync::Arc;
 
+use ferrule_core::mask::Secrets;
 use ferrule_core::text::{inert, inert_lines};
 use ferrule_core::trace::{Rewrite, RewriteCause};
 use serde_json::{Value as Json, json};
 
 use super::paths::Path;
+use super::risks::Risk;
 use super::{Finding, Verdict};
 
 const REPLACING: &str = "\
@@ -26,7 +29,9 @@ pub(super) struct Report {
     pub findings: Vec<Finding>,
     /// Those that may replace come first. It is `None` if the program couldn't be asked for them.
     pub paths: Option<Vec<Path>>,
+    pub risks: Vec<Risk>,
     pub warnings: Vec<String>,
+    pub secrets: Secrets,
 }
 
 impl Report {
@@ -34,8 +39,23 @@ impl Report {
         self.findings.iter().map(|finding| finding.verdict).max().unwrap_or(Verdict::Yes)
     }
 
+    /// Takes the secrets out of all that comes from the program or quotes it.
+    pub fn mask(&mut self) {
+        let secrets = &self.secrets;
+        let names = |text: &mut String| *text = secrets.mask_names(text);
+        let messages = self.findings.iter_mut().map(|it| &mut it.problem).chain(&mut self.warnings);
+        messages.for_each(|text| *text = secrets.mask(text));
+        self.risks.iter_mut().map(|it| &mut it.problem).for_each(names);
+        for Path { resource, rewrite } in self.paths.iter_mut().flatten().filter(|_| !secrets.is_empty()) {
+            let resource = Arc::make_mut(resource);
+            resource.urn = secrets.mask_urn(&resource.urn);
+            rewrite.written.iter_mut().chain([&mut rewrite.sent, &mut resource.name]).for_each(names);
+        }
+    }
+
     pub fn to_json(&self) -> Json {
         let finding = |it: &Finding| json!({"code": it.code, "problem": it.problem, "fix": it.fix});
+        let risk = |it: &Risk| json!({"code": it.code, "problem": it.problem, "fix": it.fix});
         let path = |path: &Path| {
             let Path { resource, rewrite } = path;
             json!({
@@ -56,6 +76,7 @@ impl Report {
             "runtime": self.runtime,
             "interpreter": self.interpreter.as_ref().map(|it| it.to_string_lossy()),
             "findings": Vec::from_iter(self.findings.iter().map(finding)),
+            "risks": Vec::from_iter(self.risks.iter().map(risk)),
             "paths": self.paths.as_ref().map(|paths| Vec::from_iter(paths.iter().map(path))),
             "warnings": self.warnings,
         })
@@ -72,8 +93,10 @@ impl Report {
             let _ = writeln!(text, "  {}", inert(&path.to_string_lossy()));
         }
         let indented = |message: &str| inert_lines(message).trim_end().replace('\n', "\n    ");
-        for Finding { problem, fix, .. } in &self.findings {
-            let _ = writeln!(text, "\nproblem: {}\n    fix: {}", indented(problem), inert(fix));
+        let findings = self.findings.iter().map(|it| ("problem", it.code, &it.problem, &it.fix));
+        let risks = self.risks.iter().map(|it| ("risk", it.code, &it.problem, &it.fix));
+        for (label, code, problem, fix) in findings.chain(risks) {
+            let _ = writeln!(text, "\n{label}: {} [{code}]\n    fix: {}", indented(problem), inert(fix));
         }
         for warning in &self.warnings {
             let _ = writeln!(text, "\nwarning: {}", indented(warning));

@@ -1,6 +1,6 @@
 //! `ferrule preview`. An `Err` is wrong usage.
 
-mod interrupts;
+mod engine_log;
 mod process;
 mod record;
 
@@ -12,6 +12,7 @@ use ferrule_core::planner::{Digest, Failure, FailureKind, Plan, Scope};
 
 use crate::args::Preview;
 use crate::output;
+use engine_log::EngineLog;
 use record::Recording;
 
 /// With these the JSON has every step.
@@ -27,9 +28,10 @@ pub fn preview(args: &Preview) -> Result<i32, String> {
 }
 
 fn saved(path: &Path) -> Result<Plan, String> {
-    let digest = parse(&json::read_text(path)?);
+    let text = json::read_text(path)?;
+    let digest = parse(&text);
     let digest = digest.map_err(|cause| format!("{}: not a whole preview: {cause}", path.display()))?;
-    Ok(digest.to_plan(Scope::Unknown, None))
+    Ok(Plan { secrets: engine_log::secrets_in_preview(&text), ..digest.to_plan(Scope::Unknown, None) })
 }
 
 /// The CLI may print notices ahead of the JSON. A parser's complaint about a value would quote it, so only its place
@@ -60,24 +62,28 @@ fn live(args: &Preview) -> Result<Plan, String> {
         .args(&args.pulumi)
         .current_dir(path.parent().filter(|_| !path.is_dir()).unwrap_or(&path))
         .env_remove("PULUMI_ENABLE_STREAMING_JSON_PREVIEW");
-    let recording = args.record.as_deref().map(|file| Recording::start(file, &mut command)).transpose()?;
-    let ended = process::run(command)?;
+    let recording = args.record.as_deref().map(Recording::start).transpose()?;
+    let mut log = EngineLog::start(&mut command)?;
+    let ended = process::run(command, &mut log)?;
     let failure = match ended.status {
         _ if ended.was_interrupted => Some("`pulumi preview` was interrupted".to_owned()),
         status if status.success() => None,
         status => Some(format!("`pulumi preview` failed ({status})")),
     };
-    let plan = match parse(&ended.output) {
+    let mut plan = match parse(&ended.output) {
         Ok(digest) => digest.to_plan(scope(&args.pulumi), failure),
         Err(cause) => {
             let headline =
                 failure.unwrap_or_else(|| format!("`pulumi preview` printed no whole preview: {cause}"));
-            let message = format!("{headline}\n{}", ended.errors).trim_end().to_owned();
-            let error = Some(Failure { kind: FailureKind::Preview, message, urn: None });
+            let error = Some(Failure { kind: FailureKind::Preview, message: headline, urn: None });
             Plan { error, is_preview: true, ..Plan::default() }
         }
     };
-    recording.filter(|_| plan.error.is_none()).map_or(Ok(()), Recording::save)?;
+    if let Some(failure) = &mut plan.error {
+        failure.message = format!("{}\n{}", failure.message, ended.errors).trim_end().to_owned();
+    }
+    plan.secrets = log.secrets();
+    recording.filter(|_| plan.error.is_none()).map_or(Ok(()), |it| it.save(&mut log))?;
     Ok(plan)
 }
 

@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use ferrule_core::text::inert;
 
-use super::interrupts::Relay;
+use super::engine_log::EngineLog;
+use crate::interrupts::{self, POLL, Supervised};
 
 /// How often a terminal's one line of progress is rewritten, and how often a log gets another.
 const TERMINAL_PACE: Duration = Duration::from_secs(1);
@@ -19,30 +20,28 @@ pub struct Ended {
     pub status: ExitStatus,
     pub was_interrupted: bool,
     pub output: String,
-    /// The lines of standard error that start with `error`. All of it has been shown.
+    /// Standard error from its first line that starts with `error`. All of it has been shown.
     pub errors: String,
 }
 
 enum Event {
     Output(Vec<u8>),
     Remark(String),
-    Exit(std::io::Result<ExitStatus>),
 }
 
-pub fn run(mut command: Command) -> Result<Ended, String> {
+/// Passes each interrupt on exactly once, since at a second one the CLI stops without cleaning up.
+pub fn run(mut command: Command, log: &mut EngineLog) -> Result<Ended, String> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let relay = Relay::install(&mut command);
-    let mut child = command.spawn().map_err(|error| match error.kind() {
+    let mut cli = Supervised::spawn(command, false).map_err(|error| match error.kind() {
         ErrorKind::NotFound => {
             "the Pulumi CLI, `pulumi`, is not on PATH; install it, or use `ferrule plan`".to_owned()
         }
         _ => format!("can't run `pulumi`: {error}"),
     })?;
-    relay.pass_to(child.id());
 
     let (sender, events) = mpsc::channel();
     let (out, remarks) =
-        (child.stdout.take().zip(Some(sender.clone())), child.stderr.take().zip(Some(sender.clone())));
+        (cli.child.stdout.take().zip(Some(sender.clone())), cli.child.stderr.take().zip(Some(sender)));
     std::thread::spawn(move || {
         let (mut stream, sender) = out?;
         let mut buffer = vec![0; 64 << 10];
@@ -60,51 +59,55 @@ pub fn run(mut command: Command) -> Result<Ended, String> {
         lines
             .try_for_each(|line| sender.send(Event::Remark(String::from_utf8_lossy(&line).into_owned())).ok())
     });
-    std::thread::spawn(move || sender.send(Event::Exit(child.wait())).ok());
 
     let mut progress = Progress::start();
     let (mut output, mut errors, mut status) = (Vec::new(), String::new(), None);
     loop {
-        match events.recv_timeout(if status.is_some() { GRACE } else { progress.pace() }) {
+        match events.recv_timeout(if status.is_some() { GRACE } else { POLL }) {
             Ok(Event::Output(bytes)) => output.extend(bytes),
             Ok(Event::Remark(line)) => {
-                progress.say(&format!("pulumi: {}", inert(line.trim_end())));
-                errors.extend(line.starts_with("error").then(|| line + "\n"));
+                progress.say(&format!("pulumi: {}", inert(log.secrets().mask(&line).trim_end())));
+                if line.starts_with("error") || !errors.is_empty() {
+                    errors.extend([&line, "\n"]);
+                }
             }
-            Ok(Event::Exit(ended)) => {
-                relay.pass_to(0);
-                status = Some(ended);
-            }
-            Err(RecvTimeoutError::Timeout) if status.is_none() => progress.tick(),
-            Err(_) => break,
+            Err(_) if status.is_some() => break,
+            Err(RecvTimeoutError::Timeout) => progress.tick(),
+            Err(RecvTimeoutError::Disconnected) => std::thread::sleep(Duration::from_millis(1)),
+        }
+        if status.is_none() {
+            cli.pass_on_interrupt();
+            status = cli.child.try_wait().map_err(|error| format!("can't wait for `pulumi`: {error}"))?;
         }
     }
     progress.clear();
-    let status = status
-        .ok_or("lost track of `pulumi`")?
-        .map_err(|error| format!("can't wait for `pulumi`: {error}"))?;
+    let status = status.ok_or("lost track of `pulumi`")?;
     let output = String::from_utf8_lossy(&output).into_owned();
-    Ok(Ended { status, was_interrupted: relay.was_interrupted(), output, errors })
+    Ok(Ended { status, was_interrupted: interrupts::received().is_some(), output, errors })
 }
 
 /// On standard error, so that the result stays clean.
 struct Progress {
     started: Instant,
+    last_shown: Instant,
     is_terminal: bool,
 }
 
 impl Progress {
     fn start() -> Self {
-        let mut progress = Self { started: Instant::now(), is_terminal: std::io::stderr().is_terminal() };
+        let mut progress = Self {
+            started: Instant::now(),
+            last_shown: Instant::now(),
+            is_terminal: std::io::stderr().is_terminal(),
+        };
         progress.say("running `pulumi preview`");
         progress
     }
 
-    fn pace(&self) -> Duration {
-        if self.is_terminal { TERMINAL_PACE } else { LOG_PACE }
-    }
-
     fn tick(&mut self) {
+        if self.last_shown.elapsed() < if self.is_terminal { TERMINAL_PACE } else { LOG_PACE } {
+            return;
+        }
         self.clear();
         let end = if self.is_terminal { "" } else { "\n" };
         let _ =
@@ -117,6 +120,7 @@ impl Progress {
     }
 
     fn clear(&mut self) {
+        self.last_shown = Instant::now();
         if self.is_terminal {
             let _ = write!(std::io::stderr(), "\r\x1b[K");
         }

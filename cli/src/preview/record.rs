@@ -1,17 +1,18 @@
 //! `--record`: the results of functions, from the engine's log of its calls, as a mocks file.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{BufRead, BufReader, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use ferrule_core::embedded::json;
+use ferrule_core::mask::Secrets;
 use ferrule_core::urn::{self, Urn};
 use ferrule_core::value::{OUTPUT, SECRET, SIGNATURE_KEY};
 use serde_json::{Map, Value as Json, json};
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::NamedTempFile;
 
+use super::engine_log::EngineLog;
+use crate::interrupts::Deferral;
 use crate::output::tell;
 
 const INVOKE: &str = "/pulumirpc.ResourceMonitor/Invoke";
@@ -23,12 +24,11 @@ pub struct Recording {
     draft: NamedTempFile,
     /// What the file has now. All but its `invokes` stays.
     mocks: Map<String, Json>,
-    /// The log has every secret of the run, so it lies in a private folder that goes with the command.
-    scratch: TempDir,
+    _deferral: Deferral,
 }
 
 impl Recording {
-    pub fn start(file: &Path, command: &mut Command) -> Result<Self, String> {
+    pub fn start(file: &Path) -> Result<Self, String> {
         let failed = |cause: &dyn std::fmt::Display| format!("--record {}: {cause}", file.display());
         let is_empty = file.metadata().map_or(true, |it| it.is_file() && it.len() == 0);
         let mocks: Map<String, Json> = if is_empty { Map::new() } else { json::read(file)? };
@@ -36,30 +36,26 @@ impl Recording {
             return Err(failed(&"it exists and is not a mocks file"));
         }
         let folder = file.parent().filter(|it| !it.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let _deferral = Deferral::new();
         let draft = NamedTempFile::new_in(folder).map_err(|error| failed(&error))?;
-        let recording = Self { file: file.to_owned(), draft, mocks, scratch: crate::scratch()? };
-        command.env("PULUMI_DEBUG_GRPC", recording.log());
-        Ok(recording)
+        Ok(Self { file: file.to_owned(), draft, mocks, _deferral })
     }
 
-    fn log(&self) -> PathBuf {
-        self.scratch.path().join("calls.jsonl")
-    }
-
-    pub fn save(mut self) -> Result<(), String> {
+    pub fn save(mut self, log: &mut EngineLog) -> Result<(), String> {
         let name = self.file.display().to_string();
         let failed = |cause: &dyn std::fmt::Display| format!("--record {name}: {cause}");
-        let log = File::open(self.log()).map_err(|_| failed(&"this Pulumi CLI wrote no log of its calls"))?;
+        let secrets = log.secrets();
+        let lines = log.lines().map_err(|_| failed(&"this Pulumi CLI wrote no log of its calls"))?;
         // By token, then by arguments and provider, so that a second recording differs only where the results do.
         let mut invokes: BTreeMap<String, BTreeMap<String, Json>> = BTreeMap::new();
-        for line in BufReader::new(log).lines() {
+        for line in lines {
             let line = line.map_err(|error| failed(&error))?;
             if !line.contains(INVOKE) {
                 continue;
             }
             let entry: Json =
                 json::parse(&line).map_err(|_| failed(&"the engine's log of its calls is damaged"))?;
-            if let Some((token, case)) = case_of(entry) {
+            if let Some((token, case)) = case_of(entry, &secrets) {
                 let key = json!([case["args"], case["provider"]]).to_string();
                 let known = invokes.entry(token).or_default().entry(key).or_insert(case.clone());
                 if *known != case {
@@ -74,8 +70,8 @@ impl Recording {
         self.draft.write_all(text.as_bytes()).map_err(|error| failed(&error))?;
         self.draft.persist(&self.file).map_err(|error| failed(&error))?;
         let notice = format!(
-            "{count} results of functions are in {name}, which only you can read. Values that are marked secret are \
-             left out, but providers don't mark them all: read the file before you commit it"
+            "{count} results of functions are in {name}, which only you can read. The stack's secrets are left \
+             out, but a provider may return others without marking them: read the file before you commit it"
         );
         tell("recorded", &notice);
         Ok(())
@@ -83,7 +79,7 @@ impl Recording {
 }
 
 /// The mock for a call that has a result.
-fn case_of(mut entry: Json) -> Option<(String, Json)> {
+fn case_of(mut entry: Json, secrets: &Secrets) -> Option<(String, Json)> {
     let is_answered = entry["method"] == INVOKE && entry["response"].is_object() && entry["errors"].is_null();
     if !is_answered || entry["response"]["unknown"] == true || !entry["response"]["failures"].is_null() {
         return None;
@@ -92,7 +88,8 @@ fn case_of(mut entry: Json) -> Option<(String, Json)> {
     let object = |value: &mut Json| if value.is_object() { value.take() } else { json!({}) };
     let (mut args, mut result) =
         (object(&mut entry["request"]["args"]), object(&mut entry["response"]["return"]));
-    let (has_secret_args, has_secret_results) = (drop_secrets(&mut args), drop_secrets(&mut result));
+    let (has_secret_args, has_secret_results) =
+        (drop_secrets(&mut args, secrets), drop_secrets(&mut result, secrets));
     let mut case = json!({"result": if result.is_object() { result } else { json!({}) }});
     if !has_secret_args {
         case["args"] = args;
@@ -107,17 +104,27 @@ fn case_of(mut entry: Json) -> Option<(String, Json)> {
     Some((token, case))
 }
 
-/// Takes out what is marked secret, and says whether there was any. In a list, null keeps its place.
-fn drop_secrets(value: &mut Json) -> bool {
-    if value[SIGNATURE_KEY] == SECRET || value[SIGNATURE_KEY] == OUTPUT && value["secret"] == true {
+/// Takes out what is marked secret or holds a known secret, and says whether there was any. In a list, null keeps its
+/// place.
+fn drop_secrets(value: &mut Json, secrets: &Secrets) -> bool {
+    let is_secret = match &*value {
+        Json::String(text) => secrets.is_revealed_by(text),
+        Json::Number(number) => secrets.is_revealed_by(&number.to_string()),
+        _ => value[SIGNATURE_KEY] == SECRET || value[SIGNATURE_KEY] == OUTPUT && value["secret"] == true,
+    };
+    if is_secret {
         *value = Json::Null;
         return true;
     }
     let mut found = false;
     match value {
-        Json::Array(items) => items.iter_mut().for_each(|item| found |= drop_secrets(item)),
-        Json::Object(fields) => fields.retain(|_, field| {
-            let has_secret = drop_secrets(field);
+        Json::Array(items) => items.iter_mut().for_each(|item| found |= drop_secrets(item, secrets)),
+        Json::Object(fields) => fields.retain(|key, field| {
+            if secrets.mask_names(key) != *key {
+                found = true;
+                return false;
+            }
+            let has_secret = drop_secrets(field, secrets);
             found |= has_secret;
             !(has_secret && field.is_null())
         }),

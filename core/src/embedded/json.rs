@@ -39,8 +39,22 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     let mut source = serde_json::Deserializer::from_str(text);
     source.disable_recursion_limit();
     let parsed = T::deserialize(&mut source).and_then(|value| source.end().map(|()| value));
-    parsed
-        .map_err(|error| if error.is_data() { error.to_string() } else { format!("not valid JSON: {error}") })
+    parsed.map_err(|error| match error.is_data() {
+        true => without_value(error.to_string()),
+        false => format!("not valid JSON: {error}"),
+    })
+}
+
+/// The parser quotes a value of the wrong type, which may be a secret that nobody has had the chance to learn.
+fn without_value(mut message: String) -> String {
+    let is_about_value = message.starts_with("invalid type: ") || message.starts_with("invalid value: ");
+    let start = [" \"", " `"].iter().filter_map(|quote| message.find(quote)).min();
+    if let Some((start, end)) =
+        start.zip(message.rfind(", expected ")).filter(|it| is_about_value && it.0 < it.1)
+    {
+        message.replace_range(start..end, "");
+    }
+    message
 }
 
 /// JSON that means the same and can't act on a terminal. Serializers escape only what JSON requires.

@@ -20,6 +20,7 @@ pub use session::Report;
 use session::Session;
 
 use crate::feature::Feature;
+use crate::mask::Secrets;
 use crate::monitor::{Monitor, Reply, Request, Response, Status, ready};
 use crate::value::Properties;
 use crate::wire::proto;
@@ -85,9 +86,18 @@ impl<M: Model> Embedded<M> {
         Self(Arc::new(Mutex::new(Session::new(target, mocks, model))))
     }
 
-    /// The log so far, and what couldn't be answered.
+    /// The log so far, with secrets masked, and what couldn't be answered.
     pub fn report(&self) -> Report {
-        self.session().report.clone()
+        let (secrets, mut report) = (self.secrets(), self.session().report.clone());
+        for text in report.messages.iter_mut().chain(&mut report.warnings).chain(&mut report.errors) {
+            *text = secrets.mask(text);
+        }
+        report
+    }
+
+    /// The secrets in the requests and answers so far. The caller may add others.
+    pub fn secrets(&self) -> Secrets {
+        self.session().secrets.clone()
     }
 
     pub(crate) fn inspect<T>(&self, look: impl FnOnce(&mut M) -> T) -> T {

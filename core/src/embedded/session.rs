@@ -10,6 +10,7 @@ use super::mocks::comparable;
 use super::transform::Transform;
 use super::{Answer, Call, Goal, Mocks, Model, Provenance, Record, Target};
 use crate::grpc::Client;
+use crate::mask::Secrets;
 use crate::monitor::Status;
 use crate::text::inert;
 use crate::text_map::TextMap;
@@ -41,6 +42,9 @@ pub struct Report {
     /// By URN, the paths that the official SDK would send otherwise, if the program was asked for them.
     #[doc(hidden)]
     pub rewrites: BTreeMap<String, Vec<Rewrite>>,
+    /// What the program uses that only Ferrule accepts, if it was asked for its rewrites.
+    #[doc(hidden)]
+    pub ferrule_only: BTreeSet<String>,
 }
 
 impl Report {
@@ -69,6 +73,7 @@ pub(super) struct Session<M> {
     pub model: M,
     pub target: Target,
     pub report: Report,
+    pub secrets: Secrets,
     pub stack_transforms: Vec<proto::Callback>,
     pub stack_invoke_transforms: Vec<proto::Callback>,
     mocks: Arc<Mocks>,
@@ -88,6 +93,7 @@ impl<M: Model> Session<M> {
             target,
             mocks,
             report: Report::default(),
+            secrets: Secrets::default(),
             stack_transforms: Vec::new(),
             stack_invoke_transforms: Vec::new(),
             known: TextMap::default(),
@@ -100,6 +106,7 @@ impl<M: Model> Session<M> {
 
     /// Hands the parent's options down, and returns the transforms to run: own, then ancestors', then the stack's.
     pub fn prepare(&mut self, goal: &mut Goal, own: &[proto::Callback]) -> Result<Vec<Transform>, Status> {
+        self.secrets.add_marked(goal.inputs.values());
         let options = &mut goal.options;
         let package = urn::package_of(&goal.type_token);
         let parent = self.known.get(&goal.parent);
@@ -155,7 +162,8 @@ impl<M: Model> Session<M> {
     pub fn trace(&mut self, json: &str) -> Result<(), Status> {
         match serde_json::from_str(json).map_err(refused)? {
             Trace::StandIn(key) => drop(self.report.stand_ins.insert(key)),
-            Trace::Rewrites { parent, type_token, name, found } => {
+            Trace::Rewrites { parent, type_token, name, found, ferrule_only } => {
+                self.report.ferrule_only.extend(ferrule_only);
                 let urn = urn::create(&self.target.stack, &self.target.project, &parent, &type_token, &name);
                 self.report.rewrites.entry(urn).or_default().extend(found);
             }
@@ -206,6 +214,8 @@ impl<M: Model> Session<M> {
     }
 
     fn admit(&mut self, mut goal: Goal, transforms: Vec<proto::Callback>) -> Result<(String, Bytes), Status> {
+        let trigger = goal.options.replacement_trigger.as_ref().and_then(|it| wire::decode_value(it).ok());
+        self.secrets.add_marked(goal.inputs.values().chain(&trigger));
         if self.known.contains_key(&goal.urn) {
             return Err(self.refuse(format!(
                 "duplicate resource URN '{}': two resources of one type are named `{}`; rename one",
@@ -248,6 +258,7 @@ impl<M: Model> Session<M> {
                 *output = Value::secret(std::mem::take(output));
             }
         }
+        self.secrets.add_marked(outputs.values());
         let outputs = wire::encode(&outputs);
         self.known.insert(&urn, Known { id: id.clone(), outputs: outputs.clone(), ..known });
         Ok((id, outputs))
@@ -261,6 +272,7 @@ impl<M: Model> Session<M> {
 
     pub fn set_outputs(&mut self, request: proto::RegisterResourceOutputsRequest) -> Result<(), Status> {
         let outputs = properties(request.outputs.as_ref())?;
+        self.secrets.add_marked(outputs.values());
         let Some(known) = self.known.get_mut(&request.urn) else {
             return Err(
                 self.refuse(format!("outputs for a resource that was never registered: {}", request.urn))
@@ -310,8 +322,10 @@ impl<M: Model> Session<M> {
     }
 
     fn mocked(&mut self, mut call: Call, position: Option<&proto::SourcePosition>) -> Option<Bytes> {
+        self.secrets.add_marked(call.args.values());
         call.args = comparable(call.args);
         let found = self.mocks.result(&call.token, &call.args, &call.provider);
+        self.secrets.add_marked(found.iter().flat_map(|(result, _)| result.values()));
         let result = found.map(|(result, _)| wire::encode(result));
         call.mock = found.map(|(_, mock)| mock);
         if result.is_none() && self.report.unmocked.insert(call.token.clone()) {

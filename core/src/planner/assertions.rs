@@ -34,7 +34,7 @@ impl Plan {
     }
 
     pub(super) fn explain(&self, cause: &str) -> String {
-        format!("{}\n\n{}", inert(cause), self.to_text(false))
+        format!("{}\n\n{}", inert(&self.secrets.mask_names(cause)), self.to_text(false))
     }
 
     fn judge(&self, assertion: &str, args: &[&str]) -> Result<(), String> {

@@ -220,6 +220,8 @@ impl Body {
             }
             let values = resource.inputs.values_mut().chain(resource.outputs.values_mut());
             values.chain([&mut resource.trigger]).try_for_each(|value| safe.open(value, 0))?;
+            let values = resource.inputs.values().chain(resource.outputs.values());
+            state.secrets.add_marked(values.chain([&resource.trigger]));
             let mut inputs = resource.inputs.clone();
             inputs.close();
             resource.recorded = Some(Arc::new(Recorded {

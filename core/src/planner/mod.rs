@@ -28,6 +28,7 @@ mod hazards;
 mod hints;
 mod links;
 mod listing;
+mod masking;
 mod offline;
 mod plan;
 mod plugins;
@@ -104,14 +105,20 @@ impl Planner {
     /// The same for a program that runs elsewhere, or on configuration that isn't fully known.
     #[doc(hidden)]
     pub fn within(setup: &Setup, surroundings: Surroundings, old: Arc<State>) -> Self {
-        Self::with_model(setup.target.clone(), setup.mocks.clone(), Deployment::new(setup, surroundings, old))
+        let secrets = old.secrets.clone();
+        let deployment = Deployment::new(setup, surroundings, old);
+        let planner = Self::with_model(setup.target.clone(), setup.mocks.clone(), deployment);
+        planner.secrets().add_all(&secrets);
+        planner
     }
 
     /// Ends the run, and returns its plan and the state that it would leave. `failure` says why the program failed,
     /// if it did; nothing is deleted then.
     pub fn finish(&self, failure: Option<String>) -> (Plan, State) {
         let report = self.report();
-        self.inspect(|deployment| deployment.finish(report.failure(failure), &report))
+        let (mut plan, mut state) = self.inspect(|it| it.finish(report.failure(failure), &report));
+        (plan.secrets, state.secrets) = (self.secrets(), self.secrets());
+        (plan, state)
     }
 }
 

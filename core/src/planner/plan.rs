@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 use super::gate::Ruling;
 use super::state::Resource;
 use super::wording::doubts::Doubt;
+use crate::mask::Secrets;
 
 /// What a step does, in the engine's words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -208,6 +209,10 @@ pub struct Plan {
     /// Whether the steps are the real engine's.
     #[serde(skip)]
     pub is_preview: bool,
+    /// The values that its text, JSON and Markdown leave out.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub secrets: Secrets,
 }
 
 /// A resource that exists before a change.

@@ -9,6 +9,7 @@ use super::links::Sources;
 use super::listing;
 use super::offline::functions::Calls;
 use crate::embedded::{Goal, Provenance, Target};
+use crate::mask::Secrets;
 use crate::path::PropertyPath;
 use crate::urn::{self, Urn};
 use crate::value::{Properties, Value};
@@ -30,6 +31,8 @@ pub struct State {
     /// The ciphertext of the configuration that couldn't be decrypted for that program, and the keys that it read.
     pub(super) sealed: BTreeMap<String, String>,
     pub(super) stand_ins: BTreeSet<String>,
+    /// The secrets in it, and those that the runs before it saw.
+    pub(super) secrets: Secrets,
     pub(super) listing: OnceLock<Vec<listing::Resource>>,
 }
 

@@ -10,7 +10,7 @@ use crate::checks::{self, Author, Lifecycle, Origin, Rule, Schema, Subject};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input, ResourceId};
-use crate::options::{CallbackId, ResourceOptions};
+use crate::options::{CallbackId, ResourceOptions, spelled};
 use crate::{Code, Error, Result};
 
 /// What one in-process transformation did to a resource.
@@ -36,6 +36,8 @@ pub(super) struct Lifecycles {
     /// The parent's URN, the type and the name of the program's own resources under remote components.
     pub ruled_already: HashSet<(String, String, String)>,
     pub offers_types: bool,
+    /// For `doctor`: the uses of what only Ferrule accepts that haven't been sent yet.
+    pub ferrule_only: Vec<String>,
 }
 
 impl Lifecycles {
@@ -71,6 +73,7 @@ impl Runtime {
     pub fn add_rule(&self, rule: Input, position: Option<Position>) -> Result<()> {
         let shared = self.shared()?;
         let subject = position.as_ref().map_or("lifecycle".to_owned(), |at| format!("lifecycle at {at}"));
+        shared.note_ferrule_only(|| subject.clone());
         let added = parse_rules(Input::List(vec![rule]), position.as_ref(), &shared.settings.dialect)
             .and_then(|rules| {
                 let warnings = checks::check_rules(&rules, &shared.settings.dialect);
@@ -132,6 +135,14 @@ impl Shared {
         schema: Option<&dyn Schema>,
     ) -> Result<Vec<Diagnostic>> {
         let (dialect, custom) = (&self.settings.dialect, identity.kind == ResourceKind::Custom);
+        if !identity.descendants.is_empty() {
+            self.note_ferrule_only(|| format!("{identity}: the option `descendants`"));
+        }
+        if !options.ignore_all_except.is_empty() {
+            self.note_ferrule_only(|| {
+                format!("{identity}: the option `{}`", spelled("ignore_all_except", dialect))
+            });
+        }
         let mut warnings = checks::check_rules(&identity.descendants, dialect);
         let (edits, rules) = {
             let state = &mut *self.lock();

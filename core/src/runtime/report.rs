@@ -77,6 +77,11 @@ impl Shared {
         if diagnostics.is_empty() {
             return Ok(Vec::new());
         }
+        for diagnostic in diagnostics.iter().filter(|it| it.code == Code::FerruleOnly) {
+            self.note_ferrule_only(|| {
+                format!("{}: {}", about.prefix().trim_start_matches("ferrule: "), diagnostic.text)
+            });
+        }
         let state = &mut *self.lock();
         let prefix = state.plain_secrets.mask(about.prefix());
         for diagnostic in &mut diagnostics {

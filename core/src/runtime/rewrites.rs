@@ -22,6 +22,16 @@ fn lists(options: &ResourceOptions) -> [&Vec<String>; 4] {
     ]
 }
 
+impl Shared {
+    /// Notes a use of something that the official SDK doesn't accept, if `doctor` has asked.
+    pub fn note_ferrule_only(&self, what: impl FnOnce() -> String) {
+        if self.environment.lists_rewrites {
+            let what = what();
+            self.lock().lifecycles.ferrule_only.push(what);
+        }
+    }
+}
+
 /// Where a resource's options come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Giver {
@@ -99,7 +109,8 @@ impl Rewrites {
         name: &str,
     ) -> Result<()> {
         let (type_token, name) = (type_token.to_owned(), name.to_owned());
-        let trace = Trace::Rewrites { parent, type_token, name, found: self.found };
+        let ferrule_only = std::mem::take(&mut shared.lock().lifecycles.ferrule_only);
+        let trace = Trace::Rewrites { parent, type_token, name, found: self.found, ferrule_only };
         // The stack's own comes this way too, and set-up requests may be waiting for that.
         shared.gateway.send(Lane::Root, request(&trace)).await
     }

@@ -92,6 +92,7 @@ impl Deployment {
             unmocked: report.unmocked.clone(),
             sealed: self.surroundings.sealed.clone(),
             stand_ins: self.stand_ins(report),
+            secrets: Default::default(),
             listing: OnceLock::new(),
         }
     }

@@ -4,13 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
 use crate::planner::gate::Finding;
-use crate::planner::plan::{Op, Plan, Step};
-use crate::text::inert;
+use crate::planner::plan::{FailureKind, Op, Plan, Step};
+use crate::text::{inert, inert_lines};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MAX_BYTES: usize = 60_000;
 /// Longer names and reasons are cut, so that one line can't use up the comment.
 const MAX_CHARACTERS: usize = 600;
+const MAX_CAUSE_CHARACTERS: usize = 4_000;
 
 const SECTIONS: [&str; 6] = ["Deleted", "Replaced", "May still be replaced", "Updated", "Created", "Other"];
 
@@ -36,6 +37,18 @@ fn code(text: &str) -> String {
     let pad =
         if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with(['`', ' ']) { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
+}
+
+/// A fenced block. Of a long text it has the start and the end, since a traceback names its cause at one of them.
+fn code_block(text: &str) -> String {
+    let mut text = inert_lines(text.trim()).into_owned();
+    let head = text.char_indices().nth(MAX_CAUSE_CHARACTERS / 2);
+    let tail = text.char_indices().nth_back(MAX_CAUSE_CHARACTERS / 2);
+    if let Some(((start, _), (end, _))) = head.zip(tail).filter(|(head, tail)| head < tail) {
+        text.replace_range(start..end, "\n…\n");
+    }
+    let fence = "`".repeat(text.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!("\n{fence}text\n{text}\n{fence}\n")
 }
 
 /// A sentence with names in backquotes. A name may hold backquotes too, so whatever isn't plainly a word or its
@@ -84,12 +97,18 @@ fn finding(finding: &Finding) -> String {
 impl Plan {
     /// The plan as Markdown, with what is destroyed first. It is cut to fit a comment, and says so.
     pub fn to_markdown(&self) -> String {
+        self.masked().markdown()
+    }
+
+    fn markdown(&self) -> String {
         let mut sections: Vec<(&str, Vec<String>)> = Vec::new();
         let mut text = format!("**{}**\n", self.summary());
         if let Some(failure) = &self.error {
-            // The rest is a program's or a provider's own words, which may hold values.
-            let headline = failure.message.lines().next().unwrap_or_default();
+            let (headline, cause) = failure.message.split_once('\n').unwrap_or((&failure.message, ""));
             let _ = writeln!(text, "\n**Failed:** {}", sentence(headline));
+            if failure.kind == FailureKind::Preview && !cause.trim().is_empty() {
+                text.push_str(&code_block(cause));
+            }
         }
         if let Some(ruling) = &self.gate {
             let _ = writeln!(text, "\n**{}**", ruling.summary());

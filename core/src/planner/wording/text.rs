@@ -34,11 +34,15 @@ fn look(op: Op) -> (&'static str, &'static str) {
 impl Plan {
     /// The plan as `ferrule plan --json` prints it.
     pub fn to_json(&self) -> String {
-        json::inert(&serde_json::to_string_pretty(self).unwrap_or_default())
+        json::inert(&serde_json::to_string_pretty(&self.masked()).unwrap_or_default())
     }
 
     /// The plan for people. It gives each reason once, and leaves out what is unchanged without one.
     pub fn to_text(&self, colour: bool) -> String {
+        self.masked().text(colour)
+    }
+
+    fn text(&self, colour: bool) -> String {
         let paint = |code: &str, text: &str| {
             if colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
         };

@@ -1,0 +1,125 @@
+//! The engine's log of its gRPC calls, which is the only place where a preview shows its secrets.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Seek};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use ferrule_core::config::plain_key;
+use ferrule_core::embedded::json;
+use ferrule_core::mask::Secrets;
+use ferrule_core::value::{SECRET, SIGNATURE_KEY, Value};
+use serde_json::Value as Json;
+
+use crate::Scratch;
+
+const VARIABLE: &str = "PULUMI_DEBUG_GRPC";
+/// In the call that starts the program.
+const SECRET_KEYS: &str = "configSecretKeys";
+
+pub struct EngineLog {
+    path: PathBuf,
+    /// Where the entries of this preview start, in a log that the user asked for.
+    start: u64,
+    /// Where the entries start that haven't been searched for secrets.
+    searched: u64,
+    secrets: Secrets,
+    /// Keep a log of our own in existence.
+    _storage: (Option<File>, Option<Scratch>),
+}
+
+impl EngineLog {
+    /// Has the CLI that `command` starts write the log.
+    pub fn start(command: &mut Command) -> Result<Self, String> {
+        let (path, _storage) = if let Some(own) = std::env::var_os(VARIABLE).filter(|it| !it.is_empty()) {
+            (command.get_current_dir().unwrap_or(Path::new(".")).join(own), (None, None))
+        } else if let Some((path, file)) = nameless_file() {
+            (path, (Some(file), None))
+        } else {
+            let scratch = crate::scratch()?;
+            (scratch.path().join("calls.jsonl"), (None, Some(scratch)))
+        };
+        command.env(VARIABLE, &path);
+        let start = path.metadata().map_or(0, |it| it.len());
+        Ok(Self { path, start, searched: start, secrets: Secrets::default(), _storage })
+    }
+
+    /// This preview's entries, one on each line.
+    pub fn lines(&self) -> io::Result<impl Iterator<Item = io::Result<String>>> {
+        Ok(self.read_from(self.start)?.lines())
+    }
+
+    /// The secrets in the entries so far.
+    pub fn secrets(&mut self) -> Secrets {
+        if let Ok(mut log) = self.read_from(self.searched) {
+            let mut line = Vec::new();
+            while log.read_until(b'\n', &mut line).is_ok() && line.ends_with(b"\n") {
+                self.search(&String::from_utf8_lossy(&line));
+                self.searched += line.len() as u64;
+                line.clear();
+            }
+        }
+        self.secrets.clone()
+    }
+
+    fn read_from(&self, offset: u64) -> io::Result<BufReader<File>> {
+        // Opening a pipe or a terminal could block.
+        if !self.path.is_file() {
+            return Err(io::ErrorKind::NotFound.into());
+        }
+        let mut file = File::open(&self.path)?;
+        file.seek(io::SeekFrom::Start(offset))?;
+        Ok(BufReader::new(file))
+    }
+
+    fn search(&self, line: &str) {
+        if !line.contains(SIGNATURE_KEY) && !line.contains(SECRET_KEYS) {
+            return;
+        }
+        let Ok(entry) = json::parse::<Json>(line) else { return };
+        let request = &entry["request"];
+        let keys = request[SECRET_KEYS].as_array().into_iter().flatten();
+        let keys = Vec::from_iter(keys.filter_map(Json::as_str).map(plain_key));
+        for (key, value) in request["config"].as_object().into_iter().flatten() {
+            if let Some(text) = value.as_str().filter(|_| keys.contains(&plain_key(key))) {
+                self.secrets.add_text(text);
+            }
+        }
+        self.secrets.add_marked([&Value::from(entry)]);
+    }
+}
+
+/// The secrets in a saved preview, which has them only if it was made with `--show-secrets`.
+pub fn secrets_in_preview(text: &str) -> Secrets {
+    fn search(json: &Json, secrets: &Secrets) {
+        match json {
+            Json::Object(fields) if json[SIGNATURE_KEY] == SECRET => {
+                let plain = fields.get("plaintext").and_then(|it| json::parse::<Json>(it.as_str()?).ok());
+                secrets.add_marked([&Value::secret(plain.unwrap_or_else(|| json["value"].clone()).into())]);
+            }
+            Json::Object(fields) => fields.values().for_each(|field| search(field, secrets)),
+            Json::Array(items) => items.iter().for_each(|item| search(item, secrets)),
+            _ => {}
+        }
+    }
+    let secrets = Secrets::default();
+    let start = if text.starts_with('{') { 0 } else { text.find("\n{").unwrap_or(0) };
+    if text.contains(SIGNATURE_KEY) {
+        search(&json::parse(&text[start..]).unwrap_or_default(), &secrets);
+    }
+    secrets
+}
+
+/// A file that is in no folder, so that nothing is left of it however the command ends. Linux has a path to it.
+fn nameless_file() -> Option<(PathBuf, File)> {
+    #[cfg(target_os = "linux")]
+    {
+        let file = tempfile::tempfile().ok()?;
+        let own = std::fs::read_link("/proc/self").ok()?;
+        let descriptor = std::os::fd::AsRawFd::as_raw_fd(&file).to_string();
+        let path = Path::new("/proc").join(own).join("fd").join(descriptor);
+        path.is_file().then_some((path, file))
+    }
+    #[cfg(not(target_os = "linux"))]
+    None
+}

@@ -1,0 +1,82 @@
+"""What `doctor` says that a switch could change or rule out."""
+
+import json
+
+import pytest
+from support.tools import TESTS
+
+from .programs import source
+from .test_doctor import NODE, OURS, PRELOAD, PYTHON, manifest, verdict
+
+PROJECTS = {"python": manifest("python"), "node": manifest("nodejs", nodeargs=PRELOAD)}
+ENTRIES = {"python": "__main__.py", "node": "index.js"}
+
+
+def risks(result):
+    assert verdict(result) == (True, [])
+    return {risk["code"]: risk["problem"] for risk in result.json["risks"]}
+
+
+def test_what_only_ferrule_accepts_closes_the_way_back(ferrule, language):
+    program = source(
+        language,
+        python="""import ferrule
+ferrule.lifecycle("lab:*", delete_before_replace=True)
+rule = {"type": "lab:*", "delete_before_replace": True}
+pulumi.ComponentResource("my:index:Group", "group", {}, pulumi.ResourceOptions(descendants=[rule]))
+from pulumi_kubernetes.core.v1 import ConfigMap
+ConfigMap("a", opts=pulumi.ResourceOptions(ignore_all_except=["data"]))""",
+        node="""require("ferrule").lifecycle({type: "lab:*", deleteBeforeReplace: true});
+const rule = {type: "lab:*", deleteBeforeReplace: true};
+new pulumi.ComponentResource("my:index:Group", "group", {}, {descendants: [rule]});
+new (require("@pulumi/kubernetes/core/v1").ConfigMap)("a", {}, {ignoreAllExcept: ["data"]});""",
+    )
+    found = risks(ferrule("doctor --json", PROJECTS[language] | {ENTRIES[language]: program}, env=OURS))
+    option = {"python": "`ignore_all_except`", "node": "`ignoreAllExcept`"}[language]
+    assert [it for it in ("lifecycle at", "`descendants`", option) if it not in found["no-way-back"]] == []
+
+
+def test_two_copies_of_a_node_package(ferrule, tmp_path):
+    def package(version, **fields):
+        return json.dumps({"version": version, **fields})
+
+    provider = {"pulumi": {"resource": True}}
+    files = (
+        NODE | PROJECTS["node"] | {"package.json": package("1.0.0", dependencies={"lab": "2", "kit": "1"})}
+    )
+    files |= {
+        "node_modules/lab/package.json": package("2.0.0", **provider),
+        "node_modules/kit/package.json": package("1.0.0", dependencies={"lab": "1", "ferrule": "*"}),
+        "node_modules/unused/node_modules/lab/package.json": package("0.1.0", **provider),
+    }
+    (tmp_path / "node_modules").mkdir()
+    for name in ("@pulumi", "ferrule"):
+        (tmp_path / "node_modules" / name).symlink_to(TESTS / "node_modules" / name)
+    assert risks(ferrule("doctor --json", files)) == {}
+    nested = {"node_modules/kit/node_modules/lab/package.json": package("1.0.0", **provider)}
+    problem = risks(ferrule("doctor --json", nested))["two-copies"]
+    assert problem.startswith("`lab` is installed 2 times")
+    assert problem.splitlines()[1:] == [
+        f"2.0.0 in {tmp_path}/node_modules/lab",
+        f"1.0.0 in {tmp_path}/node_modules/kit/node_modules/lab",
+    ]
+
+
+def test_two_copies_of_a_python_package(ferrule, tmp_path):
+    files = (
+        PYTHON
+        | PROJECTS["python"]
+        | {"vendor/pulumi-3.1.0.dist-info/METADATA": "Name: pulumi\nVersion: 3.1.0"}
+    )
+    result = ferrule("doctor", files, env=OURS | {"PYTHONPATH": str(tmp_path / "vendor")})
+    assert (result.code, "risk: `pulumi` is installed 2 times" in result.stdout) == (0, True)
+    assert f"3.1.0 in {tmp_path}/vendor" in result.stdout
+
+
+@pytest.mark.parametrize("fields", [{}, {"type": "module"}])
+def test_typescript_that_both_launchers_compile_alike_is_no_risk(ferrule, fields):
+    files = PROJECTS["node"] | {
+        "package.json": json.dumps(fields),
+        "index.ts": "export const size: number = 1;",
+    }
+    assert risks(ferrule("doctor --json", files)) == {}
