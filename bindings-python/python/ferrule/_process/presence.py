@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import sys
+from types import FunctionType
+
+from ferrule_startup import is_launcher
 
 from .. import _generated_switch as switch
 
@@ -42,16 +46,19 @@ def _refusal() -> str | None:
         return switch.NOT_STARTED
     if not PROCESS.answers_imports:
         return switch.IMPORTED_LATE
-    return switch.SECOND_COPY if any(map(_is_official, tuple(sys.modules))) else None
+    runtimes = [name for name in tuple(sys.modules) if name.endswith(".runtime")]
+    return switch.SECOND_COPY if any(map(_is_official, runtimes)) else None
 
 
 def _has_launcher() -> bool:
-    return any(word.endswith("pulumi-language-python-exec") for word in sys.orig_argv)
+    # The launcher has replaced `sys.argv`, and here its file comes after the interpreter's own options.
+    return is_launcher(["-m", *sys.orig_argv])
 
 
 def _is_official(name: str) -> bool:
-    """Every copy of the official SDK has this module, under whichever package, and Ferrule lacks it."""
-    return name.endswith(".runtime.rpc_manager") and hasattr(sys.modules.get(name), "RPCManager")
+    """Every copy of the official SDK has this public function, under whichever package."""
+    function = inspect.getattr_static(sys.modules.get(name), "register_stack_transformation", None)
+    return isinstance(function, FunctionType) and not function.__module__.startswith("ferrule.")
 
 
 def _has_engine() -> bool:
