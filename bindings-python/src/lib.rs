@@ -17,6 +17,7 @@ use ferrule_core::{Code, Error};
 use pyo3::exceptions::{PyException, PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 
+pyo3::import_exception!(ferrule.errors, AlreadyReportedError);
 pyo3::import_exception!(ferrule.errors, RunError);
 pyo3::import_exception!(ferrule.errors, StalledError);
 
@@ -26,6 +27,7 @@ fn raise(error: Error) -> PyErr {
     match error.code() {
         Code::InvalidOption | Code::UnknownOption => PyTypeError::new_err(message),
         Code::InvalidValue | Code::InvalidConfig | Code::ProgramError => PyValueError::new_err(message),
+        Code::AlreadyReported => AlreadyReportedError::new_err(message),
         Code::EngineError => PyException::new_err(message),
         Code::InvalidUse | Code::EarlyExit | Code::Internal => PyRuntimeError::new_err(message),
         Code::Deadlock | Code::WaitLimit | Code::UnfinishedWork => StalledError::new_err(message),
@@ -49,8 +51,8 @@ mod _native {
         kinds::{Asking, Callback, Container, Form, Holds, MergeStep, ResourceKind, Sent, Severity},
         records::{Edit, Inherited, Wait},
         rules::{
-            Registry, Treatment, config_boolean, config_missing, config_unusable, config_variable, inert,
-            lacking, merge_step, option_table, program_urn, spell_path, split_urn, unknown_option,
+            Registry, Treatment, coded, config_boolean, config_missing, config_unusable, config_variable,
+            inert, lacking, merge_step, option_table, program_urn, spell_path, split_urn, unknown_option,
         },
         run_cli,
         runtime::Runtime,

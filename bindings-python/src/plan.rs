@@ -118,6 +118,11 @@ impl Hint {
         Self { annotation: annotation.unbind(), shape: OnceLock::new() }
     }
 
+    /// The type of a list's items, where a union is declared.
+    pub fn item_of(union: &Bound<'_, PyAny>) -> PyResult<Self> {
+        hints(union.py())?.call_method1("item_type", (union,)).map(Self::new)
+    }
+
     pub fn shape(&self, py: Python<'_>) -> PyResult<&Shape> {
         if let Some(shape) = self.shape.get() {
             return Ok(shape);

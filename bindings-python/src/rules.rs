@@ -6,7 +6,7 @@ use ferrule_core::dialect::Dialect;
 use ferrule_core::options::merging::{self, Held, Step};
 use ferrule_core::options::{self, Kind, SPECS};
 use ferrule_core::path::{PropertyPath, Segment};
-use ferrule_core::{config, exports, reference, runtime, text, urn};
+use ferrule_core::{Code, config, exports, reference, runtime, text, urn};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyBool, PyDict, PyList};
@@ -31,6 +31,17 @@ pub fn spell_path(segments: Vec<Bound<'_, PyAny>>) -> PyResult<String> {
 #[pyfunction]
 pub fn inert(text: &str) -> String {
     text::inert(text).into_owned()
+}
+
+/// The diagnostic code with this name.
+pub fn find_code(name: &str) -> PyResult<Code> {
+    Code::find(name).ok_or_else(|| PyValueError::new_err(format!("`{name}` is not a diagnostic code")))
+}
+
+/// A message with its diagnostic code after it.
+#[pyfunction]
+pub fn coded(code: &str, message: &str) -> PyResult<String> {
+    Ok(find_code(code)?.label(message))
 }
 
 /// Says that Ferrule lacks `what`. `installed` is the official SDK's version.

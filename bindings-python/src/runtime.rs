@@ -5,6 +5,7 @@ use std::io::Write;
 use std::net::TcpStream;
 
 use ferrule_core::checks::Schema;
+use ferrule_core::diagnostic::Diagnostic;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::input::{Input, ResourceId};
 use ferrule_core::options::CallbackId;
@@ -21,6 +22,7 @@ use crate::decode::Reply;
 use crate::kinds::{Asking, ResourceKind, Severity};
 use crate::raise;
 use crate::records::{self, Edit, Inherited, Wait, position};
+use crate::rules::find_code;
 use crate::schema::{Inputs, Sought};
 use crate::testing::TestRun;
 use crate::values::Encoded;
@@ -303,14 +305,38 @@ impl Runtime {
             .map_err(raise)
     }
 
-    fn warn(&self, id: u32, text: String) -> PyResult<()> {
-        self.0
-            .report(
-                ferrule_core::diagnostic::Diagnostic::new(ferrule_core::Code::IneffectiveOption, text),
-                Some(ResourceId(id)),
-                None,
-            )
-            .map_err(raise)
+    /// Without `text`, the code's own cause and fix are the message.
+    #[pyo3(signature = (code, text = None, resource = None, at = None))]
+    fn report(
+        &self,
+        code: &str,
+        text: Option<String>,
+        resource: Option<u32>,
+        at: Option<(String, u32)>,
+    ) -> PyResult<()> {
+        let code = find_code(code)?;
+        let diagnostic = text.map_or_else(|| Diagnostic::of(code), |text| Diagnostic::new(code, text));
+        let at = at.and_then(|at| position((&at.0, at.1)));
+        self.0.report(diagnostic, resource.map(ResourceId), at).map_err(raise)
+    }
+
+    fn add_stack_transformation(&self, at: (String, u32)) -> PyResult<()> {
+        self.0.add_stack_transformation(position((&at.0, at.1))).map_err(raise)
+    }
+
+    fn read_secret_as_plain(&self, key: &str, text: &str, getter: &str, at: (String, u32)) -> PyResult<()> {
+        self.0.read_secret_as_plain(key, text, getter, position((&at.0, at.1))).map_err(raise)
+    }
+
+    fn unsecret(&self, texts: Vec<String>) -> PyResult<()> {
+        if !self.0.has_plain_secrets() {
+            return Ok(());
+        }
+        self.0.unsecret(&Input::List(texts.into_iter().map(Input::String).collect())).map_err(raise)
+    }
+
+    fn transformed_resource(&self, question: &Question) -> Option<u32> {
+        self.0.transformed_resource(question.ticket).map(|id| id.0)
     }
 
     fn flush_logs(&self, py: Python<'_>) {
@@ -354,6 +380,11 @@ impl Runtime {
         };
         let gave_up = self.0.keep_waiting(progress, list).err();
         listed.map(|()| gave_up.map(|error| exception(waits.py(), error)))
+    }
+
+    /// Says whether to go on waiting for the named tasks, timers and threads, and raises at the limit.
+    fn keep_waiting_for_work(&self, progress: u64, work: Vec<String>) -> PyResult<bool> {
+        self.0.keep_waiting_for_work(progress, || work).map_err(raise)
     }
 
     fn stuck(&self, py: Python<'_>, waits: Vec<Wait>) -> Py<PyAny> {

@@ -204,9 +204,14 @@ impl<'a, 'py> Walk<'a, 'py> {
     }
 
     fn list(&mut self, list: &Object<'py>, hint: Option<&Hint>) -> PyResult<Input> {
+        let of_union;
         let item_hint = match hint.map(|hint| hint.shape(list.py())).transpose()? {
             None | Some(Shape::Any) => None,
             Some(Shape::List(item)) => Some(&**item),
+            Some(Shape::Union(union)) => {
+                of_union = Hint::item_of(union.bind(list.py()))?;
+                Some(&of_union)
+            }
             Some(_) => return Ok(unsupported(format!("{}, where no list is expected", type_name(list)?))),
         };
         let py = list.py();

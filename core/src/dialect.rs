@@ -45,8 +45,6 @@ pub struct Dialect {
     pub capitalizes_booleans: bool,
     /// A URN that a program works out leaves the stack's own type out, as the engine's do.
     pub urns_skip_the_root: bool,
-    /// The outputs among the inputs that a transform returns are sent whole, with their dependencies.
-    pub transforms_return_outputs: bool,
     /// In a preview, an exported resource is marked as one.
     pub marks_exported_resources: bool,
     /// A resource without an id, among an invoke's arguments, holds it back as an unknown value does.
@@ -76,7 +74,6 @@ impl Dialect {
         merges_by_value: false,
         capitalizes_booleans: true,
         urns_skip_the_root: false,
-        transforms_return_outputs: false,
         marks_exported_resources: true,
         invokes_need_ids: false,
     };
@@ -103,7 +100,6 @@ impl Dialect {
         merges_by_value: true,
         capitalizes_booleans: false,
         urns_skip_the_root: true,
-        transforms_return_outputs: true,
         marks_exported_resources: false,
         invokes_need_ids: true,
     };

@@ -48,13 +48,19 @@ def test_a_run_waits_for_its_own_tasks(driven):
         ("exit", "SystemExit"),
         ("thread", "outside any run"),
         ("stuck", "never settled"),
+        ("timer", "the timer started at"),
+        ("waiting thread", "[unfinished-work]"),
         ("limit", "gave up after 1 s"),
     ],
 )
 def test_a_failure_reaches_the_caller_and_deletes_nothing(driven, fault, said):
     report, provider = driven
     # Both are the official package's classes. The first is what it makes of any RunError.
-    raised = "RuntimeError" if fault in ("stuck", "limit") else "InlineSourceRuntimeError"
+    raised = (
+        "RuntimeError"
+        if fault in ("stuck", "timer", "waiting thread", "limit")
+        else "InlineSourceRuntimeError"
+    )
     assert report["failures"][fault].startswith(f"{raised}:")
     assert said in report["failures"][fault]
     assert len(provider.calls) == 6

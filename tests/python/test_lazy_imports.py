@@ -65,15 +65,42 @@ print("same")
 def test_patches_and_deletions_last():
     code = """
 import pulumi_aws as aws
-from unittest import mock
 aws.sqs.Queue = "patched"
 aws.sqs.queue, dir(aws.sqs)
 del aws.sns.Topic
+from unittest import mock
 with mock.patch("pulumi_aws.ecr.get_repository", "mocked"):
     print(aws.sqs.Queue, hasattr(aws.sns, "Topic"), aws.ecr.get_repository)
 print(aws.ecr.get_repository.__name__)
 """
     assert python(code) == "patched False mocked\nget_repository\n"
+
+
+@pytest.mark.parametrize("mock_first", [True, False])
+@pytest.mark.parametrize(
+    "patch",
+    [
+        "patch('pulumi_aws.sqs.queue.Queue')",
+        "patch.dict(sys.modules)",
+        "patch('pulumi.CustomResource', object)",
+    ],
+)
+def test_a_class_that_is_first_named_under_a_patch_is_the_real_one(patch, mock_first):
+    steps = ["import pulumi, pulumi_aws as aws; aws.sqs.QueuePolicy", "from unittest import mock"]
+    code = f"""
+{steps[mock_first]}
+{steps[not mock_first]}
+with mock.{patch}:
+    inside = aws.sqs.Queue
+from pulumi_aws.sqs.queue import Queue
+print(inside is Queue is aws.sqs.Queue, issubclass(Queue, pulumi.CustomResource))
+"""
+    assert python(code) == "True True\n"
+
+
+def test_assigning_to_a_module_leaves_its_service_alone():
+    code = "import pulumi_aws as aws; aws.sqs.queue.Queue = None; print(aws.sqs.Queue.__name__)"
+    assert python(code) == "Queue\n"
 
 
 @pytest.mark.parametrize(

@@ -27,6 +27,15 @@ FUNCTIONS = {
     "aws:iam/getPolicyDocument:getPolicyDocument": lambda _, args: {"json": json.dumps(args, sort_keys=True)},
     "kubernetes:yaml:decode": {"result": MANIFESTS},
 }
+#: The programs that earn a warning on purpose, with its code. The others get none.
+WARNINGS = {
+    "dynamic_names": "dynamic-provider-without-update",
+    "dynamic_provider": "dynamic-provider-without-update",
+    "output_strings": "output-as-text",
+    "providers_explicit": "wrong-provider",
+    "transformations": "late-transformation",
+    "transforms_stack": "late-transformation",
+}
 
 
 def check(name, preview, env=None, **engine):
@@ -47,7 +56,10 @@ def check(name, preview, env=None, **engine):
         sorted((log.message, log.urn) for log in run.monitor.logs if log.severity == "info") for run in runs
     )
     assert ours == official
-    assert ("ferrule:" in runs[1].output) == (name == "output_strings")
+    said = [line for line in runs[1].output.splitlines() if "ferrule:" in line]
+    assert {line.rpartition(" ")[2] for line in said} == (
+        {f"[{WARNINGS[name]}]"} if name in WARNINGS else set()
+    )
 
 
 def test_the_suite_is_whole():

@@ -1,13 +1,16 @@
 """Which SDK answers `import pulumi`, in which process."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 from support import launch, write_program
+from support.environments import PACKAGES, virtualenv
 from support.launch import environment
+from support.tools import interpreter_folder, python_launcher
 
 WHICH = "import pulumi; print(pulumi.Output.__module__.split('.')[0])"
 
@@ -99,3 +102,77 @@ def test_the_command_runs_a_program_with_this_python(tmp_path):
         subprocess.run(command, env=environment("ferrule"), capture_output=True, check=True).stdout
     )
     assert [(step["op"], step["name"]) for step in plan["steps"]] == [("create", "a")]
+
+
+RESOURCE = "import pulumi; pulumi.CustomResource('lab:index:Thing', 'a')"
+
+
+@pytest.mark.e2e
+def test_python_3_15_is_switched_on_without_the_pth_file(tmp_path, monkeypatch):
+    """PEP 829: Python 3.18 ignores the import lines of .pth files."""
+    subprocess.run(
+        [interpreter_folder("python", "3.15") / "python", "-m", "venv", "--without-pip", tmp_path / "venv"],
+        check=True,
+    )
+    for name in ("ferrule", "ferrule.start", "ferrule_startup.py"):
+        (tmp_path / "venv/lib/python3.15/site-packages" / name).symlink_to(PACKAGES / name)
+    monkeypatch.setattr(sys, "executable", str(tmp_path / "venv/bin/python"))
+    program = f"""{RESOURCE}
+import asyncio, concurrent.futures, os, time
+os.pool = concurrent.futures.ThreadPoolExecutor()
+job = asyncio.wrap_future(os.pool.submit(time.sleep, 0.2))
+echo = lambda: pulumi.runtime.invoke('lab:index:echo', {{}}).value
+job.add_done_callback(lambda _: pulumi.CustomResource('lab:index:Thing', 'b', echo()))
+"""
+    run = launch(write_program(tmp_path / "project", {"__main__.py": program}))
+    assert (run.code, run.sdks, set(run.monitor.registered())) == (0, {"ferrule"}, {"a", "b"}), run.output
+    assert python("import sys; print('ferrule' in sys.modules)").stdout == "False\n"
+
+
+def test_a_launcher_with_another_name_is_switched_too(tmp_path, monkeypatch):
+    renamed = shutil.copy(python_launcher(), tmp_path / "renamed")
+    monkeypatch.setattr(sys.modules[launch.__module__], "python_launcher", lambda _: renamed)
+    run = launch(write_program(tmp_path / "project", {"__main__.py": RESOURCE}))
+    assert (run.code, run.sdks) == (0, {"ferrule"}), run.output
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("import pulumi", "imported the official SDK first"),
+        ("import sys; sys.modules['ferrule._native'] = None", "ferrule._native"),
+    ],
+)
+def test_a_switch_that_fails_stops_the_run_unless_it_is_off(tmp_path, monkeypatch, line, cause):
+    monkeypatch.setattr(sys, "executable", str(virtualenv(tmp_path / "venv")))
+    (packages,) = (tmp_path / "venv").glob("lib/*/site-packages")
+    (packages / "earlier.pth").write_text(line)
+    program = write_program(tmp_path / "project", {"__main__.py": RESOURCE})
+    on, off = launch(program), launch(program, "official")
+    assert (on.code, on.monitor.calls) == (1, [])
+    assert cause in on.stderr and "[not-on-ferrule]" in on.stderr
+    assert (off.code, off.sdks) == (0, {"official"}), off.output
+
+
+@pytest.mark.parametrize("off", ["", "off"])
+def test_a_component_package_cannot_lose_ferrules_options(off):
+    code = """
+import pulumi.provider.experimental, ferrule
+for attempt in (
+    lambda: ferrule.ResourceOptions(ignore_all_except=["a"]),
+    lambda: ferrule.ResourceOptions(descendants=ferrule.DescendantOptions(ignore_changes=["a"])),
+    lambda: setattr(ferrule.ResourceOptions(), "ignore_all_except", []),
+    lambda: setattr(pulumi.ResourceOptions(), "ignore_all_except", ["a"]),
+    lambda: setattr(pulumi.ResourceOptions(), "descendants", {"ignore_changes": ["a"]}),
+    lambda: ferrule.lifecycle("*", ignore_changes=["a"]),
+):
+    try:
+        attempt()
+    except (RuntimeError, SystemExit) as error:
+        print(str(error).endswith("[not-on-ferrule]"))
+    except TypeError as error:
+        print("unexpected keyword" in str(error))
+print(pulumi.ResourceOptions(protect=True).merge(pulumi.ResourceOptions()).protect)
+"""
+    result = python(code, FERRULE=off)
+    assert result.stdout == "True\n" * 7, result.stderr

@@ -51,7 +51,7 @@ disk.names = {"disk_size": "diskSize"}
 for spec in live.values():
     spec.size = 2
 """
-    registered = run(tmp_path, body, config={"ferrule:sendEarly": "true"}).monitor.registered()
+    registered = run(tmp_path, body).monitor.registered()
     assert registered["disk"]["object"] == {"diskSize": 1}
     assert registered["weak"]["object"] == {"spec": {"size": 2}}
 

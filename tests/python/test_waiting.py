@@ -105,13 +105,6 @@ def test_a_failure_is_reported_and_not_the_wait_that_it_leaves(tmp_path, wait):
     assert "OSError: the cause" in result.output
 
 
-def test_a_task_that_never_ends_is_abandoned_by_name(tmp_path):
-    body = FUTURE + "async def later():\n    await future  # here\nos.keep = asyncio.ensure_future(later())"
-    result = run(tmp_path, body)
-    assert result.code == 0, result.output
-    assert f"the task later at {tmp_path / line(body, '# here')} was still going" in result.output
-
-
 @pytest.mark.parametrize(
     "body",
     [

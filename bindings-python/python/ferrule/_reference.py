@@ -5,8 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import os
-import warnings
-from collections.abc import Callable, Set
+from collections.abc import Callable
 from importlib.machinery import PathFinder
 from types import FunctionType
 from typing import Any, TypeVar
@@ -44,28 +43,6 @@ def is_newer() -> bool:
 def lacking(what: str) -> str:
     """Says that Ferrule doesn't have ``what``, with both versions and the way back."""
     return _lacking(what, version())
-
-
-def attributes(holder: Any, known: Set[str], say: Callable[[str], str] | None = None) -> dict[str, Any]:
-    """Returns the ``known`` attributes of some options. Any other is refused if it may be a newer SDK's.
-
-    Otherwise it is the program's own, and gets a warning unless it is private or a subclass's.
-    """
-    found, cls = vars(holder), type(holder)
-    if found.keys() <= known:
-        return found
-    for name in sorted(found.keys() - known):
-        if found[name] is None or name.startswith("_"):
-            continue
-        # Without one of its parts an alias names another resource, and the one that was meant is deleted.
-        is_plain = cls.__module__.startswith("ferrule.")
-        if is_newer() or (is_plain and cls.__name__ == "Alias"):
-            raise TypeError(say(name) if say else lacking(f"`{cls.__name__}.{name}`"))
-        if is_plain:
-            warnings.warn(
-                f"ferrule: {cls.__name__} has no `{name}`, so that attribute does nothing", stacklevel=2
-            )
-    return {name: value for name, value in found.items() if name in known}
 
 
 def versioned(subject: T) -> T:

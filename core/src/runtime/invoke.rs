@@ -90,14 +90,22 @@ impl Invocation {
             .lock()
             .resources
             .parse_options(std::mem::take(&mut self.options), &shared.settings.dialect)?;
-        // In Node, the question whether something exists takes no provider from its parent.
-        let inherits = options.id.is_none() || !shared.settings.dialect.provider_always_wins;
-        if let (None, Some(parent), true) = (options.provider, options.parent, inherits) {
+        // Whether something exists is asked of the provider that a new resource would get, except in Node.
+        let like_a_resource = options.id.is_some() && !shared.settings.dialect.provider_always_wins;
+        if options.id.is_none() || like_a_resource {
             let state = &mut *shared.lock();
             let base = state.base_packages.get(&self.package_ref).map(String::as_str);
-            let parent = state.resources.identity(parent)?;
-            options.provider =
-                base.or(urn::package_of(&self.token)).and_then(|package| parent.provider_for(package));
+            let package = base.or(urn::package_of(&self.token));
+            if like_a_resource {
+                let given =
+                    options.provider.map(|provider| state.resources.package_of(provider)).transpose()?;
+                let listed = package.and_then(|package| options.providers.get(package).copied());
+                options.provider = options.provider.filter(|_| given.as_deref() == package).or(listed);
+            }
+            if let (None, Some(parent)) = (options.provider, options.parent) {
+                let parent = state.resources.identity(parent)?;
+                options.provider = package.and_then(|package| parent.provider_for(package));
+            }
         }
         if !self.package_ref.is_empty() {
             (options.version, options.plugin_download_url) = (None, None);

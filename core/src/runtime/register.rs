@@ -63,6 +63,10 @@ impl Runtime {
             if std::mem::replace(&mut record.submitted, true) {
                 return Err(Error::new(Code::InvalidUse, "it was registered twice").within(&record.identity));
             }
+            // A diagnostic may have failed it since it was declared.
+            if let Some(Err(error)) = &record.outcome {
+                return Err(error.clone());
+            }
             record.identity.clone()
         };
         let pending = Pending::new(shared, id, identity.clone(), registration, schema)

@@ -156,8 +156,7 @@ async fn run_transform(
         }
         None => old,
     };
-    let form = if shared.settings.dialect.transforms_return_outputs { Form::Whole } else { Form::Plain };
-    let lowered = Links::for_transform(shared, ticket).await?.lower(inputs, form).await?;
+    let lowered = Links::for_transform(shared, ticket).await?.lower(inputs, Form::Whole).await?;
     let leak = Vec::from_iter(shared.leaked_secret("", &lowered.properties));
     shared.report(About::new(&resource, position.as_ref()), leak).await?;
     Ok(proto::TransformResponse { properties: Some(encode(&lowered.properties)?), options: Some(options) })

@@ -51,13 +51,15 @@ def in_a_thread():
         pool.submit(thing, "a-first")
 
 
-tasks = []
+tasks, done = [], threading.Event()
 FAULTS = {
     "exception": lambda: 1 / 0,
     "apply": lambda: thing("a-first", size=1).id.apply(lambda _: {}["missing"]),
     "exit": sys.exit,
     "thread": in_a_thread,
     "stuck": lambda: thing("a-first", size=pulumi.deferred_output()[0]),
+    "timer": lambda: asyncio.get_running_loop().call_later(600, thing, "a-first"),
+    "waiting thread": lambda: threading.Thread(target=done.wait).start(),
     "limit": lambda: thing("a-first", size=asyncio.get_running_loop().create_future()),
 }
 
@@ -94,6 +96,7 @@ report = {
 }
 stack.set_config("ferrule:waitLimit", automation.ConfigValue("1"))
 report["failures"] = {name: failure(lambda it=it: stack.up(program=it)) for name, it in FAULTS.items()}
+done.set()
 report["outside"] = failure(lambda: thing("outside"))
 report["untouched"] = (os._exit, os.execv, signal.signal, signal.getsignal(signal.SIGINT)) == PROCESS
 report["same"] = ferrule.Output is pulumi.Output and pulumi.automation is automation

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 import traceback
 from collections.abc import Callable
 from contextvars import copy_context
 from typing import Any
 
-from .._native import Answer, Callback, Holds, Question, Values
+from .._native import Answer, Callback, Holds, Question, Values, coded
 from .._run.jobs import Errand
 from .._run.position import PACKAGE_FOLDER, whereabouts
-from .._run.run import Run
+from .._run.registration import DICT_ALIAS, has_dict_alias
+from .._run.run import IN_HOOK, Run
 from .._values.cell import State, as_failure, is_awaitable
 from . import hooks
 from .decoding import Decoder, is_rpc_secret
@@ -93,12 +95,10 @@ class _Call:
         self._after(result, lambda it: self._transformed(it and it.args, it, ""))
 
     def hook(self, failed_operation: str, errors: list[str], **args: Any) -> None:
-        result = self._function(hooks.ResourceHookArgs(**_hook_arguments(args)))
-        self._after(result, lambda _: self._answer(Answer.done()))
+        self._call_hook(hooks.ResourceHookArgs(**_hook_arguments(args)), lambda _: Answer.done())
 
     def error_hook(self, new_outputs: Fields | None, **args: Any) -> None:
-        result = self._function(hooks.ErrorHookArgs(**_hook_arguments(args)))
-        self._after(result, lambda retry: self._answer(Answer.retry(bool(retry))))
+        self._call_hook(hooks.ErrorHookArgs(**_hook_arguments(args)), lambda retry: Answer.retry(bool(retry)))
 
     def migration(self, urn: str, old_state: str) -> None:
         def migrated(result: Any) -> None:
@@ -118,9 +118,31 @@ class _Call:
 
     def mock_call(self, **call: Any) -> None:
         if not (mock := getattr(self._run.settings.monitor, "_call", None)):
-            raise RuntimeError("there is no engine to ask; run the program with the Pulumi CLI, or set mocks")
+            raise RuntimeError(
+                coded(
+                    "invalid-use",
+                    "there is no engine to ask; run the program with the Pulumi CLI, or set mocks",
+                )
+            )
         values, failures = mock(**call)
         self._encode(lambda: [Values(values)], lambda encoded: Answer.returned(encoded, failures))
+
+    def _call_hook(self, args: object, answer: Callable[[Any], Answer]) -> None:
+        context = copy_context()
+        context.run(IN_HOOK.set, True)
+        context.run(self._after, context.run(self._function, args), lambda it: self._answer(answer(it)))
+
+    def _waits_for(self, waiter: object) -> None:
+        if self._question.kind == Callback.Transform:
+            self._run.transforming[self._question] = (self._function, waiter)
+
+    async def _contained(self, awaitable: Any) -> Any:
+        """Keeps an exit inside a coroutine from tearing down the event loop."""
+        self._waits_for(asyncio.current_task())
+        try:
+            return await awaitable
+        except SystemExit as error:
+            raise as_failure(error) from error
 
     def _is_about(self, type_: str, version: str) -> None:
         self._classes = lambda: self._run.classes.get((type_, version)) or classes_for(type_, version)
@@ -131,6 +153,8 @@ class _Call:
 
         def read() -> list[Values]:
             opts = [] if result.opts is None else [result.opts]
+            if any(has_dict_alias(getattr(it, "aliases", None)) for it in opts):
+                self._run.core.report("ferrule-only", DICT_ALIAS, None, whereabouts(self._function))
             return [Values(inputs), *(encode_options(self._run, given_options(it), name) for it in opts)]
 
         self._encode(read, Answer.transformed)
@@ -142,12 +166,14 @@ class _Call:
         def resume(state: State) -> None:
             self.guard(lambda: then(state[0])) if isinstance(state, tuple) else self._fail(state)
 
-        cell = from_awaitable(_contained(result))
+        cell = from_awaitable(self._contained(result))
         cell._hand_over()
         cell._then(resume, self._run.scheduler)
 
     def _encode(self, read: Callable[[], list[Values]], build: Callable[..., Answer]) -> None:
-        Errand(self._run, read, lambda *parts: self._answer(build(*parts)), self._fail).advance()
+        job = Errand(self._run, read, lambda *parts: self._answer(build(*parts)), self._fail)
+        self._waits_for(job)
+        job.advance()
 
     def guard(self, step: Callable[[], None]) -> None:
         try:
@@ -156,6 +182,7 @@ class _Call:
             self._fail(as_failure(error))
 
     def _answer(self, answer: Answer) -> None:
+        self._run.transforming.pop(self._question, None)
         self._run.core.answer(self._question, answer, self._classes, whereabouts(self._function))
         self._run.unanswered -= 1
 
@@ -178,14 +205,6 @@ _HANDLERS: dict[Callback, Callable[..., None]] = {
     Callback.MockResource: _Call.mock_resource,
     Callback.MockCall: _Call.mock_call,
 }
-
-
-async def _contained(awaitable: Any) -> Any:
-    """Keeps an exit inside a coroutine from tearing down the event loop."""
-    try:
-        return await awaitable
-    except SystemExit as error:
-        raise as_failure(error) from error
 
 
 class Host(Decoder):

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import os
+import sys
+import traceback
 from collections.abc import Callable
 from typing import Any, overload
 
@@ -13,6 +15,7 @@ from .._run.run import Run
 from .._values import cell
 from ..errors import RunError
 from .output import Output
+from .plain_secrets import note_plain_read
 from .settings import get_project
 
 _HIDDEN = "[secret]"
@@ -53,6 +56,17 @@ def get_config_env_key(k: str) -> str:
 
 def get_config(k: str) -> Any:
     """Returns the configuration value with the full key ``k``, or ``None``."""
+    text = _fetch(k)
+    _check_plain_read(k, text, "Config.get_secret")
+    return text
+
+
+def _check_plain_read(k: str, text: object, secret_getter: str) -> None:
+    if text is not None and is_config_secret(k):
+        note_plain_read(Run.current(), k, "" if _is_stand_in(text) else str(text), secret_getter)
+
+
+def _fetch(k: str) -> Any:
     text = _text(k)
     if _is_stand_in(text):
         Run.current().core.read_stand_in(k)
@@ -100,6 +114,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "float": float,
     "JSON object": json.loads,
 }
+_GETTER_SUFFIXES = {"string": "", "bool": "_bool", "int": "_int", "float": "_float", "JSON object": "_object"}
 
 
 @versioned
@@ -121,13 +136,19 @@ class Config:
         """Returns ``key`` with the namespace in front."""
         return f"{self.name}:{key}"
 
+    def _is_a_packages_own(self) -> bool:
+        """Whether the reader is a provider package's generated ``config`` module."""
+        scopes = (frame.f_globals for frame, _ in traceback.walk_stack(sys._getframe()))
+        reader = next((it for it in scopes if not str(it.get("__name__")).startswith("ferrule.")), {})
+        return reader.get("__config__") is self and "_utilities" in reader
+
     def _read(
         self, key: str, kind: str, default: Any = None, secret: bool = False, needed: bool = False
     ) -> Any:
         full_key = self.full_key(key)
         if secret and _is_stand_in(_text(full_key)):
             return Output.secret(cell.UNKNOWN)
-        text = get_config(full_key)
+        text = _fetch(full_key)
         try:
             value = None if text is None else _PARSERS[kind](text)
         except (TypeError, ValueError):
@@ -138,6 +159,9 @@ class Config:
             raise ConfigTypeError(full_key, text, kind)
         if value is None and needed:
             raise ConfigMissingError(full_key, secret)
+        if not secret and is_config_secret(full_key) and not self._is_a_packages_own():
+            getter = f"{'require' if needed else 'get'}_secret{_GETTER_SUFFIXES[kind]}"
+            _check_plain_read(full_key, text, getter)
         value = default if value is None else value
         return Output.secret(value) if secret and value is not None else value
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from .._native import Inherited, ResourceKind, Values, inert
+from .._native import Inherited, ResourceKind, Values, coded, inert
 from .._run.jobs import encode_now
 from .._run.node import Node
 from .._run.position import Position, caller
 from .._run.registration import Registration
-from .._run.run import PROCESS, WITHIN, Run
+from .._run.run import IN_HOOK, PROCESS, WITHIN, Run
 from .options import ResourceOptions, given_options
 from .output import Output
 
@@ -36,7 +36,9 @@ def declare(
         PROCESS.refuse_homeless(_subject(resource, position))
     elif run.has_program and run.scheduler.is_elsewhere:
         advice = "Let threads compute values, and make resources in the program's own thread."
-        error = RuntimeError(f"{_subject(resource, position)}: it was made in another thread. {advice}")
+        error = RuntimeError(
+            coded("invalid-use", f"{_subject(resource, position)}: it was made in another thread. {advice}")
+        )
         run.errors.append(error)
         raise error
 
@@ -60,7 +62,10 @@ def declare(
     if run.is_offline:
         run.core.trace(id_, [source.id for source in WITHIN.get() if source.run is run])
     if has_late_provider:
-        run.core.warn(id_, _LATE_PROVIDER)
+        run.core.report("wrong-provider", _LATE_PROVIDER, id_)
+    # Reading an existing resource, by id or by URN, creates nothing that a later update could delete.
+    if IN_HOOK.get() and not (node.is_read or "urn" in options):
+        run.core.report("resource-in-hook", None, id_)
     Registration(node, props, input_type, options, tuple(above)).start()
     expose(node, ("urn", "id") if custom else ("urn",))
     expose(node, props)
@@ -89,14 +94,24 @@ def _take_inherited(run: Run, options: dict[str, Any], above: list[Node]) -> Inh
         if node is None:
             kind = "a resource" if name == "parent" else "a provider resource"
             found = type(resource).__name__
-            raise TypeError(f"the option {name} expected {kind} whose constructor has run, but got {found}")
+            raise TypeError(
+                coded(
+                    "invalid-option",
+                    f"the option {name} expected {kind} whose constructor has run, but got {found}",
+                )
+            )
         above.append(node)
         return node.id_in(run)
 
     parent, provider = options.pop("parent", None), options.pop("provider", None)
     providers = options.pop("providers", None) or ()
     if not isinstance(providers, (tuple, Mapping, Sequence)):
-        raise TypeError(f"the option providers expected a list or a dict, but got {type(providers).__name__}")
+        raise TypeError(
+            coded(
+                "invalid-option",
+                f"the option providers expected a list or a dict, but got {type(providers).__name__}",
+            )
+        )
     keyed = (
         providers.items()
         if providers and isinstance(providers, Mapping)
@@ -104,7 +119,9 @@ def _take_inherited(run: Run, options: dict[str, Any], above: list[Node]) -> Inh
     )
     descendants = Values({"descendants": options.pop("descendants")}) if "descendants" in options else None
     if descendants and not encode_now(run, descendants):
-        raise TypeError("the option descendants expected plain values, but got an Output")
+        raise TypeError(
+            coded("invalid-option", "the option descendants expected plain values, but got an Output")
+        )
     return Inherited(
         parent=None if parent is None else number("parent", parent),
         provider=number("provider", provider) if provider else None,

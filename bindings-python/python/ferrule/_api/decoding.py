@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from .._native import SECRET_SIGNATURE, SIGNATURE_KEY
+from .._native import SECRET_SIGNATURE, SIGNATURE_KEY, coded
 from .._run.node import Node
 from .._run.run import Run
 from .._values.cell import Unknown, data
@@ -42,7 +42,9 @@ def _from_source(fields: dict[str, Any], classes: dict[str, Any]) -> Any:
     for source, cls in classes.items():
         if source in fields:
             return cls(fields[source])
-    raise ValueError(f"The engine sent an asset or archive with none of {', '.join(classes)}")
+    raise ValueError(
+        coded("invalid-value", f"The engine sent an asset or archive with none of {', '.join(classes)}")
+    )
 
 
 class Decoder:

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from .._names import pickled_home
-from .._reference import versioned
+from .._reference import lacking, versioned
+from ..errors import RunError
 from . import pickling
 from .lazy import load_fully
 from .options import ResourceOptions
@@ -134,6 +135,10 @@ def serialize_provider(provider: ResourceProvider) -> str:
     """Pickles a provider. The text is an input, so it has to be the same as the official SDK's."""
     import dill  # Installed with the official SDK, which runs the provider.
 
+    # Without this method the override below would never be called, and the text would vary between runs.
+    if not hasattr(dill.Pickler, "_batch_setitems"):
+        raise RunError(lacking("a way to pickle a dynamic provider with this Python and this dill"))
+
     class SortingPickler(dill.Pickler):  # type: ignore[misc]
         def _batch_setitems(self, items: Iterable[Any], *owner: object) -> None:
             super()._batch_setitems(sorted(items), *owner)
@@ -175,3 +180,14 @@ class Resource(CustomResource):
         secret = capture.has_secrets or getattr(provider, "serialize_as_secret_always", True)
         props[PROVIDER_KEY] = Output.secret(text) if secret else text  # type: ignore[index]
         super().__init__(f"pulumi-python:{self._resource_type_name}", name, props, opts)
+        node = self._ferrule
+        if type(self) is Resource:
+            text = "the official SDK can't construct `dynamic.Resource` itself; construct a subclass of it"
+            node.run.core.report("ferrule-only", text, node.id)
+        if not (node.is_read or _defines(provider, "update") or _defines(provider, "diff")):
+            node.run.core.report("dynamic-provider-without-update", None, node.id)
+
+
+def _defines(provider: object, operation: str) -> bool:
+    method = getattr(provider, operation, None)
+    return method is not None and getattr(method, "__func__", None) is not vars(ResourceProvider)[operation]

@@ -6,8 +6,9 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._native import Runtime
-from .._reference import attributes, versioned
+from .._native import Runtime, coded
+from .._reference import versioned
+from .diagnostics import attributes
 from .settings import deploying
 
 Properties = Mapping[str, Any] | None
@@ -146,7 +147,12 @@ class ResourceHookBinding:
 
 def _events(binding: ResourceHookBinding | None) -> dict[str, list[Any]]:
     if binding is not None and not isinstance(binding, ResourceHookBinding):
-        raise TypeError(f"the option hooks expected a ResourceHookBinding, but got {type(binding).__name__}")
+        raise TypeError(
+            coded(
+                "invalid-option",
+                f"the option hooks expected a ResourceHookBinding, but got {type(binding).__name__}",
+            )
+        )
     events = attributes(binding, ResourceHookBinding.__dataclass_fields__.keys()) if binding else {}
     return {event: hooks for event, hooks in events.items() if hooks is not None}
 
@@ -159,7 +165,9 @@ def names(binding: ResourceHookBinding, prefix: str) -> dict[str, list[str]]:
         if isinstance(hook, needed):
             return hook.name
         if needed is ErrorHook or event.endswith("delete") or not callable(hook):
-            raise ValueError(f"the hooks for {event} must be {needed.__name__} instances")
+            raise ValueError(
+                coded("invalid-option", f"the hooks for {event} must be {needed.__name__} instances")
+            )
         return ResourceHook(f"{prefix}_{event}_{place}", hook).name
 
     return {

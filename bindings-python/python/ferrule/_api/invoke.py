@@ -10,8 +10,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from .._native import Asking, Reply, Values
-from .._reference import attributes, versioned
+from .._native import Asking, Reply, Values, coded
+from .._reference import versioned
 from .._run.ending import ask
 from .._run.jobs import Errand
 from .._run.position import caller
@@ -21,6 +21,7 @@ from .._run.waiting import _sync_await, wait_without_loop
 from .._values import hints
 from .._values.cell import Data, State, as_failure, data
 from .._values.types import is_output_type
+from .diagnostics import attributes
 from .options import ResourceOptions, as_list
 from .output import Input, Inputs, Output, unsettled
 from .resource import ProviderResource, Resource
@@ -206,7 +207,12 @@ class _Request:
             _wait_for(self.run, reply, is_sent=job._state is not None)
         elif not wait_without_loop(self.run, reply, _THREAD_PATIENCE_SECONDS):
             subject = f"invoke of {self.token} at {self.position}"
-            raise RuntimeError(f"{subject} needs the program's own thread, which is blocked; invoke it there")
+            raise RuntimeError(
+                coded(
+                    "invalid-use",
+                    f"{subject} needs the program's own thread, which is blocked; invoke it there",
+                )
+            )
         return outcome(self.decode(reply.result()))
 
 
@@ -325,9 +331,8 @@ def exists_resource(
     package_ref: PackageRef = None,
 ) -> Output[bool]:
     """Asks the provider whether something of the type ``ty`` exists under ``id``."""
-    found = _Request(
-        Asking.Exists, ty, props or {}, {**_shared(opts), "id": id, "package_ref": package_ref}, None
-    )
+    options = {**_shared(opts), "providers": opts and opts.providers, "id": id, "package_ref": package_ref}
+    found = _Request(Asking.Exists, ty, props or {}, options, None)
     return Output.all(found.output(), res.urn).apply(lambda both: both[0]) if res else found.output()
 
 

@@ -21,6 +21,8 @@ _namespace: Callable[[ModuleType], dict[str, Any]] = vars(ModuleType)["__dict__"
 _LAYOUTS: WeakKeyDictionary[ModuleType, Layout] = WeakKeyDictionary()
 _STARTED: WeakSet[ModuleType] = WeakSet()
 _RUNNING = threading.RLock()
+# A module that first ran under a patch would keep the mock, so nothing waits once one of these is imported.
+_PATCHERS = ("unittest.mock", "mock", "pytest")
 
 
 class _Waiting(ModuleType):
@@ -59,9 +61,16 @@ class _Service(_Waiting):
         return _namespace(self).setdefault(name, value)
 
     def __setattr__(self, name: str, value: Any) -> None:
+        layout = _LAYOUTS[self]
+        is_imported = value is sys.modules.get(f"{self.__name__}.{name}", self)
         # Importing `get_vpc.py` binds it in its package, where that name belongs to its function.
-        if name not in _LAYOUTS[self].homes or value is not sys.modules.get(f"{self.__name__}.{name}", self):
+        if not (is_imported and name in layout.homes):
             ModuleType.__setattr__(self, name, value)
+        if is_imported:
+            # The package gets the module's names at once, before anything can patch the module.
+            for export in _namespace(value).get("__all__", ()):
+                if layout.homes.get(export) == name:
+                    _namespace(self).setdefault(export, getattr(value, export))
 
     def __delattr__(self, name: str) -> None:
         delattr(_complete(self), name)
@@ -118,7 +127,8 @@ def _is_installed(file: str) -> bool:
 
 def _open(module: Any) -> Any:
     spec = module.__spec__
-    layout = read_layout(spec) if _is_installed(spec.origin or "") else None
+    can_wait = _is_installed(spec.origin or "") and not any(name in sys.modules for name in _PATCHERS)
+    layout = read_layout(spec) if can_wait else None
     # Another thread may have been here meanwhile.
     if type(module) is not _Unloaded:
         return module
@@ -129,6 +139,8 @@ def _open(module: Any) -> Any:
         _LAYOUTS[module] = layout
         exec(compile(layout.rest, spec.origin, "exec"), vars(module))
         _become(module, _Service)
+        if _BeforePatching not in sys.meta_path:
+            sys.meta_path.insert(0, _BeforePatching)
     return module
 
 
@@ -145,6 +157,17 @@ def load_fully(value: Any) -> None:
     for kind, load in ((_Unloaded, _open), (_Service, _complete), (_Outputs, _run)):
         if type(value) is kind:
             load(value)
+
+
+class _BeforePatching:
+    """An import hook that loads the open services whole before a library for patching is imported."""
+
+    @staticmethod
+    def find_spec(name: str, *_: object) -> None:
+        if name in _PATCHERS:
+            for service in list(_LAYOUTS):
+                load_fully(service)
+                load_fully(_namespace(service).get("outputs"))
 
 
 def _defer(fullname: str, kind: type[ModuleType]) -> ModuleType:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from .._native import Edit, Holds, Values
+from .._native import Edit, Holds, Values, coded
 from .._reference import versioned
 from .._run.jobs import encode_now
 from .._run.position import NOWHERE, caller, whereabouts
@@ -42,7 +42,11 @@ def lifecycle(
     }
     values = Values(rule)
     if not encode_now(run, values):
-        run.errors.append(TypeError(f"lifecycle at {caller()} expected plain values, but got an Output"))
+        run.errors.append(
+            TypeError(
+                coded("invalid-option", f"lifecycle at {caller()} expected plain values, but got an Output")
+            )
+        )
         raise run.errors[-1]
     run.core.add_rule(values, caller())
 
@@ -59,8 +63,11 @@ def transform_in_process(
         if result is not None:
             if result.opts.parent != opts.parent:
                 raise Exception(
-                    f"A transformation gave {name!r} another parent, which is too late. "
-                    "Set the parent where the resource is made."
+                    coded(
+                        "invalid-use",
+                        f"A transformation gave {name!r} another parent, which is too late. "
+                        "Set the parent where the resource is made",
+                    )
                 )
             props, opts = result.props, result.opts
         added = list(_listed(opts) - listed)

@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from .. import _reference
 from .._generated_options import GeneratedOptions
-from .._native import Holds, MergeStep, Sent, Values, merge_step, option_table, unknown_option
+from .._native import Holds, MergeStep, Sent, Values, coded, merge_step, option_table, unknown_option
 from .._reference import versioned
 from .._run.run import Run
 from .._values.cell import is_awaitable
 from . import hooks
+from .diagnostics import attributes
 from .hooks import ResourceHookBinding
 from .output import Input, Inputs, Output, from_awaitable
 
@@ -39,7 +40,7 @@ class _Record:
 
     def _given(self) -> dict[str, Any]:
         """The native encoder asks for this."""
-        parts = _reference.attributes(self, self.__dataclass_fields__.keys())
+        parts = attributes(self, self.__dataclass_fields__.keys())
         return {name: part for name, part in parts.items() if part is not _SAME}
 
 
@@ -146,7 +147,12 @@ class ResourceOptions(GeneratedOptions):
 def _check_dependencies(depends_on: Any) -> None:
     for item in depends_on if isinstance(depends_on, Sequence) else (depends_on,):
         if not isinstance(item, Output) and not is_awaitable(item) and not _is_resource(item):
-            raise TypeError(f"the option depends_on expected resources, but got {type(item).__name__}")
+            raise TypeError(
+                coded(
+                    "invalid-option",
+                    f"the option depends_on expected resources, but got {type(item).__name__}",
+                )
+            )
 
 
 def _is_resource(item: Any) -> bool:
@@ -161,7 +167,7 @@ def _set_options(opts: Any) -> dict[str, Any]:
     options = {name: value for name, value in vars(opts).items() if value is not None}
     if options.keys() <= OPTIONS.keys():
         return options
-    known = _reference.attributes(opts, OPTIONS.keys(), _unknown_option)
+    known = attributes(opts, OPTIONS.keys(), _unknown_option)
     return {name: value for name, value in options.items() if name in known}
 
 

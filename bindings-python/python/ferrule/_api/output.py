@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import functools
 import json
 import os
@@ -11,7 +12,7 @@ from contextvars import copy_context
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, Union, overload
 
-from .._native import Sent, Severity, contains_unknowns, inert
+from .._native import Sent, coded, contains_unknowns
 from .._reference import versioned
 from .._run.position import caller
 from .._run.run import WITHIN, Run
@@ -33,8 +34,9 @@ from .._values.cell import (
 )
 from .._values.trail import Trail
 from . import pickling
+from .diagnostics import report
 from .input import quicken
-from .log import write
+from .plain_secrets import note_unsecret
 
 if TYPE_CHECKING:
     from .resource import Resource
@@ -166,15 +168,21 @@ class Output(Cell, Generic[T_co]):
     def __str__(self) -> str:
         if os.getenv("PULUMI_ERROR_OUTPUT_STRING", "").lower() in ("1", "true"):
             raise TypeError(_NOT_A_STRING)
-        write(Severity.Warning, f"{inert(str(caller()))}: {_NOT_A_STRING}")
+        report("output-as-text", _NOT_A_STRING.removesuffix("."))
         return _stand_in_text()
 
     async def _wait(self) -> Data:
         if not isinstance(self._poll(), tuple):
             run = Run.current()
             if run.has_program and run.scheduler.is_elsewhere:
-                raise RuntimeError("An Output can be awaited only in the program's own thread")
-            await run.scheduler.arrival(self)
+                raise RuntimeError(
+                    coded("invalid-use", "An Output can be awaited only in the program's own thread")
+                )
+            run.awaited[task := asyncio.current_task()] = self
+            try:
+                await run.scheduler.arrival(self)
+            finally:
+                run.awaited.pop(task, None)
         return outcome(self._state)
 
     def _block(self) -> Data:
@@ -201,7 +209,10 @@ class Output(Cell, Generic[T_co]):
     def get(self) -> T_co:
         """Gives the value inside a dynamic provider that captured this output, and fails anywhere else."""
         raise Exception(
-            "Output.get works only inside a dynamic provider. In a program, read the value with apply."
+            coded(
+                "invalid-use",
+                "Output.get works only inside a dynamic provider. In a program, read the value with apply",
+            )
         )
 
     # Generated provider packages await these.
@@ -342,7 +353,10 @@ def deferred_output() -> tuple[Output[T], Callable[[Output[T]], None]]:
         nonlocal is_tied
         if is_tied:
             raise Exception(
-                f"The deferred output at {position} has its source already; call its resolver once"
+                coded(
+                    "invalid-use",
+                    f"The deferred output at {position} has its source already; call its resolver once",
+                )
             )
         is_tied = True
         result._owner.pending[result] = position
@@ -373,10 +387,17 @@ def from_awaitable(awaitable: Awaitable[T] | Coroutine[Any, Any, T]) -> Output[T
 
 def with_secrecy(source: Output[T], secret: bool) -> Output[T]:
     """Makes an output that differs from ``source`` only in being secret or not."""
+    run = Run.current()
+
+    def changed(state: Data) -> Data:
+        if not secret:
+            note_unsecret(run, state[0])
+        return (state[0], state[1], secret, state[3])
+
     if isinstance(state := source._state, tuple):
-        return settled((state[0], state[1], secret, state[3]))
+        return settled(changed(state))
     result = unsettled()
-    result._after(source, lambda s: result._settle((s[0], s[1], secret, s[3]) if isinstance(s, tuple) else s))
+    result._after(source, lambda it: result._settle(changed(it) if isinstance(it, tuple) else it))
     return result
 
 

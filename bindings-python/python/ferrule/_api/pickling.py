@@ -6,6 +6,8 @@ import contextlib
 from collections.abc import Iterator
 from contextvars import ContextVar
 
+from .._native import coded
+
 
 class Capture:
     """What was met while pickling one provider."""
@@ -30,5 +32,7 @@ def current() -> Capture:
     """Returns the capture under way."""
     capture = _CAPTURE.get(None)
     if capture is None:
-        raise Exception("An Output can't be pickled or copied, except as part of a dynamic provider")
+        raise Exception(
+            coded("invalid-use", "An Output can't be pickled or copied, except as part of a dynamic provider")
+        )
     return capture

@@ -6,7 +6,7 @@ import importlib
 from abc import ABC, abstractmethod
 from typing import Any
 
-from .._native import Registry, split_urn
+from .._native import Registry, coded, split_urn
 from .._reference import versioned
 from .._values import hints
 from .resource import ProviderResource, Resource
@@ -55,7 +55,12 @@ def _register(pkg: str, mod: str | None, entry: Any) -> None:
     version = entry.version()
     if not _REGISTRY.add(pkg, mod, "" if version is None else str(version), entry):
         name = pkg if mod is None else f"{pkg}:{mod}"
-        raise ValueError(f"{name} is registered for the version {version} already; is it imported twice?")
+        raise ValueError(
+            coded(
+                "invalid-use",
+                f"{name} is registered for the version {version} already; is it imported twice?",
+            )
+        )
 
 
 def construct(urn: str, version: str) -> Resource | None:

@@ -7,6 +7,7 @@ import threading
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
+from .._native import coded
 from .._reference import versioned
 from .._run.run import Run
 from .._run.settings import Settings
@@ -22,7 +23,10 @@ def deploying(action: str) -> Run:
     """Returns the current run, for work that needs the engine, which is held up during a state migration."""
     if urn := MIGRATING.get():
         raise RuntimeError(
-            f"The state migration of {urn} can't {action}: it may only rewrite the state it is given"
+            coded(
+                "invalid-use",
+                f"The state migration of {urn} can't {action}: it may only rewrite the state it is given",
+            )
         )
     return Run.current()
 

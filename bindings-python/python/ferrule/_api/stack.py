@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from .._native import Container, Treatment
+from .._native import Container, Treatment, coded
 from .._reference import versioned
 from .._run import ending
+from .._run.background import Background
+from .._run.position import caller
 from .._run.run import Run
-from .._run.waiting import STRAY_PATIENCE_SECONDS, Watch, _sync_await, until_finished, until_sent
+from .._run.waiting import Watch, _sync_await, until_finished, until_sent
 from .._values import hints
 from .._values.cell import SCALARS, is_awaitable
 from .._values.trail import Trail
@@ -30,7 +33,10 @@ class Stack(ComponentResource):
     def __init__(self, func: Callable[[], Any] | None = None) -> None:
         if Run.current().root is not None:
             raise Exception(
-                "This run has its root resource already. In a test, call set_mocks to start afresh."
+                coded(
+                    "invalid-use",
+                    "This run has its root resource already. In a test, call set_mocks to start afresh",
+                )
             )
         super().__init__("pulumi:pulumi:Stack", f"{get_project()}-{get_stack()}")
         self.outputs: dict[str, Any] = {}
@@ -73,26 +79,24 @@ async def run_program(
     """Runs a program under a new root resource, and raises its first failure once the rest has drained.
 
     :param other_tasks: The tasks that are not the program's, or ``None`` if they can't be told apart.
-    :param owns_process: Whether the threads are the program's too, and ``sys.exit(0)`` is a way to end it.
+    :param owns_process: Whether ``sys.exit(0)`` is a way to end it.
     """
     run.enter()
     run.has_program, process = True, os.getpid()
     root, raised = Stack(), None
-    with Watch(run):
+    work = None if other_tasks is None else Background(other_tasks)
+    with work.tracking(run) if work else contextlib.nullcontext(), Watch(run) as watch:
         try:
             await root._run(program)
         except (Exception, SystemExit) as error:
             raised = error
         if os.getpid() != process:
-            raise raised or RunError("a forked process can't go on with the program; end it with os._exit")
+            raise raised or RunError(
+                coded("invalid-use", "a forked process can't go on with the program; end it with os._exit")
+            )
         if raised and not (owns_process and is_clean_exit(raised)):
             run.errors.append(raised)
-        if strays := await until_finished(run, other_tasks, with_threads=owns_process):
-            run.core.warn(
-                root._ferrule.id,
-                f"the run ended while {strays[0]} was still going, after {STRAY_PATIENCE_SECONDS} s of "
-                "waiting; await or stop it, so that no resource is left out",
-            )
+        await until_finished(run, watch, work)
         if raised not in run.errors:
             await ending.conclude(run)
     if raised:
@@ -103,7 +107,10 @@ def _root(action: str) -> Stack:
     root = deploying(action).root
     if not isinstance(root, Stack):
         raise RunError(
-            f"There is no stack, so this code can't {action}. Call it in a program, or under mocks."
+            coded(
+                "invalid-use",
+                f"There is no stack, so this code can't {action}. Call it in a program, or under mocks",
+            )
         )
     return root
 
@@ -124,7 +131,10 @@ def run(program: Callable[[], Awaitable[Inputs | None]]) -> None:
     root = _root("set an entry point")
     if not root._takes_entry:
         raise RunError(
-            "A program has one entry point: give it to pulumi.run a single time, while the module loads"
+            coded(
+                "invalid-use",
+                "A program has one entry point: give it to pulumi.run a single time, while the module loads",
+            )
         )
     root._entry, root._takes_entry = program, False
 
@@ -167,6 +177,7 @@ def register_stack_transformation(t: ResourceTransformation) -> None:
     """Adds a transformation for every resource that is constructed from now on."""
     root = _root("add a transformation")
     root._transformations = [*root._transformations, t]
+    Run.current().core.add_stack_transformation(caller())
 
 
 @versioned

@@ -13,8 +13,11 @@ from typing import Any, NoReturn
 
 from .._run.position import caller
 from .._run.run import Run
+from ..errors import AlreadyReportedError
 from . import signals
 
+ALREADY_REPORTED = 32
+"""The exit status by which a failed program tells the language host that the user has seen the error."""
 _SECONDS_TO_REPORT = 5
 
 
@@ -62,6 +65,10 @@ class ExitGuard:
             run.core.interrupt(self._signal)
         objection = how and (next(iter(run.errors), None) or run.core.objection(how))
         run.core.flush_logs()
+        if objection and isinstance(run.core.failure(), AlreadyReportedError):
+            with contextlib.suppress(OSError, ValueError):
+                sys.stdout.flush()
+            self._exit(ALREADY_REPORTED)
         if objection:
             with contextlib.suppress(OSError, ValueError):
                 sys.stdout.flush()

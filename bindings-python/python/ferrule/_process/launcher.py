@@ -13,7 +13,8 @@ from .._run.loop import _ensure_event_loop
 from .._run.position import PLUMBING
 from .._run.settings import Settings
 from ..errors import RunError
-from .program import ALREADY_REPORTED, run_in_stack
+from .guard import ALREADY_REPORTED
+from .program import run_in_stack
 
 
 def main() -> int:

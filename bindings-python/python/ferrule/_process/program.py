@@ -11,10 +11,8 @@ from .._api.stack import is_clean_exit, run_program
 from .._reference import versioned
 from .._run.run import PROCESS, Run
 from ..errors import AlreadyReportedError
-from .guard import ExitGuard
+from .guard import ALREADY_REPORTED, ExitGuard
 
-ALREADY_REPORTED = 32
-"""The exit status by which a failed program tells the language host that the user has seen the error."""
 _ALLOCATIONS_PER_COLLECTION = 50_000
 
 

@@ -17,8 +17,10 @@ from typing import Any, NoReturn
 from .. import _reference
 from .._generated_switch import is_off
 from .._names import MOVED, VIEWS
+from .._native import coded
 
 _SUBMODULES = ("asset", "log", "runtime")
+_OWN_OPTIONS = ("descendants", "ignore_all_except")
 _ADDITIONS = ("DescendantOptions", "asset", "is_active", "lifecycle", "log", "path", "require")
 # The Automation API is the official package's own, with the modules that it needs for talking to the CLI.
 # What it imports in order to run a program, it gets from the views.
@@ -73,7 +75,8 @@ class _WithoutView:
         if not name.startswith(_BORROWED):
             raise ImportError(_reference.lacking(f"`{name}`"), name=name)
         if not (official := _reference.folder()):
-            raise ImportError(f"{name} is part of the official SDK; install the package pulumi", name=name)
+            problem = f"{name} is part of the official SDK; install the package pulumi"
+            raise ImportError(coded("unsupported", problem), name=name)
         spec = PathFinder.find_spec(name, [os.path.join(official, *name.split(".")[1:-1])])
         if spec is None:
             raise ImportError(_reference.lacking(f"`{name}`"), name=name)
@@ -103,9 +106,12 @@ def turn_on(package: dict[str, Any]) -> None:
         package["__getattr__"] = _official
         shared = (*_SUBMODULES, "dynamic", "errors")
         sys.meta_path.insert(0, _Aliases({f"ferrule.{name}": f"pulumi.{name}" for name in shared}))
+        _guard_official_options()
         return
     package["__getattr__"] = _submodule
     if "pulumi" in sys.modules:
+        _guard_official_options()
+        _refuse_own_options(package["ResourceOptions"])
         return
     from .._run.run import PROCESS
 
@@ -153,9 +159,38 @@ def _official(name: str) -> Any:
         _missing(name)
     if name == "lifecycle":
         return _refuse_rules
-    return dict if name == "DescendantOptions" else getattr(importlib.import_module("pulumi"), name)
+    official = importlib.import_module("pulumi")
+    _guard_official_options()
+    return dict if name == "DescendantOptions" else getattr(official, name)
+
+
+def _guard_official_options() -> None:
+    options = getattr(sys.modules.get("pulumi"), "ResourceOptions", None)
+    if isinstance(options, type):
+        _refuse_own_options(options)
+
+
+def _refuse_own_options(options: type) -> None:
+    """Makes it an error to set an option that only Ferrule has, where the official SDK would drop it."""
+    options.__setattr__ = _set_official_option  # type: ignore[assignment]
+
+
+def _set_official_option(options: object, name: str, value: object) -> None:
+    if name in _OWN_OPTIONS and value is not None:
+        problem = (
+            f"The option {name} needs Ferrule, but the official SDK runs this process. That is so in a "
+            "component package, under FERRULE=off, and wherever pulumi is imported before ferrule. For a "
+            "package's resources, set `descendants` in the program that uses the package"
+        )
+        raise RuntimeError(coded("not-on-ferrule", problem))
+    object.__setattr__(options, name, value)
 
 
 def _refuse_rules(*_: object, **__: object) -> NoReturn:
     """Exits past any ``except Exception``, so that a program never deploys without its rules."""
-    raise SystemExit("error: ferrule.lifecycle needs Ferrule, which FERRULE has switched off; unset it")
+    raise SystemExit(
+        coded(
+            "not-on-ferrule",
+            "error: ferrule.lifecycle needs Ferrule, which FERRULE has switched off; unset it",
+        )
+    )

@@ -14,6 +14,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+from .._native import coded
+from .._reference import lacking
 from ..errors import RunError
 
 Loop = asyncio.AbstractEventLoop
@@ -85,16 +87,6 @@ def listen(loop: Loop, doorbell: socket.socket, rung: Callable[[], None]) -> Cal
     return partial(setattr, relay, "listener", None)
 
 
-def has_timer(loop: Loop, within: float) -> bool:
-    """Whether one of the program's own timers is due in so many seconds."""
-    return any(
-        not timer.cancelled()
-        and timer.when() < loop.time() + within
-        and not (getattr(timer._callback, "__module__", None) or "").startswith("ferrule.")
-        for timer in getattr(loop, "_scheduled", ())
-    )
-
-
 class _Bottomless(deque[asyncio.Handle]):
     """A loop's queue of callbacks that is never caught empty.
 
@@ -112,10 +104,16 @@ def reentered(loop: Any) -> Iterator[Callable[[], None]]:
     """From inside a callback of ``loop``, gives a function that takes the loop through one more turn."""
     if not isinstance(loop, asyncio.BaseEventLoop):
         raise RunError(
-            f"A blocking call can't wait inside a loop of {type(loop).__module__}. "
-            "Use the call's output or async form, or one of asyncio's own loops."
+            coded(
+                "unsupported",
+                f"A blocking call can't wait inside a loop of {type(loop).__module__}. "
+                "Use the call's output or async form, or one of asyncio's own loops.",
+            )
         )
     inner: Any = loop
+    for holder, names in ((loop, ("_ready", "_run_once")), (asyncio.tasks, ("_enter_task", "_leave_task"))):
+        if missing := [name for name in names if not hasattr(holder, name)]:
+            raise RunError(lacking(f"blocking calls on this Python, whose asyncio has no `{missing[0]}`"))
     if type(inner._ready) is not _Bottomless:
         queue = _Bottomless()
         queue.nothing = asyncio.Handle(int, (), loop)

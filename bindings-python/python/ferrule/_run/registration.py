@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence, Set, ValuesView
+from collections.abc import Callable, Iterator, Mapping, Sequence, Set, ValuesView
 from typing import Any
 
 from .._native import Values
@@ -13,6 +13,7 @@ from .node import Node
 
 _RELATED = ("aliases", "deleted_with", "replace_with")
 _PATHS = ("ignore_changes", "replace_on_changes", "additional_secret_outputs")
+DICT_ALIAS = "an alias is a dict, which the official SDK refuses; write `pulumi.Alias(name=...)`"
 
 
 class Dependencies(Cell):
@@ -62,8 +63,11 @@ class Registration(Job):
                 if (cell := node.unregistered()) is not None:
                     yield cell
             if not options.keys().isdisjoint(_RELATED):
+                aliases = options.get("aliases")
                 related = Values(_take(options, *_RELATED), in_options=True, awaits_resources=True)
                 yield from self.encode(related)
+                if has_dict_alias(aliases):
+                    self.run.core.report("ferrule-only", DICT_ALIAS, self.node.id)
         rest = self._read_rest(translate)
         yield from self.encode(rest)
         for part in filter(None, (first, related)):
@@ -117,6 +121,16 @@ class Registration(Job):
     @property
     def awaits_dependencies(self) -> bool:
         return any(isinstance(need, Dependencies) for need in self._needs)
+
+
+def has_dict_alias(aliases: object) -> bool:
+    """Whether the option ``aliases`` has a dict among the parts of it that have settled."""
+
+    def value(item: object) -> object:
+        return item._state[0] if isinstance(item, Cell) and isinstance(item._state, tuple) else item
+
+    items = value(aliases)
+    return any(isinstance(value(it), Mapping) for it in (items if isinstance(items, Sequence) else [items]))
 
 
 def _take(options: dict[str, Any], *names: str) -> dict[str, Any]:

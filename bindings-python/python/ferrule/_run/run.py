@@ -15,7 +15,7 @@ from contextvars import ContextVar, Token
 from typing import Any, Protocol, TypeAlias
 
 from .._generated_switch import is_off
-from .._native import Question, Reply, Runtime, Severity, TestRun, Values
+from .._native import Question, Reply, Runtime, Severity, TestRun, Values, coded
 from .._values.cell import Data, with_note
 from .loop import running_loop
 from .scheduler import Scheduler
@@ -26,6 +26,8 @@ Result: TypeAlias = "Reply | BaseException"
 _CURRENT: ContextVar[Run | None] = ContextVar("ferrule.run", default=None)
 WITHIN: ContextVar[frozenset[Any]] = ContextVar("ferrule.within", default=frozenset())
 """In an offline run, the nodes behind the values of the ``apply`` callbacks that this code runs in."""
+IN_HOOK: ContextVar[bool] = ContextVar("ferrule.in_hook", default=False)
+"""Whether this code is a resource hook's, or was started by one."""
 # Each core holds a thread and some sockets, and only the cycle collector frees it.
 _CORES_PER_COLLECTION = 32
 _LEVELS = (logging.DEBUG, logging.INFO, logging.WARNING, logging.ERROR)
@@ -46,6 +48,9 @@ class Run:
         self.settings, self.scheduler, self.host = settings, Scheduler(self), new_host(self)
         self.config: dict[str, Any] = {}
         self.secret_keys: set[str] = set()
+        self.unsecreted: list[str] = []
+        """The texts that the program has passed through ``unsecret``."""
+        self.process = os.getpid()
         self.root: Any = None
         self.nodes: dict[int, Any] = {}
         self.functions: list[Any] = []
@@ -58,6 +63,10 @@ class Run:
         """The exceptions of mocks, by the text that went through the core."""
         self.unanswered = 0
         """How many calls of the program's functions the core is waiting for."""
+        self.transforming: dict[Question, tuple[Any, Any]] = {}
+        """For each transform that has yet to answer, its function and the cell or task that it waits for."""
+        self.awaited: dict[Any, Any] = {}
+        """The output that each task is awaiting."""
         self.has_program = False
         """Whether a program has started, whose thread is then the only one that may make resources."""
         self.is_over = False
@@ -77,6 +86,7 @@ class Run:
 
     def enter(self) -> Token[Run | None]:
         """Makes this the run of the current context."""
+        IN_HOOK.set(False)  # The scheduler's turn inherits the context of whatever queued its first step.
         return _CURRENT.set(self)
 
     def install(self) -> None:
@@ -158,6 +168,12 @@ class Run:
         with self.lock:
             return self.has_core and self.core.drain(self)
 
+    def deliver_logs(self) -> None:
+        """Passes on the core's messages now, where no engine takes them and no loop may be turning."""
+        if self.settings.engine is None or isinstance(self.settings.engine, logging.Logger):
+            self.core.flush_logs()
+            self.collect()
+
     def is_busy(self) -> bool:
         """Whether the core has work in hand, or events that have not been taken."""
         with self.lock:
@@ -224,8 +240,11 @@ class Process:
         if not (self.answers_imports and (self.guests or "pulumi.automation" in sys.modules)):
             return
         error = RuntimeError(
-            f"{subject}: it was made outside any run, so no stack would get it. "
-            "Make it inside the stack's program, in the program's own thread."
+            coded(
+                "invalid-use",
+                f"{subject}: it was made outside any run, so no stack would get it. "
+                "Make it inside the stack's program, in the program's own thread.",
+            )
         )
         # Any of them may have started this thread, and none may succeed without the resource.
         for guest in filter(self._is_in_worker, tuple(self.guests)):
@@ -235,13 +254,20 @@ class Process:
     def before_core(self) -> None:
         """Stops a process in which the official SDK would register resources too."""
         if is_off():
-            raise RuntimeError("This needs Ferrule, which FERRULE=off has switched off. Unset that variable.")
-        if not self.answers_imports:
             raise RuntimeError(
+                coded(
+                    "not-on-ferrule",
+                    "This needs Ferrule, which FERRULE=off has switched off. Unset that variable.",
+                )
+            )
+        if not self.answers_imports:
+            problem = (
                 "The official Pulumi SDK was imported before Ferrule, and each would register only some of "
                 "the resources. Put `import ferrule` before any import of pulumi or a provider package "
-                "(under pytest, at the top of conftest.py). Set FERRULE=off to run with the official SDK."
+                "(under pytest, at the top of conftest.py). Set FERRULE=off to run with the official SDK. "
+                "A component package always runs on the official SDK, and can't use Ferrule's additions"
             )
+            raise RuntimeError(coded("not-on-ferrule", problem))
         self._cores += 1
         if self._cores % _CORES_PER_COLLECTION == 0:
             gc.collect()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from .._native import Wait
 from .._values.cell import Cell
+from .background import has_callbacks
 from .position import Position, whereabouts
 from .registration import Registration
 from .run import Run
@@ -63,7 +64,22 @@ def waits(run: Run, cells: Iterable[Cell] | None = None) -> list[Wait]:
             )
         elif all(_is_nameless(need) for need in _needs(cell)) and (what := _describe(cell)):
             found.append(Wait(what))
-    return found + in_core
+    return found + in_core + (_transform_waits(run) if cells is None else [])
+
+
+def _transform_waits(run: Run) -> list[Wait]:
+    """A transform holds up its resource until the outputs in its result, or one that it awaits, settle."""
+    found = []
+    for question, (function, waiter) in run.transforming.items():
+        # A timer could cancel an await, so that is certain only without one.
+        cell = waiter if isinstance(waiter, Cell) else None if has_callbacks(run) else run.awaited.get(waiter)
+        on = [
+            end._node.id for end in ends([cell] if cell else []) if end._node and end._owner is run.scheduler
+        ]
+        position = whereabouts(function)
+        what = f"the transform at {position}" if position else "a transform"
+        found.append(Wait(what, resource=run.core.transformed_resource(question), on=on))
+    return found
 
 
 def is_running(cell: Cell) -> bool:

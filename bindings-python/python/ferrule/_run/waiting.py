@@ -4,27 +4,24 @@ from __future__ import annotations
 
 import asyncio
 import gc
-import sys
-import threading
 import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, wait
 from types import TracebackType
 from typing import Any, TypeVar
 
-from .._native import LOOK_SECONDS, Wait
-from .._values.cell import Cell
-from . import stall
+from .._native import LOOK_SECONDS, Wait, coded
+from .._values.cell import Cell, with_note
+from . import background, stall
+from .background import Background
 from .jobs import Job
-from .loop import _ensure_event_loop, has_timer, reentered
+from .loop import _ensure_event_loop, reentered
 from .position import Position, caller, whereabouts
 from .registration import Dependencies
 from .run import Run
 
 T = TypeVar("T")
 
-STRAY_PATIENCE_SECONDS = 5
-"""How long a run waits, with nothing else to do, for tasks and threads that no output depends on."""
 _PATIENCE_AFTER_FAILURE_SECONDS = 1
 _POLL_SECONDS = 0.02
 
@@ -42,10 +39,13 @@ class Watch:
         self._run, self._position, self._earlier = run, position, len(run.gave_up)
         self._waiting: Any = waiting or asyncio.current_task()
         self._progress, self._still = -1, 0
+        self.background: Background | None = None
+        """The program's own work, from when the program has returned until the stack lets that work go."""
 
-    def __enter__(self) -> None:
+    def __enter__(self) -> Watch:
         self._run.watches.append(self)
         self._look_later()
+        return self
 
     def _look_later(self) -> None:
         self._timer = self._waiting.get_loop().call_later(LOOK_SECONDS, self._look)
@@ -84,7 +84,15 @@ class Watch:
                 gc.collect()
             if hopeless := stall.hopeless(run):
                 return run.core.stuck(hopeless)
-        return run.core.keep_waiting(progress, self._waits)
+        is_settled = not (run.scheduler.pending or run.scheduler.has_steps or run.is_busy())
+        if not (is_settled and self.background and (work := self.background.unfinished())):
+            return run.core.keep_waiting(progress, self._waits)
+        try:
+            if not run.core.keep_waiting_for_work(progress, work):
+                self.background = None
+        except Exception as error:
+            return error
+        return None
 
     def _waits(self) -> list[Wait]:
         positions = dict.fromkeys(watch.position for watch in self._run.watches)
@@ -120,7 +128,9 @@ def _interleave(run: Run, future: asyncio.Future[T]) -> T:
             while not future.done():
                 turn()
     except SystemExit as error:
-        failure = RuntimeError(f"{error!r} was raised in a task, while the program still had work to do")
+        failure = RuntimeError(
+            coded("early-exit", f"{error!r} was raised in a task, while the program still had work to do")
+        )
         run.errors.append(failure)
         raise failure from error
     finally:
@@ -181,7 +191,7 @@ async def until_sent(run: Run) -> None:
         pending = list(run.scheduler.pending)
         if not movable([cell for cell in pending if isinstance(cell, Job)]):
             return False
-        return bool(movable(pending) - stall.deferrals(run).keys() or _strays(callers, with_threads=True))
+        return bool(movable(pending) - stall.deferrals(run).keys() or background.unfinished(run, callers))
 
     # The caller may yet recover an output that has failed.
     await _while(run, is_open, lambda: run.errors)
@@ -195,46 +205,23 @@ async def until_caught_up(run: Run) -> None:
         await lull
 
 
-async def until_finished(run: Run, others: set[Any] | None, with_threads: bool) -> list[str]:
-    """Waits for every output, and for a while for the program's own tasks and threads. Names those left.
-
-    :param others: The tasks that are not the program's, or ``None`` if they can't be told apart.
-    """
-    scheduler, progress, deadline = run.scheduler, -1, 0.0
-    while True:
-        await until_settled(run)
-        await asyncio.sleep(0)
-        if run.errors or scheduler.failed:
-            return []
-        strays = [] if others is None else _strays(others, with_threads)
-        if not (strays or scheduler.has_steps or scheduler.pending or run.is_busy()):
-            return []
-        if progress != scheduler.progress:
-            progress, deadline = scheduler.progress, time.monotonic() + STRAY_PATIENCE_SECONDS
-        elif time.monotonic() > deadline and not (scheduler.has_steps or scheduler.pending):
-            return strays
-        await asyncio.sleep(_POLL_SECONDS)
-
-
-def _strays(others: set[Any], with_threads: bool) -> list[str]:
-    """What may yet make resources, although no output waits for it."""
-    found = []
-    for task in asyncio.all_tasks() - others:
-        code = task.get_coro()
-        name, position = getattr(code, "__qualname__", task.get_name()), whereabouts(code)
-        found.append(f"the task {name} at {position}" if position else f"the task {name}")
-    found += (f"the thread {thread.name}" for thread in (_working_threads() if with_threads else ()))
-    return found or ["a timer"] * has_timer(asyncio.get_running_loop(), STRAY_PATIENCE_SECONDS)
-
-
-def _working_threads() -> list[threading.Thread]:
-    """The threads that the process would wait for at its exit, except for a pool's idle workers."""
-    frames = sys._current_frames()
-
-    def is_idle(thread: threading.Thread) -> bool:
-        frame = frames.get(thread.ident or 0)
-        place = frame and (frame.f_globals.get("__name__"), frame.f_code.co_name)
-        return place == ("concurrent.futures.thread", "_worker")
-
-    own = (threading.current_thread(), threading.main_thread())
-    return [it for it in threading.enumerate() if not (it.daemon or it in own or is_idle(it))]
+async def until_finished(run: Run, watch: Watch, work: Background | None) -> None:
+    """Waits for every output, and for the program's tasks, timers and threads, unless the run has failed."""
+    scheduler, watch.background = run.scheduler, work
+    try:
+        while True:
+            await until_settled(run)
+            is_done = await watch.background.is_done() if watch.background else await asyncio.sleep(0, True)
+            if run.errors or scheduler.failed or (not is_done and run.core.failure()):
+                return
+            if is_done and not (scheduler.has_steps or scheduler.pending or run.is_busy()):
+                break
+            await asyncio.sleep(_POLL_SECONDS)
+    finally:
+        watch.background = None
+    for what, error in work.failures() if work else ():
+        text = f"{what} raised {type(error).__name__} and nothing handled it, so resources may be missing"
+        try:
+            run.core.report("unfinished-work", text)
+        except Exception as refusal:
+            run.errors.append(with_note(error, str(refusal)))

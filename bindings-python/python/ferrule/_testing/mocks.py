@@ -15,7 +15,7 @@ from .._api.options import ResourceOptions, ResourceTransform
 from .._api.output import Output
 from .._api.settings import configure, get_project, get_root_directory, get_stack
 from .._api.stack import Stack
-from .._native import split_urn
+from .._native import coded, split_urn
 from .._reference import versioned
 from .._run import ending
 from .._run.run import Run
@@ -167,8 +167,11 @@ def set_mocks(
         name[0].isupper() for name in dir(monitor) if name != "ResourceRegistration"
     ):
         raise TypeError(
-            "Ferrule doesn't support a monitor that handles gRPC messages. "
-            "The mocks get each resource's options in args.opts; or run the tests with FERRULE=off."
+            coded(
+                "unsupported",
+                "Ferrule doesn't support a monitor that handles gRPC messages. "
+                "The mocks get each resource's options in args.opts; or run the tests with FERRULE=off.",
+            )
         )
     names = (project or "project", stack or "stack")
     logger = logger or logging.getLogger()

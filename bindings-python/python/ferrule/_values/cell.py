@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
-from .._native import Sent, contains_unknowns
+from .._native import Sent, coded, contains_unknowns
 from ..errors import RunError
 
 Data: TypeAlias = "tuple[Any, bool, bool, frozenset[Any]]"
@@ -154,7 +154,11 @@ class Cell:
     ) -> None:
         def done(future: asyncio.Future[Any]) -> None:
             if future.cancelled():
-                self._settle(RunError("An awaitable that an Output was waiting for was cancelled."))
+                self._settle(
+                    RunError(
+                        coded("invalid-value", "An awaitable that an Output was waiting for was cancelled.")
+                    )
+                )
             elif error := future.exception():
                 self._settle(without_locals(error) if secret else error)
             else:
@@ -184,7 +188,9 @@ def as_failure(error: BaseException, secret: bool = False) -> BaseException:
     # The frame that caught it holds the value, and can't be cleared while it runs.
     error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
     if not isinstance(error, Exception):
-        failure = RuntimeError(f"{error!r} was raised in a callback, while the program still had work to do")
+        failure = RuntimeError(
+            coded("early-exit", f"{error!r} was raised in a callback, while the program still had work to do")
+        )
         failure.__cause__ = error
         error = failure.with_traceback(error.__traceback__)
     return without_locals(error) if secret else error

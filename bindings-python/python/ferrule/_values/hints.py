@@ -12,7 +12,7 @@ import typing
 from collections import ChainMap, abc
 from typing import Any, Literal, get_args, get_origin
 
-from .._native import Form
+from .._native import Form, coded
 from .cell import Cell, is_awaitable
 from .types import declared_attributes, is_input_type, is_output_type, stored_reader
 
@@ -194,6 +194,12 @@ def _element(hint: Any) -> Any:
     return None
 
 
+def item_type(union: Any) -> Any:
+    """The type of a list's items where a union is declared: that of its only list, or else ``Any``."""
+    lists = [member for member in _alternatives(union) if _is_list(member)]
+    return (_element(lists[0]) or Any) if len(lists) == 1 else Any
+
+
 def describe(hint: Any) -> tuple[Form, Any]:
     """Tells the native encoder what kind of type ``hint`` is, and what it needs in order to go deeper."""
     hint = hint.hint() if isinstance(hint, Field) else narrow(hint)
@@ -278,8 +284,12 @@ def revive(value: Any, hint: Any, rename: abc.Callable[[str], str] | None = None
     first, *rest = _alternatives(hint) or (hint,)
     hint = first if rest == [_NONE] else hint
     if isinstance(value, list):
+        if _alternatives(hint):
+            return [revive(item, item_type(hint), rename) for item in value]
         if hint is not Any and not _is_list(hint):
-            raise Mismatch(f"the provider returned a list where its package declares {hint}")
+            raise Mismatch(
+                coded("invalid-value", f"the provider returned a list where its package declares {hint}")
+            )
         return [revive(item, _element(hint) or Any, rename) for item in value]
     if isinstance(value, dict):
         if _alternatives(hint):
@@ -288,7 +298,9 @@ def revive(value: Any, hint: Any, rename: abc.Callable[[str], str] | None = None
             members = fields(hint).items()
             return hint(**{f.name: _revive_field(value.get(key), f, rename) for key, f in members})
         if hint is not Any and not _is_map(hint):
-            raise Mismatch(f"the provider returned a map where its package declares {hint}")
+            raise Mismatch(
+                coded("invalid-value", f"the provider returned a map where its package declares {hint}")
+            )
         element = _element(hint) or Any
         return {rename(key) if rename else key: revive(item, element, rename) for key, item in value.items()}
     if isinstance(hint, enum.EnumMeta) and isinstance(value, (str, float, int)):
@@ -303,7 +315,7 @@ def revive_quietly(value: Any, hint: Any, rename: abc.Callable[[str], str] | Non
     except (TypeError, ValueError):
         if not secret:
             raise
-    raise ValueError("a secret that doesn't fit its declared type")
+    raise ValueError(coded("invalid-value", "a secret that doesn't fit its declared type"))
 
 
 def _revive_field(value: Any, field: Field, rename: abc.Callable[[str], str] | None) -> Any:

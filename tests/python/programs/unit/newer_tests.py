@@ -102,6 +102,12 @@ def test_a_subclass_of_the_options_keeps_its_own_attributes(monkeypatch):
         Stack().up(program)
 
 
-def test_an_attribute_that_the_installed_sdk_lacks_too_is_only_a_warning():
-    with pytest.warns(UserWarning, match="ResourceOptions has no `note`"):
-        Stack().up(lambda: Thing("a", given(pulumi.ResourceOptions(), note="ours"))).assert_created("a")
+def test_an_attribute_that_the_installed_sdk_lacks_too_is_an_unknown_option():
+    def program():
+        Thing("a", given(pulumi.ResourceOptions(), protec=True))
+
+    with pytest.raises(TypeError, match=r"ResourceOptions has no `protec`.*\[unknown-option\]"):
+        Stack().up(program)
+    plan = Stack(config={"ferrule:checks": {"unknown-option": "warn"}}).up(program)
+    plan.assert_created("a")
+    assert "has no `protec`" in plan.warnings[0]
