@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 from support import launch, write_program
+from support.compilers import Toolchains
 from support.launch import environment
 
 PRELUDE = """const pulumi = require("@pulumi/pulumi");
@@ -37,3 +38,8 @@ def node():
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def toolchains(tmp_path_factory):
+    return Toolchains(tmp_path_factory.mktemp("toolchains"))

@@ -158,6 +158,8 @@ def test_type_module_in_yaml_holds_for_the_type_check(tmp_path):
 @pytest.mark.parametrize("kind", ["commonjs", "module"])
 def test_a_debugger_gets_a_pause_before_the_program_and_an_inline_source_map(tmp_path, node, kind):
     source = 'import { writeFileSync } from "node:fs";\nwriteFileSync("started", "" as string);\ndebugger;'
+    # Node can't strip this, so the ES module is compiled too.
+    source += "\nenum Kind {}"
     write_program(tmp_path, {"package.json": json.dumps({"type": kind}), "index.ts": source})
     seen = {}
 

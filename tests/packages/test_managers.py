@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -168,6 +169,26 @@ def test_node(stack, request, manager, source):
         source, request.getfixturevalue("served" if (manager, source) == ("berry", "git") else source)
     )
     assert project.doctor("node_modules/.bin/ferrule") == (True, [])
+    project.assert_deploys_on_ferrule()
+
+
+def test_each_package_of_a_pnpm_workspace_gets_the_options_on_its_own_copy_of_pulumi(stack, tarball):
+    project = Project(stack, "pnpm")
+    oldest = json.loads((TESTS / "reference/oldest/package.json").read_text(encoding="utf-8"))
+    versions = {"project": NODE_PACKAGES, "older": oldest["dependencies"]}
+    (stack.folder / "package.json").write_text("{}")
+    (stack.folder / "pnpm-workspace.yaml").write_text(json.dumps({"packages": list(versions)}))
+    project.write("required.ts", "index.ts")
+    options = {"strict": True, "noEmit": True, "skipLibCheck": True, "module": "nodenext", "types": []}
+    for name, packages in versions.items():
+        manifest = {"name": name, "dependencies": packages | {"ferrule": f"file:{tarball}"}}
+        (stack.folder / name).mkdir(exist_ok=True)
+        (stack.folder / name / "package.json").write_text(json.dumps(manifest))
+        (stack.folder / name / "tsconfig.json").write_text(json.dumps({"compilerOptions": options}))
+        shutil.copy(PROGRAMS / "ignoring.ts", stack.folder / name)
+    project.run("pnpm install")
+    assert len(list(stack.folder.glob("node_modules/.pnpm/@pulumi+pulumi@*"))) == 2
+    project.run("pnpm --recursive exec tsc")
     project.assert_deploys_on_ferrule()
 
 

@@ -69,6 +69,12 @@ export function redirect(launch: () => void): void {
       unredirected(() => loadFile.call(this, file));
       return void automation().serveInlinePrograms(this.exports, (name) => this.require(name));
     }
+    if (subpath === "typescript-shim.js") {
+      const { compilerForSerializer } =
+        require("../typescript/serializer") as typeof import("../typescript/serializer");
+      const exports = compilerForSerializer(file);
+      if (exports) return void Object.assign(this, { filename: file, loaded: true, exports });
+    }
     if (!subpath || handoff.loading) return loadFile.call(this, file);
     const loaded = { filename: file, loaded: true };
     if (subpath === path.join("cmd", "run", "index.js")) {

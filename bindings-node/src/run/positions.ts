@@ -14,9 +14,13 @@ const mappers = new Map<string, Mapper>();
 const compiled = new Map<string, string>();
 let nextCompiled: (() => [string, string] | undefined) | undefined;
 
-/** Says that `file` is about to run as `code`, which ends with its source map. */
-export function noteCompiled(file: string, code: string): void {
+/** What another loader had made of a file, before Ferrule compiled that. */
+const intermediate = new Map<string, string | undefined>();
+
+/** Says that `file` is about to run as `code`, which ends with its source map, as does the code that it was made `from`. */
+export function noteCompiled(file: string, code: string, from?: string): void {
   compiled.set(file, code);
+  intermediate.set(file, from);
   mappers.delete(file);
 }
 
@@ -97,7 +101,15 @@ function makeMapper(script: string): Mapper {
   for (let next; (next = nextCompiled?.());) compiled.set(...next);
   const file = asPath(script);
   const code = compiled.get(script) ?? compiled.get(file);
-  if (code) return mapperOf(file, linkedMap(code, file)?.[0]);
+  if (code) {
+    const [last, first] = [code, intermediate.get(file)].map((one) =>
+      mapperOf(file, one ? linkedMap(one, file)?.[0] : undefined),
+    );
+    return (line, column) => {
+      const between = last(line, column);
+      return first(between.line, between.column);
+    };
+  }
   // Node keeps the maps of what a loader such as tsx has compiled.
   const map = script ? findSourceMap(script) : undefined;
   return map ? mapperOf(file, map, pathToFileURL(file)) : foreignMapper(file);

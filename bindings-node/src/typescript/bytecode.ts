@@ -5,7 +5,10 @@ import { isAscii } from "node:buffer";
 import Module = require("node:module");
 import path = require("node:path");
 import { Script } from "node:vm";
+import type * as ts from "typescript";
 
+import { invalidProject } from "./errors";
+import type { Witness } from "./facts";
 import { digest, type Store } from "./store";
 
 /** The code of a module's function. Decoded in one piece, it stays outside V8's heap and is never copied again. */
@@ -16,7 +19,7 @@ function wrapped(text: Buffer): string {
 }
 
 /** `require(file)`, for a file with this `text` and its digest `stamp`. */
-export function requireWithBytecode(file: string, text: Buffer, stamp: string, store: Store): any {
+function requireWithBytecode(file: string, text: Buffer, stamp: string, store: Store): any {
   if (file in require.cache) return require(file);
   const name = `bytecode/${digest([file, process.versions.v8, process.arch].join("\n"))}`;
   const cachedData = store.read(name, stamp);
@@ -30,4 +33,16 @@ export function requireWithBytecode(file: string, text: Buffer, stamp: string, s
   wrapper.call(module.exports, module.exports, Module.createRequire(file), module, file, path.dirname(file));
   require.cache[file] = module;
   return module.exports;
+}
+
+/** Loads the compiler in `file`, and tells `witness` which files it is made of. */
+export function loadCompiler(file: string, witness: Witness, store: Store): typeof ts {
+  const text = witness.readBytes(file);
+  const stamp = witness.digestOf(file);
+  if (!text || !stamp) throw invalidProject(`The TypeScript compiler at ${file} can't be read`);
+  const compiler: typeof ts = requireWithBytecode(file, text, stamp, store);
+  // The package @typescript/typescript6 only passes on another one's exports.
+  const actual = path.resolve(compiler.sys.getExecutingFilePath());
+  if (actual !== file) witness.readBytes(actual);
+  return compiler;
 }

@@ -4,10 +4,9 @@
 // is a stage, which has the facts that were new to it. They are confirmed when a run without a cache would have
 // learned them: when the stage's files are loaded.
 
-import type { Checked } from "./checker";
-import type { Settings } from "./compiler";
 import { type Facts, noFacts, stillTrue, Witness } from "./facts";
 import { digest, type Store } from "./store";
+import type { Checked, Settings } from "./toolchain";
 
 interface Stage {
   /** The files whose loading made the compiler learn the facts. */

@@ -1,41 +1,35 @@
-// Checks types, and emits with their help.
+// Checks types and emits with their help, where the project has no ts-node of its own.
 
 import { existsSync } from "node:fs";
 import path = require("node:path");
 import type * as ts from "typescript";
 
-import { RunError } from "../values/errors";
-import { type Compiler, withInlineMap } from "./compiler";
-import type { Witness } from "./facts";
+import { attempt } from "../run/cache-folder";
+import { Compiler } from "./compiler";
+import { invalidProject } from "./errors";
+import type { Facts, Witness } from "./facts";
 import { Host } from "./host";
-import { isEsModule } from "./project";
+import { sureImports } from "./imports";
+import { isEsModule, type Project } from "./project";
 import { SparseProgram } from "./sparse/program";
 import { digest, type Store } from "./store";
+import { type Checked, type Checker, checkWithImports, type Toolchain, withInlineMap } from "./toolchain";
 
-/** A file that has passed. */
-export interface Checked {
-  /** The digest of the text that was compiled. */
-  source: string;
-  code: string;
-  /** The program's own files that loading it is sure to load. */
-  imports: string[];
-}
-
-/** One view of the file system. When a file that it has read changes, another checker takes over. */
-export class Checker {
+class BundledChecker implements Checker {
   readonly #compiler: Compiler;
   readonly #host: Host;
   readonly #roots: Set<string>;
   /** Given up for `#whole` at the first error or doubt. */
   #sparse?: SparseProgram;
   #whole?: ts.Program;
+  #linked?: ts.Program;
 
   /** @param predecessor Spares the parsing of the files that haven't changed. */
   constructor(
     compiler: Compiler,
     readonly witness: Witness,
     store: Store,
-    predecessor?: Checker,
+    predecessor?: BundledChecker,
   ) {
     this.#compiler = compiler;
     this.#roots = new Set(compiler.roots);
@@ -47,7 +41,6 @@ export class Checker {
     return this.#whole ?? this.#sparse?.program;
   }
 
-  /** Adds files that have run, whose global declarations hold for the rest. Gives those that are new. */
   include(files: Iterable<string>): string[] {
     const isNew = (file: string) => !this.#roots.has(file) && !this.#program?.getSourceFile(file) && existsSync(file);
     const added = [...files].filter(isNew);
@@ -55,16 +48,8 @@ export class Checker {
     return added;
   }
 
-  /** Checks `file` and every file that loading it is sure to load, but for those that are `done`. */
   check(file: string, done: (file: string) => boolean): Map<string, Checked> {
-    const checked = new Map<string, Checked>();
-    const pending = [file];
-    for (let next; (next = pending.pop());) {
-      if (checked.has(next) || (next !== file && done(next))) continue;
-      const result = this.#checkOne(next);
-      checked.set(next, result);
-      pending.push(...result.imports.toReversed());
-    }
+    const checked = checkWithImports(file, done, (one) => this.#checkOne(one));
     this.#sparse?.save();
     return checked;
   }
@@ -84,14 +69,36 @@ export class Checker {
       this.#whole = compiler.ts.createProgram([...this.#roots], compiler.options, this.#host.forCompiler, this.#whole);
     }
     for (const earlier of history) earlier(this.#whole);
-    return this.#compile(file, this.#whole);
+    try {
+      return this.#compile(file, this.#whole);
+    } catch (error) {
+      const passed = attempt(() => this.#compileThroughLinks(file));
+      if (!passed) throw error;
+      return passed;
+    }
+  }
+
+  /**
+   * Without following links, the compiler misses the dependencies of a package in a pnpm tree, and can reject a program
+   * that `tsc` accepts. Such a program fails officially, so it has no text to match.
+   */
+  #compileThroughLinks(file: string): Checked | undefined {
+    const { ts, options } = this.#compiler;
+    const realpath = (name: string) => this.witness.ask("realPath", name);
+    const isLinked = ({ fileName }: ts.SourceFile) => realpath(fileName) !== path.resolve(fileName);
+    if (!this.#whole?.getSourceFiles().some(isLinked)) return undefined;
+    if (this.#linked?.getRootFileNames().length !== this.#roots.size || !this.#linked.getSourceFile(file)) {
+      const { forCompiler } = new Host(this.#compiler, this.witness);
+      this.#linked = ts.createProgram([...this.#roots.add(file)], options, { ...forCompiler, realpath });
+    }
+    return this.#compile(file, this.#linked);
   }
 
   #compile(file: string, program: ts.Program): Checked {
     const compiler = this.#compiler;
     const source = program.getSourceFile(file);
     compiler.refuse(program.getOptionsDiagnostics());
-    if (!source) throw new RunError(`TypeScript can't read ${file}`);
+    if (!source) throw invalidProject(`TypeScript can't read ${file}`);
     compiler.refuse([...program.getSyntacticDiagnostics(source), ...program.getSemanticDiagnostics(source)]);
 
     const emitted = { code: "", map: "" };
@@ -99,28 +106,20 @@ export class Checker {
     const code = emitted.code
       ? withInlineMap(file, emitted.code, emitted.map)
       : compiler.transpile(file, source.text, this.#isModule(file));
-    return { source: digest(source.text), code, imports: this.#loadedBy(source, emitted.code) };
+    const imports = sureImports(compiler.ts, source, emitted.code, compiler.options, this.#host.forCompiler);
+    return { source: digest(source.text), code, imports };
   }
 
   #isModule(file: string): boolean {
     const { project, settings } = this.#compiler;
     return project.isModule && settings.followsNode && isEsModule(file, project);
   }
+}
 
-  /** The program's own files that `source` imports at its top level, other than for types alone. */
-  #loadedBy(source: ts.SourceFile, code: string): string[] {
-    const { isImportDeclaration, isExportDeclaration, resolveModuleName } = this.#compiler.ts;
-    return source.statements.flatMap((statement) => {
-      const specifier = (isImportDeclaration(statement) || isExportDeclaration(statement)) && statement.moduleSpecifier;
-      const name = specifier ? (specifier as ts.StringLiteral).text : "";
-      if (!name.startsWith(".") || ![`"${name}"`, `'${name}'`].some((quoted) => code.includes(quoted))) return [];
-      const target = resolveModuleName(
-        name,
-        source.fileName,
-        this.#compiler.options,
-        this.#host.forCompiler,
-      ).resolvedModule;
-      return target && /^\.[cm]?tsx?$/.test(target.extension) ? [path.resolve(target.resolvedFileName)] : [];
-    });
-  }
+export function bundledToolchain(project: Project, store: Store, earlier?: Facts): Toolchain {
+  const compiler = new Compiler(project, store, earlier);
+  return Object.assign(compiler, {
+    checker: (witness: Witness, predecessor?: BundledChecker) =>
+      new BundledChecker(compiler, witness, store, predecessor),
+  });
 }

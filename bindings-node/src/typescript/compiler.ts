@@ -1,52 +1,16 @@
-// The compiler and options that the official launcher would use. The emitted text has to be the same, because
-// serialized functions put it into the state.
+// TypeScript up to version 6, run as the ts-node that is bundled with the official package runs it. The emitted text has
+// to be the same, because serialized functions put it into the state.
 
 import path = require("node:path");
 import type * as ts from "typescript";
 
-import { RunError } from "../values/errors";
-import { requireWithBytecode } from "./bytecode";
+import { loadCompiler } from "./bytecode";
+import { compileError } from "./errors";
 import { type Facts, Witness } from "./facts";
+import { defaultOptions, isYes, transpileOnly } from "./launcher";
 import type { Project } from "./project";
 import { digest, type Store } from "./store";
-
-/** Complaints about the project's list of files, which plays no part in a run. */
-const IRRELEVANT = [6059, 18002, 18003];
-
-/** Whatever the project says about output files, one file's code and source map are wanted. */
-const OUTPUT_OPTIONS = {
-  sourceMap: true,
-  inlineSourceMap: false,
-  inlineSources: true,
-  declaration: false,
-  noEmit: false,
-  noEmitOnError: false,
-  outDir: ".ferrule",
-};
-const DROPPED_OPTIONS = [
-  "out",
-  "outFile",
-  "composite",
-  "declarationDir",
-  "declarationMap",
-  "emitDeclarationOnly",
-  "incremental",
-  "tsBuildInfoFile",
-  "sourceRoot",
-  "mapRoot",
-];
-
-/** What the project's configuration says about loading, which is needed even when the compiler isn't. */
-export interface Settings {
-  checksTypes: boolean;
-  allowJs: boolean;
-  /** Whether package.json decides which kind of module a file is, as under `module: nodenext`. */
-  followsNode: boolean;
-  /** Modules to load first. */
-  require: string[];
-  /** A digest of the compiler and its options. */
-  stamp: string;
-}
+import { DROPPED_OPTIONS, FILE_LIST_ERRORS, OUTPUT_OPTIONS, type Settings, withInlineMap } from "./toolchain";
 
 export class Compiler {
   readonly ts: typeof ts;
@@ -65,45 +29,36 @@ export class Compiler {
     earlier?: Facts,
   ) {
     this.#witness = new Witness([], earlier);
-    const text = this.#witness.readBytes(project.compiler);
-    const version = this.#witness.digestOf(project.compiler);
-    if (!text || !version) throw new RunError(`The TypeScript compiler at ${project.compiler} can't be read`);
-    this.ts = requireWithBytecode(project.compiler, text, version, store);
+    this.ts = loadCompiler(project.compiler, this.#witness, store);
 
-    const { config, tsNode } = this.#readConfig(project);
     const { env } = project;
-    const ignored = tsNode.ignoreDiagnostics ?? env.TS_NODE_IGNORE_DIAGNOSTICS?.split(",") ?? [];
+    const config = this.#readConfig(isYes(env.TS_NODE_FILES));
     this.options = config.options;
-    this.#ignored = [...IRRELEVANT, ...ignored].map(Number);
+    this.#ignored = [...FILE_LIST_ERRORS, ...(env.TS_NODE_IGNORE_DIAGNOSTICS?.split(",") ?? [])].map(Number);
     this.#configErrors = config.errors;
-    this.roots = (tsNode.files ?? isYes(env.TS_NODE_FILES)) ? config.fileNames : [];
+    this.roots = isYes(env.TS_NODE_FILES) ? config.fileNames : [];
     // The project's files count only if they are roots, so only then may a new one spoil the cache.
-    if (this.roots.length > 0) Object.keys(config.wildcardDirectories ?? {}).forEach((one) => this.#noteTree(one));
+    if (isYes(env.TS_NODE_FILES)) this.#witness.listTrees(Object.keys(config.wildcardDirectories ?? {}));
 
     const { Node16, NodeNext } = this.ts.ModuleKind;
     const kind = this.options.module ?? 0;
     const errors = config.errors.map(({ code }) => code);
+    const version = [this.#witness.digestOf(project.compiler), this.ts.version];
     this.settings = {
-      checksTypes: env.PULUMI_NODEJS_TRANSPILE_ONLY
-        ? env.PULUMI_NODEJS_TRANSPILE_ONLY !== "true"
-        : !(config.raw.compilerOptions.noCheck ?? tsNode.transpileOnly ?? isYes(env.TS_NODE_TRANSPILE_ONLY)),
+      checksTypes: isYes(env.TS_NODE_TYPE_CHECK) || transpileOnly(project, config.raw.compilerOptions) !== true,
       allowJs: this.options.allowJs === true,
       followsNode: kind >= Node16 && kind <= NodeNext,
-      require: tsNode.require ?? [],
+      require: [],
+      needsTsNodeHooks: false,
+      isCacheable: true,
       stamp: digest(JSON.stringify([version, this.options, this.#ignored, errors])),
     };
   }
 
-  /** What the settings rest on, unless a file changed while they were read. */
   get facts(): Facts | undefined {
     return this.#witness.isConsistent ? this.#witness.facts : undefined;
   }
 
-  /**
-   * Compiles one file without looking at any other.
-   *
-   * @param asModule Whether package.json makes it an ES module, which the compiler can't see from here.
-   */
   transpile(file: string, text: string, asModule: boolean): string {
     const { ModuleKind, ModuleResolutionKind, transpileModule } = this.ts;
     const compilerOptions = { ...this.options };
@@ -119,6 +74,12 @@ export class Compiler {
     return withInlineMap(file, output.outputText, output.sourceMapText);
   }
 
+  /** JavaScript has no types that could change the output, so no check is needed to get it. */
+  recompile(file: string, code: string): string {
+    const output = this.ts.transpileModule(code, { fileName: file, compilerOptions: this.options });
+    return withInlineMap(file, output.outputText, output.sourceMapText);
+  }
+
   /** Throws if the configuration has an error, or else if `diagnostics` has one. */
   refuse(diagnostics: readonly ts.Diagnostic[]): void {
     for (const group of [this.#configErrors, diagnostics]) {
@@ -127,53 +88,24 @@ export class Compiler {
     }
   }
 
-  #noteTree(folder: string): void {
-    this.#witness.ask("names", folder);
-    for (const name of this.ts.sys.getDirectories(folder)) {
-      if (name !== "node_modules" && !name.startsWith(".")) this.#noteTree(path.join(folder, name));
-    }
-  }
-
-  #readConfig({ tsconfig, isModule, hasTsNode, env }: Project): { config: ts.ParsedCommandLine; tsNode: any } {
-    const { readConfigFile, parseJsonConfigFileContent, sys, ModuleKind } = this.ts;
+  #readConfig(listsFiles: boolean): ts.ParsedCommandLine {
+    const { tsconfig, isModule } = this.project;
+    const { readConfigFile, parseJsonConfigFileContent, sys } = this.ts;
     const fileExists = (file: string) => this.#witness.ask("isFile", file);
     const readFile = (file: string) => this.#witness.read(file);
     const { config = {}, error } = fileExists(tsconfig) ? readConfigFile(tsconfig, readFile) : {};
     if (error) throw this.#failure([error]);
 
-    const tsNode = (hasTsNode && config["ts-node"]) || {};
-    const modern = "NodeNext" in ModuleKind;
-    const compilerOptions = {
-      ...(hasTsNode && JSON.parse(env.TS_NODE_COMPILER_OPTIONS ?? "{}")),
-      ...tsNode.compilerOptions,
-      target: isModule ? "ES2022" : "ES2020",
-      module: modern ? "nodenext" : "commonjs",
-      moduleResolution: modern ? "nodenext" : "node",
-      ...config.compilerOptions,
-      ...OUTPUT_OPTIONS,
-    };
-    const listsFiles = tsNode.files ?? isYes(env.TS_NODE_FILES);
+    const compilerOptions = { ...defaultOptions(this.ts, isModule), ...config.compilerOptions, ...OUTPUT_OPTIONS };
     const host = { ...sys, fileExists, readFile, readDirectory: listsFiles ? sys.readDirectory : () => [] };
     const folder = path.dirname(tsconfig);
     const parsed = parseJsonConfigFileContent({ ...config, compilerOptions }, host, folder, undefined, tsconfig);
     for (const name of DROPPED_OPTIONS) delete parsed.options[name];
-    return { config: parsed, tsNode };
+    return parsed;
   }
 
   #failure(errors: readonly ts.Diagnostic[]): Error {
     const host = { getCurrentDirectory: process.cwd, getCanonicalFileName: String, getNewLine: () => "\n" };
-    return new RunError(`Unable to compile TypeScript:\n${this.ts.formatDiagnostics(errors, host)}`);
+    return compileError(this.ts.formatDiagnostics(errors, host));
   }
-}
-
-function isYes(setting: string | undefined): boolean {
-  return /^(y|yes|true|1|on)$/i.test(setting ?? "");
-}
-
-/** Replaces the compiler's link to a map file, which is never written, with the map itself. */
-export function withInlineMap(file: string, code: string, sourceMap: string | undefined): string {
-  const link = code.lastIndexOf("//# sourceMappingURL=");
-  if (!sourceMap || link < 0) return code;
-  const map = Buffer.from(JSON.stringify({ ...JSON.parse(sourceMap), file, sources: [file] }));
-  return `${code.slice(0, link)}//# sourceMappingURL=data:application/json;base64,${map.toString("base64")}`;
 }

@@ -2,10 +2,11 @@
 
 import { existsSync } from "node:fs";
 import type { LoadHook, ResolveHook } from "node:module";
-import { fileURLToPath } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 import type { MessagePort } from "node:worker_threads";
 
 import { isLibrary } from "../run/positions";
+import { sourceNames, TYPESCRIPT } from "./extensions";
 import type { Project } from "./project";
 import { Sources } from "./sources";
 
@@ -16,30 +17,50 @@ export interface HookData {
 }
 
 let data: HookData;
-let sources: Sources | undefined;
+let opened: Sources | undefined;
+let hooks: { resolve: ResolveHook; load: LoadHook };
 
-export function initialize(given: HookData): void {
-  data = given;
+const sources = () => (opened ??= new Sources(data.project));
+
+function compile(file: string, url = pathToFileURL(file).href): string {
+  const code = sources().get(file, true);
+  data.port.postMessage([url, code]);
+  return code;
 }
 
 /** TypeScript imports a file by the name of its output. */
-export const resolve: ResolveHook = (specifier, context, next) => {
-  const [, stem, extension, rest] = /^((?:\.{0,2}\/|file:)[^?#]*)\.([cm]?js|jsx)([?#].*)?$/.exec(specifier) ?? [];
+const resolveSource: ResolveHook = async (specifier, context, next) => {
+  const [, stem, rest = ""] = /^((?:\.{0,2}\/|file:)[^?#]*)([?#].*)?$/.exec(specifier) ?? [];
   if (stem && context.parentURL?.startsWith("file:")) {
     const exists = (relative: string) => existsSync(new URL(relative, context.parentURL));
-    const names = [extension.replace("js", "ts"), ...(extension === "js" ? ["tsx"] : [])];
-    const source = !exists(specifier) && names.map((name) => `${stem}.${name}${rest ?? ""}`).find(exists);
-    if (source) return next(source, context);
+    const source = !exists(stem) && sourceNames(stem).find(exists);
+    if (source) return next(source + rest, context);
   }
-  return next(specifier, context);
+  try {
+    return await next(specifier, context);
+  } catch (error) {
+    // `imports` or `exports` in a package.json has led to such a name.
+    const { code, url } = error as { code?: string; url?: string };
+    const source = code === "ERR_MODULE_NOT_FOUND" && url && sourceNames(url).find((one) => existsSync(new URL(one)));
+    if (!source) throw error;
+    return next(source, context);
+  }
 };
 
-export const load: LoadHook = (url, context, next) => {
+const loadSource: LoadHook = (url, context, next) => {
   const file = url.startsWith("file:") ? fileURLToPath(url) : "";
-  if (!/\.([cm]?ts|tsx)$/.test(file) || isLibrary(file)) return next(url, context);
-  sources ??= new Sources(data.project);
-  if (!sources.isEsModule(file)) return { format: "commonjs", shortCircuit: true };
-  const source = sources.get(file, true);
-  data.port.postMessage([url, source]);
-  return { format: "module", source, shortCircuit: true };
+  if (!TYPESCRIPT.test(file) || isLibrary(file)) return next(url, context);
+  if (!sources().isEsModule(file)) return { format: "commonjs", shortCircuit: true };
+  return { format: "module", source: compile(file, url), shortCircuit: true };
 };
+
+export function initialize(given: HookData): void {
+  data = given;
+  hooks = data.project.tsNode?.loadsModules
+    ? sources().tsNode.importHooks((file) => compile(file))
+    : { resolve: resolveSource, load: loadSource };
+}
+
+export const resolve: ResolveHook = (specifier, context, next) => hooks.resolve(specifier, context, next);
+
+export const load: LoadHook = (url, context, next) => hooks.load(url, context, next);

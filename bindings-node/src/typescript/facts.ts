@@ -2,6 +2,7 @@
 
 import { isUtf8 } from "node:buffer";
 import fs = require("node:fs");
+import path = require("node:path");
 
 import { attempt } from "../run/cache-folder";
 import { digest } from "./store";
@@ -22,6 +23,8 @@ const QUESTIONS = {
   isFile: (file: string) => stat(file)?.isFile() ?? false,
   isFolder: (file: string) => stat(file)?.isDirectory() ?? false,
   realPath: (file: string) => attempt(() => fs.realpathSync.native(file)) ?? file,
+  /** For a file that is too large to hash. */
+  fingerprint: (file: string) => fingerprint(stat(file)),
   names: (folder: string) => attempt(() => fs.readdirSync(folder).sort().join("/")) ?? "",
 };
 
@@ -36,7 +39,7 @@ export interface Facts {
 }
 
 export function noFacts(): Facts {
-  return { contents: {}, answers: { isFile: {}, isFolder: {}, realPath: {}, names: {} } };
+  return { contents: {}, answers: { isFile: {}, isFolder: {}, realPath: {}, fingerprint: {}, names: {} } };
 }
 
 /** A file's text as the compiler reads it: UTF-8, or whatever its byte order mark says. */
@@ -111,6 +114,21 @@ export class Witness {
     const text = this.#read(file);
     if (typeof text !== "string") return text;
     return Buffer.from(text).toString() === text ? Buffer.from(text) : undefined;
+  }
+
+  /** Learns the names in `folders` and below, so that a file that is added there is noticed. */
+  listTrees(folders: string[]): void {
+    for (const folder of folders) {
+      const names = this.ask("names", folder).split("/");
+      const searched = names.filter((name) => name && name !== "node_modules" && !name.startsWith("."));
+      const below = searched.map((name) => path.join(folder, name)).filter((one) => this.ask("isFolder", one));
+      // A link may lead back up.
+      this.listTrees(
+        below.filter(
+          (one) => !`${this.ask("realPath", folder)}${path.sep}`.startsWith(this.ask("realPath", one) + path.sep),
+        ),
+      );
+    }
   }
 
   /** Takes over facts that have just been confirmed, as if it had learned them. */

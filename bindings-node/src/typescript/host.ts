@@ -31,7 +31,8 @@ export class Host {
       readFile: (file) => (isImplied(file) ? '{"type": "module"}' : witness.read(file)),
       fileExists: (file) => isImplied(file) || witness.ask("isFile", file),
       directoryExists: (folder) => witness.ask("isFolder", folder),
-      realpath: (file) => witness.ask("realPath", file),
+      // The bundled ts-node follows no links. That decides which copy of a package gives the types in a pnpm tree.
+      realpath: undefined,
       getDirectories: (folder) => (witness.ask("names", folder) ? ts.sys.getDirectories(folder) : []),
       getSourceFile: (file, how) => {
         if (!this.#parsed.has(file)) this.#parsed.set(file, this.#parse(file, how));

@@ -1,45 +1,16 @@
 // Lets `require` and `import` load TypeScript.
 
 import { existsSync } from "node:fs";
-import { createRequire, register } from "node:module";
+import { register } from "node:module";
 import { pathToFileURL } from "node:url";
 
-import { expectCompiled, isLibrary, noteCompiled } from "../run/positions";
+import { expectCompiled } from "../run/positions";
+import { type Choice, choose } from "./choice";
 import type { HookData } from "./esm-hooks";
-import type { Project, Start } from "./project";
+import { hasImportLoader } from "./nodeargs";
+import { describeProject, type Project, type Start } from "./project";
+import { hookRequire } from "./require-hooks";
 import type { Sources } from "./sources";
-
-const TSX = /(^|[\\/])tsx([\\/]|$)/;
-
-/** The modules that `nodeargs` names with a flag, in either of its spellings. */
-function preloads(flag: RegExp): string[] {
-  return process.execArgv.flatMap((word, at, words) => {
-    const [name, value = words[at + 1]] = word.split(/=(.*)/s);
-    return flag.test(name) && !/ferrule[\\/](.*[\\/])?register(\.js)?$/.test(value) ? [value] : [];
-  });
-}
-
-/** Which of `import` and `require` the user has given to a loader of their own. */
-function usersLoader(): { imports: boolean; requires: boolean } {
-  const imported = preloads(/^--(import|loader|experimental[-_]loader)$/);
-  const required = preloads(/^(-r|--require)$/);
-  return {
-    imports: imported.length > 0 || required.some((name) => TSX.test(name) && !/cjs|preflight/.test(name)),
-    requires: ".ts" in require.extensions && [...imported, ...required].some((name) => TSX.test(name)),
-  };
-}
-
-function hookRequire(extensions: string[], sources: () => Sources): void {
-  for (const extension of extensions) {
-    const fallback = require.extensions[extension] ?? require.extensions[".js"];
-    require.extensions[extension] = (module: any, file) => {
-      if (isLibrary(file) || !file.endsWith(extension)) return fallback(module, file);
-      const code = sources().get(file, false);
-      noteCompiled(file, code);
-      return module._compile(code, file);
-    };
-  }
-}
 
 function hookImport(project: Project): void {
   const threads = require("node:worker_threads") as typeof import("node:worker_threads");
@@ -51,28 +22,29 @@ function hookImport(project: Project): void {
   expectCompiled(() => threads.receiveMessageOnPort(port1)?.message);
 }
 
+/** Whether `import` needs Ferrule's hooks, which cost a thread. */
+function compilesImports({ isModule, isNative, tsNode }: Project, { by }: Choice): boolean {
+  if (!isModule) return false;
+  if (by !== "nobody") return by === "compiler";
+  // An entry point in JavaScript may import TypeScript.
+  return tsNode?.loadsModules || (isNative && !hasImportLoader());
+}
+
 /** Installs the hooks, and returns the function that checks an entry point before anything runs. */
-export function enableTypeScript(start: Start): (file: string) => void {
-  let described: Project | undefined;
+export function enableTypeScript(start: Start): (entry: string) => Choice {
+  const project = describeProject(start);
   let opened: Sources | undefined;
-  // A CommonJS program in JavaScript, without a tsconfig, never calls these.
-  const project = () => (described ??= (require("./project") as typeof import("./project")).describeProject(start));
-  const sources = () => (opened ??= new (require("./sources") as typeof import("./sources")).Sources(project()));
-  const users = usersLoader();
+  // A program in JavaScript, without a tsconfig or ts-node, never calls this.
+  const sources = () => (opened ??= new (require("./sources") as typeof import("./sources")).Sources(project));
+  const hasSettings = project.compiler !== "" && (project.tsNode !== undefined || existsSync(project.tsconfig));
+  hookRequire(project, sources, hasSettings ? sources().settings : undefined);
 
-  if (!users.requires) {
-    const hasConfig = Boolean(process.env.PULUMI_NODEJS_TSCONFIG_PATH) || existsSync("tsconfig.json");
-    const settings = hasConfig && project().compiler ? sources().settings : undefined;
-    for (const name of settings?.require ?? []) createRequire(project().tsconfig)(name);
-    hookRequire([".ts", ".tsx", ".cts", ...(settings?.allowJs && !start.isModule ? [".js", ".jsx"] : [])], sources);
-  }
-
-  return (file) => {
-    if (start.isModule ? users.imports : users.requires) return;
-    const isTypeScript = /\.([cm]?ts|tsx)$/.test(file);
-    if (isTypeScript && sources().settings.checksTypes) sources().get(file, start.isModule);
+  return (entry) => {
+    const choice = choose(entry, project);
+    const settings = choice.by === "compiler" ? sources().settings : undefined;
+    if (settings?.checksTypes && settings.isCacheable) sources().get(entry, start.isModule);
     opened?.save();
-    // The hooks cost a thread. Officially, JavaScript can import TypeScript only where ts-node is installed.
-    if (start.isModule && (isTypeScript || project().hasTsNode)) hookImport(project());
+    if (compilesImports(project, choice)) hookImport(project);
+    return choice;
   };
 }

@@ -1,17 +1,17 @@
 // A program's compiled files. The compiler is loaded only for one that the cache lacks.
 
-import { RunError } from "../values/errors";
 import { Cache } from "./cache";
-import type { Checker } from "./checker";
-import type { Compiler, Settings } from "./compiler";
+import { invalidProject } from "./errors";
 import { readText } from "./facts";
 import { isEsModule, type Project } from "./project";
 import { digest, FORMAT, Store } from "./store";
+import type { Checker, Settings, Toolchain } from "./toolchain";
+import type { TsNodeToolchain } from "./ts-node";
 
 export class Sources {
   readonly #store = new Store();
   readonly #cache: Cache;
-  #compiler?: Compiler;
+  #toolchain?: Toolchain;
   #checker?: Checker;
 
   constructor(readonly project: Project) {
@@ -19,7 +19,21 @@ export class Sources {
   }
 
   get settings(): Settings {
-    return this.#compiler?.settings ?? this.#cache.settings ?? this.#startCompiler().settings;
+    return this.#toolchain?.settings ?? this.#cache.settings ?? this.toolchain.settings;
+  }
+
+  /** The project's compiler, which this loads. */
+  get toolchain(): Toolchain {
+    if (!this.#toolchain) {
+      this.#toolchain = this.#load();
+      this.#cache.configure(this.#toolchain.settings, this.#toolchain.facts);
+    }
+    return this.#toolchain;
+  }
+
+  /** The same, in a project that has `tsNode`. */
+  get tsNode(): TsNodeToolchain {
+    return this.toolchain as TsNodeToolchain;
   }
 
   /**
@@ -29,7 +43,9 @@ export class Sources {
    */
   get(file: string, imported: boolean): string {
     const text = readText(file);
-    return this.settings.checksTypes ? this.#checked(file, digest(text)) : this.#unchecked(file, text, imported);
+    const { isCacheable, checksTypes } = this.settings;
+    if (!isCacheable) return this.toolchain.transpile(file, text, imported);
+    return checksTypes ? this.#checked(file, digest(text)) : this.#unchecked(file, text, imported);
   }
 
   /** Whether `import` is to load a file as an ES module rather than hand it to `require`. */
@@ -42,14 +58,15 @@ export class Sources {
     this.#cache.save();
   }
 
-  /** Each file has one entry, which depends on its text and the settings alone. */
+  /** Each file has one entry, which depends on its text, its kind of module and the settings alone. */
   #unchecked(file: string, text: string, imported: boolean): string {
     const name = `files/${digest(`${this.project.tsconfig}\n${file}`)}`;
-    const stamp = () => digest([FORMAT, this.settings.stamp, imported, text].join("\n"));
+    const kind = [imported, this.project.tsNode && isEsModule(file, this.project)];
+    const stamp = () => digest([FORMAT, this.settings.stamp, kind, text].join("\n"));
     const stored = this.#store.read(name, stamp());
     if (stored) return stored.toString();
-    const compiler = this.#startCompiler();
-    const code = compiler.transpile(file, text, imported && compiler.settings.followsNode);
+    const { toolchain } = this;
+    const code = toolchain.transpile(file, text, imported && toolchain.settings.followsNode);
     this.#store.write(name, code, stamp());
     return code;
   }
@@ -58,22 +75,26 @@ export class Sources {
     const cache = this.#cache;
     const stored = cache.get(file, source);
     if (stored !== undefined) return stored;
-    const compiler = this.#startCompiler();
+    const { toolchain } = this;
     const witness = cache.witnessFor(file, source);
-    if (this.#checker?.witness !== witness) {
-      const { Checker } = require("./checker") as typeof import("./checker");
-      this.#checker = new Checker(compiler, witness, this.#store, this.#checker);
-    }
+    if (this.#checker?.witness !== witness) this.#checker = toolchain.checker(witness, this.#checker);
     const checker = this.#checker;
     return cache.add(file, checker.include(cache.loaded), witness, () => checker.check(file, (one) => cache.has(one)));
   }
 
-  #startCompiler(): Compiler {
-    if (this.#compiler) return this.#compiler;
-    if (!this.project.compiler) throw new RunError("Running TypeScript needs the package typescript: install it");
-    const { Compiler } = require("./compiler") as typeof import("./compiler");
-    this.#compiler = new Compiler(this.project, this.#store, this.#cache.configFacts);
-    this.#cache.configure(this.#compiler.settings, this.#compiler.facts);
-    return this.#compiler;
+  #load(): Toolchain {
+    const { project } = this;
+    const earlier = this.#cache.configFacts;
+    if (!project.compiler) throw invalidProject("Running TypeScript needs the package typescript: install it");
+    if (project.isNative) {
+      const { NativeToolchain } = require("./native") as typeof import("./native");
+      return new NativeToolchain(project, earlier);
+    }
+    if (project.tsNode) {
+      const { TsNodeToolchain } = require("./ts-node") as typeof import("./ts-node");
+      return new TsNodeToolchain(project, project.tsNode, this.#store, earlier);
+    }
+    const { bundledToolchain } = require("./checker") as typeof import("./checker");
+    return bundledToolchain(project, this.#store, earlier);
   }
 }

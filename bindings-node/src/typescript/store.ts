@@ -8,7 +8,7 @@ import { threadId } from "node:worker_threads";
 import { attempt, cacheFolder } from "../run/cache-folder";
 
 /** The package's version, and a number that changes with the layout of entries. */
-export const FORMAT = [require("../../../package.json").version, 2].join();
+export const FORMAT = [require("../../../package.json").version, 3].join();
 
 export function digest(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("base64url");

@@ -76,7 +76,7 @@ const parsed = new Map();
 
 /** The compiler's own program, which only keeps the declaration files that it has parsed. */
 function reference({ ts, options }, roots) {
-  const host = { ...ts.createCompilerHost(options), getCurrentDirectory: () => folder };
+  const host = { ...ts.createCompilerHost(options), getCurrentDirectory: () => folder, realpath: undefined };
   const fresh = [];
   host.getSourceFile = (name, how) => {
     const text = ts.sys.readFile(name);

@@ -1,0 +1,17 @@
+// Why a program can't be compiled.
+
+import { RunError } from "../values/errors";
+import { label } from "../values/generated-codes";
+
+/** The compiler has rejected the program or its tsconfig. `report` is in the compiler's words. */
+export function compileError(report: string): RunError {
+  return new RunError(label("type-error", `Unable to compile TypeScript:\n${report.trimEnd()}`));
+}
+
+export function invalidProject(message: string): RunError {
+  return new RunError(label("invalid-project", message));
+}
+
+export function unsupported(message: string): RunError {
+  return new RunError(label("unsupported", message));
+}

@@ -1,0 +1,36 @@
+// The official serializer of functions parses JavaScript with the compiler's JavaScript API, which TypeScript 7 lacks.
+
+import { createRequire } from "node:module";
+import type * as ts from "typescript";
+
+import { attempt } from "../run/cache-folder";
+import { label } from "../values/generated-codes";
+
+/**
+ * The API to give the official package in place of `typescript`, if that has none: version 6 where the project keeps it
+ * beside version 7, and otherwise the compiler that is bundled with the official package.
+ *
+ * @param shim The official package's module that picks its compiler.
+ */
+export function compilerForSerializer(shim: string): object | undefined {
+  const official = createRequire(shim);
+  const version: string | undefined = attempt(() => official("typescript/package.json").version);
+  if (!version || parseInt(version) < 7) return undefined;
+  const six = attempt(() => require.resolve("@typescript/typescript6", { paths: [process.cwd(), shim] }));
+  return six ? official(six) : explainingFailures(official("./vendor/typescript@3.8.3/typescript.js"), version);
+}
+
+/** The serializer shows the parser's first complaint, which wouldn't say that the parser is too old. */
+function explainingFailures(compiler: typeof ts, version: string): typeof ts {
+  const advice =
+    `TypeScript ${version} has no parser for Pulumi to serialize functions with, so that of version ` +
+    `${compiler.version} was used. For newer syntax, install @typescript/typescript6 beside it`;
+  return {
+    ...compiler,
+    createSourceFile(...args) {
+      const file = compiler.createSourceFile(...args);
+      for (const error of (file as any).parseDiagnostics) error.messageText += ` ${label("unsupported", advice)}`;
+      return file;
+    },
+  };
+}
