@@ -299,7 +299,7 @@ def test_the_report_names_who_compiles_and_runs_nothing(
 
 
 @pytest.mark.parametrize("kind", ["commonjs", "module"])
-def test_ts_node_compiles_only_what_has_changed(toolchains, tmp_path, kind):
+def test_under_ts_node_an_edit_is_checked_before_anything_is_registered(toolchains, tmp_path, kind):
     suffix = ".js" if kind == "module" else ""
     files = {
         "package.json": json.dumps({"type": kind}),
@@ -314,3 +314,21 @@ def test_ts_node_compiles_only_what_has_changed(toolchains, tmp_path, kind):
     run = launch(folder, env=env)
     assert (run.code, run.monitor.requests()) == (32, [])
     assert "index.ts(3,14): error TS2322" in run.output
+
+
+def test_an_unchanged_program_never_loads_ts_node(toolchains, tmp_path):
+    source = """declare const require: any;
+        export const loaded = Object.keys(require.cache).some((file) => file.includes("/ts-node/dist/"));"""
+    folder = toolchains.write(tmp_path / "app", "6 with ts-node", tsconfig() | {"index.ts": source})
+    for loaded in (True, False):
+        run = launch(folder, env={"FERRULE_CACHE_DIR": str(tmp_path / "cache")})
+        assert run.monitor.stack_outputs() == {"loaded": loaded}
+
+
+@pytest.mark.parametrize("kind", ["commonjs", "module"])
+def test_under_the_hooks_of_ts_node_an_error_names_the_typescript_line(toolchains, tmp_path, kind):
+    files = tsconfig({"experimentalResolver": True}, **NODENEXT) | {
+        "package.json": json.dumps({"type": kind}),
+        "index.ts": 'export interface Erased {\n    gone: true;\n}\n\nthrow new Error("boom");',
+    }
+    assert "index.ts:5:7" in launch(toolchains.write(tmp_path, "6 with ts-node", files)).output
