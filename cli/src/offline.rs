@@ -1,11 +1,13 @@
 //! `inspect` and `plan`. An `Err` is wrong usage.
 
+mod unchanged;
+
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ferrule_core::embedded::{Embedded, Model, Record, Recorder, json};
-use ferrule_core::planner::{Plan, Planner, Setup, State};
+use ferrule_core::planner::{Doubt, Plan, Planner, Setup, State};
 use serde::de::DeserializeOwned;
 
 use crate::args::{self, Common};
@@ -76,10 +78,19 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
     };
     let mut config = Config::load(&project, &target, &overrides)?;
     config.surroundings.providers = args.providers;
+    if args.state.is_some() {
+        config.surroundings.doubts.extend(real_stack_doubts(&project, &target.stack));
+    }
     let plan = match &before {
         None => deploy(&project, &config, state)?.0,
         Some(before) => {
             let earlier = Config::load(before, &target, &overrides)?;
+            let own_files = Vec::from_iter(args.rules.iter().chain(&common.mocks).map(PathBuf::as_path));
+            config.surroundings.is_same_program = earlier.values == config.values
+                && match revision {
+                    Some(revision) => unchanged::is_at_revision(&project, revision, &own_files),
+                    None => unchanged::are_copies(&project, before),
+                };
             let doubts = &mut config.surroundings.doubts;
             doubts.extend(earlier.surroundings.doubts.iter().cloned());
             doubts.extend(checkout.iter().flat_map(|it| it.doubts(&project, before, &target)));
@@ -101,6 +112,26 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
         }
     };
     output::conclude(plan, &args.gate, common.json)
+}
+
+/// What a deployment of a real stack goes by, beyond its exported state and the project's files.
+pub fn real_stack_doubts(project: &Project, stack: &str) -> Vec<Doubt> {
+    let mut doubts = Vec::new();
+    let by_variable =
+        std::env::var("PULUMI_OPTION_REFRESH").is_ok_and(|it| !["", "false", "0"].contains(&&*it));
+    if project.manifest["options"]["refresh"] == "always" || by_variable {
+        let cause =
+            "each deployment refreshes the stack first, and may find that a resource has changed".to_owned();
+        doubts.push(Doubt { cause, cure: "run `ferrule preview`, which refreshes too" });
+    }
+    // Beside the files of other stacks, a missing one is a doubt already.
+    if !project.manifest.is_null() && project.stacks().is_empty() {
+        let cause =
+            format!("the stack `{stack}` has no stack file, so its configuration may be kept in Pulumi ESC");
+        let cure = "run `ferrule preview`; or, if it has no configuration, give it an empty stack file";
+        doubts.push(Doubt { cause, cure });
+    }
+    doubts
 }
 
 /// Runs the program to its end, and says why it failed if it did. On a configuration that it refuses, the engine

@@ -11,7 +11,7 @@ use crate::{DENIED, FAILURE, SUCCESS, args};
 /// Applies the gate, prints the plan and returns the exit status.
 pub fn conclude(mut plan: Plan, args: &args::Gate, json: bool) -> Result<i32, String> {
     let gate = Gate { keep: args.keep.clone(), allow: args.allow.clone(), deny: args.deny.clone() };
-    let ruling = gate.judge(&plan).map_err(|cause| format!("--keep {cause}"))?;
+    let ruling = gate.judge(&plan)?;
     plan.warnings.extend(gate.warnings(&plan));
     plan.gate = (!gate.is_open()).then(|| ruling.clone());
     let colour =

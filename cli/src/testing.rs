@@ -30,7 +30,10 @@ pub fn run_project(
     on_large_stack(|| {
         let (project, setup) = (Project::find(folder)?, stack.setup(config)?);
         let target = setup.target.clone();
-        let config = Config::load(&project, &target, &setup.config)?;
+        let mut config = Config::load(&project, &target, &setup.config)?;
+        if stack.is_exported() {
+            config.surroundings.doubts.extend(offline::real_stack_doubts(&project, &target.stack));
+        }
         let run =
             stack.begin_within(Setup { config: config.values.clone(), ..setup }, config.surroundings.clone());
         let organization = offline::split_stack(&target.stack).0;

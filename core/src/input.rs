@@ -59,7 +59,7 @@ pub enum Input {
 pub struct Direct {
     /// The resource.
     pub resource: ResourceId,
-    /// The property's wire name, or `id` or `urn`.
+    /// The property's wire name, or `id` or `urn`. Unknown text has its [template](crate::trace::Template) here.
     pub name: String,
     /// The [`Input::Output`].
     pub output: Input,

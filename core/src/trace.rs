@@ -3,7 +3,10 @@
 //! The engine's protocol says only which resources an input depends on. With a trace, the planner can tell an output
 //! that is passed on untouched from one that went through a callback, though it knows the value of neither.
 
+mod template;
+
 use serde::{Deserialize, Serialize};
+pub use template::Template;
 
 use crate::path::{PropertyPath, Segment};
 
@@ -38,6 +41,8 @@ pub(crate) enum Trace {
         name: String,
         /// The place of each output among the inputs, with its origin if it is passed on untouched.
         places: Vec<(Vec<Step>, Option<Origin>)>,
+        /// The place of each unknown text whose known parts the binding has described.
+        templates: Vec<(Vec<Step>, Template)>,
         /// The URNs behind the `apply` that declares it, and behind its options.
         within: Vec<String>,
     },

@@ -16,7 +16,8 @@ def change(ferrule, language, before, after, flags=GATE, files=None, **options):
     """Plans one program against another. They are written so that both languages read them alike."""
     old, new = (f"{name}.{SUFFIX[language]}" for name in ("old", "new"))
     prelude = {"python": "", "node": "globalThis.None = undefined;\n"}[language]
-    programs = {old: source(language, prelude + before), new: source(language, prelude + after)}
+    # The last line keeps the files from being copies, which would leave no doubts.
+    programs = {old: source(language, prelude + before), new: source(language, f"{prelude}{after}\n")}
     line = f"plan {new} --before {old} {flags}"
     return ferrule(line, RULES | programs | (files or {}), package=language, **options)
 
@@ -83,6 +84,64 @@ def test_a_stand_in_is_a_doubt_wherever_it_may_lead(ferrule, language, read, cod
     program = f'config = {config};\nthing("db", {read.replace("SECRET", secret)})'
     files = {"Pulumi.dev.yaml": "config: {pw: {secure: 'v1:x'}}"}
     assert change(ferrule, language, program, program, files=files).code == code
+
+
+TEXTS = {
+    "python": [
+        'pulumi.Output.json_dumps({"Action": ["get"], "Resource": pulumi.Output.concat(p.arn, "/*")})',
+        'pulumi.Output.format("{0}/get", p.arn)',
+        'pulumi.Output.concat(p.arn, "/get")',
+    ],
+    "node": [
+        'pulumi.jsonStringify({"Action": ["get"], "Resource": pulumi.concat(p.arn, "/*")})',
+        "pulumi.interpolate`${p.arn}/get`",
+        'pulumi.concat(p.arn, "/get")',
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("edit", "outcomes"),
+    [(("", ""), []), (("get", "*"), ["update"] * 3), (("p.arn", "p.value"), ["uncertain"] * 3)],
+)
+def test_the_known_parts_of_an_unknown_text_are_compared(ferrule, language, edit, outcomes):
+    lines = (f'thing("t{at}", {{"policy": {text}}});\n' for at, text in enumerate(TEXTS[language]))
+    program = SOURCE + "".join(lines)
+    result = change(
+        ferrule, language, program, program.replace(*edit), "--rules rules.json --deny update --json"
+    )
+    assert [it["outcome"] for it in result.json["gate"]["stopped"]] == outcomes
+
+
+def test_a_project_compared_with_itself_has_no_doubts(ferrule, tmp_path):
+    program = python(SOURCE + 'thing("db", {"key": p.arn.apply(lambda it: it + open("suffix").read())})')
+    project = {"Pulumi.yaml": "name: a\nruntime: python\n", "__main__.py": program, "suffix": "a"}
+    commit(
+        tmp_path, {f"{folder}/{name}": text for folder in ("new", "old") for name, text in project.items()}
+    )
+
+    def code(before, files=None):
+        return ferrule(f"plan new --before {before} --keep * --deny uncertain,update", files).code
+
+    assert [code(before) for before in ("new", "old", "git:HEAD")] == [0, 0, 0]
+    assert [code(before, {"new/suffix": "b"}) for before in ("old", "git:HEAD")] == [3, 3]
+
+
+@pytest.mark.parametrize(
+    ("options", "stack_file", "words"),
+    [("", True, None), ("options: {refresh: always}", True, "refreshes"), ("", False, "Pulumi ESC")],
+)
+def test_a_state_is_not_all_that_a_deployment_goes_by(ferrule, options, stack_file, words):
+    db = {"urn": f"urn:pulumi:dev::a::{THING}::db", "custom": True, "id": "1"}
+    files = {
+        "Pulumi.yaml": f"name: a\nruntime: python\n{options}",
+        "__main__.py": python('thing("db", {})'),
+        "state.json": json.dumps({"version": 3, "deployment": {"resources": [db]}}),
+    }
+    result = ferrule(
+        "plan . --state state.json --keep db --json", files | ({"Pulumi.dev.yaml": ""} if stack_file else {})
+    )
+    assert [words in it["causes"][0] for it in result.json["gate"]["stopped"]] == ([True] if words else [])
 
 
 def test_a_missing_mock_is_named_with_its_line(ferrule):

@@ -66,11 +66,11 @@ def test_deny(ferrule, program, deny, code):
 def test_without_rules_the_provider_may_still_replace(ferrule):
     line = "plan replaced.py --before old.py --deny replace"
     text, data = ferrule(line, VERSIONS), ferrule(f"{line} --json")
-    assert text.code == 0
+    assert text.code == 3
     assert "the provider may still replace it" in text.stdout
     assert "1 may still be replaced" in text.stdout
     assert data.json["steps"][0]["mayReplace"] is True
-    assert "can't vouch for `db`" in data.json["warnings"][0]
+    assert "can't vouch for `db`" in data.stderr
 
 
 def test_a_deployment_that_would_fail_exits_1_even_with_deny(ferrule):

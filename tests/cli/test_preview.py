@@ -71,12 +71,61 @@ def test_steps_are_explained_by_places_and_gated(real):
         assert reasons["watched"] == ["replaced: `spec.replicas` changed and is in replaceOnChanges"]
     assert stopped(result) == {
         **dict.fromkeys(["bucket", "policy", "watched"], "replace"),
-        **dict.fromkeys(["served", "reader"], "uncertain"),
+        **dict.fromkeys(["served", "reader", "site"], "uncertain"),
         "old": "delete",
     }
     assert URN + "former" in result.json["gate"]["kept"]
     assert (result.code, "MARK" in result.stdout + result.stderr) == (3, False)
     assert result.stderr.startswith("running `pulumi preview`\n")
+
+
+HIDDEN = """import os
+after = os.environ.get("AFTER")
+pick = lambda before, later: later if after else before
+u = thing("u", {"size": pick(1, 2), "label": "u"})
+thing("by-read", {"key": thing("seen", {"label": None}, id=u.id).label})
+thing("by-function", {"key": pulumi.runtime.invoke_output("lab:index:find", {"id": u.id}).apply(str)})
+thing("by-id", {"key": u.id})
+group = pick(lambda: thing("group", {}), lambda: None)()
+thing("member", {}, deleted_with=group)
+thing("adopted", {"size": 1}, import_=pick(None, "spare"))
+thing("eu", {}, provider=pulumi.ProviderResource("lab", "default-eu"))
+thing(pick("old", "new"), {"size": 7}, aliases=[pulumi.Alias(name="odl")])
+thing("successor", {"key": pick(1, 2), "size": pick(1, 2)}, ignore_changes=["size"])
+ignored = [] if after == "mended" else ["password"]
+thing("login", {"password": pick("MARK", pulumi.Output.secret("MARK"))}, ignore_changes=ignored)"""
+
+
+def test_what_a_preview_hides_is_found(current_engine, tmp_path):
+    with Stack(current_engine, tmp_path) as stack:
+        stack.provider.rules = {"*": {"forceNew": ["key"]}}
+        stack.provider.live["spare"] = {"size": 1}
+        stack.write({"__main__.py": python(HIDDEN)})
+        stack.up()
+        (stack.folder / "bin" / "pulumi").symlink_to(stack.engine.cli)
+        result = preview(stack, "--keep", THING, "--keep", "default-eu", "--json")
+        stack.up(env={"AFTER": "mended"})
+        assert "MARK" not in json.dumps(stack.resources(show_secrets=False)["login"]["inputs"])
+    assert stopped(result) == {
+        **dict.fromkeys(["by-read", "by-function", "member"], "uncertain"),
+        **dict.fromkeys(["adopted", "successor"], "replace"),
+        **dict.fromkeys(["group", "old"], "delete"),
+    }
+    reasons = {step["name"]: " ".join(step["reasons"]) for step in result.json["steps"]}
+    assert "the successor takes the program's `size`" in reasons["successor"]
+    assert ("looked for `odl`" in reasons["old"], "apply" in reasons["old"]) == (True, False)
+    assert [it.split(" is ")[0] for it in result.json["warnings"] if "[ignored-secret]" in it] == [
+        "`password` of `login`"
+    ]
+
+
+def test_provider_previews_are_never_switched_off(ferrule, tmp_path):
+    cli = tmp_path / "pulumi"
+    cli.write_text("""#!/bin/sh\n[ -z "$PULUMI_DISABLE_PROVIDER_PREVIEW" ] && echo '{"changeSummary": {}}'""")
+    cli.chmod(0o755)
+    assert (
+        ferrule("preview", env={"PATH": str(tmp_path), "PULUMI_DISABLE_PROVIDER_PREVIEW": "true"}).code == 0
+    )
 
 
 def test_a_resource_that_a_preview_leaves_out_is_a_doubt_also_in_a_saved_one(real, ferrule):

@@ -159,7 +159,8 @@ def test_the_steps_are_those_of_the_real_preview(stack):
         ("abroad", {"zone": "b"}),
     ]
     found = compare(stack, changes)
-    assert len(found.exact) == len(changes), found
+    # Three replacements give a dependent an unknown id, so that its update is a doubt.
+    assert len(found.exact) == len(changes) - 3, found
     assert list(found.destructive.values()) == [False] * 6
     assert list(found.harmless.values()) == [True] * 4
 
@@ -171,7 +172,7 @@ def test_a_plugin_is_only_asked_and_has_no_credentials(stack):
         "vault": "update",
         "first": "delete-replaced replace create-replacement",
         "goes": "delete-replaced replace create-replacement",
-        "stays": "update",
+        "stays": "update?",
     }
     assert reasons["vault"] == "updated: `key.[secret]` was removed\nupdated: `key.[secret]` was added"
 

@@ -7,6 +7,7 @@ import { toCell } from "../values/unwrap";
 import { OutputImpl } from "./lifting";
 import type { Input, Lifted, OutputConstructor, OutputInstance, Unwrap } from "./output-types";
 import type { Resource } from "./resource";
+import { describe } from "./template";
 
 /**
  * A value that the engine supplies later. It remembers the resources that it comes from and whether it is secret.
@@ -90,20 +91,24 @@ export function all(val: unknown): unknown {
   return output(val);
 }
 
-function mapped<T>(input: unknown, func: (value: any) => NoInfer<T>): Output<T> {
+/** The text that `func` makes of `input`. `operation` and `operands` describe it for the planner. */
+function text(input: unknown, func: (value: any) => string, operation: string, operands: unknown[]): Output<string> {
   const run = Run.current();
-  return fromCell(derive(run, toCell(run, input), func));
+  const cell = derive(run, toCell(run, input), func);
+  describe(run, cell, operation, operands);
+  return fromCell(cell);
 }
 
 /** Joins the values as text. */
 export function concat(...params: Input<any>[]): Output<string> {
-  return mapped(params, (parts) => parts.join(""));
+  return text(params, (parts) => parts.join(""), "concat", params);
 }
 
 /** A template literal tag that waits for the outputs in its placeholders. */
 export function interpolate(literals: TemplateStringsArray, ...placeholders: Input<any>[]): Output<string> {
-  const weave = (text: string, value: any, index: number) => text + literals[index] + value;
-  return mapped(placeholders, (values) => values.reduce(weave, "") + literals[literals.length - 1]);
+  const weave = (head: string, value: any, index: number) => head + literals[index] + value;
+  const join = (values: any[]) => values.reduce(weave, "") + literals[literals.length - 1];
+  return text(placeholders, join, "interpolate", [literals, placeholders]);
 }
 
 /** `JSON.stringify` for a value with outputs in it. */
@@ -112,7 +117,7 @@ export function jsonStringify(
   replacer?: ((this: any, key: string, value: any) => any) | (number | string)[],
   space?: string | number,
 ): Output<string> {
-  return mapped(obj, (value) => JSON.stringify(value, replacer as any, space));
+  return text(obj, (value) => JSON.stringify(value, replacer as any, space), "json", [obj, replacer, space]);
 }
 
 /** `JSON.parse` for an output. */

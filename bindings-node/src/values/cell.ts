@@ -109,7 +109,7 @@ export class Cell {
   /** Called whenever someone needs a result that isn't there. A lazy cell fetches it now. */
   protected demand(): void {}
 
-  /** The name of the property of `sources[0]` that this cell is, if it is one. */
+  /** The name of the property of `sources[0]` that this cell is, if it is one, or the template of its text. */
   get origin(): string | undefined {
     return undefined;
   }

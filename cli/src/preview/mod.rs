@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Command;
 
 use ferrule_core::embedded::json;
-use ferrule_core::planner::{Digest, Failure, FailureKind, Plan, Scope};
+use ferrule_core::planner::{CallLog, Digest, Failure, FailureKind, Plan, Scope};
 
 use crate::args::Preview;
 use crate::output;
@@ -31,7 +31,10 @@ fn saved(path: &Path) -> Result<Plan, String> {
     let text = json::read_text(path)?;
     let digest = parse(&text);
     let digest = digest.map_err(|cause| format!("{}: not a whole preview: {cause}", path.display()))?;
-    Ok(Plan { secrets: engine_log::secrets_in_preview(&text), ..digest.to_plan(Scope::Unknown, None) })
+    Ok(Plan {
+        secrets: engine_log::secrets_in_preview(&text),
+        ..digest.to_plan(Scope::Unknown, &CallLog::default(), None)
+    })
 }
 
 /// The CLI may print notices ahead of the JSON. A parser's complaint about a value would quote it, so only its place
@@ -61,7 +64,9 @@ fn live(args: &Preview) -> Result<Plan, String> {
         .args(args.stack.iter().map(|stack| format!("--stack={stack}")))
         .args(&args.pulumi)
         .current_dir(path.parent().filter(|_| !path.is_dir()).unwrap_or(&path))
-        .env_remove("PULUMI_ENABLE_STREAMING_JSON_PREVIEW");
+        .env_remove("PULUMI_ENABLE_STREAMING_JSON_PREVIEW")
+        // With it, providers report no steps for the resources that they manage for another, such as a module's.
+        .env_remove("PULUMI_DISABLE_PROVIDER_PREVIEW");
     let recording = args.record.as_deref().map(Recording::start).transpose()?;
     let mut log = EngineLog::start(&mut command)?;
     let ended = process::run(command, &mut log)?;
@@ -71,7 +76,7 @@ fn live(args: &Preview) -> Result<Plan, String> {
         status => Some(format!("`pulumi preview` failed ({status})")),
     };
     let mut plan = match parse(&ended.output) {
-        Ok(digest) => digest.to_plan(scope(&args.pulumi), failure),
+        Ok(digest) => digest.to_plan(scope(&args.pulumi), &calls(&log), failure),
         Err(cause) => {
             let headline =
                 failure.unwrap_or_else(|| format!("`pulumi preview` printed no whole preview: {cause}"));
@@ -85,6 +90,14 @@ fn live(args: &Preview) -> Result<Plan, String> {
     plan.secrets = log.secrets();
     recording.filter(|_| plan.error.is_none()).map_or(Ok(()), |it| it.save(&mut log))?;
     Ok(plan)
+}
+
+/// A log that can't be read counts as empty, with which the gate assumes the worst about functions.
+fn calls(log: &EngineLog) -> CallLog {
+    let mut calls = CallLog::default();
+    let read =
+        log.lines().and_then(|mut lines| lines.try_for_each(|line| line.map(|line| calls.read(&line))));
+    read.map(|()| calls).unwrap_or_default()
 }
 
 /// The CLI also takes each flag from a variable.

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use super::{Mock, Target};
 use crate::monitor::Status;
 use crate::path::PropertyPath;
-use crate::trace::Origin;
+use crate::trace::{Origin, Template};
 use crate::urn;
 use crate::value::{Properties, Value};
 use crate::wire::{self, proto};
@@ -52,6 +52,8 @@ pub struct Goal {
 pub struct Provenance {
     /// Each output among its inputs, with its origin if it is passed on untouched. A transform voids this.
     pub places: Option<BTreeMap<PropertyPath, Option<Origin>>>,
+    /// The template of each unknown text that has one. They hold only while `places` does.
+    pub templates: BTreeMap<PropertyPath, Template>,
     /// The URNs behind the `apply` that declares it, and behind its options.
     pub within: Vec<String>,
 }

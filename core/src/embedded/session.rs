@@ -167,10 +167,11 @@ impl<M: Model> Session<M> {
                 let urn = urn::create(&self.target.stack, &self.target.project, &parent, &type_token, &name);
                 self.report.rewrites.entry(urn).or_default().extend(found);
             }
-            Trace::Resource { parent, type_token, name, places, within } => {
+            Trace::Resource { parent, type_token, name, places, templates, within } => {
                 let urn = urn::create(&self.target.stack, &self.target.project, &parent, &type_token, &name);
                 let places = places.into_iter().map(|(steps, origin)| (trace::path(steps), origin)).collect();
-                self.traces.insert(urn, Provenance { places: Some(places), within });
+                let templates = templates.into_iter().map(|(steps, it)| (trace::path(steps), it)).collect();
+                self.traces.insert(urn, Provenance { places: Some(places), templates, within });
             }
         }
         Ok(())

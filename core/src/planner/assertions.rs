@@ -52,7 +52,9 @@ impl Plan {
         }
         match (assertion, args) {
             ("kept", [selector]) => {
-                let ruling = Gate { keep: vec![(*selector).to_owned()], ..Gate::default() }.judge(self)?;
+                let gate = Gate { keep: vec![(*selector).to_owned()], ..Gate::default() };
+                let ruling =
+                    gate.judge(self).map_err(|cause| cause.trim_start_matches("--keep ").to_owned())?;
                 let findings = ruling.stopped.iter().map(|it| {
                     let headline = it.headline();
                     let outcome = headline.strip_prefix(&it.rule).unwrap_or(&headline);
@@ -68,12 +70,22 @@ impl Plan {
                         step.name,
                         step.op.as_str()
                     )),
-                    None => Ok(()),
+                    None => {
+                        self.steps.iter().try_for_each(|step| is_certain(step, step.may_change, "change"))
+                    }
                 }
             }
-            ("same", [name]) => self.expect(name, "to be left alone", |ops| ops == [Op::Same]),
+            ("same", [name]) => {
+                self.expect(name, "to be left alone", |ops| ops == [Op::Same])?;
+                self.steps_of(name)?.iter().try_for_each(|step| is_certain(step, step.may_change, "change"))
+            }
             ("created", [name]) => self.expect(name, "to be created", |ops| ops == [Op::Create]),
-            ("updated", [name]) => self.expect(name, "to be updated in place", |ops| ops == [Op::Update]),
+            ("updated", [name]) => {
+                self.expect(name, "to be updated in place", |ops| ops == [Op::Update])?;
+                self.steps_of(name)?
+                    .iter()
+                    .try_for_each(|step| is_certain(step, step.may_replace, "be replaced"))
+            }
             ("deleted", [name]) => self.expect(name, "to be deleted", |ops| ops == [Op::Delete]),
             ("replaced", [name]) => self.expect(name, "to be replaced", |ops| ops.contains(&Op::Replace)),
             ("deleted_first", [name]) => {
@@ -96,8 +108,7 @@ impl Plan {
                         gone.name, gone.urn
                     ));
                 }
-                let certain = steps.iter().all(|step| !step.may_replace);
-                require(certain, || format!("`{name}` may still be replaced: see what is uncertain about it"))
+                steps.iter().try_for_each(|step| is_certain(step, step.may_replace, "be replaced"))
             }
             ("deleted_before", [first, second]) => {
                 require(self.deletion(first)? < self.deletion(second)?, || {
@@ -146,6 +157,13 @@ impl Plan {
             _ => Err(format!("`{name}` is ambiguous; use `type::name` or one of: {}", urns.join(", "))),
         }
     }
+}
+
+fn is_certain(step: &Step, is_doubted: bool, risk: &str) -> Result<(), String> {
+    require(!is_doubted, || {
+        let doubts = step.doubts.iter().map(|it| format!(": {}; to settle it, {}", it.cause, it.cure));
+        format!("`{}` may still {risk}{}", step.name, doubts.take(1).collect::<String>())
+    })
 }
 
 fn require(holds: bool, cause: impl FnOnce() -> String) -> Result<(), String> {

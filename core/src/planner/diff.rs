@@ -49,6 +49,14 @@ impl Difference<'_> {
         self.old.peel().1
     }
 
+    /// Whether a value that was stored in the clear is secret now.
+    pub fn becomes_secret(&self) -> bool {
+        !self.was_secret()
+            && !self.was_absent()
+            && self.new.peel().1
+            && self.secret_at == Some(self.path.0.len())
+    }
+
     /// Whether there was no old value.
     pub fn was_absent(&self) -> bool {
         *self.old == Value::Null

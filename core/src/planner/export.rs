@@ -146,8 +146,13 @@ impl Entry {
             fields.close();
             Ok::<_, String>(fields)
         };
-        let sources = self.property_dependencies.unwrap_or_default().into_iter();
+        let sources = self.property_dependencies.unwrap_or_default();
+        // An engine that records one input without dependencies records them all.
+        let is_complete = sources.values().any(|urns| urns.as_ref().is_none_or(BTreeSet::is_empty));
+        let program_inputs = is_complete.then(|| sources.keys().cloned().collect());
+        let sources = sources.into_iter();
         Ok(Resource {
+            program_inputs,
             id: self.id.unwrap_or_default(),
             inputs: properties(self.inputs)?,
             outputs: properties(self.outputs)?,
@@ -270,7 +275,7 @@ fn default_package(resource: &Resource) -> Option<&str> {
 }
 
 /// `default`, followed by a version or by the address of the plugin.
-fn has_default_name(urn: &str) -> bool {
+pub(super) fn has_default_name(urn: &str) -> bool {
     let is_suffix = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()) || rest.contains('/');
     let name = super::state::name_of(urn);
     name == "default" || name.strip_prefix("default_").is_some_and(is_suffix)

@@ -120,6 +120,15 @@ impl Hazards {
         self.edges.push(Edge { needs, target, gives, route, previous });
     }
 
+    /// The cloud deletes `urn` along with `owner`, its old `deletedWith`, whatever the program says of it now.
+    pub fn follow_owner(&mut self, owner: &str, is_deleted: bool, urn: &str) {
+        if is_deleted {
+            self.doubt(urn, Risk::Replaced, doubts::owner_deleted(owner));
+        } else {
+            self.connect(owner, Risk::Replaced, urn, Risk::Replaced, Route::Owner);
+        }
+    }
+
     pub fn is_quiet(&self) -> bool {
         self.nodes.values().iter().all(|node| node.raised == 0)
     }
@@ -192,15 +201,20 @@ impl Hazards {
             let own = self.doubts_about(&step.urn);
             let own = own.iter().map(|(doubt, risk)| (doubt, *risk));
             let mut said = HashSet::new();
-            let mut reasons = Vec::new();
+            let (mut reasons, mut all) = (Vec::new(), Vec::new());
             for (doubt, risk) in own.chain(self.everywhere.iter().map(|doubt| (doubt, Risk::Replaced))) {
                 if said.insert((&doubt.cause, true)) {
                     reasons.push(doubt.to_string());
+                    all.push(doubt.clone());
                 }
                 if matches!(risk, Risk::Replaced | Risk::LeftOut) && said.insert((&doubt.cause, false)) {
                     step.may_replace = true;
                     step.doubts.push(doubt.clone());
                 }
+            }
+            step.may_change = step.may_replace || !all.is_empty();
+            if !step.may_replace {
+                step.doubts = all;
             }
             step.reasons.extend(tidy(reasons));
         }

@@ -1,4 +1,4 @@
-//! An offline model of how engine 3.277 turns an old state and a program into steps.
+//! An offline model of how engine 3.281 turns an old state and a program into steps.
 //!
 //! A [`Planner`] is a monitor. It follows an update, not a preview: a new resource gets a made-up id and its inputs
 //! as outputs, so that changes flow on to its dependents. Other outputs stay unknown. What a provider would decide
@@ -49,7 +49,7 @@ pub use listing::Resource;
 #[doc(hidden)]
 pub use plan::{Existing, Gap};
 pub use plan::{Failure, FailureKind, Op, Plan, Step};
-pub use preview::{Digest, Scope};
+pub use preview::{CallLog, Digest, Scope};
 pub use providers::rules::Rules;
 pub use state::State;
 pub use testing::{TestRun, TestStack};
@@ -58,7 +58,7 @@ pub use wording::doubts::Doubt;
 use crate::embedded::{Embedded, Mocks, Target};
 
 /// The release of the engine that the planner models.
-pub const ENGINE_VERSION: &str = "3.277";
+pub const ENGINE_VERSION: &str = "3.281";
 
 /// A monitor that works out what a deployment would do. Each serves one run.
 pub type Planner = Embedded<Deployment>;
@@ -94,6 +94,8 @@ pub struct Surroundings {
     pub providers: bool,
     /// The packages for which the project names a plugin of its own.
     pub own_plugins: Vec<String>,
+    /// The old state was left by this very program, on the same files and configuration.
+    pub is_same_program: bool,
 }
 
 impl Planner {

@@ -1,12 +1,13 @@
 //! A deployment's steps, and why each is taken.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Serialize, Serializer};
 
 use super::gate::Ruling;
 use super::state::Resource;
 use super::wording::doubts::Doubt;
+use crate::diagnostic::{Diagnostic, Level, Levels};
 use crate::mask::Secrets;
 
 /// What a step does, in the engine's words.
@@ -100,6 +101,12 @@ pub struct Step {
     pub reasons: Vec<String>,
     /// Whether something that the planner can't see could make this a replacement.
     pub may_replace: bool,
+    /// Whether something that the planner can't see could change the resource. `may_replace` implies it.
+    #[serde(skip)]
+    pub may_change: bool,
+    /// Whether it deletes a resource that may only be missing because an `apply` didn't run.
+    #[serde(skip)]
+    pub may_return: bool,
     /// Whether it asks a provider to create, change or delete something.
     #[serde(skip)]
     pub reaches_provider: bool,
@@ -112,7 +119,7 @@ pub struct Step {
     /// The URN of the resource's parent, or empty.
     #[serde(skip)]
     pub parent: String,
-    /// The doubts behind `may_replace`.
+    /// The doubts behind `may_replace`, or else those behind `may_change`.
     #[serde(skip)]
     pub doubts: Vec<Doubt>,
 }
@@ -126,6 +133,8 @@ impl Step {
             name: resource.name().to_owned(),
             reasons,
             may_replace: false,
+            may_change: false,
+            may_return: false,
             reaches_provider: resource.custom
                 && matches!(op, Op::Create | Op::CreateReplacement | Op::Update),
             is_final: false,
@@ -206,6 +215,9 @@ pub struct Plan {
     #[serde(skip)]
     #[doc(hidden)]
     pub gap: Option<Gap>,
+    /// What may have changed the program's course, so that it could declare other resources than the plan shows.
+    #[serde(skip)]
+    pub doubts: Vec<Doubt>,
     /// Whether the steps are the real engine's.
     #[serde(skip)]
     pub is_preview: bool,
@@ -213,6 +225,26 @@ pub struct Plan {
     #[serde(skip)]
     #[doc(hidden)]
     pub secrets: Secrets,
+}
+
+impl Plan {
+    /// Adds findings as warnings or as the error, by the levels in the stack's configuration.
+    pub(super) fn report(&mut self, diagnostics: &[Diagnostic], config: &BTreeMap<String, String>) {
+        let is_strict = config.get("ferrule:strict").is_some_and(|it| it.eq_ignore_ascii_case("true"));
+        // The SDK reports a setting that it can't read.
+        let levels =
+            Levels::new(config.get("ferrule:checks").map(String::as_str), is_strict).unwrap_or_default();
+        let warned =
+            diagnostics.iter().filter(|it| matches!(levels.get(it.code), Level::Notice | Level::Warn));
+        self.warnings.extend(warned.map(|it| it.code.label(&it.text)));
+        if let Some(error) = levels.error(diagnostics) {
+            self.error.get_or_insert(Failure {
+                kind: FailureKind::Refused,
+                message: error.to_string(),
+                urn: None,
+            });
+        }
+    }
 }
 
 /// A resource that exists before a change.

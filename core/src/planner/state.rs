@@ -11,9 +11,12 @@ use super::offline::functions::Calls;
 use crate::embedded::{Goal, Provenance, Target};
 use crate::mask::Secrets;
 use crate::path::PropertyPath;
+use crate::trace::Template;
 use crate::urn::{self, Urn};
 use crate::value::{Properties, Value};
 use crate::wire;
+
+pub(super) const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 
 /// A stack's resources, each after those that it depends on.
 #[derive(Clone, Default)]
@@ -133,11 +136,17 @@ pub(crate) struct Resource {
     pub(super) has_views: bool,
     /// It has an AWS `region` that its provider didn't list as a default.
     pub(super) region_unclaimed: bool,
+    /// The inputs that look like names which its provider generated, though the state doesn't say so.
+    pub(super) maybe_generated: Vec<String>,
+    /// All the inputs that the program set, if the engine recorded that. CLI 3.281 doesn't.
+    pub(super) program_inputs: Option<Vec<String>>,
     pub(super) refreshes: bool,
     pub(super) recorded: Option<Arc<Recorded>>,
 
     // What only a program says.
     pub(super) remote: bool,
+    /// The old name in each of its aliases, if none matched. It is empty for an alias that keeps the name.
+    pub(super) idle_aliases: Vec<String>,
     /// A provider's inputs, without any that are carried over from the state.
     pub(super) declared: Option<Arc<Properties>>,
     /// The providers that a remote component hands down, by package.
@@ -216,7 +225,7 @@ impl Resource {
         references.filter_map(|reference| Some(urn::split_provider_reference(reference)?.0))
     }
 
-    fn ignored(&self) -> impl Iterator<Item = PropertyPath> {
+    pub(super) fn ignored(&self) -> impl Iterator<Item = PropertyPath> {
         self.ignore_changes.iter().filter_map(|text| PropertyPath::parse(text).ok())
     }
 
@@ -232,6 +241,12 @@ impl Resource {
         let (urn, output) = self.trace.as_ref()?.places.as_ref()?.get(place)?.as_ref()?;
         // An ignored value may be that of an earlier program.
         (!self.ignored().any(|path| overlaps(&path, place))).then_some((urn, output))
+    }
+
+    /// The known parts of the unknown text at `place`.
+    pub(super) fn template(&self, place: &PropertyPath) -> Option<&Template> {
+        let template = self.trace.as_ref().filter(|it| it.places.is_some())?.templates.get(place)?;
+        (!self.ignored().any(|path| overlaps(&path, place))).then_some(template)
     }
 
     /// The resources whose replacement replaces this one, each with the option that says so.

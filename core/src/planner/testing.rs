@@ -123,6 +123,12 @@ impl TestStack {
         Ok(plan)
     }
 
+    /// Whether it started from a real stack's state.
+    #[doc(hidden)]
+    pub fn is_exported(&self) -> bool {
+        self.state().exported
+    }
+
     fn state(&self) -> MutexGuard<'_, Arc<State>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -132,6 +132,13 @@ fn stopped(plan: &Plan, selector: &str) -> Vec<String> {
     ruling.stopped.iter().map(|finding| format!("{} {}", finding.outcome, finding.name)).collect()
 }
 
+/// What `--deny operation` stops, each as `outcome name`.
+fn denied(plan: &Plan, operation: &str) -> Vec<String> {
+    let ruling =
+        super::Gate { deny: vec![operation.parse().unwrap()], ..Default::default() }.judge(plan).unwrap();
+    ruling.stopped.iter().map(|finding| format!("{} {}", finding.outcome, finding.name)).collect()
+}
+
 /// A resource of an export.
 fn existing(name: &str, inputs: Json) -> Json {
     json!({"urn": urn(name), "custom": true, "id": format!("{name}-id"), "inputs": inputs, "outputs": inputs})

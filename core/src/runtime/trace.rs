@@ -6,7 +6,7 @@ use super::links::Links;
 use super::resources::Identity;
 use crate::Result;
 use crate::input::{Fields, Input, ResourceId};
-use crate::trace::{Step, Trace, TraceRequest};
+use crate::trace::{Step, Template, Trace, TraceRequest};
 use crate::wire::Context;
 
 /// The options whose value decides which resource this is, or whether it is replaced.
@@ -20,6 +20,7 @@ type Source = (ResourceId, String);
 #[derive(Default)]
 pub(super) struct Draft {
     places: Vec<(Vec<Step>, Option<Source>)>,
+    templates: Vec<(Vec<Step>, Template<ResourceId>)>,
     within: Vec<ResourceId>,
 }
 
@@ -88,9 +89,14 @@ impl Draft {
             Input::Direct(direct) => {
                 let origin = (direct.resource, std::mem::take(&mut direct.name));
                 *input = std::mem::take(&mut direct.output);
-                Self::default().visit(&mut Vec::new(), input);
-                let sources = vec![origin.0];
-                (Some(origin), sources)
+                let inner = Self::default().visit(&mut Vec::new(), input);
+                match Template::parse(&origin.1) {
+                    Some(template) => {
+                        self.templates.push((place.clone(), template));
+                        (None, inner)
+                    }
+                    None => (Some(origin.clone()), vec![origin.0]),
+                }
             }
             Input::Output(output) => {
                 let inner = output.value.iter_mut().flat_map(|it| Self::default().visit(&mut Vec::new(), it));
@@ -119,6 +125,7 @@ impl Draft {
             type_token: identity.type_token.clone(),
             name: identity.name.clone(),
             places: self.places.into_iter().map(|(place, it)| (place, it.and_then(origin))).collect(),
+            templates: self.templates.into_iter().map(|(place, it)| (place, it.resolve(urn))).collect(),
             within: self.within.into_iter().filter_map(urn).collect(),
         };
         links.shared.gateway.send(Lane::Registration, request(&trace)).await

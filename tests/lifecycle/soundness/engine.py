@@ -7,9 +7,10 @@ from pathlib import Path
 
 from support import Engine, Stack
 from support.provider import Provider
-from support.rpc import MONITOR, Client
+from support.rpc import MONITOR, Client, provider_pb2
 from support.values import UNKNOWN, plain, reveal, struct, without_outputs
 
+MONITOR_CALL = "/pulumirpc.ResourceMonitor/"
 PROVIDER_RULE = {"forceNew": ["zone"]}
 PREVIEW = ["preview", "--stack", "dev", "--json", "--show-sames", "--show-replacement-steps", "--show-reads"]
 
@@ -19,7 +20,12 @@ class Cloud(Provider):
 
     def Diff(self, request):
         request.olds.CopyFrom(request.old_inputs)
-        return super().Diff(request)
+        response = super().Diff(request)
+        # Like a disk, it can grow in place. While the new value is unknown, it answers that it would update.
+        old, new = (plain(side).get("capacity") for side in (request.olds, request.news))
+        if old is not None and new != UNKNOWN and new < old:
+            return {"changes": provider_pb2.DiffResponse.DIFF_SOME, "replaces": ["capacity"]}
+        return response
 
     def DiffConfig(self, request):
         return self.Diff(request)
@@ -36,6 +42,8 @@ class Cloud(Provider):
         return {"properties": struct(plain(request.news) | computed)}
 
     def Invoke(self, request):
+        if request.tok.endswith(":describe"):
+            return {"return": struct({"size": self.live[plain(request.args)["id"]]["size"]})}
         return {"return": struct({"found": f"found-{plain(request.args)['name']}"})}
 
     def Construct(self, request):
@@ -75,7 +83,7 @@ def config(scenario, version):
 
 
 def deploy(scenarios):
-    """For each scenario: its `export` and `preview`, and the URNs that the second `up` `destroyed`."""
+    """For each scenario: its `export`, `preview` and `calls`, and what `up` `destroyed` or `updated`."""
     observed = {}
     for is_fragile in (False, True):
         if group := [it for it in scenarios if _is_fragile(it) == is_fragile]:
@@ -121,28 +129,47 @@ def _deploy(scenarios):
             stack.up()
             export = stack.export(show_secrets=False)
             choose("after")
-            previewing = stack.command(*PREVIEW).start()
+            log = stack.folder / "calls.jsonl"
+            previewing = stack.command(*PREVIEW, env={"PULUMI_DEBUG_GRPC": str(log)}).start()
             printed = previewing.communicate()[0]
             if previewing.returncode and len(scenarios) > 1:
                 errors = json.loads(printed or "{}").get("diagnostics", [])
                 raise Failed(errors)
             preview = json.loads(printed or "{}")
+            calls = [line for line in log.read_text().splitlines() if MONITOR_CALL in line]
             outcome = stack.up(check=False)
     if outcome.code and len(scenarios) > 1:
         errors = [it["diagnosticEvent"] for it in outcome.events if "diagnosticEvent" in it]
         raise Failed(errors)
     steps = [event["resourcePreEvent"]["metadata"] for event in outcome.events if "resourcePreEvent" in event]
     lost = {it["old"]["id"] for it in steps if it["op"] in ("delete", "delete-replaced", "replace")}
-    destroyed = [it["urn"] for it in export["deployment"]["resources"] if it.get("id") and it["id"] in lost]
+    destroyed = _destroyed(export["deployment"]["resources"], lost)
+    updated = [it["old"]["urn"] for it in steps if it["op"] == "update" and it["old"].get("id")]
     return [
         {
             "export": _own_export(export, scenario),
             "preview": _own_preview(preview, scenario),
             "destroyed": [urn for urn in destroyed if _is_own(urn, scenario)],
+            "updated": [urn for urn in updated if _is_own(urn, scenario)],
+            "calls": [
+                line for line in calls if f"s{scenario['seed']}_" in line or f":s{scenario['seed']}:" in line
+            ],
             "failed": outcome.code != 0,
         }
         for scenario in scenarios
     ]
+
+
+def _destroyed(resources, lost_ids):
+    """What the engine deletes or replaces, and what the cloud then deletes along with it."""
+    destroyed, gone = [], set()
+    for resource in (it for it in resources if it.get("id") and not it.get("external")):
+        is_taken_along = resource.get("deletedWith") in gone
+        if resource["id"] in lost_ids or is_taken_along:
+            destroyed.append(resource["urn"])
+            if is_taken_along or not resource.get("retainOnDelete"):
+                gone.add(resource["urn"])
+    return destroyed
 
 
 def _is_own(urn, scenario):

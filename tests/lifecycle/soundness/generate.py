@@ -2,7 +2,7 @@
 
 A value may also be `{"$apply": value, "suffix": text}`, which goes through a callback, or `{"$call": text}`,
 the result of a function. A resource may be `remote`, have a `provider`, or be declared `within` an `apply` on
-an output, whose value it then takes as its `key`.
+an output, whose value it then takes as its `key`. `hidden.py` adds the forms that `program.py` lists.
 """
 
 import copy
@@ -12,6 +12,7 @@ import random
 from support.values import rewrite
 
 from .. import generate
+from .hidden import KINDS
 
 OUTPUTS = ["id", "id", "size", "arn", "arn", "revision"]
 
@@ -47,7 +48,16 @@ def scenario(seed):
         result["config"] = [{"zone": zone, "token": dice.choice("aab")} for zone in zones]
     if is_small:
         _edit_once(dice, versions[1])
+    for kind in KINDS:
+        if dice.random() < 0.12:
+            for version, resources in zip(versions, kind(dice, dice.random() < 0.5), strict=True):
+                version += resources
     return result | {"before": versions[0], "after": versions[1]}
+
+
+def names_of(scenario):
+    """The names of the resources that the first version manages."""
+    return [f"s{scenario['seed']}_{it['name']}" for it in scenario["before"] if "reads" not in it]
 
 
 def _enriched(seed, resource):

@@ -8,7 +8,7 @@ import pulumi
 
 def declare(scenario, version):
     prefix, package = f"s{scenario['seed']}_", scenario["package"]
-    made = {}
+    module, made = f"{package}:s{scenario['seed']}", {}
 
     def resolve(value):
         if isinstance(value, list):
@@ -23,8 +23,18 @@ def declare(scenario, version):
         if "$apply" in value:
             source = pulumi.Output.from_input(resolve(value["$apply"]))
             return source.apply(lambda known: f"{_text(known)}-{value['suffix']}")
+        if "$constant" in value:
+            return resolve(value["$constant"]).apply(lambda _: "constant")
+        if "$negated" in value:
+            return resolve(value["$negated"]).apply(lambda number: -number)
+        if "$json" in value:
+            return pulumi.Output.json_dumps(resolve(value["$json"]))
         if "$call" in value:
-            return pulumi.runtime.invoke(f"{package}:index:lookup", {"name": value["$call"]}).value["found"]
+            return pulumi.runtime.invoke(f"{module}:lookup", {"name": value["$call"]}).value["found"]
+        if "$describe" in value:
+            return pulumi.runtime.invoke_output(f"{module}:describe", {"id": resolve(value["$describe"])})[
+                "size"
+            ]
         return {key: resolve(item) for key, item in value.items()}
 
     def create(resource, captured):
@@ -46,7 +56,11 @@ def declare(scenario, version):
             retain_on_delete=given.get("retainOnDelete"),
         )
         name, inputs = prefix + resource["name"], resolve(resource["inputs"]) | captured
-        module = f"{package}:s{scenario['seed']}"
+        if "name" in inputs:
+            inputs["name"] = inputs["name"].replace("$name", name)
+        if "reads" in resource:
+            read = pulumi.ResourceOptions(id=resolve(resource["reads"]))
+            return pulumi.CustomResource(f"{module}:Thing", name, {"size": None}, read)
         if "serves" in resource:
             return pulumi.ProviderResource(package, name, inputs, options)
         if "remote" in resource:
@@ -62,7 +76,9 @@ def declare(scenario, version):
     for resource in scenario[version]:
         if "within" in resource:
             source = pulumi.Output.from_input(resolve(resource["within"]))
-            source.apply(lambda known, resource=resource: create(resource, {"key": _text(known)}) and None)
+            made[resource["name"]] = source.apply(
+                lambda known, it=resource: create(it, {"key": _text(known)})
+            )
         else:
             made[resource["name"]] = create(resource, {})
 

@@ -12,20 +12,22 @@ from support.launch import environment
 from support.tools import TESTS
 
 from .engine import deploy
-from .generate import scenario
+from .generate import names_of, scenario
 
-GATES = ["plan --before", "plan --state", "preview"]
+GATES = ["plan --before", "plan --state", "preview", "preview --from"]
+#: The most that `preview --keep` may stop of the resources in changes that destroy nothing.
+MAX_FALSE_STOPS = 0.08
 #: How many scenarios share a stack. The engine's own cost grows faster than a stack does.
 PER_STACK = 100
 
 
 @dataclass
 class Tally:
-    #: `(seed, gate, name)` for each resource that was kept and then destroyed.
+    #: `(seed, gate, claim)` for each claim of a gate that the deployment proved wrong.
     unsound: list = field(default_factory=list)
     counts: Counter = field(default_factory=Counter)
 
-    def add(self, scenario, observed, kept):
+    def add(self, scenario, observed, passed):
         """A name stands for a resource and all that is under it, as it does for `--keep`."""
         parents = {it["urn"]: it.get("parent") for it in observed["export"]["deployment"]["resources"]}
         doomed = set()
@@ -33,7 +35,8 @@ class Tally:
             while urn:
                 doomed.add(urn.rpartition("::")[2])
                 urn = parents[urn]
-        names = {f"s{scenario['seed']}_{resource['name']}" for resource in scenario["before"]}
+        names = set(names_of(scenario))
+        changed = {urn.rpartition("::")[2] for urn in observed["destroyed"] + observed["updated"]}
         is_informed = scenario["ruled"] and scenario["passphrase"] and scenario["mocks"] == "arguments"
         groups = ["all"]
         if not names & doomed:
@@ -42,17 +45,23 @@ class Tally:
         for group in groups:
             self.counts.update({(group, "scenarios"): 1, (group, "survivors"): len(names - doomed)})
             for gate in GATES:
-                self.counts[group, gate] += len(names - doomed - set(kept[gate]))
-        self.unsound += [
-            (scenario["seed"], gate, name) for gate in GATES for name in kept[gate] if name in doomed
-        ]
+                self.counts[group, gate] += len(names - doomed - set(passed[gate]["kept"]))
+        for gate, verdict in passed.items():
+            wrong = [f"keeps {name}" for name in verdict["kept"] if name in doomed]
+            wrong += [f"calls {name} unchanged" for name in verdict["same"] if name in changed]
+            wrong += ["denies nothing"] * bool(verdict["denied nothing"] and names & doomed)
+            self.unsound += [(scenario["seed"], gate, claim) for claim in wrong]
+
+    @property
+    def false_stops(self):
+        return self.counts["harmless", "preview"] / max(self.counts["harmless", "survivors"], 1)
 
     def report(self):
         counts = self.counts
         lines = [
             f"{counts['scenarios']} scenarios, of which {counts['failed']} fail to deploy; "
-            f"{counts['destroyed']} resources destroyed, {len(self.unsound)} of them kept by a gate",
-            *(f"UNSOUND: seed {seed}: {gate} keeps {name}" for seed, gate, name in self.unsound),
+            f"{counts['destroyed']} resources destroyed, {len(self.unsound)} wrong claims by a gate",
+            *(f"UNSOUND: seed {seed}: {gate} {claim}" for seed, gate, claim in self.unsound),
             "Resources that survive, and that --keep stops all the same:",
         ]
         titles = {
@@ -66,6 +75,9 @@ class Tally:
                 f"{gate} {counts[group, gate]} ({counts[group, gate] / max(total, 1):.1%})" for gate in GATES
             )
             lines.append(f"  {title} ({counts[group, 'scenarios']}), of {total}: {', '.join(rates)}")
+        lines.append(
+            f"The preview stops {self.false_stops:.1%} of the harmless; the limit is {MAX_FALSE_STOPS:.0%}"
+        )
         return "\n".join(lines)
 
 
@@ -90,8 +102,8 @@ def prove(seeds):
     for start in range(0, len(seeds), PER_STACK):
         scenarios = [scenario(seed) for seed in seeds[start : start + PER_STACK]]
         cases = list(zip(scenarios, deploy(scenarios), strict=True))
-        for case, kept in zip(cases, _gates(cases), strict=True):
-            tally.add(*case, kept)
+        for case, passed in zip(cases, _gates(cases), strict=True):
+            tally.add(*case, passed)
         print(f"up to seed {scenarios[-1]['seed']}: {len(tally.unsound)} unsound", file=sys.stderr)
     return tally
 
@@ -99,4 +111,4 @@ def prove(seeds):
 if __name__ == "__main__":
     result = prove(range(*map(int, sys.argv[1].split(":"))))
     print(result.report())
-    sys.exit(bool(result.unsound))
+    sys.exit(bool(result.unsound) or result.false_stops >= MAX_FALSE_STOPS)

@@ -19,7 +19,7 @@ from .._run.run import WITHIN, Run
 from .._run.scheduler import outcome
 from .._run.stall import Deferral
 from .._run.waiting import _sync_await
-from .._values import hints
+from .._values import hints, template
 from .._values.cell import (
     NOTHING,
     SCALARS,
@@ -276,13 +276,14 @@ class Output(Cell, Generic[T_co]):
     @staticmethod
     def concat(*args: Input[str]) -> Output[str]:
         """Joins strings, any of which may be an output."""
-        return Output.all(*args).apply("".join)
+        return _described(Output.all(*args).apply("".join), "concat", args)
 
     @staticmethod
     def format(format_string: Input[str], *args: Input[object], **kwargs: Input[object]) -> Output[str]:
         """Like :meth:`str.format`, with outputs allowed in every place."""
         parts = _gather([_lift(format_string), Output.all(*args), _lift_values(kwargs, kwargs.values())])
-        return parts.apply(lambda part: part[0].format(*part[1], **part[2]))
+        text = parts.apply(lambda part: part[0].format(*part[1], **part[2]))
+        return _described(text, "format", (format_string, args, kwargs))
 
     @staticmethod
     def json_dumps(
@@ -320,7 +321,7 @@ class Output(Cell, Generic[T_co]):
             text = encoder.encode(value)
             return _gather(revealed).apply(lambda _: text) if revealed else text
 
-        return Output.from_input(obj).apply(dump)
+        return _described(Output.from_input(obj).apply(dump), "json", (obj, cls, default, kw))
 
     @staticmethod
     def json_loads(
@@ -398,6 +399,15 @@ def with_secrecy(source: Output[T], secret: bool) -> Output[T]:
         return settled(changed(state))
     result = unsettled()
     result._after(source, lambda it: result._settle(changed(it) if isinstance(it, tuple) else it))
+    return result
+
+
+def _described(text: Output[str], operation: str, operands: tuple[Any, ...]) -> Output[str]:
+    """Returns ``text``, with what the planner needs to compare it while it is unknown."""
+    if not Run.current().is_offline:
+        return text
+    result = unsettled()
+    template.describe(result, text, operation, operands)
     return result
 
 

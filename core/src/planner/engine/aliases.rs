@@ -73,3 +73,12 @@ impl Renames {
         urn::create(stack, project, parent, or(&spec.r#type, &goal.type_token), or(&spec.name, &goal.name))
     }
 }
+
+/// The old name in each of a goal's aliases. It is empty for an alias that keeps the name.
+pub fn old_names(goal: &Goal) -> Vec<String> {
+    let name = |alias: &Alias| match alias {
+        Alias::Urn(urn) => name_of(urn).to_owned(),
+        Alias::Spec(spec) => spec.name.clone(),
+    };
+    goal.options.aliases.iter().filter_map(|alias| alias.alias.as_ref()).map(name).collect()
+}

@@ -53,10 +53,9 @@ impl Deployment {
                 keeping.add(reasons::LOST);
                 reasons.push(reasons::LOST.to_owned());
             }
-            let op = if slot.life == Life::Superseded { Op::Delete } else { Op::DeleteReplaced };
             slot.cascade_step = Some(self.steps.len());
             self.batch -= usize::from(by_option && order > 0);
-            self.delete(position, op, reasons)?;
+            self.delete(position, Op::DeleteReplaced, reasons)?;
         }
         Ok(())
     }

@@ -146,20 +146,20 @@ impl Deployment {
         if inputs.values().any(lacks_hash) { Err(Unasked::Unhashed) } else { Ok(()) }
     }
 
-    /// Makes unknown the ids that the planner made up, as they are in a preview. Returns an input that holds anything
-    /// else whose real value isn't known, since a preview may know it.
+    /// Makes unknown the ids that the planner made up, as they are in a preview. Returns an input whose real value
+    /// isn't known, since the provider may answer otherwise once it is.
     fn forget_stand_ins(&self, new: &Resource, old: &Properties, inputs: &mut Properties) -> Option<String> {
         let mut unforeseen = None;
         for (key, value) in inputs.iter_mut().filter(|(key, value)| old.get(*key) != Some(&**value)) {
             let sources = new.sources.of(key).iter().filter_map(|urn| self.registered(urn));
             let fresh = Vec::from_iter(sources.filter(|(_, it)| it.created || it.replaced).map(|it| it.0));
             let are_ids = self.holds_only_ids(new, &PropertyPath(vec![Segment::key(key)]), value);
-            if value.contains_unknown() || !fresh.is_empty() && !are_ids {
-                unforeseen.get_or_insert_with(|| key.clone());
-            }
             let made_up = fresh.iter().filter(|it| it.custom && !it.external && it.import_id.is_empty());
             let ids = Vec::from_iter(made_up.map(|it| it.id.as_str()));
             forget(value, &|text| ids.iter().any(|id| if are_ids { text == *id } else { text.contains(id) }));
+            if value.contains_unknown() || !fresh.is_empty() && !are_ids {
+                unforeseen.get_or_insert_with(|| key.clone());
+            }
         }
         unforeseen
     }

@@ -1,6 +1,7 @@
 //! Deleting old resources: one ahead of its successor, and at the end all that are left over.
 
 use super::Deployment;
+use crate::planner::hazards::Risk;
 use crate::planner::plan::{Failure, Op};
 use crate::planner::state::Life;
 use crate::planner::wording::reasons::{self, UNDECLARED};
@@ -83,11 +84,21 @@ impl Deployment {
             }
             return self.delete(position, Op::DeleteReplaced, reasons);
         }
+        let resource = self.old.resources[position].clone();
         let mut reasons = vec![UNDECLARED.to_owned()];
-        if self.newly_unknown {
+        // A real state doesn't say whether a resource was declared in an `apply`.
+        let was_in_apply = resource.trace.as_ref().map(|trace| !trace.within.is_empty());
+        let may_return = self.newly_unknown || was_in_apply == Some(true) && self.has_changes;
+        if may_return && was_in_apply == Some(true) {
             reasons.push(doubts::in_apply().to_string());
         }
-        self.delete(position, Op::Delete, reasons)
+        if may_return && resource.custom {
+            self.hazards.raise(&resource.urn, Risk::DeletedFirst);
+        }
+        let at = self.steps.len();
+        self.delete(position, Op::Delete, reasons)?;
+        self.steps[at..].iter_mut().for_each(|step| step.may_return = may_return);
+        Ok(())
     }
 
     /// Adds the step that deletes an old resource.

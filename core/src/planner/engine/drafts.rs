@@ -22,6 +22,7 @@ pub(in crate::planner) struct Draft {
     /// Steps in a row that have the same share them.
     pub reasons: Arc<[String]>,
     pub may_replace: bool,
+    pub may_return: bool,
     pub is_final: bool,
     /// It asks a provider to delete something.
     pub deletes: bool,
@@ -73,6 +74,7 @@ impl Deployment {
             batch,
             reasons,
             may_replace: false,
+            may_return: false,
             is_final: false,
             deletes: false,
         });
@@ -84,11 +86,12 @@ impl Deployment {
             Subject::Old(position) => &self.old.resources[position],
             Subject::New(index) => &self.new[index],
         };
-        let Draft { op, batch, may_replace, is_final, .. } = *draft;
+        let Draft { op, batch, may_replace, may_return, is_final, .. } = *draft;
         let step = Step::new(op, resource, draft.reasons.to_vec());
         Step {
             batch,
             may_replace,
+            may_return,
             is_final,
             reaches_provider: step.reaches_provider || draft.deletes,
             ..step

@@ -7,7 +7,7 @@ use super::Deployment;
 use crate::embedded::Report;
 use crate::planner::hazards::Risk;
 use crate::planner::hints;
-use crate::planner::plan::{Existing, Failure, FailureKind, Plan};
+use crate::planner::plan::{Existing, Failure, FailureKind, Op, Plan};
 use crate::planner::state::{Resource, State, type_of};
 use crate::planner::wording::remarks;
 use crate::urn::PROVIDER_PREFIX;
@@ -27,6 +27,7 @@ impl Deployment {
         for position in std::mem::take(&mut self.casualties) {
             self.hazards.raise(self.renames.current(&self.old.resources[position].urn), Risk::DeletedFirst);
         }
+        self.follow_owners();
         self.follow_cascades();
         self.hazards.spread();
         self.doubt_functions(report);
@@ -46,10 +47,18 @@ impl Deployment {
             existing: existing.collect(),
             ..Plan::default()
         };
-        self.hazards.mark(&mut plan.steps);
+        // The same program on the same files gives the same values, also those that aren't known here.
+        let is_repeated = self.surroundings.is_same_program
+            && plan.steps.iter().all(|step| matches!(step.op, Op::Same | Op::Read));
+        if !is_repeated {
+            self.hazards.mark(&mut plan.steps);
+            plan.doubts.clone_from(&self.hazards.everywhere);
+        }
         let old = |urn: &str| Some(&*self.old.resources[self.urns.get(urn)?.last]);
-        hints::add(&mut plan.steps, &old, &|urn| Some(self.registered(urn)?.0));
+        let aliases = |urn: &str| self.registered(urn).map_or(&[][..], |it| &it.0.idle_aliases);
+        hints::add(&mut plan.steps, &old, &|urn| Some(self.registered(urn)?.0), &aliases);
 
+        plan.report(&self.diagnostics, &self.setup.config);
         if self.old.pending_operations > 0 {
             plan.warnings.push(remarks::interrupted(self.old.pending_operations));
         }

@@ -1,7 +1,7 @@
 //! `ignoreChanges`: putting old values back into new inputs.
 
 use crate::path::{PropertyPath, Segment};
-use crate::planner::diff::{children, place};
+use crate::planner::diff::{Difference, children, compare, place};
 use crate::value::{Properties, Value};
 
 /// Restores what `paths` name. Returns the places, in backquotes, that the engine can't restore because something
@@ -133,4 +133,18 @@ fn in_unlike(path: &[Segment], old: &Value, new: &mut Value) -> bool {
         ([Segment::Wildcard], _, new) => is_map(new) || is_list(new),
         _ => false,
     }
+}
+
+/// The ignored places, in backquotes, that the program marks as secret and that keep a plain value from the state.
+/// `kept` are the inputs with the ignored values back in them.
+pub(in crate::planner) fn exposed_secrets(
+    paths: &[String],
+    kept: &Properties,
+    wanted: &Properties,
+) -> Vec<String> {
+    let paths = Vec::from_iter(paths.iter().filter_map(|text| PropertyPath::parse(text).ok()));
+    let found = if paths.is_empty() { Vec::new() } else { compare(kept, wanted, true) };
+    let exposed =
+        found.iter().filter(|it| it.becomes_secret() && paths.iter().any(|path| path.covers(&it.path)));
+    exposed.map(Difference::place).collect()
 }

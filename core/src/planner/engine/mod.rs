@@ -30,6 +30,7 @@ use super::providers::stand_in::StandIn;
 use super::state::{Life, Resource, State};
 use super::wording::failures;
 use super::{Setup, Surroundings, assets};
+use crate::diagnostic::Diagnostic;
 use crate::embedded::{Answer, Call, Goal, Model};
 use crate::text_map::TextMap;
 use crate::value::{Properties, Value};
@@ -88,6 +89,12 @@ pub(super) struct Outcome {
     pub stale: bool,
     /// One of its inputs is an object.
     pub has_objects: bool,
+    /// A provider updates it in place.
+    pub updated: bool,
+    /// The place in the new state of a resource that the deployment changes, and that it is or depends on.
+    pub after_change: Option<usize>,
+    /// How many functions had been called when it was registered.
+    pub calls_before: usize,
 }
 
 impl Outcome {
@@ -121,6 +128,10 @@ pub struct Deployment {
     pub(super) spared: RefCell<HashSet<(String, String)>>,
     pub(super) hazards: Hazards,
     pub(super) calls: Calls,
+    pub(super) call_count: usize,
+    /// A provider has created or changed a resource.
+    pub(super) has_changes: bool,
+    diagnostics: Vec<Diagnostic>,
     steps: Vec<Draft>,
     batch: usize,
     error: Option<Failure>,
@@ -146,6 +157,7 @@ impl Model for Deployment {
             self.error =
                 refusals::check_provider(&call.token, &call.token, &call.provider, &self.settings).err();
         }
+        self.call_count += 1;
         self.calls.note(call);
     }
 }
@@ -185,6 +197,9 @@ impl Deployment {
             casualties: Vec::new(),
             hazards: Hazards::default(),
             calls: Calls::default(),
+            call_count: 0,
+            has_changes: false,
+            diagnostics: Vec::new(),
             steps: Vec::new(),
             batch: 0,
             withheld: false,
@@ -231,7 +246,8 @@ impl Deployment {
         let position = self.find_old(&goal)?;
         goal.inputs.values_mut().for_each(|input| assets::add_hashes(input, &self.surroundings.folder));
         self.doubt_migrations(&goal);
-        let mut new = Resource::wanted(goal);
+        let idle_aliases = if position.is_none() { aliases::old_names(&goal) } else { Vec::new() };
+        let mut new = Resource { idle_aliases, ..Resource::wanted(goal) };
         let outcome = self.take_steps(position, &mut new)?;
         if let Some(position) = position {
             self.slots[position].claimed = true;
@@ -244,7 +260,16 @@ impl Deployment {
         self.withheld |= is_blind || holds_unknown;
         self.newly_unknown |= outcome.unsettled || self.old.exported && (is_blind || holds_unknown);
         let has_objects = new.inputs.values().any(|it| matches!(it.peel().0, Value::Map(_)));
-        self.outcomes.insert(&new.urn, Outcome { index: self.new.len(), has_objects, ..outcome });
+        let (index, is_changed) = (self.new.len(), outcome.updated || outcome.created || outcome.replaced);
+        let is_changed = is_changed && (new.custom || new.remote) && !new.external;
+        let mut sources = new.dependencies.iter().chain(new.sources.pairs().map(|it| it.1));
+        let after_change = is_changed
+            .then_some(index)
+            .or_else(|| sources.find_map(|urn| self.outcomes.get(urn)?.after_change));
+        drop(sources);
+        self.has_changes |= is_changed;
+        let calls_before = self.call_count;
+        self.outcomes.insert(&new.urn, Outcome { index, has_objects, after_change, calls_before, ..outcome });
         let answer = Answer { id: new.id.clone(), outputs: (*new.outputs).clone() };
         new.close(self.new.last().map(Arc::as_ref));
         self.new.push(Arc::new(new));

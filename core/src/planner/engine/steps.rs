@@ -11,7 +11,7 @@ use crate::planner::providers::defaults;
 use crate::planner::providers::stand_in::StandIn;
 use crate::planner::state::{Life, Resource};
 use crate::planner::wording::doubts::Route;
-use crate::planner::wording::{doubts, failures, reasons, tidy};
+use crate::planner::wording::{doubts, failures, reasons, remarks, tidy};
 
 impl Deployment {
     /// `position` is that of its old self, if it has one.
@@ -133,9 +133,14 @@ impl Deployment {
 
         new.id.clone_from(&old.id);
         new.has_views = old.has_views;
+        new.refreshes = old.refreshes;
+        new.maybe_generated =
+            old.maybe_generated.iter().filter(|key| !new.inputs.contains_key(key)).cloned().collect();
         new.keeps_ignored = missed.is_empty();
         let mut stale = false;
         if new.custom {
+            let exposed = ignore::exposed_secrets(&new.ignore_changes, &inputs, &wanted);
+            self.diagnostics.extend(exposed.iter().map(|place| remarks::ignored_secret(&new.urn, place)));
             if !verdict.changed && diff::compare(&old.inputs, &inputs, false).is_empty() {
                 new.recorded.clone_from(&old.recorded);
             }
@@ -162,7 +167,7 @@ impl Deployment {
         self.push_all(&[if verdict.changed { Op::Update } else { Op::Same }], new, reasons);
         self.slots[position].keeping_step = (at < self.steps.len()).then_some(at);
         let unsettled = verdict.unsettled || new.remote && verdict.changed;
-        Ok(Outcome { unsettled, stale, ..Outcome::default() })
+        Ok(Outcome { unsettled, stale, updated: verdict.changed, ..Outcome::default() })
     }
 
     fn replace(

@@ -140,6 +140,7 @@ impl Deployment {
         let mut changes = diff::compare(&old.inputs, inputs, !new.custom);
         changes.retain(|difference| self.is_change(old, new, difference, verdict));
         self.doubt_region(old, new, verdict);
+        self.doubt_unseen_inputs(old, new, verdict);
         if changes.is_empty() {
             return Ok(());
         }

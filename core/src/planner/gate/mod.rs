@@ -2,7 +2,7 @@
 
 mod selector;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::str::FromStr;
 
 use serde::Serialize;
@@ -10,7 +10,9 @@ use serde::Serialize;
 use selector::Selector;
 
 use super::plan::{Existing, Op, Plan, Step};
+use super::state::{name_of, type_of};
 use super::wording::doubts::{self, Doubt};
+use crate::type_pattern;
 use crate::urn::{STACK_TYPE, Urn};
 
 /// What `--deny` can name.
@@ -46,6 +48,16 @@ impl Denial {
         match self {
             Self::Op(op) => step.amounts_to(op),
             Self::Uncertain => step.may_replace,
+        }
+    }
+
+    /// Whether a step that doesn't match could turn out to, in the deployment.
+    fn may_match(self, step: &Step) -> bool {
+        match self {
+            Self::Op(Op::Replace) => step.may_replace || step.may_return,
+            Self::Op(Op::Delete) => step.may_replace,
+            Self::Op(Op::Update) => step.may_change || step.may_return,
+            Self::Op(_) | Self::Uncertain => false,
         }
     }
 }
@@ -114,7 +126,8 @@ impl Finding {
 
     fn of(rule: &str, urn: &str, outcome: Denial, steps: &[&Step]) -> Self {
         if outcome == Denial::Uncertain {
-            return Self::uncertain(rule, urn, steps.iter().flat_map(|step| &step.doubts));
+            let in_apply = steps.iter().any(|step| step.may_return).then(doubts::in_apply);
+            return Self::uncertain(rule, urn, steps.iter().flat_map(|step| &step.doubts).chain(&in_apply));
         }
         let mut said = HashSet::new();
         let reasons = steps.iter().flat_map(|step| &step.reasons).filter(|reason| said.insert(*reason));
@@ -128,13 +141,15 @@ impl Gate {
         self.keep.is_empty() && self.deny.is_empty()
     }
 
-    /// Judges a plan. One that would fail never passes. It is an error if a `keep` selects nothing.
+    /// Judges a plan. One that would fail never passes. It is an error if a `keep` selects nothing, or an
+    /// `allow` is a name that resources of several types have.
     pub fn judge(&self, plan: &Plan) -> Result<Ruling, String> {
         let mut ruling = Ruling::default();
         if plan.error.is_some() {
             return Ok(ruling);
         }
         let stack = Stack::new(plan);
+        self.allow.iter().try_for_each(|text| stack.check_approval(Selector(text)))?;
         let mut findings = Vec::new();
         let mut judged = HashSet::new();
         for text in &self.keep {
@@ -149,7 +164,9 @@ impl Gate {
                 {
                     findings.push(Finding::uncertain(&rule, "", [&gap.doubt]));
                 }
-                _ if selected.is_empty() => return Err(stack.nothing_selected(selector)),
+                _ if selected.is_empty() => {
+                    return Err(format!("--keep {}", stack.nothing_selected(selector)));
+                }
                 _ => {}
             }
             for resource in selected.into_iter().filter(|it| !is_root(&it.urn) && judged.insert(&it.urn)) {
@@ -167,14 +184,18 @@ impl Gate {
         for denial in &self.deny {
             let rule = format!("--deny {}", denial.as_str());
             let mut named = HashSet::new();
-            for step in plan.steps.iter().filter(|step| denial.matches(step)) {
+            let certain = plan.steps.iter().filter(|step| denial.matches(step)).map(|step| (step, *denial));
+            let possible = plan.steps.iter().filter(|step| denial.may_match(step));
+            for (step, outcome) in certain.chain(possible.map(|step| (step, Denial::Uncertain))) {
                 let urn = stack.present_urn(&step.urn);
                 if named.insert(urn) {
-                    findings.push(Finding::of(&rule, urn, *denial, &stack.steps[urn]));
+                    findings.push(Finding::of(&rule, urn, outcome, &stack.steps[urn]));
                 }
             }
-            let is_hidden = matches!(denial, Denial::Uncertain | Denial::Op(Op::Delete));
-            let gap = plan.gap.iter().filter(|gap| gap.hides_steps && is_hidden);
+            if *denial == Denial::Op(Op::Create) && !plan.doubts.is_empty() {
+                findings.push(Finding::uncertain(&rule, "", &plan.doubts));
+            }
+            let gap = plan.gap.iter().filter(|gap| gap.hides_steps && *denial != Denial::Op(Op::Create));
             findings.extend(gap.map(|gap| Finding::uncertain(&rule, "", [&gap.doubt])));
         }
         let approved: HashSet<&str> =
@@ -191,18 +212,7 @@ impl Gate {
             .allow
             .iter()
             .filter(|text| plan.error.is_none() && stack.approved(Selector(text)).is_empty());
-        let mut warnings = Vec::from_iter(idle.map(|text| format!("--allow {text} selects nothing")));
-        if self.deny.contains(&Denial::Op(Op::Replace)) && !self.deny.contains(&Denial::Uncertain) {
-            let doubtful =
-                plan.steps.iter().filter(|step| step.may_replace).map(|step| format!("`{}`", step.name));
-            let names = Vec::from_iter(std::collections::BTreeSet::from_iter(doubtful)).join(", ");
-            if !names.is_empty() {
-                warnings.push(format!(
-                    "--deny replace can't vouch for {names}: see what is uncertain about them"
-                ));
-            }
-        }
-        warnings
+        idle.map(|text| format!("--allow {text} selects nothing")).collect()
     }
 }
 
@@ -249,6 +259,33 @@ impl<'a> Stack<'a> {
         let created = || self.plan.steps.iter().filter(|step| matches!(step.op, Op::Create | Op::Import));
         let named = created().map(|step| &*step.urn).filter(|urn| selector.matches(urn));
         with_descendants(existing.chain(named), created().map(|step| (&*step.parent, &*step.urn)))
+    }
+
+    /// Refuses a bare name that would approve unrelated resources. A component may share its name with its children.
+    fn check_approval(&self, selector: Selector<'_>) -> Result<(), String> {
+        let is_named = |urn: &str| [selector.0, selector.0.trim()].contains(&name_of(urn));
+        let existing = self.plan.existing.iter();
+        let named = existing.clone().filter(|it| is_named(&it.urn) || is_named(&it.successor));
+        let created = self.plan.steps.iter().filter(|step| matches!(step.op, Op::Create | Op::Import));
+        let named = Vec::from_iter(
+            named
+                .map(|it| &*it.successor)
+                .chain(created.clone().map(|it| &*it.urn).filter(|urn| is_named(urn))),
+        );
+        let family = existing
+            .map(|it| (self.present_urn(&it.parent), &*it.successor))
+            .chain(created.map(|step| (&*step.parent, &*step.urn)));
+        let children = family.clone().filter(|(parent, _)| named.contains(parent)).map(|it| it.1);
+        let inner = with_descendants(children, family);
+        let types =
+            BTreeSet::from_iter(named.iter().filter(|urn| !inner.contains(*urn)).map(|urn| type_of(urn)));
+        if types.len() < 2 {
+            return Ok(());
+        }
+        let name = selector.0.trim();
+        let choices =
+            Vec::from_iter(types.iter().map(|token| format!("`{}::{name}`", type_pattern::printed(token))));
+        Err(format!("--allow `{name}` names resources of several types; choose from {}", choices.join(", ")))
     }
 
     /// Why a resource isn't known to survive.

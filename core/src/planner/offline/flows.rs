@@ -61,10 +61,14 @@ impl Deployment {
                 };
                 let needs = needs.or_else(|| has_changed().then_some(Risk::Inputs));
                 let gives = at_most(self.stakes(new, &flow.place));
+                if flow.output.is_none() && needs != Some(Risk::Replaced) {
+                    self.doubt_late_function(new, Some(key_of(&flow.place)), flow.source, gives);
+                }
                 routes.push((flow.source, needs, gives, Route::Link(new.sources.link(key_of(&flow.place)))));
             }
         }
         for source in new.trace.iter().flat_map(|trace| &trace.within) {
+            self.doubt_late_function(new, None, source, at_most(Risk::Replaced));
             routes.push((
                 source,
                 self.weakest_risk(source, None, None),
@@ -97,6 +101,27 @@ impl Deployment {
                 None => {
                     self.hazards.doubt(&new.urn, gives, doubts::passed_on(&route, source, Fate::Succeeded))
                 }
+            }
+        }
+    }
+
+    /// A mock stands for what a function returns now. One that waits for a changed resource may return something else.
+    fn doubt_late_function(&mut self, new: &Resource, key: Option<&str>, source: &str, risk: Risk) {
+        let source = self.outcomes.get(source).filter(|it| it.calls_before < self.call_count);
+        if let Some(changed) = source.and_then(|it| it.after_change) {
+            self.hazards.doubt(&new.urn, risk, doubts::stale_function(key, &self.new[changed].urn));
+        }
+    }
+
+    /// Connects each old resource to its `deletedWith`.
+    pub(in crate::planner) fn follow_owners(&mut self) {
+        for resource in self.old.clone().iter().filter(|it| !it.external && it.life == Life::Live) {
+            let Some(position) = self.live(&resource.deleted_with) else { continue };
+            let (owner, slot) = (&self.old.resources[position], &self.slots[position]);
+            if !owner.retain_on_delete && !owner.external {
+                let is_deleted = slot.gone || slot.life != Life::Live;
+                let (owner, urn) = (self.renames.current(&owner.urn), self.renames.current(&resource.urn));
+                self.hazards.follow_owner(owner, is_deleted, urn);
             }
         }
     }

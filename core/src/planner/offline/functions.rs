@@ -9,14 +9,13 @@ use crate::embedded::{Call, Goal, Report};
 use crate::planner::engine::Deployment;
 use crate::planner::hazards::Risk;
 use crate::planner::providers::configuration::Effect;
-use crate::planner::state::Resource;
+use crate::planner::state::{Resource, STACK_REFERENCE};
 use crate::planner::wording::doubts::{self, Doubt};
 use crate::urn;
 use crate::value::Value;
 
-const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
-
 /// For each mock that a run used, by token and place in the file: its first call, and whether another one differed.
+
 #[derive(Clone, Default)]
 pub struct Calls(BTreeMap<(String, usize), (Call, bool)>);
 
@@ -95,7 +94,9 @@ impl Deployment {
         };
         let is_stale =
             if is_same { self.old.exported && !is_mocked || is_asked_otherwise() } else { is_mocked };
-        if is_stale {
+        // The program may wait for a change before it reads, and nothing says where its id came from.
+        let may_be_late = self.has_changes && new.type_token() != STACK_REFERENCE;
+        if is_stale || may_be_late {
             self.hazards.raise(&new.urn, Risk::Inputs);
             // A program can await a stack reference's outputs as plain values.
             if new.type_token() == STACK_REFERENCE {

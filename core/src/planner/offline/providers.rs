@@ -1,12 +1,14 @@
 //! What the configuration of a resource's provider means for the resource.
 
+use crate::path::{PropertyPath, Segment};
 use crate::planner::engine::Deployment;
 use crate::planner::engine::verdict::Verdict;
+use crate::planner::plugins::DYNAMIC;
 use crate::planner::providers::configuration::{Effect, Reconfiguration};
 use crate::planner::state::Resource;
 use crate::planner::wording::doubts;
 use crate::urn::PROVIDER_PREFIX;
-use crate::value::Properties;
+use crate::value::{Properties, Value};
 
 static UNCONFIGURED: Properties = Properties::new();
 
@@ -80,6 +82,30 @@ impl Deployment {
             None => self.default_providers.get(package(new.type_token())),
         };
         found.unwrap_or(&UNCONFIGURED)
+    }
+
+    /// Doubts a resource whose provider may go by more than the inputs that the plan compares.
+    pub(in crate::planner) fn doubt_unseen_inputs(
+        &self,
+        old: &Resource,
+        new: &Resource,
+        verdict: &mut Verdict,
+    ) {
+        for key in &old.maybe_generated {
+            let place = PropertyPath(vec![Segment::key(key)]);
+            let is_unset = new.inputs.get(key).is_none_or(|value| *value == Value::Null);
+            if is_unset && !new.ignored().any(|path| path.covers(&place)) {
+                verdict.doubts.push((doubts::maybe_generated(key), self.stakes(new, &place)));
+            }
+        }
+        // Between two programs, rules can vouch for a `diff`. What it saw for a real stack is not recorded.
+        let is_vouched_for = !self.old.exported && self.setup.rules.get(new.type_token()).is_some();
+        if new.custom && DYNAMIC.contains(&package(new.type_token())) && !is_vouched_for && !verdict.unasked {
+            verdict.may_replace(doubts::dynamic_diff());
+        }
+        if old.refreshes && !verdict.unasked {
+            verdict.may_replace(doubts::refreshed());
+        }
     }
 
     /// The AWS provider writes its region into a resource's inputs. If the state has another, the program chose it.

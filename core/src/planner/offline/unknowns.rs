@@ -10,6 +10,7 @@ use crate::planner::hazards::Risk;
 use crate::planner::providers::rules::Detail;
 use crate::planner::state::Resource;
 use crate::planner::wording::doubts::{self, Obstacle};
+use crate::trace::Origin;
 use crate::value::Value;
 
 impl Deployment {
@@ -29,6 +30,7 @@ impl Deployment {
                 && !sources.iter().any(|urn| self.outcomes.get(urn).is_some_and(Outcome::moves))
         };
         let exported = self.old.exported;
+        let texts_differ = self.compare_texts(old, new, &difference.path);
         let obstacle = match difference.kind {
             Kind::Contents => Obstacle::Unread,
             Kind::Added | Kind::Removed | Kind::Changed => return true,
@@ -47,6 +49,7 @@ impl Deployment {
                 Obstacle::SealedConfig
             }
             Kind::NewUnknown { both: false } if sources.is_empty() => return true,
+            Kind::NewUnknown { both: true } if texts_differ.is_some() => return texts_differ == Some(true),
             // What may befall the source reaches this resource as a flow.
             Kind::NewUnknown { both } => match (old.origin(&difference.path), new.origin(&difference.path)) {
                 (Some(was), Some(is)) if both && (self.renames.current(was.0), was.1) == is => return false,
@@ -61,6 +64,18 @@ impl Deployment {
                 .push((doubts::incomparable(&difference.place(), obstacle, risk == Risk::Replaced), risk));
         }
         false
+    }
+
+    /// Whether two unknown texts differ, if their templates tell: they do if the same outputs are put into other text.
+    fn compare_texts(&self, old: &Resource, new: &Resource, place: &PropertyPath) -> Option<bool> {
+        let (was, is) = (old.template(place)?, new.template(place)?);
+        let is_same_hole = |pair: (&Option<Origin>, &Option<Origin>)| match pair {
+            (Some(was), Some(is)) => self.renames.current(&was.0) == is.0 && was.1 == is.1,
+            _ => false,
+        };
+        let has_same_holes =
+            was.holes.len() == is.holes.len() && was.holes.iter().zip(&is.holes).all(is_same_hole);
+        (was.operations == is.operations && has_same_holes).then(|| was.known != is.known)
     }
 
     /// Whether a real state shows that an output has no value. A preview can't tell that from an unknown one.

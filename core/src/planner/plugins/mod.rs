@@ -31,7 +31,7 @@ pub(super) const TIMEOUT_VARIABLE: &str = "FERRULE_PLUGIN_TIMEOUT";
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Their plugins run the program's own code, which needs the program's environment.
-const DYNAMIC: [&str; 2] = ["pulumi-nodejs", "pulumi-python"];
+pub(super) const DYNAMIC: [&str; 2] = ["pulumi-nodejs", "pulumi-python"];
 
 /// A provider as the program wants it.
 #[derive(Clone, PartialEq)]

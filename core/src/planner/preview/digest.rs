@@ -12,6 +12,8 @@ use crate::planner::state::Resource;
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "the output of `pulumi preview --json`")]
 pub struct Digest {
+    #[serde(default)]
+    pub(super) config: BTreeMap<String, String>,
     pub(super) steps: Option<Vec<Record>>,
     pub(super) diagnostics: Option<Vec<Diagnostic>>,
     /// The engine writes it last, and only for a preview that it finished.

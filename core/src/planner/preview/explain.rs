@@ -5,16 +5,30 @@ use std::collections::{BTreeMap, HashMap};
 use super::digest::Record;
 use crate::path::{PropertyPath, Segment};
 use crate::planner::diff::{self, Kind, key_of};
+use crate::planner::engine::ignore;
 use crate::planner::engine::verdict::{is_watched, watched};
 use crate::planner::links::Link;
 use crate::planner::plan::Op;
 use crate::planner::providers::rules::Detail;
 use crate::planner::state::{Life, Resource};
 use crate::planner::wording::{reasons, tidy};
-use crate::value::Value;
+use crate::value::{Properties, Value};
 
 /// What a preview prints in place of a secret.
 const MASK: &str = "[secret]";
+
+/// A preview's values, with each mask turned into a secret that isn't known.
+pub(super) fn with_secrets(fields: &Properties) -> Properties {
+    fn restored(value: &Value) -> Value {
+        match value {
+            Value::List(items) => Value::List(items.iter().map(restored).collect()),
+            Value::Map(fields) => Value::Map(with_secrets(fields)),
+            _ if value.as_str() == Some(MASK) => Value::secret(Value::Unknown),
+            _ => value.clone(),
+        }
+    }
+    fields.iter().map(|(key, value)| (key.clone(), restored(value))).collect()
+}
 
 /// All that a preview says about one resource.
 #[derive(Default)]
@@ -35,14 +49,48 @@ pub(super) struct Histories<'a> {
 pub(super) struct Change {
     pub path: PropertyPath,
     pub text: String,
-    /// Its new value is unknown or secret.
-    pub is_opaque: bool,
+    /// It is inside a secret, so the preview doesn't show whether its new value is known.
+    pub is_masked: bool,
     replaces: bool,
 }
 
 impl History<'_> {
     pub fn position(&self, op: Op) -> Option<usize> {
         self.records.iter().find(|record| record.1 == op).map(|record| record.0)
+    }
+
+    /// Where the program registers it.
+    pub fn registered_at(&self) -> Option<usize> {
+        self.records.iter().find(|record| record.2.after().is_some()).map(|record| record.0)
+    }
+
+    /// Whether the deployment has a provider create or change it.
+    pub fn reaches_provider(&self) -> bool {
+        let ops = [Op::Create, Op::Update, Op::CreateReplacement, Op::Import, Op::ImportReplacement];
+        self.new.is_some_and(|new| new.custom) && ops.iter().any(|op| self.position(*op).is_some())
+    }
+
+    /// The engine shows a resource that it leaves out as unchanged, but copies its old state, outputs and all. One that
+    /// it has examined has no outputs yet.
+    pub fn is_copied(&self) -> bool {
+        let is_copy = |new: &Resource| !new.is_view && (!new.outputs.is_empty() || !new.id.is_empty());
+        self.records.iter().any(|(_, op, record)| *op == Op::Same && record.after().is_some_and(is_copy))
+    }
+
+    /// Without outputs, a resource that is left out looks like one that isn't.
+    pub fn may_be_left_out(&self) -> bool {
+        self.is_copied()
+            || self.old.is_some_and(|old| old.outputs.is_empty()) && self.position(Op::Same).is_some()
+    }
+
+    /// The ignored places at which a successor gets the program's value.
+    fn no_longer_ignored(&self) -> Vec<String> {
+        let (Some(old), Some(new)) = (self.old, self.new.filter(|it| it.custom)) else { return Vec::new() };
+        let mut restored = (*new.inputs).clone();
+        ignore::restore(&new.ignore_changes, &old.inputs, &mut restored);
+        let found = diff::compare(&restored, &new.inputs, false).into_iter();
+        let ignored = found.filter(|it| !matches!(it.kind, Kind::NewUnknown { both: true } | Kind::Contents));
+        tidy(ignored.map(|it| reasons::successor_takes(&it.place())))
     }
 
     /// Where it is deleted, if that is before it has a successor.
@@ -115,7 +163,7 @@ impl History<'_> {
         let is_unknown = value == Some(&Value::Unknown);
         let kind = if is_unknown { Kind::NewUnknown { both: false } } else { kind };
         let text = reasons::change(&diff::place(&path, secret_at), kind);
-        Change { is_opaque: is_unknown || secret_at.is_some(), path, text, replaces }
+        Change { is_masked: secret_at.is_some(), path, text, replaces }
     }
 }
 
@@ -124,7 +172,12 @@ impl<'a> Histories<'a> {
         self.successors.get(urn).unwrap_or(&urn)
     }
 
-    fn get(&self, urn: &str) -> Option<&History<'a>> {
+    /// Whether an output may be unknown, so that an `apply` on it didn't run.
+    pub fn has_unknown_outputs(&self) -> bool {
+        self.all.values().any(History::reaches_provider)
+    }
+
+    pub fn get(&self, urn: &str) -> Option<&History<'a>> {
         self.all.get(self.successors.get(urn).copied().unwrap_or(urn))
     }
 
@@ -143,7 +196,7 @@ impl<'a> Histories<'a> {
             }
             Op::Delete if history.new.is_some() => reasons.push(reasons::VANISHED.to_owned()),
             Op::Delete | Op::Discard => reasons.push(reasons::UNDECLARED.to_owned()),
-            _ => reasons.extend(self.replacement(history)),
+            _ => reasons.extend([self.replacement(history), history.no_longer_ignored()].concat()),
         }
         if matches!(op, Op::Delete | Op::DeleteReplaced)
             && record.before().is_some_and(|old| old.retain_on_delete)

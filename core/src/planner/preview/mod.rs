@@ -1,23 +1,26 @@
 //! A real preview as a [`Plan`]: the engine's own steps, explained, with a doubt wherever it asked no provider.
 
+mod calls;
 mod digest;
 mod explain;
+mod hidden;
+mod risks;
 
 use std::collections::{HashMap, HashSet};
 
+pub use calls::CallLog;
 pub use digest::Digest;
 use digest::{Diagnostic, Record};
 use explain::{Histories, History};
+use hidden::HiddenProviders;
+use risks::Evidence;
 
-use super::engine::verdict::{overlaps, watched};
-use super::hazards::{ANYTHING, Hazards, Risk};
+use super::engine::ignore;
 use super::hints;
-use super::links::Link;
 use super::plan::{Existing, Failure, FailureKind, Gap, Op, Plan, Step};
 use super::state::{Life, Resource};
-use super::wording::doubts::{self, Route};
+use super::wording::{doubts, remarks};
 use crate::urn::{STACK_TYPE, Urn};
-use crate::value::Value;
 
 /// The engine's warning for a resource whose provider it couldn't configure has these words.
 const UNASKED: &str = "not known during preview";
@@ -35,24 +38,26 @@ pub enum Scope {
 }
 
 impl Digest {
-    /// Explains the preview. `failure` says how its command failed, if it is known to have.
-    pub fn to_plan(&self, scope: Scope, failure: Option<String>) -> Plan {
+    /// Explains the preview. `failure` says how its command failed, if it is known to have. `calls` is empty
+    /// for a saved preview.
+    pub fn to_plan(&self, scope: Scope, calls: &CallLog, failure: Option<String>) -> Plan {
         let histories = self.histories();
         let mut plan = Plan { is_preview: true, error: self.failure(failure), ..Plan::default() };
         let mut listed = HashSet::new();
+        let hides_resources = histories.has_unknown_outputs();
         for record in self.records() {
             let urn = histories.present_urn(&record.urn);
             if let Some(old) = record.before().filter(|old| listed.insert(&old.urn)) {
                 plan.existing.push(Existing::new(old, &old.urn, urn));
             }
             if let (Ok(Some(op)), false) = (record.op(), is_root(record)) {
-                plan.steps.push(step(op, record, &histories));
+                plan.steps.push(step(op, record, &histories, hides_resources));
             }
         }
         let old: HashMap<_, _> = self.records().filter_map(Record::before).map(|it| (&*it.urn, it)).collect();
         let new: HashMap<_, _> = self.records().filter_map(Record::after).map(|it| (&*it.urn, it)).collect();
 
-        let has_copies = histories.all.values().any(is_copied);
+        let has_copies = histories.all.values().any(History::is_copied);
         let is_partial = scope == Scope::Targeted || scope == Scope::Unknown && has_copies;
         if self.is_abridged() {
             plan.gap = Some(Gap { doubt: doubts::abridged(), hides_steps: true });
@@ -60,8 +65,16 @@ impl Digest {
             plan.gap = Some(Gap { doubt: doubts::partial(), hides_steps: false });
         }
         plan.warnings.extend(plan.gap.iter().map(|gap| format!("{}; {}", gap.doubt.cause, gap.doubt.cure)));
-        self.hazards(&histories, is_partial).mark(&mut plan.steps);
-        hints::add(&mut plan.steps, &|urn| old.get(urn).copied(), &|urn| new.get(urn).copied());
+        let hidden = HiddenProviders::find(self.records());
+        hidden.add_to(&mut plan);
+        let warned = self.said("warning").filter(|(_, message)| message.contains(UNASKED));
+        let unasked = warned.filter_map(|(it, _)| it.urn.as_deref()).collect();
+        risks::assess(&histories, &Evidence { unasked, is_partial, calls, hidden: &hidden })
+            .mark(&mut plan.steps);
+        let aliases = |urn: &str| calls.registration(urn).map_or(&[][..], |it| &it.aliases);
+        hints::add(&mut plan.steps, &|urn| old.get(urn).copied(), &|urn| new.get(urn).copied(), &aliases);
+        let exposed = ignored_secrets(&histories, calls, &plan.steps);
+        plan.report(&exposed, &self.config);
         self.add_warnings(&mut plan);
         plan
     }
@@ -99,7 +112,10 @@ impl Digest {
             op != "same" && op != "read" && self.records().filter(|record| record.op == *op).count() < *count
         };
         let is_malformed = |record: &Record| {
-            let is_new = matches!(record.op(), Ok(Some(Op::Create | Op::Import | Op::Read) | None));
+            let is_new = matches!(
+                record.op(),
+                Ok(Some(Op::Create | Op::Import | Op::ImportReplacement | Op::Read) | None)
+            );
             Urn::parse(&record.urn).is_none() || !is_new && record.old_state.is_none()
         };
         let message = if !errors.is_empty() || failure.is_some() {
@@ -136,60 +152,6 @@ impl Digest {
             || count(Op::Replace) > successors.map(count).into_iter().sum()
     }
 
-    fn hazards(&self, histories: &Histories<'_>, is_partial: bool) -> Hazards {
-        let mut hazards = Hazards::default();
-        let warned = self.said("warning").filter(|(_, message)| message.contains(UNASKED));
-        let unasked: HashSet<&str> = warned.filter_map(|(it, _)| it.urn.as_deref()).collect();
-        let is_unconfigured = |urn: &str| {
-            let provider = histories.all.get(urn).and_then(|it| it.new);
-            provider.is_some_and(|provider| provider.inputs.values().any(Value::contains_unknown))
-        };
-        let mut seen = HashSet::new();
-        let urns =
-            self.records().map(|record| histories.present_urn(&record.urn)).filter(|urn| seen.insert(*urn));
-        for (urn, history) in urns.filter_map(|urn| Some((urn, histories.all.get(urn)?))) {
-            let is_replaced = history.position(Op::Replace).is_some();
-            if history.deleted_first().is_some() {
-                hazards.raise(urn, Risk::DeletedFirst);
-            }
-            let (Some(old), Some(new)) = (history.old.filter(|it| !it.external), history.new) else {
-                continue;
-            };
-            if is_replaced {
-                // The provider says whether it deletes first only when the engine asks it.
-                if new.provider_urn().is_some_and(is_unconfigured) {
-                    hazards.raise(urn, Risk::DeletedFirst);
-                }
-            } else {
-                if new.custom && (unasked.contains(urn) || new.provider_urn().is_some_and(is_unconfigured)) {
-                    hazards.doubt(urn, Risk::Replaced, doubts::unasked());
-                }
-                // Without outputs, a resource that is left out looks like one that isn't.
-                let looks_alike = old.outputs.is_empty() && history.position(Op::Same).is_some();
-                if is_partial && (is_copied(history) || looks_alike) {
-                    hazards.doubt(urn, Risk::LeftOut, doubts::left_out());
-                }
-                doubt_watched_unknowns(history, new, &mut hazards);
-                follow_links(new, &mut hazards);
-            }
-            // The engine asks about a dependent only if it hasn't seen it yet, and a deployment has an order of its own.
-            let own = history.records.first().map_or(0, |record| record.0);
-            for (source, link) in
-                old.links().filter(|(_, link)| old.custom || matches!(link, Link::Option(_)))
-            {
-                let source = histories.present_urn(source);
-                let was_asked =
-                    histories.all.get(source).and_then(History::deleted_first).is_some_and(|at| at < own);
-                if !was_asked {
-                    let gives = if is_replaced { Risk::DeletedFirst } else { Risk::Replaced };
-                    hazards.connect(source, Risk::DeletedFirst, urn, gives, Route::Cascade(link));
-                }
-            }
-        }
-        hazards.spread();
-        hazards
-    }
-
     /// Other messages than Ferrule's own may hold values, so they are only counted.
     fn add_warnings(&self, plan: &mut Plan) {
         let (own, others): (Vec<_>, Vec<_>) =
@@ -208,54 +170,36 @@ fn is_root(record: &Record) -> bool {
     Urn::parse(&record.urn).is_some_and(|urn| urn.qualified_type == STACK_TYPE)
 }
 
-fn step(op: Op, record: &Record, histories: &Histories<'_>) -> Step {
+fn step(op: Op, record: &Record, histories: &Histories<'_>, hides_resources: bool) -> Step {
     let history = &histories.all[histories.present_urn(&record.urn)];
-    let mut reasons = histories.reasons(history, op, record);
-    if op == Op::Delete && history.new.is_none() && record.before().is_some_and(|old| old.life == Life::Live)
-    {
-        reasons.push(doubts::in_apply().to_string());
-    }
+    let reasons = histories.reasons(history, op, record);
+    let is_undeclared = op == Op::Delete
+        && history.new.is_none()
+        && record.before().is_some_and(|old| old.life == Life::Live);
     let parent = record.after().or(record.before()).map(|it| it.parent.clone()).unwrap_or_default();
     let resource = Resource { urn: record.urn.clone(), parent, ..Resource::default() };
     let is_final = op == Op::DeleteReplaced
         && history.deleted_first().is_some()
         && history.position(Op::Replace).is_none();
-    Step { is_final, ..Step::new(op, &resource, reasons) }
+    Step { is_final, may_return: is_undeclared && hides_resources, ..Step::new(op, &resource, reasons) }
 }
 
-/// The engine shows a resource that it leaves out as unchanged, but copies its old state, outputs and all. One that it
-/// has examined has no outputs yet.
-fn is_copied(history: &History<'_>) -> bool {
-    let is_copy = |new: &Resource| !new.is_view && (!new.outputs.is_empty() || !new.id.is_empty());
-    history.records.iter().any(|(_, op, record)| *op == Op::Same && record.after().is_some_and(is_copy))
-}
-
-/// A provider reports an unknown as one change. Once it is known, `replaceOnChanges` may match a part of it.
-fn doubt_watched_unknowns(history: &History<'_>, new: &Resource, hazards: &mut Hazards) {
-    let patterns = watched(new).unwrap_or_default();
-    if patterns.is_empty() || !new.custom || history.position(Op::Update).is_none() {
-        return;
+/// Only the log of calls has the program's own inputs. In the steps, the old values are back already.
+fn ignored_secrets(
+    histories: &Histories<'_>,
+    calls: &CallLog,
+    steps: &[Step],
+) -> Vec<crate::diagnostic::Diagnostic> {
+    let mut found = Vec::new();
+    for step in steps.iter().filter(|step| matches!(step.op, Op::Same | Op::Update)) {
+        let kept = histories.get(&step.urn).and_then(|it| it.new).filter(|it| it.custom);
+        let Some((kept, wanted)) = kept.zip(calls.registration(&step.urn).and_then(|it| it.inputs.as_ref()))
+        else {
+            continue;
+        };
+        let places =
+            ignore::exposed_secrets(&kept.ignore_changes, &explain::with_secrets(&kept.inputs), wanted);
+        found.extend(places.iter().map(|place| remarks::ignored_secret(&step.urn, place)));
     }
-    for change in history.changes().iter().filter(|change| change.is_opaque) {
-        if patterns
-            .iter()
-            .any(|pattern| pattern.0.len() > change.path.0.len() && overlaps(pattern, &change.path))
-        {
-            hazards.doubt(&new.urn, Risk::Replaced, doubts::watched_inside(&change.text));
-        }
-    }
-}
-
-/// A provider's answer about an unknown input holds whatever feeds it. One about a known input holds only if the
-/// source keeps its id and outputs.
-fn follow_links(new: &Resource, hazards: &mut Hazards) {
-    for (source, link) in new.links() {
-        let is_settled = matches!(&link, Link::Input(key) if !new.custom || new.inputs.get(&**key) == Some(&Value::Unknown));
-        if !is_settled {
-            hazards.connect(source, Risk::Replaced, &new.urn, Risk::Replaced, Route::Link(link));
-        }
-    }
-    if new.trigger != Value::Null {
-        hazards.connect(ANYTHING, Risk::Inputs, &new.urn, Risk::Replaced, Route::Trigger);
-    }
+    found
 }

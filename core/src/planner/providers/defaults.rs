@@ -10,7 +10,9 @@ const AUTONAMED: &str = "pulumi.com/autonamed";
 
 /// Lists under [`DEFAULTS`] what other providers are known to add without saying so.
 pub fn mark(resource: &mut Resource) {
-    let (type_token, name) = (resource.type_token().to_owned(), resource.name().to_owned());
+    let type_token = resource.type_token().to_owned();
+    // An ignored input stays in the state after the program has dropped it, so the record may not list it.
+    let set_by_program = resource.program_inputs.take().filter(|_| resource.ignore_changes.is_empty());
     let inputs = &mut resource.inputs;
     let mut added = vec!["__meta".to_owned(), "__internal".to_owned()];
     if type_token.starts_with(PROVIDER_PREFIX) {
@@ -22,9 +24,17 @@ pub fn mark(resource: &mut Resource) {
             added.push("metadata".to_owned());
         }
     } else if resource.custom && !inputs.contains_key(DEFAULTS) {
-        let is_name =
-            |key: &str, value: &Value| key.to_lowercase().ends_with("name") && is_generated(value, &name);
-        added.extend(inputs.iter().filter(|(key, value)| is_name(key, value)).map(|(key, _)| key.clone()));
+        let names = inputs
+            .iter()
+            .filter(|(key, value)| key.to_lowercase().ends_with("name") && looks_generated(value));
+        let names = Vec::from_iter(names.map(|(key, _)| key.clone()));
+        match set_by_program {
+            Some(keys) => added.extend(names.into_iter().filter(|key| !keys.contains(key))),
+            None => {
+                added.extend(names.iter().cloned());
+                resource.maybe_generated = names;
+            }
+        }
     }
     if type_token.starts_with("aws:") {
         let is_listed =
@@ -60,12 +70,11 @@ fn mark_metadata(metadata: &mut Properties) -> bool {
     list(metadata, added)
 }
 
-/// The logical name, perhaps a dash, and seven or eight random hexadecimal digits.
-fn is_generated(value: &Value, name: &str) -> bool {
-    value.as_str().and_then(|text| text.strip_prefix(name)).is_some_and(|rest| {
-        let suffix = rest.strip_prefix('-').unwrap_or(rest);
-        matches!(suffix.len(), 7 | 8) && suffix.bytes().all(|byte| byte.is_ascii_hexdigit())
-    })
+/// Whether it ends in seven hexadecimal digits. The text before them may be a logical name that an alias has changed.
+fn looks_generated(value: &Value) -> bool {
+    value
+        .as_str()
+        .is_some_and(|text| text.len() > 7 && text.bytes().rev().take(7).all(|it| it.is_ascii_hexdigit()))
 }
 
 /// Lists those of `keys` that are present, and returns whether nothing else is.

@@ -61,15 +61,38 @@ fn mocked_outputs_remove_the_doubt_and_follow_the_id() {
 }
 
 #[test]
-fn a_deletion_that_an_unknown_may_have_caused_says_so() {
-    let stack =
-        Stack::new(json!({})).deployed([thing("a", json!({"x": 1})), thing("inside-apply", json!({}))]);
-    assert!(says(
-        &stack.plan([thing("a", json!({"x": UNKNOWN}))]),
-        "inside-apply",
-        "it stays if it is declared in an `apply`"
-    ));
-    assert!(!says(&stack.plan([thing("a", json!({"x": 2}))]), "inside-apply", "uncertain"));
+fn a_deletion_that_an_unknown_may_have_caused_may_hide_a_replacement() {
+    let stack = Stack::new(json!({})).deployed([thing("a", json!({"x": 1})), thing("gone", json!({}))]);
+    for (value, stops) in [(json!(UNKNOWN), &["uncertain gone"][..]), (json!(2), &[])] {
+        let plan = stack.plan([thing("a", json!({"x": value}))]);
+        assert_eq!(denied(&plan, "replace"), stops);
+        assert!(!says(&plan, "gone", "uncertain"));
+    }
+}
+
+#[test]
+fn a_resource_goes_with_its_old_owner_although_the_option_is_dropped() {
+    let owner = |key: u8| thing("group", json!({"key": key}));
+    let db = || thing("db", json!({}));
+    let stack = Stack::new(json!({"forceNew": ["key"]}))
+        .deployed([owner(1), db().with(|it| it.deleted_with = urn("group"))]);
+    assert_eq!(stopped(&stack.plan([db()]), "db"), ["uncertain db"]);
+    assert_eq!(stopped(&stack.plan([owner(2), db()]), "db"), ["uncertain db"]);
+    assert_eq!(stopped(&stack.plan([owner(1), db()]), "db"), [""; 0]);
+}
+
+#[test]
+fn a_real_resource_whose_provider_looks_beyond_its_inputs_is_doubted() {
+    let kind = "pulumi-python:dynamic:Resource";
+    let dynamic = and(existing("db", json!({})), "urn", urn("db").replace(THING, kind).into());
+    let mut stack = Stack::new(Json::Null).exported(json!([dynamic]));
+    stack.0.rules = serde_json::from_value(json!({"*": {}})).unwrap();
+    assert_eq!(
+        outline(&stack.plan([thing("db", json!({})).with(|it| it.r#type = kind.into())])),
+        ["same db?"]
+    );
+    let stack = stack.exported(json!([and(existing("db", json!({})), "refreshBeforeUpdate", json!(true))]));
+    assert_eq!(outline(&stack.plan([thing("db", json!({}))])), ["same db?"]);
 }
 
 #[test]

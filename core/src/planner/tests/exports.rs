@@ -26,12 +26,19 @@ fn defaults_outlast_an_update_in_a_test() {
 }
 
 #[test]
-fn a_generated_name_is_no_change_but_a_chosen_one_is() {
-    for (name, step) in
-        [("logs-3f2a1b9", "same logs"), ("logs0c1d2e3f", "same logs"), ("logs-backups", "update logs")]
-    {
-        let stack = Stack::new(json!({})).exported(json!([existing("logs", json!({"bucketName": name}))]));
-        assert_eq!(outline(&stack.plan([thing("logs", json!({}))])), [step]);
+fn a_name_that_looks_generated_is_a_doubt_unless_the_state_says_who_set_it() {
+    for (name, recorded, step) in [
+        ("logs-3f2a1b9", json!({}), "same logs?"),
+        ("logs-20240101", json!({}), "same logs?"),
+        ("renamed0c1d2e3f", json!({}), "same logs?"),
+        ("renamed-3f2a1b9", json!({"size": []}), "same logs"),
+        ("logs-20240101", json!({"size": [], "bucketName": null}), "create-replacement logs"),
+        ("logs-backups", json!({}), "create-replacement logs"),
+    ] {
+        let old =
+            and(existing("logs", json!({"bucketName": name, "size": 1})), "propertyDependencies", recorded);
+        let stack = Stack::new(json!({"forceNew": ["bucketName"]})).exported(json!([old]));
+        assert_eq!(outline(&stack.plan([thing("logs", json!({"size": 1}))]))[0], step, "{name}");
     }
 }
 

@@ -82,7 +82,9 @@ fn allow_takes_resources_out_of_both_conditions_and_lists_them() {
 fn a_doubt_closes_the_gate_with_what_would_settle_it() {
     let plan = Stack::new(Json::Null).deployed([db("db", 1)]).plan([db("db", 2)]);
     let judge = |keep, deny| Gate { keep: paths(keep), deny, ..Gate::default() }.judge(&plan).unwrap();
-    assert!(judge(&[], vec![Denial::Op(Op::Replace)]).passed);
+    assert_eq!([denied(&plan, "replace"), denied(&plan, "delete")], [["uncertain db"], ["uncertain db"]]);
+    assert_eq!(denied(&plan, "create"), NONE);
+    assert!(plan.check("updated", &paths(&["db"])).unwrap_err().starts_with("`db` may still be replaced"));
     assert!(!judge(&[], vec![Denial::Uncertain]).passed);
     let details = judge(&["db"], Vec::new()).stopped[0].details();
     assert!(
@@ -226,4 +228,49 @@ fn a_long_comment_is_cut_after_what_is_destroyed() {
     assert!(
         comment.len() < 65_536 && comment.contains("#### Deleted (1)") && comment.contains("more entries")
     );
+}
+
+#[test]
+fn an_input_that_cannot_be_compared_may_hide_an_update() {
+    let program = || [thing("a", json!({})), thing("b", json!({"of": "@a.arn"}))];
+    let plan = ruled().deployed(program()).plan(program());
+    assert_eq!((denied(&plan, "update"), denied(&plan, "replace")), (paths(&["uncertain b"]), Vec::new()));
+    assert!(plan.check("no_changes", &[]).is_err() && plan.check("same", &paths(&["b"])).is_err());
+    assert!(plan.check("same", &paths(&["a"])).is_ok());
+}
+
+#[test]
+fn allow_refuses_a_name_that_unrelated_resources_share() {
+    let judge = |plan: &Plan, allow: &str| Gate { allow: paths(&[allow]), ..Gate::default() }.judge(plan);
+    let twins = || [db("db", 1), thing("db", json!({}))];
+    for plan in [ruled().deployed(twins()).plan([]), ruled().deployed([db("db", 1)]).plan(twins())] {
+        assert!(judge(&plan, "db").unwrap_err().ends_with("`aws:rds:Instance::db`, `lab:index:Thing::db`"));
+        assert!(judge(&plan, "aws:rds:Instance::db").is_ok());
+    }
+    assert!(judge(&ruled().deployed([group("db"), under("db", db("db", 1))]).plan([]), "db").is_ok());
+}
+
+#[test]
+fn an_alias_that_matches_nothing_is_named_beside_the_deletion() {
+    let misspelt = || [thing("main", json!({})).with(|it| it.aliases = alias("bd"))];
+    let plan = ruled().deployed([thing("db", json!({}))]).plan(misspelt());
+    assert!(["main", "db"].iter().all(|name| says(&plan, name, "no alias of `main` matches")));
+    assert!(!says(&ruled().plan(misspelt()), "main", "alias"));
+}
+
+#[test]
+fn a_dependent_that_is_replaced_after_its_upstream_is_gone_gets_a_hint() {
+    let program = |key: u8| {
+        let after_db = |it: &mut Request| it.dependencies = vec![urn("db")];
+        let watcher = thing("watcher", json!({"spec": "@db.spec"})).with(after_db);
+        [
+            thing("db", json!({"key": key, "spec": {"of": key}})),
+            thing("web", json!({"key": key})).with(after_db),
+            watcher.with(|it| it.replace_on_changes = paths(&["spec.of"])),
+        ]
+    };
+    let rule = json!({"forceNew": ["key"], "deleteBeforeReplace": true});
+    let plan = Stack::new(rule).deployed(program(1)).plan(program(2));
+    assert!(says(&plan, "web", "with `db` in its replaceWith, it is deleted before `db`"));
+    assert!(says(&plan, "watcher", "which `spec.of` in replaceOnChanges doesn't match"));
 }

@@ -1,7 +1,7 @@
 //! Previews that are damaged or cut short. Whole ones come from the real engine, in tests/cli.
 
 use super::*;
-use crate::planner::{Digest, Scope};
+use crate::planner::{CallLog, Digest, Scope};
 
 fn step(op: &str, name: &str) -> Json {
     let new = json!({"urn": urn(name), "custom": true});
@@ -9,7 +9,7 @@ fn step(op: &str, name: &str) -> Json {
 }
 
 fn read(digest: Json) -> Plan {
-    json::parse::<Digest>(&digest.to_string()).unwrap().to_plan(Scope::Unknown, None)
+    json::parse::<Digest>(&digest.to_string()).unwrap().to_plan(Scope::Unknown, &CallLog::default(), None)
 }
 
 #[test]

@@ -10,8 +10,9 @@ use crate::planner::state::name_of;
 pub const UNCERTAIN: &str = "uncertain: ";
 
 pub(super) const PREVIEW: &str = "run `ferrule preview`, which asks the real providers";
-const UPSTREAM: &str =
-    "settle what is uncertain about the resource that it names, or deploy that change first";
+const UPSTREAM: &str = "deploy the change to that resource first, or remove the doubt about it";
+const SOURCE_FIRST: &str =
+    "deploy the change to the resource that the value comes from first, or use --allow";
 const MOCK_OUTPUT: &str = "plan from --state, mock the output, or run `ferrule preview`";
 pub(super) const RULES: &str = "give that type an entry in the rules, or run `ferrule preview`";
 const BY_ARGUMENTS: &str = "mock the function by its arguments; `ferrule preview --record` writes such mocks";
@@ -93,8 +94,9 @@ pub fn unread_import() -> Doubt {
 
 pub fn in_apply() -> Doubt {
     doubt(
-        "it stays if it is declared in an `apply` on a value that is unknown here",
-        "declare it outside the `apply`",
+        "if it is declared in an `apply` on a value that isn't known yet, it is not deleted, and may be changed or \
+         replaced",
+        "declare it outside the `apply`, or approve its removal with --allow",
     )
 }
 
@@ -169,6 +171,10 @@ pub enum Route {
     Child,
     /// The resource has a trigger of unknown origin.
     Trigger,
+    /// In the state, the source is the resource's `deletedWith`.
+    Owner,
+    /// The resource is a provider that a preview doesn't list.
+    HiddenProvider,
 }
 
 /// The worst that may befall the source of a doubt.
@@ -208,6 +214,12 @@ pub fn passed_on(route: &Route, source: &str, fate: Fate) -> Doubt {
         }
         Route::Child => doubt(format_args!("its outputs may come from its child `{name}`, {which}"), cure),
         Route::Trigger => trigger_source(),
+        Route::Owner => doubt(format_args!("the state says that it is deleted with `{name}`, {which}"), cure),
+        Route::HiddenProvider => doubt(
+            "the preview hides providers whose names start with `default`, and its configuration may come from a \
+             resource that is uncertain",
+            "settle the other doubts",
+        ),
     }
 }
 
@@ -252,6 +264,66 @@ pub fn unasked() -> Doubt {
         "its provider's configuration isn't known yet, so the engine didn't ask whether it is replaced",
         cure,
     )
+}
+
+pub fn unknown_input(key: &str) -> Doubt {
+    doubt(
+        format_args!("`{key}` isn't known yet, and the provider may replace it once it sees the value"),
+        SOURCE_FIRST,
+    )
+}
+
+pub fn stale_read(key: &str, read: &str, changed: &str) -> Doubt {
+    let (read, changed) = (name_of(read), name_of(changed));
+    doubt(
+        format_args!(
+            "`{key}` comes from `{read}`, which the deployment may read only after it has changed `{changed}`"
+        ),
+        SOURCE_FIRST,
+    )
+}
+
+/// Without `key`, it is about what the resource takes from the `apply` that declares it, or from an option.
+pub fn stale_function(key: Option<&str>, changed: &str) -> Doubt {
+    let what = key.map_or("a value that it uses".to_owned(), |key| format!("`{key}`"));
+    let changed = name_of(changed);
+    doubt(
+        format_args!(
+            "{what} may come from a function that the deployment calls only after it has changed `{changed}`"
+        ),
+        SOURCE_FIRST,
+    )
+}
+
+pub fn copied_id(key: &str, source: &str) -> Doubt {
+    doubt(format_args!("`{key}` contains the id of `{}`, which may be replaced", name_of(source)), UPSTREAM)
+}
+
+pub fn owner_deleted(owner: &str) -> Doubt {
+    doubt(
+        format_args!(
+            "the state says that it is deleted with `{}`, and this change deletes that",
+            name_of(owner)
+        ),
+        "remove its deletedWith in a deployment of its own, if the two really are independent",
+    )
+}
+
+pub fn maybe_generated(key: &str) -> Doubt {
+    doubt(
+        format_args!(
+            "the state has a `{key}` that the program doesn't set, and doesn't say whether the provider generated it"
+        ),
+        "plan with --providers, or run `ferrule preview`",
+    )
+}
+
+pub fn dynamic_diff() -> Doubt {
+    doubt("its dynamic provider's `diff` isn't run offline, and may depend on more than its inputs", PREVIEW)
+}
+
+pub fn refreshed() -> Doubt {
+    doubt("its provider has it refreshed before each update, which may find a change", PREVIEW)
 }
 
 pub fn left_out() -> Doubt {

@@ -120,6 +120,33 @@ pub fn outlives(upstream: &str) -> String {
     )
 }
 
+pub fn replaced_too_late(upstream: &str) -> String {
+    format!(
+        "hint: the old one still exists when `{0}` is deleted, since dependsOn alone doesn't delete it first; with `{0}` \
+         in its replaceWith, it is deleted before `{0}`",
+        name_of(upstream)
+    )
+}
+
+pub fn watched_too_deep(path: &str, key: &str, upstream: &str) -> String {
+    format!(
+        "hint: the old one still exists when `{0}` is deleted, since the engine then checks `{key}` as a whole, which \
+         `{path}` in replaceOnChanges doesn't match; watch `{key}`, or put `{0}` in its replaceWith",
+        name_of(upstream)
+    )
+}
+
+/// `old_names` has the name in each alias, or is empty for one that keeps the name.
+pub fn idle_aliases(urn: &str, old_names: &[String]) -> String {
+    let name = name_of(urn);
+    let names =
+        Vec::from_iter(old_names.iter().map(|it| format!("`{}`", if it.is_empty() { name } else { it })));
+    format!(
+        "hint: no alias of `{name}` matches a resource in the state (it looked for {}); check the name, type and parent",
+        names.join(", ")
+    )
+}
+
 /// For both halves of what may be a rename or a move. `old_parent` is given if the parent differs.
 pub fn alias_hint(old: &str, new: &str, old_parent: Option<&str>) -> String {
     let (was, is) = (name_of(old), name_of(new));

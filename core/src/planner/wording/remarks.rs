@@ -1,5 +1,8 @@
 //! Warnings and notes about a plan as a whole.
 
+use crate::diagnostic::{Code, Diagnostic};
+use crate::planner::state::name_of;
+
 pub const WITHHELD: &str = "outputs that only a provider knows are unknown here: a resource declared in an `apply` on \
                             one is missing from this plan";
 
@@ -23,4 +26,13 @@ pub fn unused_keys(keys: &[&str]) -> String {
     let more =
         if keys.len() > MAX_KEYS { format!(" and {} more", keys.len() - MAX_KEYS) } else { String::new() };
     format!("rules keys that match no type in this plan: {shown}{more}")
+}
+
+pub fn ignored_secret(urn: &str, place: &str) -> Diagnostic {
+    let text = format!(
+        "{place} of `{}` is secret in the program, but ignoreChanges puts back its old value, which stays unencrypted in \
+         the state; give it its current value, and deploy once without ignoring it",
+        name_of(urn)
+    );
+    Diagnostic::new(Code::IgnoredSecret, text)
 }

@@ -130,6 +130,9 @@ impl Finding {
         let Self { rule, name, type_token, .. } = self;
         match self.outcome {
             _ if self.urn.is_empty() => format!("{rule}: this can't be judged"),
+            "uncertain" if rule.starts_with("--deny") => {
+                format!("{rule}: it is uncertain what the change does to `{name}` ({type_token})")
+            }
             "uncertain" => format!("{rule}: `{name}` ({type_token}) isn't known to survive"),
             outcome => format!("{rule}: the change would {outcome} `{name}` ({type_token})"),
         }
