@@ -133,7 +133,7 @@ def test_an_option_of_the_wrong_type_says_what_was_expected(program, option, exp
     assert run.monitor.registered() == {}
 
 
-def test_an_unknown_option_is_an_error_in_python_and_a_warning_in_node(program, language):
+def test_an_unknown_option_is_an_error(program, language):
     run = program.run("small", env={"OPTION": "unknown"})
-    assert (run.code == 0) == (language == "node")
+    assert (run.code != 0, run.monitor.registered()) == (True, {})
     assert {"python": "ignore_changes", "node": "ignoreChanges"}[language] in run.output

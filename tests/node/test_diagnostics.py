@@ -22,6 +22,7 @@ def codes(run, severity):
     ("options", "hint"),
     [
         ("protec: true", "did you mean `protect`"),
+        ("retainOnDelet: false", "did you mean `retainOnDelete`"),
         ("ignoreChange: new Promise(() => {})", "did you mean `ignoreChanges`"),
         ('aliases: [{ nme: "b" }]', "`nme` is not a part of an alias"),
     ],
@@ -49,6 +50,8 @@ def test_a_secret_that_is_read_as_plain_text_is_a_warning_at_the_users_line(run_
     [
         'new Thing("db", { url: `pg://me:${config.require("pw")}@db` });',
         'exports.pw = pulumi.output(config.get("pw"));',
+        'new Thing("db", { tags: pulumi.runtime.allConfig() });',
+        'exports.pw = pulumi.runtime.serializeFunction(() => config.name).then(() => config.get("pw"));',
     ],
 )
 def test_such_a_secret_is_never_sent_as_plain_text(run_script, use):

@@ -1,5 +1,6 @@
 """Every program sends the same requests under Ferrule as under the official SDK."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -25,6 +26,19 @@ CONFIG = {
 }
 #: How the messages start that only Ferrule logs: its warnings, and the trace of a hook that has failed.
 ADDED = ("ferrule:", "A hook of resource")
+#: Those of Ferrule's warnings that the official SDK gives too.
+SHARED = re.compile(r"ferrule:.*(\[undefined-export\]|under the key .*)$", re.MULTILINE)
+#: The programs that make a mistake on purpose, with the codes of Ferrule's warnings. No other gets any.
+WARNED = {
+    "changes-seeded.js": {"late-transformation"},
+    "closure-dynamic.js": {"dynamic-provider-without-update"},
+    "output-mistakes.js": {"output-as-text"},
+    "project-module-closure": {"dynamic-provider-without-update"},
+    "providers-explicit.js": {"wrong-provider"},
+    "stack-config.js": {"secret-read-as-plain"},
+    "transformations.js": {"late-transformation"},
+    "typed-closure.ts": {"dynamic-provider-without-update"},
+}
 MANIFESTS = {"result": [{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}}]}
 FUNCTIONS = {
     "aws:index/getAvailabilityZones:getAvailabilityZones": {"names": ["a", "b"]},
@@ -35,7 +49,8 @@ FUNCTIONS = {
 
 def logs(run):
     """What the program logged. An SDK words its own warnings, so those count by number alone."""
-    shown = [log for log in run.monitor.logs if log.severity != "debug" and not log.message.startswith(ADDED)]
+    is_added = lambda text: text.startswith(ADDED) and not SHARED.search(text)  # noqa: E731
+    shown = [log for log in run.monitor.logs if log.severity != "debug" and not is_added(log.message)]
     is_programs = lambda log: log.severity != "warning" or log.message.startswith("program:")  # noqa: E731
     return sorted((log.severity, log.urn, log.message if is_programs(log) else "") for log in shown)
 
@@ -54,7 +69,8 @@ def check(program, seed=1, features=ALL_FEATURES, legacy=False):
             env={"SEED": str(seed)},
         )
         assert logs(ours) == logs(official)
-        assert ("ferrule:" in ours.output) == (program.name == "output-mistakes.js")
+        codes = re.findall(r"ferrule:.*?(?: \[([\w-]+)\])?$", SHARED.sub("", ours.output), re.MULTILINE)
+        assert set(codes) == WARNED.get(program.name, set())
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(compare, [True, False]))

@@ -71,6 +71,16 @@ function serializer(): any {
   return official;
 }
 
+/** The captured `Config` objects, which have the official class for as long as any function is being serialized. */
+const disguised = new Set<Config>();
+let serializing = 0;
+
+/** The official class doesn't notice a secret that is read as plain text. */
+function restoreConfigs(): void {
+  for (const config of disguised) Object.setPrototypeOf(config, Config.prototype);
+  disguised.clear();
+}
+
 /** Writes a function, with everything that it captures, as the source of a module. */
 export async function serializeFunction(
   func: CallableFunction,
@@ -81,7 +91,7 @@ export async function serializeFunction(
   // The serializer shows this callback every value before it reads it.
   const serialize = (value: unknown) => {
     if (value instanceof Config && Object.getPrototypeOf(value) === Config.prototype) {
-      Object.setPrototypeOf(value, OfficialConfig.prototype);
+      disguised.add(Object.setPrototypeOf(value, OfficialConfig.prototype));
     }
     // A function that captures a whole resource would drag the run along through these.
     if (typeof value === "function" && value.name === "__handle") return false;
@@ -94,8 +104,13 @@ export async function serializeFunction(
     runtime._setStack(settings.stack);
     return runtime.serializeFunction(func, { ...args, serialize });
   };
-  // Runs side by side must not share the official package's settings either.
-  return isDefault ? write() : officialRequire()("./runtime/state").withLocalStorage(write);
+  serializing++;
+  try {
+    // Runs side by side must not share the official package's settings either.
+    return await (isDefault ? write() : officialRequire()("./runtime/state").withLocalStorage(write));
+  } finally {
+    if (--serializing === 0) restoreConfigs();
+  }
 }
 
 /** The text that {@link serializeFunction} gives. */

@@ -17,6 +17,7 @@ export const configSecretKeysEnvKey = "PULUMI_CONFIG_SECRET_KEYS";
 
 /** A copy of the configuration, by `namespace:key`. */
 export function allConfig(): Record<string, string> {
+  for (const key of Object.keys(settings().config)) checkPlainRead(key, allConfig, "Config.getSecret");
   return { ...settings().config };
 }
 

@@ -36,11 +36,10 @@ function wireOption(run: Run, name: string, value: any, hookPrefix: string): unk
   const kind = OPTION_KINDS.get(name);
   // For this one option the official SDK takes null for false, which is not the same as unset.
   if (value === null && name === "deleteBeforeReplace") return false;
-  if (!value) return kind && kind !== "Id" ? value : undefined;
+  // The core reports an unknown name. Its value could be anything, and must not be waited for.
+  if (!kind) return value == null ? undefined : true;
+  if (!value) return kind === "Id" ? undefined : value;
   switch (kind) {
-    case undefined:
-      // The core reports the name. The value could be anything, and must not be waited for.
-      return true;
     case "Transforms":
     case "Migrations": {
       const serve = kind === "Transforms" ? serveTransform : serveMigration;
