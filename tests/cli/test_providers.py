@@ -159,8 +159,8 @@ def test_the_steps_are_those_of_the_real_preview(stack):
         ("abroad", {"zone": "b"}),
     ]
     found = compare(stack, changes)
-    # Three replacements give a dependent an unknown id, so that its update is a doubt.
-    assert len(found.exact) == len(changes) - 3, found
+    # The four that replace `db` or `first` give a dependent an unknown id, so that its update is a doubt.
+    assert len(found.exact) == len(changes) - 4, found
     assert list(found.destructive.values()) == [False] * 6
     assert list(found.harmless.values()) == [True] * 4
 
