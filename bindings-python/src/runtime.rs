@@ -94,6 +94,10 @@ impl Runtime {
         self.0.is_offline()
     }
 
+    fn read_as_secret(&self, text: String) -> PyResult<()> {
+        self.0.read_as_secret(text).map_err(raise)
+    }
+
     fn read_stand_in(&self, key: &str) -> PyResult<()> {
         self.0.read_stand_in(key).map_err(raise)
     }

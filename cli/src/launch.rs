@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 
+use ferrule_core::Code;
 use ferrule_core::embedded::{Embedded, Model, Target};
 use ferrule_core::grpc;
 use ferrule_core::monitor::Monitor;
@@ -59,7 +60,9 @@ impl Launch<'_> {
         interrupts::check()?;
         command.envs(project.variables.iter().cloned());
         let executable = command.get_program().to_owned();
-        let failed = |error: std::io::Error| format!("can't run {}: {error}", executable.display());
+        let failed = |error: std::io::Error| {
+            Code::ProcessFailed.label(format!("can't run {}: {error}", executable.display()))
+        };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(failed)?;
         runtime.block_on(async {
             let address = grpc::serve(monitor).map_err(failed)?;
@@ -83,10 +86,10 @@ impl Launch<'_> {
 /// Puts one line in place of the traceback with which Python's debugger ends when it has no input.
 pub fn explain(error: &mut String) {
     if error.lines().any(|line| line.ends_with("bdb.BdbQuit")) && !std::io::stdin().is_terminal() {
-        *error =
+        *error = Code::EarlyExit.label(
             "the program stopped at a breakpoint, but standard input is not a terminal; run the command in \
-                  one, or set PYTHONBREAKPOINT=0"
-                .to_owned();
+                  one, or set PYTHONBREAKPOINT=0",
+        );
     }
 }
 
@@ -109,7 +112,7 @@ fn python(project: &Project, host: &Host) -> Command {
 
 pub fn nodeargs(project: &Project) -> Result<Vec<String>, String> {
     shell_words::split(project.option("nodeargs").unwrap_or_default())
-        .map_err(|_| "the project's `nodeargs` have a quote that is never closed".to_owned())
+        .map_err(|_| Code::InvalidProject.label("the project's `nodeargs` have a quote that is never closed"))
 }
 
 fn node(project: &Project, host: &Host) -> Result<Command, String> {
@@ -120,12 +123,14 @@ fn node(project: &Project, host: &Host) -> Result<Command, String> {
         .args(&host.node_package)
         .stderr(std::io::stderr())
         .output();
-    let found = search.map_err(|error| format!("can't run {}: {error}", node.display()))?.stdout;
+    let found = search
+        .map_err(|error| Code::ProcessFailed.label(format!("can't run {}: {error}", node.display())))?
+        .stdout;
     if found.is_empty() {
-        return Err(format!(
+        return Err(Code::NotOnFerrule.label(format!(
             "{}: the npm package isn't installed here; `ferrule doctor` says how to add it",
             project.root.display()
-        ));
+        )));
     }
     let mut command = Command::new(node);
     command.args(nodeargs(project)?);

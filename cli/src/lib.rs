@@ -19,6 +19,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Parser;
+use ferrule_core::Code;
 use ferrule_core::text::inert_lines;
 pub use testing::{project_options, run_project};
 
@@ -49,7 +50,15 @@ pub fn run(args: Vec<String>, host: Host) -> i32 {
         Ok(command) => command,
         Err(message) => {
             if message.use_stderr() {
-                let _ = write!(std::io::stderr(), "{}", inert_lines(&message.to_string()));
+                let text = message.to_string();
+                let (cause, usage) = text.split_once("\n\n").unwrap_or((&text, ""));
+                // Without arguments, it is only the help.
+                let cause = if cause.starts_with("error") {
+                    Code::InvalidArgument.label(cause)
+                } else {
+                    cause.to_owned()
+                };
+                let _ = write!(std::io::stderr(), "{}", inert_lines(&format!("{cause}\n\n{usage}")));
                 return message.exit_code();
             }
             return output::print(&message.to_string())
@@ -69,8 +78,8 @@ pub fn run(args: Vec<String>, host: Host) -> i32 {
     }
     match outcome {
         Ok(Ok(status)) => status,
-        Ok(Err(message)) => refuse(USAGE, &message),
-        Err(fault) => refuse(FAILURE, &fault),
+        Ok(Err(message)) => refuse(USAGE, &Code::InvalidArgument.label_once(&message)),
+        Err(fault) => refuse(FAILURE, &Code::Internal.label(fault)),
     }
 }
 
@@ -104,7 +113,8 @@ fn scratch() -> Result<Scratch, String> {
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
     let folder = builder.prefix("ferrule-").tempdir();
     Ok(Scratch {
-        folder: folder.map_err(|error| format!("can't make a temporary folder: {error}"))?,
+        folder: folder
+            .map_err(|error| Code::InvalidFile.label(format!("can't make a temporary folder: {error}")))?,
         _deferral,
     })
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use ferrule_core::Code;
 use ferrule_core::embedded::{Embedded, Model, Record, Recorder, json};
 use ferrule_core::planner::{Doubt, Plan, Planner, Setup, State};
 use serde::de::DeserializeOwned;
@@ -58,7 +59,7 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
         Some(checkout) => Some(checkout.project(&common.program, &project, host)?),
         None => args.before.as_deref().map(Project::find).transpose()?,
     };
-    let state: State = read(args.state.as_deref())?;
+    let state = args.state.as_deref().map(State::read).transpose()?.unwrap_or_default();
     let name = project.name.clone().or_else(|| before.as_ref()?.name.clone());
     let (organization, stack) = stack_name(common, &project, &state)?;
     let target = state.resolve_target(name, stack).map_err(|cause| {
@@ -103,9 +104,10 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
                 (earlier, state) => {
                     let mut plan = deploy(&project, &config, state)?.0;
                     let unmocked = earlier.unmocked.difference(&plan.unmocked);
-                    plan.warnings.extend(
-                        unmocked.map(|token| format!("the --before program's invoke `{token}` has no mock")),
-                    );
+                    plan.warnings.extend(unmocked.map(|token| {
+                        Code::MissingMock
+                            .label(format!("the --before program's invoke `{token}` has no mock"))
+                    }));
                     plan
                 }
             }
@@ -145,9 +147,10 @@ pub fn execute<M: Model>(launch: &Launch<'_>, monitor: &Arc<Embedded<M>>) -> Res
     let report = monitor.report();
     report.messages.iter().for_each(|message| tell_lines("info", message));
     Ok(if status.success() {
-        (!report.completed).then(|| "the program exited before it had registered everything".to_owned())
+        (!report.completed)
+            .then(|| Code::EarlyExit.label("the program exited before it had registered everything"))
     } else {
-        Some(format!("the program failed ({status})"))
+        Some(Code::ProcessFailed.label(format!("the program failed ({status})")))
     })
 }
 

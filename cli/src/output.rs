@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::io::{ErrorKind, IsTerminal, Write};
 
-use ferrule_core::planner::{Gate, Plan};
+use ferrule_core::Code;
+use ferrule_core::planner::{Failure, FailureKind, Gate, Plan};
 use ferrule_core::text::{inert, inert_lines};
 
 use crate::{DENIED, FAILURE, SUCCESS, args};
@@ -13,6 +14,11 @@ pub fn conclude(mut plan: Plan, args: &args::Gate, json: bool) -> Result<i32, St
     let gate = Gate { keep: args.keep.clone(), allow: args.allow.clone(), deny: args.deny.clone() };
     let ruling = gate.judge(&plan)?;
     plan.warnings.extend(gate.warnings(&plan));
+    if let Some(Failure { kind: FailureKind::Preview, message, .. }) = &mut plan.error {
+        // The lines after the first are the engine's.
+        let (headline, cause) = message.split_at(message.find('\n').unwrap_or(message.len()));
+        *message = Code::ProcessFailed.label_once(headline) + cause;
+    }
     plan.gate = (!gate.is_open()).then(|| ruling.clone());
     let colour =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
@@ -38,7 +44,10 @@ pub fn conclude(mut plan: Plan, args: &args::Gate, json: bool) -> Result<i32, St
         if !names.is_empty() {
             tell(
                 "denied",
-                &format!("the {} {verb} {names}", if plan.is_preview { "preview" } else { "plan" }),
+                &Code::GateClosed.label(format!(
+                    "the {} {verb} {names}",
+                    if plan.is_preview { "preview" } else { "plan" }
+                )),
             );
         }
     }
@@ -50,7 +59,7 @@ pub fn print(text: &str) -> Result<(), String> {
     let mut out = std::io::stdout();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
-            Err(format!("can't write the output: {error}"))
+            Err(Code::InvalidFile.label(format!("can't write the output: {error}")))
         }
         _ => Ok(()),
     }

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use ferrule_core::Code;
 use serde_json::Value as Json;
 
 use crate::config::document;
@@ -50,7 +51,8 @@ impl Project {
         let runtime = runtime_of(&manifest);
         let is_project = path.is_dir() || file.as_ref() == Some(&path);
         let entry = if is_project { root.join(manifest["main"].as_str().unwrap_or_default()) } else { path };
-        let entry = dunce::canonicalize(&entry).map_err(|error| format!("{}: {error}", entry.display()))?;
+        let entry = dunce::canonicalize(&entry)
+            .map_err(|error| Code::InvalidProject.label(format!("{}: {error}", entry.display())))?;
         let language = match runtime.filter(|_| is_project) {
             Some("python") => Language::Python,
             Some("nodejs") => Language::Node,
@@ -139,7 +141,7 @@ pub fn nearest_file(start: &Path) -> Result<PathBuf, String> {
 pub fn runtime_in(file: &Path) -> Result<String, String> {
     runtime_of(&read_manifest(file)?)
         .map(str::to_owned)
-        .ok_or_else(|| format!("{}: it names no `runtime`", file.display()))
+        .ok_or_else(|| Code::InvalidProject.label(format!("{}: it names no `runtime`", file.display())))
 }
 
 fn runtime_of(manifest: &Json) -> Option<&str> {
@@ -164,7 +166,7 @@ fn read_manifest(file: &Path) -> Result<Json, String> {
         ),
     ];
     match faults.into_iter().find(|(holds, _)| *holds) {
-        Some((_, fault)) => Err(format!("{}: {fault}", file.display())),
+        Some((_, fault)) => Err(Code::InvalidProject.label(format!("{}: {fault}", file.display()))),
         None => Ok(manifest),
     }
 }

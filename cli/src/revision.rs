@@ -8,6 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use ferrule_core::Code;
 use ferrule_core::embedded::Target;
 use ferrule_core::planner::Doubt;
 
@@ -75,7 +76,7 @@ fn git(folder: &Path, index: Option<&Path>, args: &[&OsStr]) -> Result<String, S
 
 impl Checkout {
     pub fn new(revision: &str, project: &Project) -> Result<Self, String> {
-        let failed = |cause: String| format!("--before git:{revision}: {cause}");
+        let failed = |cause: String| Code::ProcessFailed.label(format!("--before git:{revision}: {cause}"));
         let top =
             git(&project.root, None, &["rev-parse", "--show-toplevel"].map(OsStr::new)).map_err(failed)?;
         let top = dunce::canonicalize(&top).map_err(|error| failed(error.to_string()))?;
@@ -83,7 +84,7 @@ impl Checkout {
         let commit =
             git(&top, None, &["rev-parse", "--verify", "--quiet", "--end-of-options", &name].map(OsStr::new))
                 .map_err(|_| {
-                    failed("the repository has no such revision; a shallow clone may have to fetch it".into())
+                    format!("--before git:{revision}: the repository has no such revision; a shallow clone may have to fetch it")
                 })?;
         let scratch = crate::scratch()?;
         let folder = dunce::canonicalize(scratch.path()).map_err(|error| failed(error.to_string()))?;

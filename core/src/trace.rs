@@ -48,6 +48,8 @@ pub(crate) enum Trace {
     },
     /// The program read the stand-in for this encrypted key as a plain value.
     StandIn(String),
+    /// An encoded `Struct` with secrets that no request marks, so that the monitor can mask them.
+    Secrets(Vec<u8>),
     /// What the constructor or one transform of a resource sends differently. A constructor's is sent even if empty.
     Rewrites {
         parent: String,

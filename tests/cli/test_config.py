@@ -124,7 +124,8 @@ def test_a_stack_without_a_file_is_reported_and_vouches_for_nothing(ferrule):
     result = ferrule("plan a.py --stack dve --before a.py --keep a --json", files)
     assert result.code == 3
     assert result.json["warnings"] == [
-        "the stack `dve` has no stack file, so it is planned without one; did you mean `dev`?"
+        "the stack `dve` has no stack file, so it is planned without one; did you mean `dev`? "
+        "[incomplete-plan]"
     ]
     assert ferrule("plan a.py --before a.py --keep a").code == 0
 

@@ -36,6 +36,16 @@ new (require("@pulumi/kubernetes/core/v1").ConfigMap)("a", {}, {ignoreAllExcept:
     assert [it for it in ("lifecycle at", "`descendants`", option) if it not in found["no-way-back"]] == []
 
 
+def test_a_form_that_only_ferrule_accepts_is_named_even_if_its_warning_is_off(ferrule):
+    files = PROJECTS["python"] | {
+        "__main__.py": source("python", 'thing("a", {}, aliases=[{"name": "old"}])')
+    }
+    result = ferrule(
+        ["doctor", "--json", "--config", 'ferrule:checks={"ferrule-only": "allow"}'], files, env=OURS
+    )
+    assert "alias" in risks(result)["no-way-back"]
+
+
 def test_two_copies_of_a_node_package(ferrule, tmp_path):
     def package(version, **fields):
         return json.dumps({"version": version, **fields})

@@ -58,6 +58,34 @@ def test_a_value_that_is_printed_before_a_request_marks_it(ferrule, language):
     assert (result.stderr, 'plain = "x [secret]"' in result.stdout) == ("early [secret]\n", True)
 
 
+def test_a_value_that_only_a_secret_getter_or_an_invoke_marks(ferrule, language):
+    name = f"a.{SUFFIX[language]}"
+    program = source(
+        language,
+        python='pulumi.runtime.invoke_output("lab:index:find", {"key": pulumi.Output.secret("hunter3")})\n'
+        'print("hunter3"); pulumi.Config().require_secret("pw").apply(print)',
+        node='pulumi.runtime.invokeOutput("lab:index:find", {key: pulumi.secret("hunter3")});\n'
+        'console.log("hunter3"); new pulumi.Config().requireSecret("pw").apply(console.log)',
+    )
+    result = ferrule(f"plan {name} --config pw=hunter2", {name: program}, package=language)
+    assert (result.code, result.stderr) == (0, "[secret]\n[secret]\n")
+
+
+def test_a_secret_getters_value_in_a_failure_at_the_start(ferrule, language):
+    name = f"a.{SUFFIX[language]}"
+    program = source(
+        language,
+        python='pulumi.Config().require_secret("pw").apply(int)',
+        node='new pulumi.Config().requireSecret("pw").apply(BigInt)',
+    )
+    result = ferrule(f"plan {name} --config pw=hunter2", {name: program}, package=language)
+    assert (result.code, "[secret]" in result.stdout, WORD in result.stdout + result.stderr) == (
+        1,
+        True,
+        False,
+    )
+
+
 def test_a_prompt_at_a_terminal_is_masked_too(ferrule):
     program = python('input(pulumi.Config().require("pw") + "? ")')
     ours, theirs = pty.openpty()

@@ -73,6 +73,11 @@ impl Runtime {
     }
 
     #[napi(catch_unwind)]
+    pub fn read_as_secret(&self, text: String) -> Result<()> {
+        self.core.read_as_secret(text).map_err(thrown)
+    }
+
+    #[napi(catch_unwind)]
     pub fn read_stand_in(&self, key: String) -> Result<()> {
         self.core.read_stand_in(&key).map_err(thrown)
     }

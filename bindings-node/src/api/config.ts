@@ -77,6 +77,7 @@ function read<T>(config: Config, name: string, parse: Parser<T>, secret = false)
   const key = `${config.name}:${name}`;
   const text = configText(key);
   if (text === undefined) return undefined;
+  if (secret && Run.current().deploys) Run.current().native.readAsSecret(String(text));
   return parse(text, (problem) => {
     throw new RunError(addon.unusableConfig(key, text, secret || isSecretKey(key), problem));
   });

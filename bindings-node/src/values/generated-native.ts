@@ -161,6 +161,7 @@ declare class Runtime {
   */
   constructor(run: RunSettings, wake: () => void, engine?: EngineAddress | undefined, planner?: TestRun | undefined)
   isOffline(): boolean
+  readAsSecret(text: string): void
   readStandIn(key: string): void
   configure(config: Record<string, string>): void
   declare(typeToken: string, name: string, kind: Kind, parent?: number | undefined, heritage?: Heritage | undefined, place?: Position | undefined): number

@@ -22,7 +22,7 @@ pub fn read(path: &Path) -> Result<Json, String> {
     let text = json::read_text(path)?;
     let mut reader = Reader { parser: Parser::new(), anchors: HashMap::new(), line: 0, aliased: 0 };
     reader.parser.set_input(text.as_bytes());
-    reader.document().map_err(|cause| format!("{}: {cause}", path.display()))
+    reader.document().map_err(|cause| json::invalid_file(path, cause))
 }
 
 /// The engine reads every JSON number as a double.

@@ -9,7 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use declared::Declaration;
-use ferrule_core::embedded::Target;
+use ferrule_core::Code;
+use ferrule_core::embedded::{Target, json};
 use ferrule_core::mask::Secrets;
 use ferrule_core::planner::{Doubt, Surroundings};
 use ferrule_core::spelling::{self, Reach};
@@ -91,6 +92,7 @@ impl Config {
         for key in declared.chain(overrides.keys().cloned()).filter(|key| config.secret_keys.contains(key)) {
             config.values.get(&key).into_iter().for_each(|text| config.secrets.add_text(text));
         }
+        config.surroundings.refusal = config.surroundings.refusal.map(|it| Code::InvalidConfig.label(it));
         Ok(config)
     }
 
@@ -100,7 +102,7 @@ impl Config {
         qualify: impl Fn(&str) -> String,
         overrides: &BTreeMap<String, String>,
     ) -> Result<BTreeMap<String, Json>, String> {
-        let placed = |cause: &str| format!("{}: {cause}", path.display());
+        let placed = |cause: &str| json::invalid_file(path, cause);
         let file = document::read(path)?;
         if !(file.is_null() || file.is_object() && (file["config"].is_null() || file["config"].is_object())) {
             return Err(placed("expected a mapping, with a mapping under `config`"));
@@ -135,9 +137,9 @@ impl Config {
                 if opener.is_none() {
                     let cure =
                         if salt.is_some() { "PULUMI_CONFIG_PASSPHRASE or --config" } else { "--config" };
-                    self.surroundings.warnings.push(format!(
+                    self.surroundings.warnings.push(Code::IncompletePlan.label(format!(
                         "the configuration `{key}` is encrypted, so the program got a stand-in; {cure} gives it a value"
-                    ));
+                    )));
                     self.surroundings.sealed.insert(key.clone(), ciphertext);
                 }
             }
@@ -148,9 +150,10 @@ impl Config {
         let imports = &file["environment"];
         if !(imports.is_null() || imports.as_array().is_some_and(Vec::is_empty)) {
             let file = path.file_name().unwrap_or_default().display();
-            self.surroundings
-                .warnings
-                .push(format!("the environments that {file} imports aren't read; use --config"));
+            self.surroundings.warnings.push(
+                Code::IncompletePlan
+                    .label(format!("the environments that {file} imports aren't read; use --config")),
+            );
             let cause = format!("the environments that {file} imports may set any configuration");
             self.surroundings.doubts.push(Doubt { cause, cure: "run `ferrule preview`, which opens them" });
         }
@@ -169,7 +172,9 @@ impl Config {
             None => format!("there are files for `{}`", others.join("`, `")),
         };
         let cause = format!("the stack `{stack}` has no stack file");
-        self.surroundings.warnings.push(format!("{cause}, so it is planned without one; {offer}"));
+        self.surroundings
+            .warnings
+            .push(Code::IncompletePlan.label(format!("{cause}, so it is planned without one; {offer}")));
         let cure = "name the stack with --stack, or give it a file, which may be empty";
         self.surroundings.doubts.push(Doubt { cause, cure });
     }

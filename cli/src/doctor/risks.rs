@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use ferrule_core::Code;
 use serde::Deserialize;
 
 use super::{Finding, Verdict, node};
@@ -71,7 +72,9 @@ pub(super) fn emit(
     command.args(node::without_debugger(project)?).arg(script).arg(&project.entry);
     launch::set_typescript_options(project, &mut command);
     command.current_dir(project.folder()).env_remove(ferrule_core::switch::VARIABLE).stdin(Stdio::null());
-    let output = command.output().map_err(|error| format!("can't run {}: {error}", node.display()))?;
+    let output = command
+        .output()
+        .map_err(|error| Code::ProcessFailed.label(format!("can't run {}: {error}", node.display())))?;
     let printed = String::from_utf8_lossy(&output.stdout);
     let answer = printed.lines().next_back().and_then(|line| serde_json::from_str(line).ok());
     let Some(Toolchain { ferrule, official, reason }) = answer else {

@@ -30,7 +30,7 @@ pub fn preview(args: &Preview) -> Result<i32, String> {
 fn saved(path: &Path) -> Result<Plan, String> {
     let text = json::read_text(path)?;
     let digest = parse(&text);
-    let digest = digest.map_err(|cause| format!("{}: not a whole preview: {cause}", path.display()))?;
+    let digest = digest.map_err(|cause| json::invalid_file(path, format!("not a whole preview: {cause}")))?;
     Ok(Plan {
         secrets: engine_log::secrets_in_preview(&text),
         ..digest.to_plan(Scope::Unknown, &CallLog::default(), None)

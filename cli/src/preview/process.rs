@@ -5,6 +5,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+use ferrule_core::Code;
 use ferrule_core::text::inert;
 
 use super::engine_log::EngineLog;
@@ -33,10 +34,9 @@ enum Event {
 pub fn run(mut command: Command, log: &mut EngineLog) -> Result<Ended, String> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut cli = Supervised::spawn(command, false).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => {
-            "the Pulumi CLI, `pulumi`, is not on PATH; install it, or use `ferrule plan`".to_owned()
-        }
-        _ => format!("can't run `pulumi`: {error}"),
+        ErrorKind::NotFound => Code::ProcessFailed
+            .label("the Pulumi CLI, `pulumi`, is not on PATH; install it, or use `ferrule plan`"),
+        _ => Code::ProcessFailed.label(format!("can't run `pulumi`: {error}")),
     })?;
 
     let (sender, events) = mpsc::channel();
@@ -77,7 +77,10 @@ pub fn run(mut command: Command, log: &mut EngineLog) -> Result<Ended, String> {
         }
         if status.is_none() {
             cli.pass_on_interrupt();
-            status = cli.child.try_wait().map_err(|error| format!("can't wait for `pulumi`: {error}"))?;
+            status = cli
+                .child
+                .try_wait()
+                .map_err(|error| Code::ProcessFailed.label(format!("can't wait for `pulumi`: {error}")))?;
         }
     }
     progress.clear();

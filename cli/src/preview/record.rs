@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use ferrule_core::Code;
 use ferrule_core::embedded::json;
 use ferrule_core::mask::Secrets;
 use ferrule_core::urn::{self, Urn};
@@ -29,7 +30,9 @@ pub struct Recording {
 
 impl Recording {
     pub fn start(file: &Path) -> Result<Self, String> {
-        let failed = |cause: &dyn std::fmt::Display| format!("--record {}: {cause}", file.display());
+        let failed = |cause: &dyn std::fmt::Display| {
+            Code::InvalidFile.label(format!("--record {}: {cause}", file.display()))
+        };
         let is_empty = file.metadata().map_or(true, |it| it.is_file() && it.len() == 0);
         let mocks: Map<String, Json> = if is_empty { Map::new() } else { json::read(file)? };
         if mocks.keys().any(|key| key != "invokes" && key != "outputs") {
@@ -43,7 +46,8 @@ impl Recording {
 
     pub fn save(mut self, log: &mut EngineLog) -> Result<(), String> {
         let name = self.file.display().to_string();
-        let failed = |cause: &dyn std::fmt::Display| format!("--record {name}: {cause}");
+        let failed =
+            |cause: &dyn std::fmt::Display| Code::InvalidFile.label(format!("--record {name}: {cause}"));
         let secrets = log.secrets();
         let lines = log.lines().map_err(|_| failed(&"this Pulumi CLI wrote no log of its calls"))?;
         // By token, then by arguments and provider, so that a second recording differs only where the results do.

@@ -193,6 +193,18 @@ codes! {
     /// A process that the `ferrule` command runs has failed: the program, the Pulumi CLI or git.
     ProcessFailed("process-failed", Error, fixed) => "Look for the cause in that process's output.";
 
+    /// `--keep` or `--deny` stops the change.
+    GateClosed("gate-closed", Error, fixed) => "Change the program, or approve the step with `--allow`.";
+
+    /// The program calls a function or reads a resource that has no mock, so its result is unknown offline.
+    MissingMock("missing-mock", Notice, fixed) => "Add it to `--mocks`, or record it with `ferrule preview --record`.";
+
+    /// A plan or preview can't cover something, such as encrypted configuration or a remote component's children.
+    IncompletePlan("incomplete-plan", Notice, fixed) => "Follow the message, or run `ferrule preview` on the whole stack.";
+
+    /// A selector in `--allow`, or a key in `--rules`, matches nothing.
+    UnmatchedArgument("unmatched-argument", Notice, fixed) => "Correct it or remove it.";
+
     /// Ferrule has a bug.
     Internal("internal", Error, fixed) => "Report it, with the message.";
 

@@ -42,6 +42,16 @@ impl Code {
         Self::ALL.iter().copied().find(|code| folded(code.name()) == name)
     }
 
+    /// As [`label`](Self::label), unless a line of the message ends with a code already.
+    pub fn label_once(self, message: &str) -> String {
+        let code_of = |line: &str| Self::find(line.trim_end().strip_suffix(']')?.rsplit_once(" [")?.1);
+        if message.lines().any(|line| code_of(line).is_some()) {
+            message.to_owned()
+        } else {
+            self.label(message.trim_end())
+        }
+    }
+
     /// A message as it is printed, with this code after it. Other people's messages are passed on as they are.
     pub fn label(self, message: impl Display) -> String {
         match self {
@@ -109,6 +119,9 @@ impl Levels {
             let is_named = |level: &Level| value.as_str().is_some_and(|text| folded(text) == level.name());
             let level = [Level::Allow, Level::Warn, Level::Error].into_iter().find(is_named);
             let level = level.ok_or_else(|| invalid(format!("must give `{code}` allow, warn or error")))?;
+            if !code.is_configurable() && code.default_level() != Level::Error {
+                return Err(invalid(format!("can't set `{code}`, which only the `ferrule` command gives")));
+            }
             if level != Level::Error && !code.is_configurable() {
                 return Err(invalid(format!("can't lower `{code}`, since a run can't go on after it")));
             }

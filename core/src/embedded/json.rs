@@ -9,28 +9,37 @@ use std::string::FromUtf8Error;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, Visitor};
 
 use crate::input::MAX_DEPTH;
-use crate::text;
 use crate::value::{Properties, Value};
+use crate::{Code, text};
 
 /// The deepest value that a program can send, inside the few levels that a file puts around it.
 pub(crate) const MAX_FILE_DEPTH: usize = MAX_DEPTH + 16;
 
 /// A file's text. The error names the file.
 pub fn read_text(path: &Path) -> Result<String, String> {
-    let bytes = std::fs::read(path).map_err(|error| format!("{}: {error}", path.display()))?;
+    let bytes = std::fs::read(path).map_err(|error| invalid_file(path, error))?;
     let bytes = match String::from_utf8(bytes) {
         Ok(text) if !text.starts_with('\u{feff}') => return Ok(text),
         other => other.map_or_else(FromUtf8Error::into_bytes, String::into_bytes),
     };
     match encoding_rs::UTF_8.decode(&bytes) {
         (text, _, false) => Ok(text.into_owned()),
-        _ => Err(format!("{}: the file is not UTF-8 text; save it as UTF-8", path.display())),
+        _ => Err(invalid_file(path, "the file is not UTF-8 text; save it as UTF-8")),
     }
 }
 
 /// Reads a JSON file. The error names the file, the line and the column.
 pub fn read<T: DeserializeOwned>(path: &Path) -> Result<T, String> {
-    parse(&read_text(path)?).map_err(|error| format!("{}: {error}", path.display()))
+    parse_file(path, &read_text(path)?)
+}
+
+pub(crate) fn parse_file<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, String> {
+    parse(text).map_err(|error| invalid_file(path, error))
+}
+
+/// The error for a file that is missing or damaged.
+pub fn invalid_file(path: &Path, cause: impl fmt::Display) -> String {
+    Code::InvalidFile.label(format_args!("{}: {cause}", path.display()))
 }
 
 /// Parses JSON. The error names the line and the column.
@@ -73,15 +82,12 @@ pub fn inert(json: &str) -> String {
 
 /// The parser's own limit is lower than what a program may send, so ours takes its place.
 fn check_depth(text: &str) -> Result<(), String> {
-    let (mut depth, mut line, mut quoted, mut escaped) = (0usize, 1, false, false);
-    for byte in text.bytes() {
+    let (mut depth, mut line) = (0usize, 1);
+    for byte in outside_strings(text) {
         match byte {
-            _ if escaped => escaped = false,
-            b'\\' if quoted => escaped = true,
-            b'"' => quoted = !quoted,
             b'\n' => line += 1,
-            b'[' | b'{' if !quoted => depth += 1,
-            b']' | b'}' if !quoted => depth = depth.saturating_sub(1),
+            b'[' | b'{' => depth += 1,
+            b']' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
         if depth > MAX_FILE_DEPTH {
@@ -89,6 +95,20 @@ fn check_depth(text: &str) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// The bytes of a JSON text that aren't part of a string.
+pub(crate) fn outside_strings(text: &str) -> impl Iterator<Item = u8> {
+    let (mut quoted, mut escaped) = (false, false);
+    text.bytes().filter(move |byte| {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' if quoted => escaped = true,
+            b'"' => quoted = !quoted,
+            _ => return !quoted,
+        }
+        false
+    })
 }
 
 /// An object of property values.

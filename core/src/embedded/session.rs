@@ -9,6 +9,7 @@ use super::goal::{properties, refused};
 use super::mocks::comparable;
 use super::transform::Transform;
 use super::{Answer, Call, Goal, Mocks, Model, Provenance, Record, Target};
+use crate::Code;
 use crate::grpc::Client;
 use crate::mask::Secrets;
 use crate::monitor::Status;
@@ -162,6 +163,9 @@ impl<M: Model> Session<M> {
     pub fn trace(&mut self, json: &str) -> Result<(), Status> {
         match serde_json::from_str(json).map_err(refused)? {
             Trace::StandIn(key) => drop(self.report.stand_ins.insert(key)),
+            Trace::Secrets(encoded) => {
+                self.secrets.add_marked(wire::decode(&encoded).map_err(refused)?.values())
+            }
             Trace::Rewrites { parent, type_token, name, found, ferrule_only } => {
                 self.report.ferrule_only.extend(ferrule_only);
                 let urn = urn::create(&self.target.stack, &self.target.project, &parent, &type_token, &name);
@@ -186,12 +190,14 @@ impl<M: Model> Session<M> {
         goal.version = self.packages.get(package).unwrap_or(&goal.options.version).clone();
         let label = format!("`{}` ({})", goal.name, goal.type_token);
         if goal.remote {
-            self.report.warnings.push(format!(
+            self.report.warnings.push(Code::IncompletePlan.label(format!(
                 "{label} is a remote component: its provider makes its children, so they are not shown"
-            ));
+            )));
         }
         if goal.migrates {
-            self.report.warnings.push(format!("the state migrations of {label} are not run"));
+            self.report
+                .warnings
+                .push(Code::IncompletePlan.label(format!("the state migrations of {label} are not run")));
         }
         let urn = goal.urn.clone();
         let (id, outputs) = self.admit(goal, transforms)?;
@@ -204,10 +210,10 @@ impl<M: Model> Session<M> {
     ) -> Result<proto::ReadResourceResponse, Status> {
         let goal = Goal::to_read(request, &self.target)?;
         if !self.mocks.covers(&goal.type_token, &goal.name) {
-            self.report.warnings.push(format!(
+            self.report.warnings.push(Code::MissingMock.label(format!(
                 "`{}` ({}) can't be read offline and has no mock: its outputs are unknown, or those in the state",
                 goal.name, goal.type_token
-            ));
+            )));
         }
         let urn = goal.urn.clone();
         let (id, outputs) = self.admit(goal, Vec::new())?;
@@ -318,7 +324,10 @@ impl<M: Model> Session<M> {
     }
 
     pub fn exists(&mut self, request: &proto::ExistsResourceRequest) -> proto::ExistsResourceResponse {
-        self.report.warnings.push(format!("whether a {} exists can't be checked offline", request.r#type));
+        self.report.warnings.push(
+            Code::IncompletePlan
+                .label(format!("whether a {} exists can't be checked offline", request.r#type)),
+        );
         proto::ExistsResourceResponse { exists: false, unknown: true }
     }
 
@@ -331,10 +340,10 @@ impl<M: Model> Session<M> {
         call.mock = found.map(|(_, mock)| mock);
         if result.is_none() && self.report.unmocked.insert(call.token.clone()) {
             let advice = inert(&missing_mock(&call, position)).into_owned();
-            self.report.warnings.push(format!(
+            self.report.warnings.push(Code::MissingMock.label(format!(
                 "{advice}. Its result was unknown, or empty where the program asked for plain values, so what depends \
                  on it may be wrong or missing"
-            ));
+            )));
             self.report.missing_mocks.push(advice);
         }
         self.model.called(call);

@@ -40,10 +40,18 @@ const IN_NAMES: Minimum = Minimum { whole: 6, part: 12 };
 #[derive(Clone, Default)]
 pub struct Secrets(Arc<Mutex<Known>>);
 
+/// What a text is of its secret.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Line,
+    /// A string or number inside a structure.
+    Part,
+    Whole,
+}
+
 #[derive(Default)]
 struct Known {
-    /// Each text, and whether it is a whole secret.
-    texts: BTreeMap<Arc<str>, bool>,
+    texts: BTreeMap<Arc<str>, Kind>,
     /// Built at the first search after a change.
     index: Option<Arc<Index>>,
 }
@@ -51,7 +59,7 @@ struct Known {
 impl Secrets {
     /// Adds a secret string, with each of its lines and, if it is JSON, each string and number inside.
     pub fn add_text(&self, text: &str) {
-        self.known().add_text(text, true);
+        self.known().add_text(text, Kind::Whole);
     }
 
     /// Adds whatever is marked as secret anywhere in these values.
@@ -64,12 +72,17 @@ impl Secrets {
     pub fn add_all(&self, other: &Self) {
         let texts = other.known().texts.clone();
         let mut known = self.known();
-        texts.into_iter().for_each(|(text, is_whole)| known.insert(text, is_whole));
+        texts.into_iter().for_each(|(text, kind)| known.insert(text, kind));
     }
 
     /// Whether no secret is known.
     pub fn is_empty(&self) -> bool {
         self.known().texts.is_empty()
+    }
+
+    /// The size of the known secrets.
+    pub fn bytes(&self) -> usize {
+        self.known().texts.iter().filter(|(_, kind)| **kind != Kind::Line).map(|(text, _)| text.len()).sum()
     }
 
     /// Masks a message, a traceback or a program's output.
@@ -134,7 +147,7 @@ impl fmt::Debug for Secrets {
 impl Known {
     fn add_marked(&mut self, value: &Value) {
         match value.peel() {
-            (inner, true) => self.add_value(inner, true),
+            (inner, true) => self.add_value(inner, Kind::Whole),
             (Value::List(items), _) => items.iter().for_each(|item| self.add_marked(item)),
             (Value::Map(fields) | Value::Asset(fields) | Value::Archive(fields), _) => {
                 fields.values().for_each(|field| self.add_marked(field));
@@ -143,39 +156,41 @@ impl Known {
         }
     }
 
-    fn add_value(&mut self, value: &Value, is_whole: bool) {
-        let mut add_part = |part: &Value| self.add_value(part, part.peel().1);
+    fn add_value(&mut self, value: &Value, kind: Kind) {
+        let mut add_part =
+            |part: &Value| self.add_value(part, if part.peel().1 { Kind::Whole } else { Kind::Part });
         match value.peel().0 {
             Value::List(items) => items.iter().for_each(add_part),
             Value::Map(fields) | Value::Asset(fields) | Value::Archive(fields) => {
                 fields.values().for_each(&mut add_part);
             }
-            Value::String(text) => self.add_text(text, is_whole),
-            Value::Number(number) => self.add_text(&number.to_string(), is_whole),
+            Value::String(text) => self.add_text(text, kind),
+            Value::Number(number) => self.add_text(&number.to_string(), kind),
             _ => {}
         }
     }
 
-    fn add_text(&mut self, text: &str, is_whole: bool) {
-        if self.texts.get(text).is_some_and(|was_whole| *was_whole >= is_whole) {
+    fn add_text(&mut self, text: &str, kind: Kind) {
+        if self.texts.get(text).is_some_and(|known| *known >= kind) {
             return;
         }
-        self.insert(text.into(), is_whole);
-        self.insert(text.trim().into(), is_whole);
+        self.insert(text.into(), kind);
+        self.insert(text.trim().into(), kind);
         if text.contains('\n') {
-            text.lines().for_each(|line| self.insert(line.trim().into(), false));
+            text.lines().for_each(|line| self.insert(line.trim().into(), Kind::Line));
         }
         if text.trim_start().starts_with(['{', '['])
             && let Ok(json) = serde_json::from_str::<serde_json::Value>(text)
         {
-            self.add_value(&json.into(), false);
+            self.add_value(&json.into(), Kind::Part);
         }
     }
 
-    fn insert(&mut self, text: Arc<str>, is_whole: bool) {
+    fn insert(&mut self, text: Arc<str>, kind: Kind) {
         let is_common = ["true", "false", UNKNOWN, MASK].iter().any(|word| text.eq_ignore_ascii_case(word));
         if text.len() >= MIN_BYTES && !is_common && !text.trim().is_empty() {
-            *self.texts.entry(text).or_default() |= is_whole;
+            let known = self.texts.entry(text).or_insert(kind);
+            *known = kind.max(*known);
             self.index = None;
         }
     }
@@ -192,11 +207,13 @@ struct Index {
 }
 
 impl Index {
-    fn new(texts: &BTreeMap<Arc<str>, bool>) -> Self {
+    fn new(texts: &BTreeMap<Arc<str>, Kind>) -> Self {
         let (mut spellings, mut heads) = (BTreeMap::new(), BTreeMap::new());
-        for (text, is_whole) in texts {
-            for spelling in spellings::of(text) {
-                *spellings.entry(spelling.into_bytes()).or_default() |= is_whole;
+        for (text, kind) in texts {
+            // Text is encoded as a whole, but it may be quoted line by line.
+            let encoded = if *kind == Kind::Line { Vec::new() } else { spellings::encoded(text) };
+            for spelling in spellings::quoted(text).into_iter().chain(encoded) {
+                *spellings.entry(spelling.into_bytes()).or_default() |= *kind == Kind::Whole;
             }
         }
         for (spelling, is_whole) in &spellings {

@@ -7,10 +7,18 @@ use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 
 use crate::text::{inert, is_active};
 
-/// The text itself and its other spellings, without surrounding quotes. Many are the same.
-pub fn of(text: &str) -> Vec<String> {
-    let mut all = vec![text.to_owned(), STANDARD_NO_PAD.encode(text), URL_SAFE_NO_PAD.encode(text)];
-    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)) {
+/// The text in base64 and in a URL: from Python's `quote` and `quote_plus`, and JavaScript's `encodeURIComponent`.
+pub fn encoded(text: &str) -> Vec<String> {
+    let mut all = vec![STANDARD_NO_PAD.encode(text), URL_SAFE_NO_PAD.encode(text)];
+    all.extend(["~", "~/", "~!*'()"].map(|also_safe| percent_encoded(text, also_safe)));
+    all.push(percent_encoded(text, "~").replace("%20", "+"));
+    all
+}
+
+/// The text itself, and as it stands between each kind of quotes. Many of these are the same.
+pub fn quoted(text: &str) -> Vec<String> {
+    let mut all = vec![text.to_owned()];
+    if text.bytes().all(|byte| (b' '..=b'~').contains(&byte) && !b"\"'`\\<>&".contains(&byte)) {
         return all;
     }
     let quoted = [
@@ -31,11 +39,6 @@ pub fn of(text: &str) -> Vec<String> {
     all.extend(quoted);
     all.extend([
         inert(text).into_owned(),
-        // In a URL: Python's `quote` and `quote_plus`, and JavaScript's `encodeURIComponent`.
-        percent_encoded(text, "~"),
-        percent_encoded(text, "~/"),
-        percent_encoded(text, "~").replace("%20", "+"),
-        percent_encoded(text, "~!*'()"),
         // Between single quotes in a shell or in YAML.
         text.replace('\'', r#"'"'"'"#),
         text.replace('\'', r"'\''"),

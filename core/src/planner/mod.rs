@@ -35,6 +35,7 @@ mod plugins;
 mod preview;
 mod providers;
 mod state;
+mod state_file;
 mod testing;
 mod wording;
 

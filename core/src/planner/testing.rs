@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 
 use super::wording::remarks::EMPTY_RUN;
 use super::{Deployment, Op, Plan, Planner, Rules, Setup, State, Surroundings};
+use crate::Code;
 use crate::embedded::{Mocks, json};
 
 type Config = BTreeMap<String, Json>;
@@ -58,7 +59,7 @@ impl TestRun {
     fn finish(&self) -> (Plan, State) {
         let (mut plan, state) = self.monitor.finish(None);
         if plan.error.is_none() && plan.steps.iter().all(|step| matches!(step.op, Op::Delete | Op::Discard)) {
-            plan.warnings.push(EMPTY_RUN.to_owned());
+            plan.warnings.push(Code::IncompletePlan.label(EMPTY_RUN));
         }
         (plan, state)
     }
@@ -75,7 +76,7 @@ impl TestStack {
                 "`providers` needs `state`, since a provider compares with a real resource's outputs".into(),
             );
         }
-        let state: State = options.state.map(|path| json::read(&path)).transpose()?.unwrap_or_default();
+        let state: State = options.state.map(|path| State::read(&path)).transpose()?.unwrap_or_default();
         let mut setup = Setup {
             target: state.resolve_target(options.project, options.stack)?,
             config: BTreeMap::new(),

@@ -138,7 +138,11 @@ async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
     {
         return Ok(Resolved::default());
     }
+    let marked = shared.gateway.monitor.is_offline().then(|| args.clone());
     let secret_args = args.values_mut().fold(false, |found, arg| arg.reveal() | found);
+    if let Some(marked) = marked.filter(|_| secret_args) {
+        shared.gateway.send(Lane::Call, super::trace::secrets_in(&marked)).await?;
+    }
     let version = options.version.unwrap_or_default();
     let nothing_if_empty = links.dialect().null_is_absent && returns_nothing_if_empty(&call.token, &version);
     let request = proto::ResourceInvokeRequest {

@@ -7,7 +7,8 @@ use super::resources::Identity;
 use crate::Result;
 use crate::input::{Fields, Input, ResourceId};
 use crate::trace::{Step, Template, Trace, TraceRequest};
-use crate::wire::Context;
+use crate::value::{Properties, Value};
+use crate::wire::{self, Context};
 
 /// The options whose value decides which resource this is, or whether it is replaced.
 const DECISIVE: [&str; 6] =
@@ -39,6 +40,17 @@ impl Runtime {
         Ok(())
     }
 
+    /// Says that the program has read this configuration value with a secret getter, which makes it a secret even if
+    /// the stack doesn't store it as one.
+    pub fn read_as_secret(&self, text: String) -> Result<()> {
+        let shared = self.shared()?;
+        if self.is_offline() {
+            let values = Properties::from([(String::new(), Value::secret(text.into()))]);
+            shared.essential(shared.gateway.send(Lane::Call, secrets_in(&values)));
+        }
+        Ok(())
+    }
+
     /// Says that the program has read, as a plain value, the stand-in for an encrypted configuration value.
     pub fn read_stand_in(&self, key: &str) -> Result<()> {
         let shared = self.shared()?;
@@ -47,6 +59,10 @@ impl Runtime {
         }
         Ok(())
     }
+}
+
+pub(super) fn secrets_in(values: &Properties) -> TraceRequest {
+    request(&Trace::Secrets(wire::encode(values).into()))
 }
 
 pub(super) fn request(trace: &Trace) -> TraceRequest {

@@ -149,6 +149,9 @@ class Config:
         if secret and _is_stand_in(_text(full_key)):
             return Output.secret(cell.UNKNOWN)
         text = _fetch(full_key)
+        # Outside a deployment, reading the configuration must not start the core.
+        if secret and isinstance(text, str) and Run.current().has_core:
+            Run.current().core.read_as_secret(text.encode(errors="replace").decode())
         try:
             value = None if text is None else _PARSERS[kind](text)
         except (TypeError, ValueError):

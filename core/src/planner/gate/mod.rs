@@ -12,8 +12,8 @@ use selector::Selector;
 use super::plan::{Existing, Op, Plan, Step};
 use super::state::{name_of, type_of};
 use super::wording::doubts::{self, Doubt};
-use crate::type_pattern;
 use crate::urn::{STACK_TYPE, Urn};
+use crate::{Code, type_pattern};
 
 /// What `--deny` can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -212,7 +212,7 @@ impl Gate {
             .allow
             .iter()
             .filter(|text| plan.error.is_none() && stack.approved(Selector(text)).is_empty());
-        idle.map(|text| format!("--allow {text} selects nothing")).collect()
+        idle.map(|text| Code::UnmatchedArgument.label(format!("--allow {text} selects nothing"))).collect()
     }
 }
 

@@ -20,6 +20,7 @@ use super::hints;
 use super::plan::{Existing, Failure, FailureKind, Gap, Op, Plan, Step};
 use super::state::{Life, Resource};
 use super::wording::{doubts, remarks};
+use crate::Code;
 use crate::urn::{STACK_TYPE, Urn};
 
 /// The engine's warning for a resource whose provider it couldn't configure has these words.
@@ -64,7 +65,11 @@ impl Digest {
         } else if is_partial {
             plan.gap = Some(Gap { doubt: doubts::partial(), hides_steps: false });
         }
-        plan.warnings.extend(plan.gap.iter().map(|gap| format!("{}; {}", gap.doubt.cause, gap.doubt.cure)));
+        plan.warnings.extend(
+            plan.gap
+                .iter()
+                .map(|gap| Code::IncompletePlan.label(format!("{}; {}", gap.doubt.cause, gap.doubt.cure))),
+        );
         let hidden = HiddenProviders::find(self.records());
         hidden.add_to(&mut plan);
         let warned = self.said("warning").filter(|(_, message)| message.contains(UNASKED));

@@ -275,7 +275,8 @@ fn a_rules_key_matches_in_either_spelling_or_is_reported() {
         assert_eq!((stopped(&plan(key), "db").concat(), plan(key).warnings.len()), ("replace db".into(), 0));
     }
     assert!(
-        plan("aws:rds/instance:Instanse").warnings[0].ends_with("did you mean `aws:rds/instance:Instance`?")
+        plan("aws:rds/instance:Instanse").warnings[0]
+            .ends_with("did you mean `aws:rds/instance:Instance`? [unmatched-argument]")
     );
     assert!(plan("gcp:sql:Database").notes[1].ends_with("in this plan: `gcp:sql:Database`"));
     let twice = json::parse::<crate::planner::Rules>(r#"{"a:b/c:C": {}, "a:b:C": {}}"#);

@@ -75,7 +75,7 @@ fn allow_takes_resources_out_of_both_conditions_and_lists_them() {
     assert_eq!(judge(&["app"]), (false, "gone new".into(), "db db".into()));
     assert_eq!(judge(&["aws:rds:Instance", "gone"]), (true, "".into(), "db gone new db".into()));
     let idle = Gate { allow: paths(&["bd"]), ..Gate::default() };
-    assert_eq!(idle.warnings(&plan), ["--allow bd selects nothing"]);
+    assert_eq!(idle.warnings(&plan), ["--allow bd selects nothing [unmatched-argument]"]);
 }
 
 #[test]

@@ -14,11 +14,14 @@ pub const EMPTY_RUN: &str = "the program registered no resource. If it imports a
 const MAX_KEYS: usize = 5;
 
 pub fn interrupted(count: usize) -> String {
-    format!("the state has {count} operations that were interrupted, so it may not match what exists")
+    Code::IncompletePlan.label(format!(
+        "the state has {count} operations that were interrupted, so it may not match what exists"
+    ))
 }
 
 pub fn misspelt_key(key: &str, near: &str) -> String {
-    format!("the rules key `{key}` matches no type in this plan; did you mean `{near}`?")
+    Code::UnmatchedArgument
+        .label(format!("the rules key `{key}` matches no type in this plan; did you mean `{near}`?"))
 }
 
 pub fn unused_keys(keys: &[&str]) -> String {
