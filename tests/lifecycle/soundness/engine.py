@@ -18,6 +18,13 @@ PREVIEW = ["preview", "--stack", "dev", "--json", "--show-sames", "--show-replac
 class Cloud(Provider):
     """Also computes outputs, has a function, compares its configuration and constructs components."""
 
+    #: The types whose previewed updates keep `arn` known. The others echo their inputs, as the engine does
+    #: for a provider without previews.
+    previewing = frozenset()
+
+    def Configure(self, request):
+        return super().Configure(request) | {"supportsPreview": True}
+
     def Diff(self, request):
         request.olds.CopyFrom(request.old_inputs)
         response = super().Diff(request)
@@ -31,13 +38,18 @@ class Cloud(Provider):
         return self.Diff(request)
 
     def Create(self, request):
+        if request.preview:
+            return {"properties": request.properties}
         created = super().Create(request)
         computed = {"arn": f"arn:{created['id']}", "revision": 1}
         return created | {"properties": struct(plain(request.properties) | computed)}
 
     def Update(self, request):
-        super().Update(request)
         old = reveal(plain(request.olds))
+        if request.preview:
+            stable = {"arn": old["arn"]} if request.type in self.previewing else {}
+            return {"properties": struct(plain(request.news) | stable)}
+        super().Update(request)
         computed = {"arn": old["arn"], "revision": old["revision"] + 1}
         return {"properties": struct(plain(request.news) | computed)}
 
@@ -114,6 +126,9 @@ def _deploy(scenarios):
         stack.provider = Cloud()
         stack.provider.rules = {f"{it['package']}:s{it['seed']}:Thing": it["provider"] for it in scenarios}
         stack.provider.rules["*"] = PROVIDER_RULE
+        stack.provider.previewing = {
+            f"{it['package']}:s{it['seed']}:Thing" for it in scenarios if it["previews"]
+        }
         with stack:
             program = Path(__file__).with_name("program.py").read_text()
             stack.write({"__main__.py": program, "scenarios.json": json.dumps(scenarios)})

@@ -33,6 +33,7 @@ def scenario(seed):
     result = {
         "seed": seed,
         "package": "lab",
+        "previews": seed % 2 == 0,
         "provider": base["provider"],
         "config": [{}, {}],
         "ruled": dice.random() < 0.75,

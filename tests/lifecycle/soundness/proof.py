@@ -40,7 +40,11 @@ class Tally:
         is_informed = scenario["ruled"] and scenario["passphrase"] and scenario["mocks"] == "arguments"
         groups = ["all"]
         if not names & doomed:
-            groups += ["harmless", *["informed"] * is_informed]
+            groups += [
+                "harmless",
+                "previews" if scenario["previews"] else "echoes",
+                *["informed"] * is_informed,
+            ]
         self.counts.update(scenarios=1, failed=observed["failed"], destroyed=len(names & doomed))
         for group in groups:
             self.counts.update({(group, "scenarios"): 1, (group, "survivors"): len(names - doomed)})
@@ -67,6 +71,8 @@ class Tally:
         titles = {
             "all": "in all scenarios",
             "harmless": "where nothing is destroyed",
+            "previews": "there, with a provider that previews updates",
+            "echoes": "there, with one that doesn't",
             "informed": "there, with rules, passphrase and mocks by arguments",
         }
         for group, title in titles.items():
