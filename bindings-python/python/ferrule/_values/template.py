@@ -18,7 +18,7 @@ _MAX_DEPTH = 30
 """Deeper operands are opaque. The core's parser takes 128 levels, and a dict needs three."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Origin:
     """Takes the place of a resource in a cell whose key is a template, and not the name of a property."""
 
