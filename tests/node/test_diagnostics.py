@@ -150,6 +150,17 @@ def test_a_stack_transform_that_waits_for_a_later_resource_is_a_cycle(run_script
     assert re.search(r'circular.*transform.* waits for resource "team".*\[deadlock\]', run.output)
 
 
+def test_a_transform_that_awaits_a_later_resource_ends_at_the_wait_limit(run_script):
+    run = run_script(
+        "pulumi.runtime.registerResourceTransform(async () => void (await new Promise((r) => team.id.apply(r))));\n"
+        'const team = new Thing("team");',
+        config={"ferrule:waitLimit": "0.5"},
+        timeout=60,
+    )
+    assert run.code == 32
+    assert re.search(r'resource "team".* waits for .*transform.*\[wait-limit\]', run.output)
+
+
 def test_the_warnings_that_the_official_sdk_gives_too_have_codes(run_script):
     source = (
         "exports.nothing = undefined;\n"

@@ -35,6 +35,10 @@ impl InFlight {
         Counted { in_flight: self, since: Instant::now() }
     }
 
+    pub fn len(&self) -> usize {
+        self.count.load(Ordering::Relaxed)
+    }
+
     /// Ends the pauses, for a run in which the other side waits for this one. They would add up within an answer.
     pub fn hurry(&self) {
         self.hurried.store(true, Ordering::Relaxed);
@@ -47,7 +51,7 @@ impl InFlight {
                 return;
             }
             let last = Duration::from_micros(self.last_micros.load(Ordering::Relaxed).into());
-            if let Some(pause) = pause(self.count.load(Ordering::Relaxed), last) {
+            if let Some(pause) = pause(self.len(), last) {
                 std::thread::sleep(pause);
             }
         }

@@ -83,11 +83,18 @@ impl State {
         Some(id)
     }
 
-    /// What the results of the open transforms wait for in the core.
+    /// Whether all of the `in_flight` requests wait for a transform of the program, and so none for a provider.
+    pub fn transforms_block(&self, in_flight: usize) -> bool {
+        let blocked = self.open_transforms.keys().filter_map(|ticket| self.transformed_resource(*ticket));
+        in_flight <= self.open_transforms.len() && in_flight <= blocked.count()
+    }
+
+    /// A wait for each open transform.
     pub fn transform_waits(&self) -> impl Iterator<Item = Wait> {
-        self.open_transforms.iter().filter_map(|(ticket, open)| {
-            let on = vec![open.awaits?];
-            Some(Wait { resource: self.transformed_resource(*ticket), what: "a transform".to_owned(), on })
+        self.open_transforms.iter().map(|(ticket, open)| Wait {
+            resource: self.transformed_resource(*ticket),
+            what: "a transform".to_owned(),
+            on: Vec::from_iter(open.awaits),
         })
     }
 }

@@ -86,6 +86,8 @@ impl Runtime {
             let progress = (progress, state.work.progress);
             // A transform keeps its resource's request in flight, even if it waits for that very resource.
             let in_transform = state.patience.progress == progress && !state.open_transforms.is_empty();
+            let in_flight =
+                in_flight && !(in_transform && state.transforms_block(shared.gateway.in_flight.len()));
             let (before, waited) = state.patience.look(Instant::now(), progress, in_flight);
             (before, waited, state.config.wait_limit.unwrap_or(shared.default_wait_limit), in_transform)
         };
