@@ -52,7 +52,7 @@ mod _native {
         records::{Edit, Inherited, Wait},
         rules::{
             Registry, Treatment, coded, config_boolean, config_missing, config_unusable, config_variable,
-            inert, lacking, merge_step, option_table, program_urn, spell_path, split_urn, unknown_option,
+            escape, lacking, merge_step, option_table, program_urn, spell_path, split_urn, unknown_option,
         },
         run_cli,
         runtime::Runtime,
@@ -66,7 +66,7 @@ mod _native {
     #[pymodule_export]
     const REFERENCE_VERSION: &str = ferrule_core::reference::PYTHON;
     #[pymodule_export]
-    const LOOK_SECONDS: f64 = ferrule_core::runtime::LOOK_INTERVAL.as_secs_f64();
+    const POLL_SECONDS: f64 = ferrule_core::runtime::POLL_INTERVAL.as_secs_f64();
     #[pymodule_export]
     const MAX_DEPTH: usize = ferrule_core::input::MAX_DEPTH;
     #[pymodule_export]

@@ -29,8 +29,8 @@ pub fn spell_path(segments: Vec<Bound<'_, PyAny>>) -> PyResult<String> {
 
 /// A user's text, with whatever a terminal or the engine would act on escaped.
 #[pyfunction]
-pub fn inert(text: &str) -> String {
-    text::inert(text).into_owned()
+pub fn escape(text: &str) -> String {
+    text::escape(text).into_owned()
 }
 
 /// The diagnostic code with this name.

@@ -10,8 +10,8 @@ use ferrule_core::dialect::Dialect;
 use ferrule_core::input::{Input, ResourceId};
 use ferrule_core::options::CallbackId;
 use ferrule_core::runtime::{
-    self, Backend, Declaration, Event, Invocation, Knowledge, LogMessage, Package, Registration, Settings,
-    StackCallback, Ticket,
+    self, Backend, CallbackContext, Declaration, Event, Invocation, LogMessage, Package, Registration,
+    Settings, StackCallback, Ticket,
 };
 use ferrule_core::wire::proto::Parameterization;
 use pyo3::intern;
@@ -275,12 +275,12 @@ impl Runtime {
         at: Option<(String, u32)>,
     ) -> PyResult<()> {
         let schema = classes.map(Sought::new);
-        let knowledge = Knowledge {
+        let context = CallbackContext {
             schema: schema.as_ref().map(|it| it as &dyn Schema),
             position: at.and_then(|at| position((&at.0, at.1))),
         };
         let answer = std::mem::replace(&mut answer.0, runtime::Answer::Done);
-        self.0.answer_with(question.ticket, answer, knowledge).map_err(raise)
+        self.0.answer_with(question.ticket, answer, context).map_err(raise)
     }
 
     fn add_rule(&self, mut rule: Encoded<'_>, at: (String, u32)) -> PyResult<()> {

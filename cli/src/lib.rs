@@ -20,7 +20,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use ferrule_core::Code;
-use ferrule_core::text::inert_lines;
+use ferrule_core::text::escape_lines;
 pub use testing::{project_options, run_project};
 
 const SUCCESS: i32 = 0;
@@ -58,7 +58,7 @@ pub fn run(args: Vec<String>, host: Host) -> i32 {
                 } else {
                     cause.to_owned()
                 };
-                let _ = write!(std::io::stderr(), "{}", inert_lines(&format!("{cause}\n\n{usage}")));
+                let _ = write!(std::io::stderr(), "{}", escape_lines(&format!("{cause}\n\n{usage}")));
                 return message.exit_code();
             }
             return output::print(&message.to_string())

@@ -40,7 +40,7 @@ pub fn inspect(args: &Common, host: &Host) -> Result<i32, String> {
         let kind = if config.surroundings.refusal.is_some() { "refused" } else { "program" };
         let error = error.as_ref().map(|message| serde_json::json!({"kind": kind, "message": message}));
         let document = serde_json::json!({"requests": requests, "warnings": warnings, "error": error});
-        print(&json::inert(&format!("{document:#}\n")))?;
+        print(&json::escape(&format!("{document:#}\n")))?;
     } else {
         print(&records.iter().map(Record::to_text).collect::<String>())?;
         warnings.iter().for_each(|message| tell("warning", message));

@@ -5,7 +5,7 @@ use std::io::{ErrorKind, IsTerminal, Write};
 
 use ferrule_core::Code;
 use ferrule_core::planner::{Failure, FailureKind, Gate, Plan};
-use ferrule_core::text::{inert, inert_lines};
+use ferrule_core::text::{escape, escape_lines};
 
 use crate::{DENIED, FAILURE, SUCCESS, args};
 
@@ -67,10 +67,11 @@ pub fn print(text: &str) -> Result<(), String> {
 
 /// Writes one line to standard error.
 pub fn tell(label: &str, message: &str) {
-    let _ = writeln!(std::io::stderr(), "{label}: {}", inert(message));
+    let _ = writeln!(std::io::stderr(), "{label}: {}", escape(message));
 }
 
 /// Writes a traceback or a log message to standard error. Its lines are indented, so that none passes for ours.
 pub fn tell_lines(label: &str, message: &str) {
-    let _ = writeln!(std::io::stderr(), "{label}: {}", inert_lines(message).trim_end().replace('\n', "\n  "));
+    let _ =
+        writeln!(std::io::stderr(), "{label}: {}", escape_lines(message).trim_end().replace('\n', "\n  "));
 }

@@ -1,6 +1,6 @@
 //! A stack's configuration, as programs read it.
 //!
-//! Numbers and JSON are parsed by each host's own library, since a program must get exactly what that gives.
+//! Numbers and JSON are parsed by each binding's own library, since a program must get exactly what that gives.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;

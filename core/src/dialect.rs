@@ -1,53 +1,47 @@
 //! Where the official SDKs disagree. Following each is what keeps an existing stack free of diffs.
 
-/// The official SDK whose habits a run follows.
+/// The official SDK whose behaviour a run follows. Each flag is true where that SDK does what the flag says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dialect {
     /// Options are spelled `ignore_changes` rather than `ignoreChanges`, in messages too.
     pub snake_case: bool,
-    /// An unknown option name is a warning rather than an error.
+    /// An unknown option name is ignored, so `ferrule:checks` may lower that error.
     pub tolerates_unknown_options: bool,
     /// Null means "no value": it is left out of top-level inputs and of maps that come back, and a null output is
     /// unknown in a preview.
     pub null_is_absent: bool,
     /// Inputs named `id` and `urn` are left out.
     pub drops_id_and_urn: bool,
-    /// An unknown secret is sent as a secret.
-    pub wraps_unknown_secrets: bool,
-    /// An unknown that comes back outside a preview stays unknown.
-    pub keeps_unknowns_in_updates: bool,
     /// A custom resource's `provider` is sent even if it is of another package, and wins over `providers`.
     pub provider_always_wins: bool,
     /// A component sends the providers that it inherited, beside its own.
     pub sends_inherited_providers: bool,
     /// A component's `import` is sent.
     pub components_import: bool,
-    /// An alias without a parent names the present one, and every request says that aliases are well-formed.
+    /// An alias without a parent is sent with the current parent, and every request sets `aliasSpecs`.
     pub aliases_name_parent: bool,
     /// `replaceWith` adds a dependency.
     pub replace_with_depends: bool,
-    /// An unsettled `replacementTrigger` is sent as an output value.
+    /// A `replacementTrigger` that is unknown, or is sent in a preview, is sent as an output value.
     pub trigger_as_output: bool,
-    /// A component in `dependsOn` stands for the children that it has when the program first yields, rather than
-    /// when the inputs have settled.
+    /// A component in `dependsOn` expands to the children that it has when the program first yields. Otherwise it
+    /// expands to those that it has once the inputs are resolved.
     pub expands_depends_on_early: bool,
     /// An empty `customTimeouts` message is always sent. Otherwise an empty `hooks` message is.
     pub always_sends_timeouts: bool,
     /// In a preview, a read's id is known only if the engine confirms it.
     pub read_id_needs_engine: bool,
-    /// An invoke lets the engine wait for its dependencies, where the engine can.
-    pub sends_invoke_dependencies: bool,
     /// `false`, `0` and `""` leave an option unset, unless it takes such a value. Otherwise an integer can be a flag.
     pub falsy_is_unset: bool,
     /// Merging joins any two options of which one is a list, and an explicit "no value" overrides any other.
     pub merges_by_value: bool,
     /// `True` and `False` are booleans in the configuration too.
     pub capitalizes_booleans: bool,
-    /// A URN that a program works out leaves the stack's own type out, as the engine's do.
+    /// `createUrn` leaves out the type of the root stack, as the engine does.
     pub urns_skip_the_root: bool,
     /// In a preview, an exported resource is marked as one.
     pub marks_exported_resources: bool,
-    /// A resource without an id, among an invoke's arguments, holds it back as an unknown value does.
+    /// An invoke is not sent while a resource in its arguments has no id.
     pub invokes_need_ids: bool,
 }
 
@@ -58,8 +52,6 @@ impl Dialect {
         tolerates_unknown_options: false,
         null_is_absent: true,
         drops_id_and_urn: false,
-        wraps_unknown_secrets: true,
-        keeps_unknowns_in_updates: true,
         provider_always_wins: false,
         sends_inherited_providers: true,
         components_import: true,
@@ -69,7 +61,6 @@ impl Dialect {
         expands_depends_on_early: true,
         always_sends_timeouts: false,
         read_id_needs_engine: true,
-        sends_invoke_dependencies: true,
         falsy_is_unset: false,
         merges_by_value: false,
         capitalizes_booleans: true,
@@ -84,8 +75,6 @@ impl Dialect {
         tolerates_unknown_options: true,
         null_is_absent: false,
         drops_id_and_urn: true,
-        wraps_unknown_secrets: true,
-        keeps_unknowns_in_updates: true,
         provider_always_wins: true,
         sends_inherited_providers: false,
         components_import: false,
@@ -95,7 +84,6 @@ impl Dialect {
         expands_depends_on_early: false,
         always_sends_timeouts: true,
         read_id_needs_engine: true,
-        sends_invoke_dependencies: true,
         falsy_is_unset: true,
         merges_by_value: true,
         capitalizes_booleans: false,

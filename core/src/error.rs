@@ -22,12 +22,12 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 impl Error {
     /// Makes an error of one line, in which users' text can't act on a terminal. The message must hold no secret.
     pub fn new(code: Code, message: impl Display) -> Self {
-        Self { code, message: code.label(text::inert(&message.to_string())).into(), attributed: false }
+        Self { code, message: code.label(text::escape(&message.to_string())).into(), attributed: false }
     }
 
     /// Makes an error that keeps its lines, from a traceback or from what the engine said.
     pub fn quoting(code: Code, message: impl Display) -> Self {
-        Self { code, message: code.label(text::inert_lines(&message.to_string())).into(), attributed: false }
+        Self { code, message: code.label(text::escape_lines(&message.to_string())).into(), attributed: false }
     }
 
     /// What went wrong. Each binding picks its language's exception by it.
@@ -42,7 +42,7 @@ impl Error {
 
     /// Says where the failure happened, in front of the message.
     pub fn within(self, place: impl Display) -> Self {
-        Self { message: format!("{}: {}", text::inert(&place.to_string()), self.message).into(), ..self }
+        Self { message: format!("{}: {}", text::escape(&place.to_string()), self.message).into(), ..self }
     }
 
     /// Names the resource or call that failed. A failure that passes on to dependents keeps naming its origin.

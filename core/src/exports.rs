@@ -1,16 +1,16 @@
-//! What becomes of the objects that a program exports as its stack's outputs.
+//! How the objects that a program exports are turned into stack outputs.
 //!
-//! Only the host can read its objects and wait for the outputs in them. It asks here what to do with each.
+//! Only a binding can read its language's objects, so it walks them, and asks this module what to do with each.
 
 use crate::dialect::Dialect;
 
 /// The key that marks an exported resource in a preview, with the value true.
 pub const RESOURCE_MARK: &str = "@isPulumiResource";
 
-/// An exported value that has parts.
+/// An exported value that contains other values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Container {
-    /// A list or another iterable, or a map: all that it holds is data.
+    /// A list, another iterable or a map.
     Data,
     /// An object of the program's own, with attributes.
     Object,
@@ -34,7 +34,7 @@ pub enum Treatment {
     },
 }
 
-/// Decides for one container. `encloses_itself` says that the walk is inside this very object already.
+/// Decides how to export one container. `encloses_itself` is true if the container was reached through itself.
 pub fn treatment(container: Container, encloses_itself: bool, dry_run: bool, dialect: &Dialect) -> Treatment {
     let private = match container {
         Container::Resource if encloses_itself => return Treatment::Urn,

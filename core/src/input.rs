@@ -1,4 +1,4 @@
-//! What a binding hands over: a program's value, with every output in it resolved.
+//! The values that a binding passes to the core: inputs and options, with every `Output` in them resolved.
 
 use std::fmt;
 
@@ -11,11 +11,11 @@ pub const MAX_VALUES: usize = 5_000_000;
 /// How many bytes one message may have. The engine has the same limit.
 pub const MAX_MESSAGE_BYTES: usize = 400 * 1024 * 1024;
 
-/// A resource of this run, as the runtime numbers them.
+/// The number of a resource in this run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ResourceId(pub u32);
 
-/// Named inputs, in the program's order. Of two with one name, the later counts.
+/// Named inputs, in the program's order. If a name repeats, the last value is used.
 pub type Fields = Vec<(String, Input)>;
 
 /// A program's value. `Debug` prints only its type, since it may be secret.
@@ -46,11 +46,11 @@ pub enum Input {
     Resource(ResourceId),
     /// An output that has settled.
     Output(Box<Output>),
-    /// What is sent in place of a value that can't travel intact.
+    /// A value that can't be sent intact, with what is sent instead.
     Lossy(Loss, Box<Input>),
     /// A value that can't be sent. The request fails, naming the place.
     Refused(Refusal),
-    /// A resource's own output, which the program passes on untouched. Only offline runs [trace](crate::trace) that.
+    /// A resource's output that the program passes on without `apply`. Only offline runs [trace](crate::trace) this.
     Direct(Box<Direct>),
 }
 
@@ -98,7 +98,7 @@ pub enum Loss {
 /// Why a value can't be sent.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Refusal {
-    /// The protocol has nothing for it. Holds what it is, such as a type's name, and never its content.
+    /// The protocol has no such type. This holds the type's name, and never the value.
     Unsupported(Box<str>),
     /// It contains itself.
     Cycle,
@@ -197,8 +197,8 @@ impl fmt::Display for Refusal {
     }
 }
 
-/// Keeps a binding's walk over one request within the limits. After one refusal it refuses everything, so that
-/// a walk over a cyclic or exploding value unwinds at once.
+/// Enforces the limits while a binding converts one request's values. After the first refusal it refuses everything,
+/// so that converting a cyclic or huge value stops at once.
 #[derive(Clone, Debug, Default)]
 pub struct Budget {
     open: Vec<usize>,
@@ -208,7 +208,7 @@ pub struct Budget {
 }
 
 impl Budget {
-    /// Goes into a container, known by its address. Call [`Budget::leave`] only if this succeeds.
+    /// Enters a list or map, identified by its address. Call [`Budget::leave`] only if this succeeds.
     pub fn enter(&mut self, identity: usize) -> Result<(), Refusal> {
         self.spend(0)?;
         if self.open.contains(&identity) {

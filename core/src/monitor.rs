@@ -1,4 +1,5 @@
-//! The one interface between a program and whatever answers it: the engine, a recorder, the planner or mocks.
+//! The interface between a program and whatever answers its requests: the engine's resource monitor, the simulator or
+//! mocks.
 
 use std::fmt;
 use std::pin::Pin;
@@ -17,12 +18,12 @@ pub trait Monitor: Send + Sync + 'static {
     /// Sends one request. The reply is polled on a tokio runtime.
     fn send(&self, request: Request) -> Reply;
 
-    /// Whether it is the planner or the recorder, which take [traces](crate::trace).
+    /// Whether it simulates the engine, and so accepts [traces](crate::trace).
     fn is_offline(&self) -> bool {
         false
     }
 
-    /// Keeps a request, and sends it when the reply is first polled. Thousands may be kept at once.
+    /// Holds a request, and sends it when the reply is first polled. Thousands may be waiting at once.
     fn queue(self: Arc<Self>, request: Request) -> Reply {
         Box::pin(async move { self.send(request).await })
     }

@@ -68,7 +68,7 @@ impl PropertyPath {
         Ok(Self(segments))
     }
 
-    /// The path that the writer of a malformed one most likely meant.
+    /// The most likely meaning of a malformed path, for use in suggestions.
     pub fn guess(text: &str) -> Self {
         let (mut segments, mut rest) = (Vec::new(), text.trim().trim_matches('.'));
         while !rest.is_empty() {
@@ -94,7 +94,7 @@ impl PropertyPath {
         if Self::parse(&text).as_ref() == Ok(self) { Ok(text) } else { Err(PathError::Unspellable) }
     }
 
-    /// Its plainest spelling in which the keys at these places are in quotes.
+    /// Its shortest spelling, with the keys at these indexes in quotes.
     pub(crate) fn quoting(&self, places: &[usize]) -> String {
         let spelled = self.0.iter().enumerate().map(|(place, segment)| match segment {
             Segment::Wildcard => (if place == 0 { "*" } else { "[*]" }).to_owned(),
@@ -108,7 +108,7 @@ impl PropertyPath {
         spelled.collect()
     }
 
-    /// Whether everything that `other` names lies at or under something that this path names.
+    /// Whether this path matches `other` or one of its ancestors.
     pub fn covers(&self, other: &Self) -> bool {
         self.0.len() <= other.0.len()
             && self.0.iter().zip(&other.0).all(|(a, b)| *a == Segment::Wildcard || a == b)

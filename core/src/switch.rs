@@ -88,7 +88,7 @@ impl Cause {
 }
 
 /// What to tell a user whose value is neither. It may be a secret that is meant for something else, so it isn't quoted.
-pub(crate) fn remark(value: &str) -> Option<Diagnostic> {
+pub(crate) fn diagnostic(value: &str) -> Option<Diagnostic> {
     let known = is_off(value) || ON.iter().any(|word| value.trim().eq_ignore_ascii_case(word));
     (!known).then(|| {
         let text = format!(
@@ -105,7 +105,7 @@ mod tests {
     #[test]
     fn only_a_value_that_means_nothing_is_remarked_on() {
         assert_eq!(
-            ["", " On\r", "NO", "of"].map(|value| remark(value).is_some()),
+            ["", " On\r", "NO", "of"].map(|value| diagnostic(value).is_some()),
             [false, false, false, true]
         );
     }

@@ -1,12 +1,13 @@
-//! Users' text in what Ferrule prints. A name, key or path must not act on a terminal or pass for Ferrule's own words.
+//! Escapes users' text in what Ferrule prints, so that a name, key or path can't control a terminal or fake a
+//! message.
 
 use std::borrow::Cow;
 
 /// Starts one of the engine's colour directives.
 pub(crate) const DIRECTIVE: &str = "<{%";
 
-/// Whether a terminal or a viewer acts on a character: controls, line breaks and direction marks.
-pub fn is_active(character: char) -> bool {
+/// Whether a character changes how a terminal shows text: control characters, line breaks and direction marks.
+pub fn is_control(character: char) -> bool {
     character.is_control()
         || matches!(
             character,
@@ -14,23 +15,23 @@ pub fn is_active(character: char) -> bool {
         )
 }
 
-/// The text with its [active](is_active) characters and the engine's colour directives written as escapes.
-/// A second pass changes nothing, so a whole message may be passed after its parts were.
-pub fn inert(text: &str) -> Cow<'_, str> {
-    escape(text, is_active)
+/// Writes [control characters](is_control) and the engine's colour directives as escapes. Escaping twice changes
+/// nothing.
+pub fn escape(text: &str) -> Cow<'_, str> {
+    escape_where(text, is_control)
 }
 
-/// As [`inert`], for a traceback or a provider's error, whose lines and tabs are its layout.
-pub fn inert_lines(text: &str) -> Cow<'_, str> {
-    let acts = |character| is_active(character) && !matches!(character, '\n' | '\t');
+/// As [`escape`], but keeps line breaks and tabs, for a traceback or a provider's error.
+pub fn escape_lines(text: &str) -> Cow<'_, str> {
+    let acts = |character| is_control(character) && !matches!(character, '\n' | '\t');
     if text.contains("\r\n") {
-        escape(&text.replace("\r\n", "\n"), acts).into_owned().into()
+        escape_where(&text.replace("\r\n", "\n"), acts).into_owned().into()
     } else {
-        escape(text, acts)
+        escape_where(text, acts)
     }
 }
 
-fn escape(text: &str, acts: fn(char) -> bool) -> Cow<'_, str> {
+fn escape_where(text: &str, acts: fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(acts) && !text.contains(DIRECTIVE) {
         return text.into();
     }
@@ -51,14 +52,14 @@ mod tests {
     #[test]
     fn what_would_act_is_shown() {
         let text = "a\x1b[2J<{%fg 1%}>\nerror: x\u{202e}\u{9b}";
-        assert_eq!(inert(text), r"a\u{1b}[2J<\{%fg 1%}>\nerror: x\u{202e}\u{9b}");
-        assert_eq!(inert_lines("a\r\n\tb\rc"), "a\n\tb\\rc");
+        assert_eq!(escape(text), r"a\u{1b}[2J<\{%fg 1%}>\nerror: x\u{202e}\u{9b}");
+        assert_eq!(escape_lines("a\r\n\tb\rc"), "a\n\tb\\rc");
     }
 
     #[test]
     fn ordinary_text_of_any_script_is_left_alone() {
         let text = "C:\\shop \"é\" 数据库 مرحبا 👩‍💻";
-        assert_eq!(inert(text), text);
+        assert_eq!(escape(text), text);
     }
 
     proptest! {
@@ -66,9 +67,9 @@ mod tests {
 
         #[test]
         fn nothing_active_is_left(text in "[<{%\\\\a\n\x1b\u{85}\u{2067}]{0,12}") {
-            let once = inert(&text);
-            prop_assert!(!once.contains(is_active) && !once.contains(DIRECTIVE));
-            prop_assert_eq!(inert(&once), once.as_ref());
+            let once = escape(&text);
+            prop_assert!(!once.contains(is_control) && !once.contains(DIRECTIVE));
+            prop_assert_eq!(escape(&once), once.as_ref());
         }
     }
 }

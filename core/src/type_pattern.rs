@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::spelling::{Reach, nearest};
+use crate::spelling::{Tolerance, nearest};
 
 /// A type as its token (`aws:rds/instance:Instance`) or as the CLI prints it (`aws:rds:Instance`).
 ///
@@ -26,9 +26,9 @@ impl<'a> TypePattern<'a> {
         self.matches_spelling(token) || self.matches_spelling(&printed(token))
     }
 
-    /// Among tokens that it doesn't match, the one that it comes within a slip of.
+    /// The first of `tokens` that this pattern would match but for a typo.
     pub fn nearest<'t>(self, tokens: impl IntoIterator<Item = &'t str>) -> Option<&'t str> {
-        tokens.into_iter().find(|token| self.slips_from(token) || self.slips_from(&printed(token)))
+        tokens.into_iter().find(|token| self.is_typo_of(token) || self.is_typo_of(&printed(token)))
     }
 
     fn matches_spelling(self, spelling: &str) -> bool {
@@ -41,8 +41,9 @@ impl<'a> TypePattern<'a> {
         middle.and_then(|rest| parts.try_fold(rest, |rest, part| Some(rest.split_once(part)?.1))).is_some()
     }
 
-    /// Whether the two differ in letter case, in a slip within one of their words, or in the words left out in front.
-    fn slips_from(self, spelling: &str) -> bool {
+    /// Whether the pattern differs from `spelling` only in letter case, by one typo, or by leaving out the package
+    /// and module.
+    fn is_typo_of(self, spelling: &str) -> bool {
         let words = |text| Vec::from_iter(str::split(text, [':', '/']));
         let (written, real) = (words(self.0), words(spelling));
         if TypePattern(&self.0.to_lowercase()).matches_spelling(&spelling.to_lowercase()) {
@@ -54,9 +55,9 @@ impl<'a> TypePattern<'a> {
         let aligned = written.len() == real.len() || (written.len() < real.len() && self.0.ends_with('*'));
         let mut differing =
             written.iter().zip(&real).filter(|(word, real)| !TypePattern(word).matches_spelling(real));
-        let slip =
-            differing.next().is_some_and(|(word, real)| nearest(word, [*real], Reach::Narrow).is_some());
-        aligned && slip && differing.next().is_none()
+        let typo =
+            differing.next().is_some_and(|(word, real)| nearest(word, [*real], Tolerance::OneTypo).is_some());
+        aligned && typo && differing.next().is_none()
     }
 }
 
@@ -95,7 +96,7 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_is_near_and_another_type_is_not() {
+    fn a_typo_is_near_and_another_type_is_not() {
         let near = |pattern| TypePattern::new(pattern).nearest([SERVICE]).is_some();
         for pattern in ["aws:ecs/service:Servcie", "aws:ecs:Services", "aws:ECS/*", "*:service", "Service"] {
             assert!(near(pattern), "{pattern}");

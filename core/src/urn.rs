@@ -48,8 +48,8 @@ pub fn create(stack: &str, project: &str, parent: &str, type_token: &str, name: 
     }
 }
 
-/// The URN that a program works out with `createUrn`. It follows the official SDK, which differs from [`create`]:
-/// a parent's stack and project win, and all of the parent's URN up to its last `::` is kept.
+/// The result of `createUrn`. It follows the official SDK, which differs from [`create`]: it takes the stack and
+/// project from the parent, and keeps the parent's URN up to its last `::`.
 pub fn for_program(
     stack: &str,
     project: &str,

@@ -20,7 +20,7 @@ pub const OUTPUT: &str = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
 /// The string that stands for a value that isn't known yet.
 pub const UNKNOWN: &str = "04da6b54-80e4-46f7-96ec-b56ff0331ba9";
 
-/// The engine's other stand-ins: for a boolean, number, list, asset, archive and map.
+/// The engine's markers for an unknown boolean, number, list, asset, archive and map.
 const TYPED_UNKNOWNS: [&str; 6] = [
     "1c4a061d-8072-4f0a-a4cb-0ff528b18fe7",
     "3eeb2bf0-c639-47a8-9e75-3b44932eb421",
@@ -74,7 +74,7 @@ pub struct ResourceReference {
     pub package_version: String,
 }
 
-/// An output, whole.
+/// An output with its secrecy and dependencies, as remote components receive it.
 #[derive(Clone, Default, PartialEq)]
 pub struct OutputValue {
     /// The value, if it is known.

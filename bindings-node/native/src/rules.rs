@@ -25,13 +25,13 @@ pub struct Limits {
 #[napi]
 pub fn limits() -> Limits {
     let [depth, values, bytes] = [MAX_DEPTH, MAX_VALUES, MAX_MESSAGE_BYTES].map(|limit| limit as u32);
-    Limits { depth, values, bytes, look_interval: runtime::LOOK_INTERVAL.as_millis() as u32 }
+    Limits { depth, values, bytes, look_interval: runtime::POLL_INTERVAL.as_millis() as u32 }
 }
 
 /// Users' text, made safe to print. With `lines`, its line breaks stay.
 #[napi(catch_unwind)]
-pub fn inert(text: String, lines: Option<bool>) -> String {
-    if lines == Some(true) { text::inert_lines(&text) } else { text::inert(&text) }.into_owned()
+pub fn escape(text: String, lines: Option<bool>) -> String {
+    if lines == Some(true) { text::escape_lines(&text) } else { text::escape(&text) }.into_owned()
 }
 
 /// Whether this version of the official package is newer than the one that Ferrule follows.

@@ -269,11 +269,11 @@ impl Runtime {
         let schema = find.map(|find| self.classes.schema(find));
         let position =
             if let Answer::Transformed { position, .. } = &mut answer { position.take() } else { None };
-        let knowledge = core::Knowledge {
+        let context = core::CallbackContext {
             schema: schema.as_ref().map(|it| it as &dyn Schema),
             position: position.map(Into::into),
         };
-        self.core.answer_with(Ticket(ticket), answer.try_into()?, knowledge).map_err(thrown)
+        self.core.answer_with(Ticket(ticket), answer.try_into()?, context).map_err(thrown)
     }
 
     #[napi(catch_unwind)]

@@ -9,7 +9,7 @@ function describe(error: any): string {
   if (RunError.isInstance(error) || (ResourceError.isInstance(error) && error.hideStack)) return error.message;
   // A resource's own properties would fill the screen.
   const text = ResourceError.isInstance(error) ? error.stack : typeof error === "string" ? error : inspect(error);
-  return `Nothing in the program caught this error:\n${addon.inert(String(text), true)}`;
+  return `Nothing in the program caught this error:\n${addon.escape(String(text), true)}`;
 }
 
 /** Shows what a program has thrown, beside its resource if it names one. */

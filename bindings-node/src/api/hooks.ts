@@ -149,7 +149,7 @@ async function serve(_: Run, hook: ResourceHook | ErrorHook, call: HookCall): Pr
     };
   } catch (error: any) {
     // The engine reports the message, at the severity that is due. Only the trace is left to log.
-    void info(`A hook of resource "${addon.inert(name)}" failed:\n${addon.inert(String(error?.stack ?? error), true)}`);
+    void info(`A hook of resource "${addon.escape(name)}" failed:\n${addon.escape(String(error?.stack ?? error), true)}`);
     return { kind: "Failed", message: String(error?.message ?? error) };
   }
 }

@@ -160,7 +160,7 @@ export function register(run: Run, resource: Resource, description: Description)
   const taken = names.find((key) => Object.hasOwn(resource, key));
   if (taken) {
     const problem = `resource "${name}" (${type}) has a property '${taken}' already, so no input can have that name`;
-    throw new Error(addon.inert(problem));
+    throw new Error(addon.escape(problem));
   }
 
   // Nothing may throw between the declaration and the start of the reading, since the run would wait for the resource.

@@ -44,7 +44,7 @@ export function pkgFromType(type: string): string | undefined {
 }
 
 function named(name: unknown, type: unknown): string {
-  return addon.inert(`The resource "${name}" (${type})`);
+  return addon.escape(`The resource "${name}" (${type})`);
 }
 
 function kindOf(resource: any, custom: boolean, remote: boolean, opts: ResourceOptions): Kind {
@@ -114,11 +114,11 @@ export abstract class Resource {
       );
     if (!name)
       throw new ResourceError(
-        addon.inert(`A ${t} was made without a name. Give it one that is unique in its type`),
+        addon.escape(`A ${t} was made without a name. Give it one that is unique in its type`),
         opts.parent,
       );
     if (typeof name !== "string") {
-      throw new TypeError(addon.inert(`The name of a ${t} must be a string. An output can't be a resource's name.`));
+      throw new TypeError(addon.escape(`The name of a ${t} must be a string. An output can't be a resource's name.`));
     }
 
     const run = Run.sending();

@@ -214,7 +214,7 @@ export class Run extends Work implements Numbering {
    * @param text Without it, the message is the code's own description.
    */
   diagnose(code: Code, text: string | undefined, about: { resource?: object; position?: Position } = {}): void {
-    if (!this.answered) return print(Severity.Warning, label(code, addon.inert(text ?? "")));
+    if (!this.answered) return print(Severity.Warning, label(code, addon.escape(text ?? "")));
     const handle = handleOf(about.resource);
     const failure = this.native.report(code, text, handle?.run === this ? handle.id : undefined, about.position);
     if (failure && handle) handle.failure = { error: this.errorOf(failure) };

@@ -254,7 +254,7 @@ export type { Plan }
 export interface Addon {
   limits(): Limits
   /** Users' text, made safe to print. With `lines`, its line breaks stay. */
-  inert(text: string, lines?: boolean | undefined): string
+  escape(text: string, lines?: boolean | undefined): string
   /** Whether this version of the official package is newer than the one that Ferrule follows. */
   isNewerThanReference(version: string): boolean
   /** Says that Ferrule lacks something that the installed official package has. */

@@ -4,8 +4,8 @@ from typing import Any, ClassVar, Final, Literal, TypeAlias, final
 from typing_extensions import Self
 
 __all__ = [
-    "LOOK_SECONDS",
     "MAX_DEPTH",
+    "POLL_SECONDS",
     "REFERENCE_VERSION",
     "SECRET_SIGNATURE",
     "SIGNATURE_KEY",
@@ -39,7 +39,7 @@ __all__ = [
     "config_unusable",
     "config_variable",
     "contains_unknowns",
-    "inert",
+    "escape",
     "lacking",
     "merge_step",
     "option_table",
@@ -51,7 +51,7 @@ __all__ = [
 ]
 
 REFERENCE_VERSION: str
-LOOK_SECONDS: float
+POLL_SECONDS: float
 VERSION: str
 MAX_DEPTH: int
 SIGNATURE_KEY: str
@@ -177,7 +177,7 @@ def config_missing(key: str, secret: bool) -> str: ...
 def config_unusable(key: str, text: str, secret: bool, problem: str) -> str: ...
 def config_variable(key: str) -> str: ...
 def contains_unknowns(val: Any) -> bool: ...
-def inert(text: str) -> str: ...
+def escape(text: str) -> str: ...
 def lacking(what: str, installed: str | None) -> str: ...
 def merge_step(name: str, earlier: object, later: object) -> MergeStep: ...
 def option_table() -> dict[str, Holds]: ...

@@ -13,7 +13,7 @@ use ferrule_core::Code;
 use ferrule_core::embedded::{Target, json};
 use ferrule_core::mask::Secrets;
 use ferrule_core::planner::{Doubt, Surroundings};
-use ferrule_core::spelling::{self, Reach};
+use ferrule_core::spelling::{self, Tolerance};
 use ferrule_core::value::UNKNOWN;
 use ferrule_passphrase::Key;
 use serde_json::Value as Json;
@@ -163,7 +163,7 @@ impl Config {
     /// A stack needs no file, but beside the files of others a missing one is more likely a slip.
     fn miss_stack(&mut self, project: &Project, stack: &str) {
         let others = project.stacks();
-        let offer = match spelling::nearest(stack, others.iter().map(String::as_str), Reach::Wide) {
+        let offer = match spelling::nearest(stack, others.iter().map(String::as_str), Tolerance::Loose) {
             _ if others.is_empty() => return,
             Some(near) if near == stack => {
                 "its file needs the extension that the project's file has".to_owned()

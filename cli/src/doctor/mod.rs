@@ -90,7 +90,7 @@ pub fn doctor(args: &args::Doctor, host: &Host) -> Result<i32, String> {
         )),
     }
     report.mask();
-    print(&if args.json { json::inert(&format!("{:#}\n", report.to_json())) } else { report.to_text() })?;
+    print(&if args.json { json::escape(&format!("{:#}\n", report.to_json())) } else { report.to_text() })?;
     Ok(if report.findings.is_empty() { SUCCESS } else { FAILURE })
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use ferrule_core::mask::Secrets;
-use ferrule_core::text::{inert, inert_lines};
+use ferrule_core::text::{escape, escape_lines};
 use ferrule_core::trace::{Rewrite, RewriteCause};
 use serde_json::{Value as Json, json};
 
@@ -90,13 +90,13 @@ impl Report {
         }
         .to_owned();
         for path in [Some(&self.project), self.interpreter.as_ref()].into_iter().flatten() {
-            let _ = writeln!(text, "  {}", inert(&path.to_string_lossy()));
+            let _ = writeln!(text, "  {}", escape(&path.to_string_lossy()));
         }
-        let indented = |message: &str| inert_lines(message).trim_end().replace('\n', "\n    ");
+        let indented = |message: &str| escape_lines(message).trim_end().replace('\n', "\n    ");
         let findings = self.findings.iter().map(|it| ("problem", it.code, &it.problem, &it.fix));
         let risks = self.risks.iter().map(|it| ("risk", it.code, &it.problem, &it.fix));
         for (label, code, problem, fix) in findings.chain(risks) {
-            let _ = writeln!(text, "\n{label}: {} [{code}]\n    fix: {}", indented(problem), inert(fix));
+            let _ = writeln!(text, "\n{label}: {} [{code}]\n    fix: {}", indented(problem), escape(fix));
         }
         for warning in &self.warnings {
             let _ = writeln!(text, "\nwarning: {}", indented(warning));
@@ -109,9 +109,9 @@ impl Report {
             let _ = writeln!(text, "\n{}", if section[0].may_replace() { REPLACING } else { OTHERS });
             for paths in section.chunk_by(|one, other| one.resource.urn == other.resource.urn) {
                 let resource = &paths[0].resource;
-                let _ = writeln!(text, "  {} ({})", inert(&resource.name), inert(&resource.type_token));
+                let _ = writeln!(text, "  {} ({})", escape(&resource.name), escape(&resource.type_token));
                 for path in paths {
-                    let _ = writeln!(text, "    {}", inert(&describe(&path.rewrite)));
+                    let _ = writeln!(text, "    {}", escape(&describe(&path.rewrite)));
                 }
             }
         }

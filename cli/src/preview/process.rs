@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use ferrule_core::Code;
-use ferrule_core::text::inert;
+use ferrule_core::text::escape;
 
 use super::engine_log::EngineLog;
 use crate::interrupts::{self, POLL, Supervised};
@@ -66,7 +66,7 @@ pub fn run(mut command: Command, log: &mut EngineLog) -> Result<Ended, String> {
         match events.recv_timeout(if status.is_some() { GRACE } else { POLL }) {
             Ok(Event::Output(bytes)) => output.extend(bytes),
             Ok(Event::Remark(line)) => {
-                progress.say(&format!("pulumi: {}", inert(log.secrets().mask(&line).trim_end())));
+                progress.say(&format!("pulumi: {}", escape(log.secrets().mask(&line).trim_end())));
                 if line.starts_with("error") || !errors.is_empty() {
                     errors.extend([&line, "\n"]);
                 }

@@ -70,7 +70,7 @@ impl Recording {
         let count: usize = invokes.values().map(BTreeMap::len).sum();
         let invokes = invokes.into_iter().map(|(token, cases)| (token, Json::from_iter(cases.into_values())));
         self.mocks.insert("invokes".to_owned(), invokes.collect());
-        let text = json::inert(&format!("{:#}\n", Json::Object(self.mocks)));
+        let text = json::escape(&format!("{:#}\n", Json::Object(self.mocks)));
         self.draft.write_all(text.as_bytes()).map_err(|error| failed(&error))?;
         self.draft.persist(&self.file).map_err(|error| failed(&error))?;
         let notice = format!(

@@ -12,8 +12,8 @@ use crate::input::{Fields, Input, ResourceId};
 use crate::options::{ResourceOptions, spelled};
 use crate::path::{PropertyPath, Segment};
 
-/// Warns about each input that is watched only below its top, at a value that comes from a resource that is deleted
-/// first. `deleted_first` gives the name of such a resource.
+/// Reports each nested `replaceOnChanges` path whose value comes from a resource with `deleteBeforeReplace`.
+/// `deleted_first` gives the name of such a resource.
 pub(crate) fn missed_by_cascade(
     type_token: &str,
     options: &ResourceOptions,

@@ -1,10 +1,10 @@
-//! The verdict on one path: its wire spelling, or what is wrong with it and what to write instead.
+//! Checks one path, and returns its wire spelling, or what is wrong and what to write instead.
 
 use super::except;
 use super::packages;
-use super::place::Place;
 use super::schema::{Schema, Shape};
-use super::walk::{Grade, NO_CORRECTION, Walk, named};
+use super::values_at::ValuesAt;
+use super::walk::{Fault, NO_CORRECTION, Walk, named};
 use crate::diagnostic::Code;
 use crate::dialect::Dialect;
 use crate::input::Fields;
@@ -12,15 +12,15 @@ use crate::options::spelled;
 use crate::path::{self, PropertyPath, Segment};
 
 /// The resource that paths are checked against.
-pub(crate) struct Subject<'a> {
+pub(crate) struct CheckedResource<'a> {
     pub(super) type_token: &'a str,
     pub(super) schema: Option<&'a dyn Schema>,
     pub(super) dialect: &'a Dialect,
-    pub(super) inputs: Place<'a>,
+    pub(super) inputs: ValuesAt<'a>,
 }
 
 pub(super) struct Problem {
-    pub grade: Grade,
+    pub fault_kind: Fault,
     /// The end of a sentence that starts with the path.
     pub text: String,
     /// Whether it offers something to write instead.
@@ -31,28 +31,28 @@ pub(super) struct Problem {
 
 impl Problem {
     pub fn code(&self) -> Code {
-        match self.grade {
+        match self.fault_kind {
             _ if self.replaces_always => Code::EmptyReplacePath,
-            Grade::Malformed => Code::MalformedPath,
+            Fault::Malformed => Code::MalformedPath,
             _ => Code::UnknownPath,
         }
     }
 }
 
-/// What the user should do: write this path, which passes the checks, or follow this advice.
-type Remedy = Result<String, String>;
+/// `Ok` is a corrected path that passes the checks. `Err` is advice for when there is none.
+type Correction = Result<String, String>;
 
-impl<'a> Subject<'a> {
+impl<'a> CheckedResource<'a> {
     pub fn new(
         type_token: &'a str,
         inputs: &'a Fields,
         schema: Option<&'a dyn Schema>,
         dialect: &'a Dialect,
     ) -> Self {
-        Self { type_token, schema, dialect, inputs: Place::root(inputs) }
+        Self { type_token, schema, dialect, inputs: ValuesAt::root(inputs) }
     }
 
-    /// A resource of which nothing is known, against which only a path's own form can be wrong.
+    /// A resource without inputs or types, for checking only a path's syntax.
     pub(super) fn unknown(dialect: &'a Dialect) -> Self {
         static NO_INPUTS: Fields = Vec::new();
         Self::new("", &NO_INPUTS, None, dialect)
@@ -66,7 +66,12 @@ impl<'a> Subject<'a> {
             let watches = option == "replace_on_changes" && parsed.is_ok();
             let effect = if watches { "matches every change" } else { "names nothing" };
             let text = format!("is empty and {effect}; remove it, or write `*` for all properties");
-            return Err(Problem { grade: Grade::Malformed, text, corrects: true, replaces_always: watches });
+            return Err(Problem {
+                fault_kind: Fault::Malformed,
+                text,
+                corrects: true,
+                replaces_always: watches,
+            });
         }
         if let Some(problem) = self.other_notation(text, option) {
             return Err(problem);
@@ -75,23 +80,23 @@ impl<'a> Subject<'a> {
         if walk.at_output && option == "replace_on_changes" && packages::may_watch(self.type_token, text) {
             return Ok(None);
         }
-        let (grade, fault) = match (parsed, walk.problem.take()) {
-            (Err(error), _) => (Grade::Malformed, format!("is malformed: {error}")),
-            (_, Some((grade, problem))) => (grade, format!("matches nothing: {problem}")),
+        let (fault_kind, fault) = match (parsed, walk.problem.take()) {
+            (Err(error), _) => (Fault::Malformed, format!("is malformed: {error}")),
+            (_, Some((fault_kind, problem))) => (fault_kind, format!("matches nothing: {problem}")),
             _ if walk.meant == path.0 => return Ok(None),
             _ if option == "hide_diffs" => {
-                (Grade::Spelling, "matches nothing: this option takes wire names".to_owned())
+                (Fault::Spelling, "matches nothing: this option takes wire names".to_owned())
             }
             _ => return Ok(PropertyPath(walk.meant).spell().ok()),
         };
-        let remedy = self.remedy(walk);
-        let corrects = remedy.is_ok();
-        let advice = remedy.map_or_else(|advice| advice, |path| format!("did you mean `{path}`?"));
-        Err(Problem { grade, text: format!("{fault}; {advice}"), corrects, replaces_always: false })
+        let correction = self.correction(walk);
+        let corrects = correction.is_ok();
+        let advice = correction.map_or_else(|advice| advice, |path| format!("did you mean `{path}`?"));
+        Err(Problem { fault_kind, text: format!("{fault}; {advice}"), corrects, replaces_always: false })
     }
 
-    /// Checks a walk's corrected path in its turn, so that following a suggestion ends the warning.
-    fn remedy(&self, walk: Walk<'_>) -> Remedy {
+    /// Checks the corrected path again, so that following a suggestion never gives another warning.
+    fn correction(&self, walk: Walk<'_>) -> Correction {
         const MOST_ROUNDS: usize = 4;
         let offer = |walk: Walk<'_>| {
             walk.advice.map_or_else(|| Ok(PropertyPath(walk.meant).quoting(&walk.exact)), Err)
@@ -115,7 +120,7 @@ impl<'a> Subject<'a> {
     }
 
     fn corrected(&self, text: &str) -> Option<String> {
-        self.remedy(Walk::along(text, &PropertyPath::guess(text), self.schema, &self.inputs)).ok()
+        self.correction(Walk::along(text, &PropertyPath::guess(text), self.schema, &self.inputs)).ok()
     }
 
     /// Whether the path starts at an input that is declared or set.
@@ -136,9 +141,9 @@ impl<'a> Subject<'a> {
 
     /// Recognizes the notations of other tools.
     fn other_notation(&self, text: &str, option: &str) -> Option<Problem> {
-        let problem = |grade, text| {
+        let problem = |fault_kind, text| {
             Some(Problem {
-                grade,
+                fault_kind,
                 text: format!("matches nothing: {text}"),
                 corrects: true,
                 replaces_always: false,
@@ -146,7 +151,7 @@ impl<'a> Subject<'a> {
         };
         if text.eq_ignore_ascii_case("all") && !self.inputs.sets(text) && self.declares(text) == Some(false) {
             return problem(
-                Grade::Spelling,
+                Fault::Spelling,
                 "the resource has no such input, and `*` stands for all; did you mean `*`?".to_owned(),
             );
         }
@@ -155,7 +160,7 @@ impl<'a> Subject<'a> {
                 .corrected(&requoted)
                 .map_or(NO_CORRECTION.to_owned(), |it| format!("did you mean `{it}`?"));
             return problem(
-                Grade::Malformed,
+                Fault::Malformed,
                 format!("a key is quoted only in brackets and double quotes; {advice}"),
             );
         }
@@ -170,11 +175,11 @@ impl<'a> Subject<'a> {
                 );
                 format!("to ignore everything else, write `{name}{is}[{kept:?}]`")
             });
-            return problem(Grade::Malformed, format!("a path can't be negated; {advice}"));
+            return problem(Fault::Malformed, format!("a path can't be negated; {advice}"));
         }
         let corrected = |part| self.corrected(part).filter(|part| self.knows_start_of(part));
         let corrected = self.listed(text)?.into_iter().map(corrected).collect::<Option<Vec<_>>>()?;
-        problem(Grade::Spelling, format!("each path is a string of its own; write `{corrected:?}`"))
+        problem(Fault::Spelling, format!("each path is a string of its own; write `{corrected:?}`"))
     }
 
     /// The path in `!path`, unless that is an input's name.

@@ -1,17 +1,18 @@
-//! Turns `ignoreAllExcept` into the paths of all the other inputs. Only types can list those.
+//! Turns `ignoreAllExcept` into `ignoreChanges` paths for all the other inputs, which it takes from the resource's
+//! types.
 
-use super::diagnose::Subject;
+use super::diagnose::CheckedResource;
 use super::schema::{Schema, Shape};
 use super::walk::named;
 use crate::options::spelled;
 use crate::path::{self, PropertyPath, Segment};
-use crate::spelling::{Reach, nearest};
+use crate::spelling::{Tolerance, nearest};
 use crate::{Code, Error, Result};
 
 /// Bounds the recursion through a type that refers to itself.
 const MOST_SEGMENTS: usize = 64;
 
-/// A path to keep, as it was written, and what is left of it at some level.
+/// A path of `ignoreAllExcept` as it was written, and its segments below the current level.
 #[derive(Clone, Copy)]
 struct Kept<'a> {
     text: &'a str,
@@ -19,7 +20,7 @@ struct Kept<'a> {
 }
 
 /// The declared siblings of these paths at each of their levels, in wire spelling.
-pub(super) fn siblings(texts: &[String], subject: &Subject<'_>) -> Result<Vec<String>> {
+pub(super) fn siblings(texts: &[String], subject: &CheckedResource<'_>) -> Result<Vec<String>> {
     let refuse = |(text, problem): (&str, String)| {
         let (option, other) =
             (spelled("ignore_all_except", subject.dialect), spelled("ignore_changes", subject.dialect));
@@ -76,7 +77,7 @@ fn level<'a>(
             named(&fields, key).and_then(|field| fields.iter().position(|other| std::ptr::eq(other, field)));
         let Some(place) = found else {
             let names = fields.iter().map(|field| field.wire_name.as_str());
-            let meant = nearest(key, names, Reach::Wide)
+            let meant = nearest(key, names, Tolerance::Loose)
                 .map(|name| PropertyPath([above, &[Segment::key(name)], rest].concat()));
             let advice =
                 meant.map_or("check its name".to_owned(), |meant| format!("did you mean `{meant}`?"));

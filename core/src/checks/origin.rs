@@ -1,13 +1,14 @@
-//! Where a path comes from, and the tally of those that are written for many resources at once.
+//! Which rule or transform added a path, and whether that path ever matched.
 //!
-//! Such a path or rule may rightly miss any one resource. So it is judged when the run ends, in a notice.
+//! A rule for many types needn't fit each of them. So a path that doesn't fit is reported only at the end of the run,
+//! and only if it fitted no resource.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::diagnose::Problem;
-use super::walk::Grade;
+use super::walk::Fault;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::options::DescendantOptions;
 use crate::type_pattern::TypePattern;
@@ -15,13 +16,13 @@ use crate::type_pattern::TypePattern;
 /// A piece of the user's code that adds paths to resources.
 #[derive(Clone, Debug)]
 pub(crate) struct Origin {
-    /// Names it in messages, and tells it from others.
+    /// Its name in messages, which also identifies it.
     label: String,
-    breadth: Breadth,
+    scope: Scope,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Breadth {
+enum Scope {
     /// A function on the resource itself.
     OwnFunction,
     /// A function that is called for resources of any type.
@@ -34,7 +35,7 @@ impl Origin {
     /// A transform or a transformation, which `what` says. `own` is whether it was set on the resource itself.
     pub fn function(what: &str, position: Option<impl Display>, own: bool) -> Self {
         let label = position.map_or_else(|| format!("a {what}"), |at| format!("the {what} at {at}"));
-        Self { label, breadth: if own { Breadth::OwnFunction } else { Breadth::SharedFunction } }
+        Self { label, scope: if own { Scope::OwnFunction } else { Scope::SharedFunction } }
     }
 
     /// Says that this code is the cause of a diagnostic.
@@ -42,14 +43,14 @@ impl Origin {
         Diagnostic::new(code, format!("from {}, {text}", self.label))
     }
 
-    /// Whether a problem with one resource is reason enough for a warning.
-    pub(super) fn warns_of(&self, grade: Grade) -> bool {
-        match self.breadth {
-            Breadth::OwnFunction => true,
-            Breadth::SharedFunction => grade >= Grade::Slip,
+    /// Whether a fault on one resource is reported at once, and not only if the path fits no resource.
+    pub(super) fn warns_of(&self, fault_kind: Fault) -> bool {
+        match self.scope {
+            Scope::OwnFunction => true,
+            Scope::SharedFunction => fault_kind >= Fault::Typo,
             // A rule's malformed paths are reported where it is declared.
-            Breadth::OneType => grade != Grade::Malformed,
-            Breadth::ManyTypes => grade == Grade::Spelling,
+            Scope::OneType => fault_kind != Fault::Malformed,
+            Scope::ManyTypes => fault_kind == Fault::Spelling,
         }
     }
 }
@@ -67,29 +68,29 @@ impl Rule {
         let broad = TypePattern::new(&options.type_pattern).is_broad();
         let label = format!("the rule for `{}`{at}", options.type_pattern);
         Self {
-            origin: Origin { label, breadth: if broad { Breadth::ManyTypes } else { Breadth::OneType } },
+            origin: Origin { label, scope: if broad { Scope::ManyTypes } else { Scope::OneType } },
             options,
         }
     }
 
     pub(super) fn is_broad(&self) -> bool {
-        self.origin.breadth == Breadth::ManyTypes
+        self.origin.scope == Scope::ManyTypes
     }
 }
 
 #[derive(Default)]
-pub(crate) struct Ledger(Mutex<Tallies>);
+pub(crate) struct RuleUsage(Mutex<Usage>);
 
 #[derive(Default)]
-struct Tallies {
-    /// By label: a rule's pattern and the types that it has met, until one matches.
+struct Usage {
+    /// For each rule that hasn't matched yet, its type pattern and the types that it was compared with.
     rules: BTreeMap<String, Option<(String, BTreeSet<String>)>>,
-    /// By label and path: the notice that is due, until the path fits a resource.
+    /// For each origin and path that hasn't fitted a resource yet, the notice to give at the end.
     paths: BTreeMap<(String, String), Option<String>>,
 }
 
-impl Ledger {
-    fn lock(&self) -> MutexGuard<'_, Tallies> {
+impl RuleUsage {
+    fn lock(&self) -> MutexGuard<'_, Usage> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -98,8 +99,8 @@ impl Ledger {
         let matches = |rule: &&Rule| {
             let matched = rule.options.matches(type_token);
             let unmatched = || Some((rule.options.type_pattern.clone(), BTreeSet::new()));
-            let mut tallies = self.lock();
-            let tally = tallies.rules.entry(rule.origin.label.clone()).or_insert_with(unmatched);
+            let mut usage = self.lock();
+            let tally = usage.rules.entry(rule.origin.label.clone()).or_insert_with(unmatched);
             tally.take_if(|_| matched);
             if let Some((_, met)) = tally {
                 met.insert(type_token.to_owned());
@@ -109,11 +110,11 @@ impl Ledger {
         rules.filter(matches).cloned().collect()
     }
 
-    pub(super) fn fitted(&self, origin: &Origin, path: &str) {
+    pub(super) fn record_match(&self, origin: &Origin, path: &str) {
         self.lock().paths.insert((origin.label.clone(), path.to_owned()), None);
     }
 
-    pub(super) fn missed(
+    pub(super) fn record_miss(
         &self,
         origin: &Origin,
         path: &str,
@@ -121,8 +122,8 @@ impl Ledger {
         type_token: &str,
         problem: &Problem,
     ) {
-        if problem.grade == Grade::Malformed
-            || !(problem.corrects || origin.breadth == Breadth::SharedFunction)
+        if problem.fault_kind == Fault::Malformed
+            || !(problem.corrects || origin.scope == Scope::SharedFunction)
         {
             return;
         }
@@ -130,18 +131,17 @@ impl Ledger {
         let notice = format!(
             "the path `{path}` in {option}, from {label}, fits none of its resources. On {type_token} it {text}"
         );
-        let mut tallies = self.lock();
-        let due =
-            tallies.paths.entry((label.clone(), path.to_owned())).or_insert_with(|| Some(notice.clone()));
-        // A correction says more than its absence.
+        let mut usage = self.lock();
+        let due = usage.paths.entry((label.clone(), path.to_owned())).or_insert_with(|| Some(notice.clone()));
+        // Prefer a notice that suggests a correction.
         due.iter_mut()
             .filter(|due| problem.corrects && !due.ends_with('?'))
             .for_each(|due| due.clone_from(&notice));
     }
 
-    /// Takes what there is to say about the rules and paths that reached nothing.
+    /// Takes the notices about the rules and paths that matched nothing.
     pub fn notices(&self) -> Vec<Diagnostic> {
-        let Tallies { rules, paths } = std::mem::take(&mut *self.lock());
+        let Usage { rules, paths } = std::mem::take(&mut *self.lock());
         let rules = rules.into_iter().filter_map(|(label, tally)| {
             let (pattern, met) = tally?;
             let near = TypePattern::new(&pattern).nearest(met.iter().map(String::as_str))?;

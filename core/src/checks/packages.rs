@@ -1,6 +1,6 @@
 //! What published provider packages do that would otherwise look like a user's mistake.
 
-/// Whether a provider computes this output into the inputs that it compares, so that a path to it works.
+/// Whether providers add this output to the inputs that they compare, which makes it a valid path.
 pub(super) fn fills_in(output: &str) -> bool {
     matches!(output, "tagsAll" | "effectiveLabels" | "effectiveAnnotations" | "pulumiLabels")
 }

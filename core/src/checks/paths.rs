@@ -1,11 +1,12 @@
-//! Settles the options of one resource that hold paths or names: adds its rules, translates, and checks.
+//! Prepares the options that hold paths or output names: adds the matching rules, translates snake case, and checks
+//! each path.
 
 use std::collections::{HashMap, HashSet};
 
-use super::diagnose::Subject;
-use super::origin::{Ledger, Origin, Rule};
+use super::diagnose::CheckedResource;
+use super::origin::{Origin, Rule, RuleUsage};
 use super::schema::Shape;
-use super::walk::{Grade, grade_of, named};
+use super::walk::{Fault, classify, named};
 use super::{except, packages};
 use crate::Result;
 use crate::diagnostic::{Code, Diagnostic};
@@ -13,16 +14,16 @@ use crate::dialect::Dialect;
 use crate::input::MAX_DEPTH;
 use crate::options::{DescendantOptions, ResourceOptions, spelled};
 use crate::path::{self, PropertyPath, Segment};
-use crate::spelling::{Reach, nearest};
+use crate::spelling::{Tolerance, nearest};
 
 /// Who put a path or a name into a resource's options.
 #[derive(Clone, Copy)]
-pub(crate) enum Author<'a> {
+pub(crate) enum PathSource<'a> {
     /// The code that constructs the resource.
     Constructor,
-    /// The user's code elsewhere.
+    /// A rule, a transform or a transformation.
     Added(&'a Origin),
-    /// Whoever had the options before a transform did. Those paths are checked already, or not the user's.
+    /// The path was there before the current transform ran, so it has been checked already or isn't the user's.
     Earlier,
 }
 
@@ -41,27 +42,29 @@ pub(crate) fn repair_paths(options: &mut ResourceOptions) {
     }
 }
 
-/// Adds what `rules` give, the nearest first, puts every path in wire spelling, and warns about those that can't work.
-/// `author` is asked with an option's name in Rust and a text as it was written.
-pub(crate) fn settle<'o>(
+/// Applies `rules`, nearest first, translates every path to wire names, and reports the paths that can't match.
+/// `source` is called with an option's snake-case name and a path as it was written.
+pub(crate) fn prepare_paths<'o>(
     options: &mut ResourceOptions,
-    author: impl Fn(&str, &str) -> Author<'o>,
+    source: impl Fn(&str, &str) -> PathSource<'o>,
     rules: &[Rule],
-    subject: &Subject<'_>,
-    ledger: &Ledger,
+    subject: &CheckedResource<'_>,
+    rule_usage: &RuleUsage,
 ) -> Result<Vec<Diagnostic>> {
-    let mut checker = Checker { subject, ledger, warnings: Vec::new(), earlier: HashSet::new() };
+    let mut checker = Checker { subject, rule_usage, warnings: Vec::new(), earlier: HashSet::new() };
     for (option, paths) in path_options(options) {
-        paths.iter_mut().for_each(|text| *text = checker.path(option, text, author(option, text)));
+        paths.iter_mut().for_each(|text| *text = checker.path(option, text, source(option, text)));
     }
     for name in &mut options.additional_secret_outputs {
-        checker.output_name(name, author("additional_secret_outputs", name));
+        checker.output_name(name, source("additional_secret_outputs", name));
     }
 
     let (broad, exact): (Vec<_>, Vec<_>) = rules.iter().partition(|rule| rule.is_broad());
     for rule in exact.into_iter().chain(broad) {
         let mut translated = |option, paths: &[String]| {
-            Vec::from_iter(paths.iter().map(|text| checker.path(option, text, Author::Added(&rule.origin))))
+            Vec::from_iter(
+                paths.iter().map(|text| checker.path(option, text, PathSource::Added(&rule.origin))),
+            )
         };
         let given = DescendantOptions {
             ignore_changes: translated("ignore_changes", &rule.options.ignore_changes),
@@ -89,9 +92,9 @@ pub(crate) fn check_rules(rules: &[Rule], dialect: &Dialect) -> Vec<Diagnostic> 
             [("ignore_changes", &options.ignore_changes), ("replace_on_changes", &options.replace_on_changes)]
         {
             for text in paths {
-                let problem = Subject::unknown(dialect).diagnose(path::repair(text), option).err();
+                let problem = CheckedResource::unknown(dialect).diagnose(path::repair(text), option).err();
                 warnings.extend(problem.map(|problem| {
-                    about(problem.code(), text, option, &problem.text, Author::Constructor, dialect)
+                    about(problem.code(), text, option, &problem.text, PathSource::Constructor, dialect)
                 }));
             }
         }
@@ -104,31 +107,31 @@ fn about(
     text: &str,
     option: &str,
     problem: &str,
-    author: Author<'_>,
+    source: PathSource<'_>,
     dialect: &Dialect,
 ) -> Diagnostic {
     let noun = if code == Code::UnknownSecretOutput { "name" } else { "path" };
     let diagnostic =
         Diagnostic::new(code, format!("the {noun} `{text}` in {} {problem}", spelled(option, dialect)));
-    if let Author::Added(origin) = author { origin.blame(diagnostic) } else { diagnostic }
+    if let PathSource::Added(origin) = source { origin.blame(diagnostic) } else { diagnostic }
 }
 
 struct Checker<'a, 's> {
-    subject: &'a Subject<'s>,
-    ledger: &'a Ledger,
+    subject: &'a CheckedResource<'s>,
+    rule_usage: &'a RuleUsage,
     warnings: Vec<Diagnostic>,
     earlier: HashSet<(&'static str, String)>,
 }
 
 impl Checker<'_, '_> {
     /// Returns the text to send. A path that can't work is sent as it was written.
-    fn path(&mut self, option: &'static str, written: &str, author: Author<'_>) -> String {
-        let Self { subject, ledger, .. } = *self;
+    fn path(&mut self, option: &'static str, written: &str, source: PathSource<'_>) -> String {
+        let Self { subject, rule_usage, .. } = *self;
         let text = path::repair(written);
-        let origin = match author {
-            Author::Constructor => None,
-            Author::Added(origin) => Some(origin),
-            Author::Earlier => {
+        let origin = match source {
+            PathSource::Constructor => None,
+            PathSource::Added(origin) => Some(origin),
+            PathSource::Earlier => {
                 self.earlier.insert((option, text.to_owned()));
                 return text.to_owned();
             }
@@ -139,18 +142,24 @@ impl Checker<'_, '_> {
                 origin
                     .iter()
                     .filter(|_| subject.knows_start_of(&sent))
-                    .for_each(|origin| ledger.fitted(origin, text));
+                    .for_each(|origin| rule_usage.record_match(origin, text));
                 return sent;
             }
-            (Err(problem), Some(origin)) if !origin.warns_of(problem.grade) => {
-                ledger.missed(origin, text, spelled(option, subject.dialect), subject.type_token, &problem);
+            (Err(problem), Some(origin)) if !origin.warns_of(problem.fault_kind) => {
+                rule_usage.record_miss(
+                    origin,
+                    text,
+                    spelled(option, subject.dialect),
+                    subject.type_token,
+                    &problem,
+                );
             }
             (Err(problem), _) => self.warnings.push(about(
                 problem.code(),
                 text,
                 option,
                 &problem.text,
-                author,
+                source,
                 subject.dialect,
             )),
         }
@@ -158,11 +167,11 @@ impl Checker<'_, '_> {
     }
 
     /// Translates a name in `additionalSecretOutputs`. A wrong one leaves the output that was meant in the clear.
-    fn output_name(&mut self, name: &mut String, author: Author<'_>) {
-        let Subject { schema, inputs, dialect, .. } = self.subject;
-        // Generated classes list their outputs among the inputs. For a name that is spelled for the wire, that spares
-        // reading the types, on the many resources whose package adds names of its own.
-        if matches!(author, Author::Earlier) || (inputs.has(name) && !name.contains('_')) {
+    fn output_name(&mut self, name: &mut String, source: PathSource<'_>) {
+        let CheckedResource { schema, inputs, dialect, .. } = self.subject;
+        // Generated classes list their outputs among the inputs, so a name found there is valid. This avoids reading
+        // the types of the many resources whose package sets this option itself.
+        if matches!(source, PathSource::Earlier) || (inputs.has(name) && !name.contains('_')) {
             return;
         }
         let Some((schema, outputs)) = schema.and_then(|schema| Some((schema, schema.outputs()?))) else {
@@ -173,12 +182,12 @@ impl Checker<'_, '_> {
         }
         let meant = |reach| nearest(name, outputs.iter().map(|output| output.wire_name.as_str()), reach);
         let is_input = matches!(schema.shape(), Shape::Object(fields) if named(&fields, name).is_some());
-        let may_fit_others = matches!(author, Author::Added(origin) if !origin.warns_of(Grade::Misfit));
-        let is_typo = meant(Reach::Narrow).is_some_and(|meant| grade_of(name, meant) > Grade::Misfit);
+        let may_fit_others = matches!(source, PathSource::Added(origin) if !origin.warns_of(Fault::NoMatch));
+        let is_typo = meant(Tolerance::OneTypo).is_some_and(|meant| classify(name, meant) > Fault::NoMatch);
         if is_input || (may_fit_others && !is_typo) {
             return;
         }
-        let advice = meant(Reach::Wide)
+        let advice = meant(Tolerance::Loose)
             .map_or("this option takes the names of whole outputs".to_owned(), |meant| {
                 format!("did you mean `{meant}`, which stays in the clear?")
             });
@@ -188,7 +197,7 @@ impl Checker<'_, '_> {
             name,
             "additional_secret_outputs",
             &problem,
-            author,
+            source,
             dialect,
         ));
     }
@@ -200,7 +209,7 @@ impl Checker<'_, '_> {
         }
         let parsed =
             |text| PropertyPath::parse(text).ok().filter(|path| (1..=MAX_DEPTH).contains(&path.0.len()));
-        let mut ignored = Covers::default();
+        let mut ignored = PrefixTree::default();
         for (place, path) in
             options.ignore_changes.iter().enumerate().filter_map(|(place, text)| Some((place, parsed(text)?)))
         {
@@ -210,12 +219,12 @@ impl Checker<'_, '_> {
                 .ends
                 .get_or_insert(place);
         }
-        let Subject { type_token, dialect, .. } = self.subject;
+        let CheckedResource { type_token, dialect, .. } = self.subject;
         for text in &options.replace_on_changes {
             let Some(place) = parsed(text).and_then(|watched| ignored.find(&watched.0)) else { continue };
             let cover = &options.ignore_changes[place];
             let is_earlier = |option, text: &String| self.earlier.contains(&(option, text.clone()));
-            // A path that the user didn't write counts only against one that they did, and never if they can't remove it.
+            // Report a conflict only if the user wrote at least one of the two paths, and can remove it.
             let foreign = is_earlier("replace_on_changes", text);
             if (foreign && is_earlier("ignore_changes", cover))
                 || ((foreign || place >= listed) && packages::may_watch(type_token, text))
@@ -239,22 +248,22 @@ impl Checker<'_, '_> {
                 text,
                 "replace_on_changes",
                 &problem,
-                Author::Constructor,
+                PathSource::Constructor,
                 dialect,
             ));
         }
     }
 }
 
-/// Ignored paths as a tree, so that finding one that covers a path doesn't take a look at each.
+/// The ignored paths as a prefix tree, to find the one that covers a path without comparing each.
 #[derive(Default)]
-struct Covers {
-    /// The place of a path that ends here.
+struct PrefixTree {
+    /// The index in `ignoreChanges` of a path that ends at this node.
     ends: Option<usize>,
-    below: HashMap<Segment, Covers>,
+    below: HashMap<Segment, PrefixTree>,
 }
 
-impl Covers {
+impl PrefixTree {
     fn find(&self, path: &[Segment]) -> Option<usize> {
         self.ends.or_else(|| {
             let (first, rest) = path.split_first()?;

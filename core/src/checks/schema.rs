@@ -1,6 +1,6 @@
-//! What a host's types say about a resource's inputs.
+//! A resource's input and output types, as its binding reads them from the provider package.
 
-/// One type. It is asked only as far as a path leads, so types may refer to themselves.
+/// A type. It is read only as deep as a path goes, so types may be recursive.
 pub trait Schema {
     /// What values of this type look like.
     fn shape(&self) -> Shape<'_>;
@@ -33,7 +33,7 @@ pub enum Shape<'a> {
 
 /// One field of an object.
 pub struct Field<'a> {
-    /// Its name in the host language.
+    /// Its name in the program's language.
     pub name: String,
     /// Its name on the wire.
     pub wire_name: String,

@@ -53,8 +53,9 @@ fn try_run(options: Json, typed: bool) -> Result<(ResourceOptions, Vec<String>)>
     inputs.push(("properties".into(), Input::secret(json!({"hidden.key": ""}).into())));
     let mut options = serde_json::from_value(options).unwrap();
     let types = &types;
-    let subject = Subject::new("lab:index:Thing", &inputs, typed.then_some(&types), &Dialect::NODE);
-    let warnings = settle(&mut options, |_, _| Author::Constructor, &[], &subject, &Ledger::default())?;
+    let subject = CheckedResource::new("lab:index:Thing", &inputs, typed.then_some(&types), &Dialect::NODE);
+    let warnings =
+        prepare_paths(&mut options, |_, _| PathSource::Constructor, &[], &subject, &RuleUsage::default())?;
     Ok((options, warnings.into_iter().map(|warning| warning.text).collect()))
 }
 

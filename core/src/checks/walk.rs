@@ -1,20 +1,20 @@
 //! Follows one path through a resource's types and values, translating and correcting it step by step.
 
 use super::packages;
-use super::place::{Place, Sorts};
 use super::schema::{Field, Schema, Shape};
+use super::values_at::{Kinds, ValuesAt};
 use crate::path::{PropertyPath, Segment};
-use crate::spelling::{Reach, folded, nearest};
+use crate::spelling::{Tolerance, nearest, normalized};
 
 pub(super) const NO_CORRECTION: &str = "remove it, or check its name in the provider's documentation";
 
-/// How sure it is that a path is a mistake, if it was written for many resources at once.
+/// What is wrong with a path, from the least to the most certain mistake.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Grade {
+pub(super) enum Fault {
     /// It doesn't fit this resource, and may well fit another.
-    Misfit,
+    NoMatch,
     /// It is one letter from a path that fits.
-    Slip,
+    Typo,
     /// It is another spelling of a path that fits.
     Spelling,
     /// It fits no resource at all.
@@ -26,10 +26,10 @@ pub(super) struct Walk<'t> {
     text: &'t str,
     /// The path so far, translated and corrected.
     pub meant: Vec<Segment>,
-    /// The places in `meant` that have to stay in quotes.
+    /// The indexes in `meant` of the keys that must stay in quotes.
     pub exact: Vec<usize>,
-    /// The first thing that was wrong, with the lowest grade of all that were.
-    pub problem: Option<(Grade, String)>,
+    /// The first fault on the path, with the least certain kind among all its faults.
+    pub problem: Option<(Fault, String)>,
     /// What to do, where no corrected path can be offered.
     pub advice: Option<String>,
     /// Whether it names an output.
@@ -37,11 +37,16 @@ pub(super) struct Walk<'t> {
 }
 
 impl<'t> Walk<'t> {
-    /// Nobody writes a longer path, and the walk's recursion ends here.
+    /// Segments past this many are not checked, which bounds the recursion.
     const MOST_SEGMENTS: usize = 64;
 
     /// Walks `path`, which was written as `text`.
-    pub fn along(text: &'t str, path: &PropertyPath, schema: Option<&dyn Schema>, root: &Place<'_>) -> Self {
+    pub fn along(
+        text: &'t str,
+        path: &PropertyPath,
+        schema: Option<&dyn Schema>,
+        root: &ValuesAt<'_>,
+    ) -> Self {
         let mut walk = Self { text, ..Self::default() };
         walk.step(&path.0, schema, root);
         walk
@@ -61,10 +66,10 @@ impl<'t> Walk<'t> {
         format!("`{}`", PropertyPath([&self.meant[..], &[last]].concat()).quoting(&exact))
     }
 
-    fn note(&mut self, grade: Grade, problem: String) {
-        let (lowest, _) = self.problem.get_or_insert((grade, problem));
-        if *lowest != Grade::Malformed {
-            *lowest = if grade == Grade::Malformed { grade } else { grade.min(*lowest) };
+    fn note(&mut self, fault_kind: Fault, problem: String) {
+        let (lowest, _) = self.problem.get_or_insert((fault_kind, problem));
+        if *lowest != Fault::Malformed {
+            *lowest = if fault_kind == Fault::Malformed { fault_kind } else { fault_kind.min(*lowest) };
         }
     }
 
@@ -78,14 +83,14 @@ impl<'t> Walk<'t> {
         segment: Segment,
         rest: &[Segment],
         schema: Option<&dyn Schema>,
-        place: &Place<'_>,
+        place: &ValuesAt<'_>,
     ) {
         let below = (!rest.is_empty()).then(|| place.under(&segment));
         self.meant.push(segment);
         below.into_iter().for_each(|below| self.step(rest, schema, &below));
     }
 
-    fn step(&mut self, path: &[Segment], schema: Option<&dyn Schema>, place: &Place<'_>) {
+    fn step(&mut self, path: &[Segment], schema: Option<&dyn Schema>, place: &ValuesAt<'_>) {
         let Some((first, rest)) =
             path.split_first().filter(|_| path.len() + self.meant.len() <= Self::MOST_SEGMENTS)
         else {
@@ -93,33 +98,33 @@ impl<'t> Walk<'t> {
         };
         let shape = schema.map_or(Shape::Any, Schema::shape);
         let (typed, element) = match &shape {
-            Shape::Any => (Sorts::NONE, None),
-            Shape::Scalar => (Sorts::SCALAR, None),
-            Shape::List(element) => (Sorts::LIST, Some(element.as_ref())),
-            Shape::Map(element) => (Sorts::MAP, Some(element.as_ref())),
-            Shape::Object(_) => (Sorts::MAP, None),
+            Shape::Any => (Kinds::NONE, None),
+            Shape::Scalar => (Kinds::SCALAR, None),
+            Shape::List(element) => (Kinds::LIST, Some(element.as_ref())),
+            Shape::Map(element) => (Kinds::MAP, Some(element.as_ref())),
+            Shape::Object(_) => (Kinds::MAP, None),
         };
         // Where a value contradicts its type, the value is what the engine sees.
-        let is = |sort| place.sorts == sort || (typed == sort && !place.sorts.map && !place.sorts.list);
+        let is = |sort| place.kinds == sort || (typed == sort && !place.kinds.map && !place.kinds.list);
 
         match first {
-            _ if is(Sorts::SCALAR) => {
+            _ if is(Kinds::SCALAR) => {
                 self.note(
-                    Grade::Misfit,
+                    Fault::NoMatch,
                     format!("{} is a plain value, and a path can't reach inside one", self.here()),
                 );
             }
             Segment::Wildcard => self.descend(Segment::Wildcard, rest, element, place),
-            Segment::Index(_) if is(Sorts::MAP) => self.skip_index(rest, schema, place),
+            Segment::Index(_) if is(Kinds::MAP) => self.skip_index(rest, schema, place),
             Segment::Index(..0) => {
-                self.note(Grade::Malformed, "an index can't be negative".to_owned());
+                self.note(Fault::Malformed, "an index can't be negative".to_owned());
                 self.descend(Segment::Wildcard, rest, element, place);
             }
             Segment::Index(_) => self.descend(first.clone(), rest, element, place),
-            Segment::Key(key) if is(Sorts::LIST) => {
+            Segment::Key(key) if is(Kinds::LIST) => {
                 let index = key.parse::<u32>();
-                let grade = if index.is_ok() { Grade::Spelling } else { Grade::Misfit };
-                self.note(grade, format!("{} is a list, which takes an index in brackets", self.here()));
+                let fault_kind = if index.is_ok() { Fault::Spelling } else { Fault::NoMatch };
+                self.note(fault_kind, format!("{} is a list, which takes an index in brackets", self.here()));
                 match index {
                     Ok(index) => self.descend(Segment::Index(index.into()), rest, element, place),
                     Err(_) => self.descend(Segment::Wildcard, path, element, place),
@@ -137,7 +142,7 @@ impl<'t> Walk<'t> {
     }
 
     /// Terraform holds a nested block in a list of one, and writes `block.0.field`.
-    fn is_block_index(&self, key: &str, rest: &[Segment], shape: &Shape<'_>, place: &Place<'_>) -> bool {
+    fn is_block_index(&self, key: &str, rest: &[Segment], shape: &Shape<'_>, place: &ValuesAt<'_>) -> bool {
         let fits_without = match (shape, rest.first()) {
             (Shape::Object(fields), _) => named(fields, key).is_none(),
             (Shape::Any, Some(Segment::Key(next))) => place.has(next) && !self.is_quoted(key),
@@ -146,19 +151,19 @@ impl<'t> Walk<'t> {
         key == "0" && fits_without && !self.meant.is_empty() && !place.has(key)
     }
 
-    fn skip_index(&mut self, rest: &[Segment], schema: Option<&dyn Schema>, place: &Place<'_>) {
-        self.note(Grade::Misfit, format!("{} is not a list", self.here()));
+    fn skip_index(&mut self, rest: &[Segment], schema: Option<&dyn Schema>, place: &ValuesAt<'_>) {
+        self.note(Fault::NoMatch, format!("{} is not a list", self.here()));
         self.step(rest, schema, place);
     }
 
-    fn is_pattern(&self, key: &str, place: &Place<'_>) -> bool {
+    fn is_pattern(&self, key: &str, place: &ValuesAt<'_>) -> bool {
         key.contains('*') && !(key.starts_with("*.") && self.is_quoted(key)) && !place.has(key)
     }
 
-    fn pattern(&mut self, pattern: &str, place: &Place<'_>) {
-        /// So many keys are searched for examples.
+    fn pattern(&mut self, pattern: &str, place: &ValuesAt<'_>) {
+        /// How many keys are searched for examples.
         const MOST_KEYS: usize = 256;
-        self.note(Grade::Malformed, "`*` stands only for a whole key, never for a part of one".to_owned());
+        self.note(Fault::Malformed, "`*` stands only for a whole key, never for a part of one".to_owned());
         let (prefix, suffix) = pattern.split_once('*').unwrap_or((pattern, ""));
         let matching =
             place.keys_starting(prefix).take(MOST_KEYS).filter(|key| key.ends_with(suffix)).take(4);
@@ -176,7 +181,7 @@ impl<'t> Walk<'t> {
         rest: &[Segment],
         fields: &[Field<'_>],
         schema: &dyn Schema,
-        place: &Place<'_>,
+        place: &ValuesAt<'_>,
     ) {
         if let Some(field) = named(fields, key) {
             return self.enter(field, rest, place);
@@ -198,14 +203,14 @@ impl<'t> Walk<'t> {
             fields.iter().chain(&filled_in).find(|field| field.wire_name == name)
         };
         let absent = format!("{} has no input `{key}`", self.here());
-        let word = folded(key);
-        if let Some(field) = near(Reach::Narrow).filter(|field| folded(&field.wire_name) == word) {
-            self.note(Grade::Spelling, absent);
+        let word = normalized(key);
+        if let Some(field) = near(Tolerance::OneTypo).filter(|field| normalized(&field.wire_name) == word) {
+            self.note(Fault::Spelling, absent);
             return self.enter(field, rest, place);
         }
-        if let Some(output) = outputs.iter().find(|output| folded(&output.wire_name) == word) {
+        if let Some(output) = outputs.iter().find(|output| normalized(&output.wire_name) == word) {
             self.note(
-                Grade::Misfit,
+                Fault::NoMatch,
                 format!("`{}` is an output, which no edit of the program changes", output.wire_name),
             );
             self.advice = Some("remove it, or name the input that it follows from".to_owned());
@@ -213,31 +218,31 @@ impl<'t> Walk<'t> {
             return;
         }
         let set_below = place.leaf(key).map(<[Segment]>::to_vec);
-        if let Some(field) = near(Reach::Wide).filter(|_| set_below.is_none()) {
-            let slip = near(Reach::Narrow).is_some();
-            self.note(if slip { grade_of(key, &field.wire_name) } else { Grade::Misfit }, absent);
+        if let Some(field) = near(Tolerance::Loose).filter(|_| set_below.is_none()) {
+            let slip = near(Tolerance::OneTypo).is_some();
+            self.note(if slip { classify(key, &field.wire_name) } else { Fault::NoMatch }, absent);
             return self.enter(field, rest, place);
         }
-        self.note(Grade::Misfit, absent);
+        self.note(Fault::NoMatch, absent);
         match set_below.or_else(|| declared_below(fields, &word)) {
             Some(way) => self.step(&[&way[..], rest].concat(), Some(schema), place),
             None => self.advice = Some(NO_CORRECTION.to_owned()),
         }
     }
 
-    fn enter(&mut self, field: &Field<'_>, rest: &[Segment], place: &Place<'_>) {
+    fn enter(&mut self, field: &Field<'_>, rest: &[Segment], place: &ValuesAt<'_>) {
         self.descend(Segment::key(&field.wire_name), rest, Some(field.schema.as_ref()), place);
     }
 
     /// A key of a map, or of something without types. `path` starts with it.
-    fn key(&mut self, key: &str, path: &[Segment], element: Option<&dyn Schema>, place: &Place<'_>) {
+    fn key(&mut self, key: &str, path: &[Segment], element: Option<&dyn Schema>, place: &ValuesAt<'_>) {
         let near = || (!place.has(key)).then(|| place.nearest(key)).flatten();
         if self.is_quoted(key) {
             self.exact.extend(near().map(|_| self.meant.len()));
             return self.descend(path[0].clone(), &path[1..], element, place);
         }
         if let Some((dotted, parts)) = self.dotted_key(path, element, place) {
-            self.note(Grade::Spelling, "a key that contains dots needs quotes".to_owned());
+            self.note(Fault::Spelling, "a key that contains dots needs quotes".to_owned());
             if dotted.contains('*') && !dotted.starts_with("*.") && !place.has(&dotted) {
                 self.problem = None;
                 return self.pattern(&dotted, place);
@@ -246,32 +251,32 @@ impl<'t> Walk<'t> {
         }
         let near = near();
         if let Some(near) = near {
-            // The keys of a map are the user's own, so this one may be meant after all.
+            // A map can hold any key, so the path may be right as it is.
             let exactly = self.spell_with(Segment::key(key), true);
             let otherwise = if self.meant.is_empty() {
                 String::new()
             } else {
                 format!(" (for this very key, write {exactly})")
             };
-            let grade =
-                if self.meant.is_empty() || element.is_none() { grade_of(key, near) } else { Grade::Misfit };
-            self.note(grade, format!("{} has no `{key}`{otherwise}", self.here()));
+            let fault_kind =
+                if self.meant.is_empty() || element.is_none() { classify(key, near) } else { Fault::NoMatch };
+            self.note(fault_kind, format!("{} has no `{key}`{otherwise}", self.here()));
         }
         self.descend(Segment::key(near.unwrap_or(key)), &path[1..], element, place);
     }
 
-    /// The key that the next segments spell together, and how many they are.
+    /// A key with dots that the next segments spell when joined, and how many segments that takes.
     fn dotted_key(
         &self,
         path: &[Segment],
         element: Option<&dyn Schema>,
-        place: &Place<'_>,
+        place: &ValuesAt<'_>,
     ) -> Option<(String, usize)> {
         let names = Vec::from_iter(path.iter().map_while(|segment| match segment {
             Segment::Key(name) => Some(name.as_str()),
             _ => None,
         }));
-        if names.len() < 2 || ![Sorts::NONE, Sorts::SCALAR].contains(&place.under(&path[0]).sorts) {
+        if names.len() < 2 || ![Kinds::NONE, Kinds::SCALAR].contains(&place.under(&path[0]).kinds) {
             return None;
         }
         let holds_text =
@@ -285,7 +290,7 @@ impl<'t> Walk<'t> {
     }
 }
 
-/// The field with this name in the host language or, failing that, on the wire.
+/// The field with this name in the program's language or, failing that, on the wire.
 pub(super) fn named<'f, 'a>(fields: &'f [Field<'a>], name: &str) -> Option<&'f Field<'a>> {
     fields
         .iter()
@@ -293,19 +298,20 @@ pub(super) fn named<'f, 'a>(fields: &'f [Field<'a>], name: &str) -> Option<&'f F
         .or_else(|| fields.iter().find(|field| field.wire_name == name))
 }
 
-/// `tags` beside `tag` is as likely to be another resource's input as a slip.
-pub(super) fn grade_of(written: &str, near: &str) -> Grade {
-    let (written, near) = (folded(written), folded(near));
+/// Classifies a near match. A singular for a plural, such as `tag` for `tags`, may be an input of another resource,
+/// so it is no typo.
+pub(super) fn classify(written: &str, near: &str) -> Fault {
+    let (written, near) = (normalized(written), normalized(near));
     if written == near {
-        Grade::Spelling
+        Fault::Spelling
     } else if written.trim_end_matches('s') == near.trim_end_matches('s') {
-        Grade::Misfit
+        Fault::NoMatch
     } else {
-        Grade::Slip
+        Fault::Typo
     }
 }
 
-/// The way to the one field of this folded name at the shallowest level that has any.
+/// The path to a nested field whose normalized name is `word`, if exactly one has it at the shallowest level.
 fn declared_below(fields: &[Field<'_>], word: &str) -> Option<Vec<Segment>> {
     /// Types may refer to themselves, and some resources reach thousands.
     const DEEPEST: usize = 3;
@@ -315,7 +321,7 @@ fn declared_below(fields: &[Field<'_>], word: &str) -> Option<Vec<Segment>> {
         let mut found = Vec::new();
         for field in fields {
             let ways = match depth {
-                0 => Vec::from_iter((folded(&field.wire_name) == word).then(Vec::new)),
+                0 => Vec::from_iter((normalized(&field.wire_name) == word).then(Vec::new)),
                 _ => inside(field.schema.as_ref(), word, depth - 1, budget),
             };
             found.extend(ways.into_iter().map(|way| [vec![Segment::key(&field.wire_name)], way].concat()));

@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 
 pub use codes::Code;
 
-use crate::spelling::{Reach, folded, nearest};
+use crate::spelling::{Tolerance, nearest, normalized};
 use crate::{Error, Result};
 
 /// What happens when a diagnostic applies.
@@ -38,8 +38,8 @@ impl Level {
 impl Code {
     /// Finds a code by its name, in any letter case and with `_` or nothing for `-`.
     pub fn find(name: &str) -> Option<Self> {
-        let name = folded(name);
-        Self::ALL.iter().copied().find(|code| folded(code.name()) == name)
+        let name = normalized(name);
+        Self::ALL.iter().copied().find(|code| normalized(code.name()) == name)
     }
 
     /// As [`label`](Self::label), unless a line of the message ends with a code already.
@@ -111,12 +111,13 @@ impl Levels {
         let mut chosen = BTreeMap::new();
         for (name, value) in entries {
             let code = Code::find(&name).ok_or_else(|| {
-                let meant = nearest(&name, Code::ALL.iter().map(|code| code.name()), Reach::Wide);
+                let meant = nearest(&name, Code::ALL.iter().map(|code| code.name()), Tolerance::Loose);
                 let advice =
                     meant.map_or("the manual lists them".to_owned(), |it| format!("did you mean `{it}`?"));
                 invalid(format!("has `{name}`, which is not a diagnostic code; {advice}"))
             })?;
-            let is_named = |level: &Level| value.as_str().is_some_and(|text| folded(text) == level.name());
+            let is_named =
+                |level: &Level| value.as_str().is_some_and(|text| normalized(text) == level.name());
             let level = [Level::Allow, Level::Warn, Level::Error].into_iter().find(is_named);
             let level = level.ok_or_else(|| invalid(format!("must give `{code}` allow, warn or error")))?;
             if !code.is_configurable() && code.default_level() != Level::Error {

@@ -67,11 +67,11 @@ fn without_value(mut message: String) -> String {
 }
 
 /// JSON that means the same and can't act on a terminal. Serializers escape only what JSON requires.
-pub fn inert(json: &str) -> String {
+pub fn escape(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.replace(text::DIRECTIVE, "\\u003c{%").chars() {
         // A raw line break is layout, since the serializer has escaped those in strings.
-        if character != '\n' && text::is_active(character) {
+        if character != '\n' && text::is_control(character) {
             let _ = write!(escaped, "\\u{:04x}", u32::from(character));
         } else {
             escaped.push(character);

@@ -178,7 +178,7 @@ impl<M: Model> Monitor for Embedded<M> {
 
 #[doc(hidden)]
 pub fn printable(text: &str) -> String {
-    crate::text::inert(text).into_owned()
+    crate::text::escape(text).into_owned()
 }
 
 #[cfg(test)]

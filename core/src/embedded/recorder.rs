@@ -8,7 +8,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::{Answer, Embedded, Goal, Mocks, Model, Target};
 use crate::mask::{MASK, Secrets};
-use crate::text::inert;
+use crate::text::escape;
 use crate::urn::split_provider_reference;
 use crate::value::{Properties, Value};
 use crate::wire;
@@ -215,12 +215,12 @@ impl Record {
             Self::Outputs { outputs, .. } if outputs.is_empty() => return String::new(),
             Self::Outputs { urn, outputs } => (format!("outputs of {urn}"), outputs, Map::new()),
         };
-        let mut text = format!("{}\n", inert(&heading));
+        let mut text = format!("{}\n", escape(&heading));
         for (key, value) in values {
-            let _ = writeln!(text, "    {} = {}", inert(key), super::json::inert(&value.to_string()));
+            let _ = writeln!(text, "    {} = {}", escape(key), super::json::escape(&value.to_string()));
         }
         for (key, value) in rest {
-            let _ = writeln!(text, "    [{key}] {}", super::json::inert(&value.to_string()));
+            let _ = writeln!(text, "    [{key}] {}", super::json::escape(&value.to_string()));
         }
         text
     }

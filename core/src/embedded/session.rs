@@ -13,7 +13,7 @@ use crate::Code;
 use crate::grpc::Client;
 use crate::mask::Secrets;
 use crate::monitor::Status;
-use crate::text::inert;
+use crate::text::escape;
 use crate::text_map::TextMap;
 use crate::trace::{self, Rewrite, Trace};
 use crate::urn::{self, Urn};
@@ -272,7 +272,7 @@ impl<M: Model> Session<M> {
     }
 
     fn refuse(&mut self, message: String) -> Status {
-        let message = inert(&message).into_owned();
+        let message = escape(&message).into_owned();
         self.report.errors.push(message.clone());
         Status::Refused(message)
     }
@@ -339,7 +339,7 @@ impl<M: Model> Session<M> {
         let result = found.map(|(result, _)| wire::encode(result));
         call.mock = found.map(|(_, mock)| mock);
         if result.is_none() && self.report.unmocked.insert(call.token.clone()) {
-            let advice = inert(&missing_mock(&call, position)).into_owned();
+            let advice = escape(&missing_mock(&call, position)).into_owned();
             self.report.warnings.push(Code::MissingMock.label(format!(
                 "{advice}. Its result was unknown, or empty where the program asked for plain values, so what depends \
                  on it may be wrong or missing"

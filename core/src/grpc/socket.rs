@@ -53,7 +53,7 @@ impl AsyncWrite for Socket {
                 cx.waker().wake_by_ref();
                 return Poll::Pending;
             }
-            // A plain wake would come before the tasks that the host's thread has started, and this comes after them.
+            // A plain wake would come before the tasks that the program's thread has started, and this comes after them.
             Batch::Open => ready!(pin!(tokio::task::yield_now()).poll(cx)),
             Batch::Complete => {}
         }

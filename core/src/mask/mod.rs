@@ -253,7 +253,7 @@ impl Index {
         found
     }
 
-    /// How much of the start of `text` is also the start of a spelling. One of its sorted neighbours has the most.
+    /// How much of the start of `text` is also the start of a spelling. One of its sorted typo_index has the most.
     fn longest_prefix(&self, text: &[u8]) -> usize {
         let before = self.spellings.range::<[u8], _>((Bound::Unbounded, Bound::Excluded(text))).next_back();
         let shared = |spelling: &Vec<u8>| spelling.iter().zip(text).take_while(|(a, b)| a == b).count();

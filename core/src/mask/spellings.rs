@@ -5,7 +5,7 @@ use std::fmt::Write;
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 
-use crate::text::{inert, is_active};
+use crate::text::{escape, is_control};
 
 /// The text in base64 and in a URL: from Python's `quote` and `quote_plus`, and JavaScript's `encodeURIComponent`.
 pub fn encoded(text: &str) -> Vec<String> {
@@ -38,7 +38,7 @@ pub fn quoted(text: &str) -> Vec<String> {
     all.extend(quoted[..2].iter().map(|once| literal(once.chars(), '\'', is_unprintable)));
     all.extend(quoted);
     all.extend([
-        inert(text).into_owned(),
+        escape(text).into_owned(),
         // Between single quotes in a shell or in YAML.
         text.replace('\'', r#"'"'"'"#),
         text.replace('\'', r"'\''"),
@@ -48,7 +48,7 @@ pub fn quoted(text: &str) -> Vec<String> {
 }
 
 fn is_unprintable(character: char) -> bool {
-    is_active(character) || character == '\u{a0}'
+    is_control(character) || character == '\u{a0}'
 }
 
 fn json(text: &str, is_escaped: fn(char) -> bool) -> String {

@@ -70,7 +70,7 @@ fn wrong_key<T>(expected: &'static str, key: &str) -> Parsed<T> {
     Err(Mismatch::Type { expected, found: format!("`{key}`") })
 }
 
-/// Looks through outputs that aren't secret. Options travel in the clear, and warnings quote them.
+/// Unwraps outputs that aren't secret. A secret stays wrapped and is refused, since options are stored unencrypted.
 fn plain(input: Input) -> Input {
     match input {
         Input::Output(output) if !output.secret => plain(output.value.unwrap_or(Input::Unknown)),
@@ -130,7 +130,7 @@ fn resource(input: Input, expected: &'static str) -> Parsed<Option<ResourceId>> 
     }
 }
 
-/// The resources in any nesting of lists and outputs and, if asked, those that the outputs come from.
+/// Collects the resources in nested lists and outputs. With `with_sources`, also those that the outputs depend on.
 fn gather(input: Input, with_sources: bool) -> Parsed<Vec<ResourceId>> {
     let (mut found, mut pending) = (Vec::new(), vec![input]);
     while let Some(input) = pending.pop() {

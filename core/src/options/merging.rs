@@ -1,12 +1,12 @@
-//! How two sets of options combine while they are still the host's own objects.
+//! The rules of `mergeOptions` and `ResourceOptions.merge`.
 //!
-//! Programs read merged options back and expect their own resources, outputs and functions in them. So the core
-//! decides the [`step`] for each option, and the binding carries it out.
+//! Programs read merged options back, and expect their own resources, outputs and functions in them. So the core
+//! decides the [`step`] for each option, and the binding applies it to its own objects.
 
 use super::{Kind, Merge, Spec};
 use crate::dialect::Dialect;
 
-/// What one side has under an option's name.
+/// What one of the two sets holds for an option.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Held {
     /// `None`, `null` or `undefined`, or in JavaScript anything falsy.
@@ -17,7 +17,7 @@ pub enum Held {
     Single,
 }
 
-/// What to do with an option that the later side names.
+/// How to merge one option.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Step {
     /// Keep the earlier value.
@@ -32,7 +32,7 @@ pub enum Step {
     PerEvent,
 }
 
-/// Decides for one name of the later side, in the dialect's spelling.
+/// Decides how to merge the option `name`, which is in the later set.
 pub fn step(name: &str, earlier: Held, later: Held, dialect: &Dialect) -> Step {
     let spec = Spec::find(name).filter(|spec| spec.name(dialect) == name);
     let either = |held| earlier == held || later == held;

@@ -1,9 +1,9 @@
 //! Resource options: their definition, parsing and merging.
 
-mod habits;
 pub(crate) mod kinds;
 #[doc(hidden)]
 pub mod merging;
+mod normalize;
 mod table;
 mod types;
 
@@ -52,11 +52,11 @@ pub enum Kind {
     Value,
     /// A string that may be unknown.
     Id,
-    /// Functions that never leave the host language.
+    /// Functions that never leave the program's language.
     Transformations,
-    /// The numbers of the host's transform functions.
+    /// The numbers of the binding's transform functions.
     Transforms,
-    /// The numbers of the host's state migration functions.
+    /// The numbers of the binding's state migration functions.
     Migrations,
     /// Lists of hook names, keyed by event in either spelling.
     Hooks,
@@ -208,34 +208,35 @@ impl ResourceOptions {
     /// Also returns a diagnostic for each part that is left out. Where the official SDK refuses an unknown name, that is
     /// an error here too.
     pub fn parse(fields: Fields, dialect: &Dialect) -> Result<(Self, Vec<Diagnostic>)> {
-        let (mut options, mut remarks) = (Self::default(), Vec::new());
+        let (mut options, mut diagnostics) = (Self::default(), Vec::new());
         for (name, input) in fields {
             match SPECS.iter().find(|spec| spec.name(dialect) == name) {
                 Some(spec) => {
-                    let Some(input) = habits::normalize(spec, input, dialect, &mut remarks) else { continue };
+                    let Some(input) = normalize::normalize(spec, input, dialect, &mut diagnostics) else {
+                        continue;
+                    };
                     options.set(spec, input).map_err(|mismatch| {
                         Error::new(Code::InvalidOption, format_args!("the option {name} {mismatch}"))
                     })?;
                 }
                 None if matches!(input, Input::Absent | Input::Null) => {}
-                None if dialect.falsy_is_unset && habits::is_falsy(&input) => {}
                 // An invoke's option, in an object that programs pass to both invokes and resources.
                 None if dialect.tolerates_unknown_options && name == "async" => {}
                 None if dialect.tolerates_unknown_options => {
-                    remarks.push(Diagnostic::new(Code::UnknownOption, unknown_option(&name, dialect)));
+                    diagnostics.push(Diagnostic::new(Code::UnknownOption, unknown_option(&name, dialect)));
                 }
                 None => return Err(Error::new(Code::UnknownOption, unknown_option(&name, dialect))),
             }
         }
-        Ok((options, remarks))
+        Ok((options, diagnostics))
     }
 }
 
 /// Says that no option has this name, and which was probably meant.
 pub fn unknown_option(name: &str, dialect: &Dialect) -> String {
     let names = || SPECS.iter().map(|spec| spec.name(dialect));
-    let meant = crate::spelling::nearest(name, names(), crate::spelling::Reach::Wide);
-    let name = crate::text::inert(name);
+    let meant = crate::spelling::nearest(name, names(), crate::spelling::Tolerance::Loose);
+    let name = crate::text::escape(name);
     match meant {
         Some(meant) => format!("`{name}` is not a resource option; did you mean `{meant}`?"),
         None => format!(
@@ -284,7 +285,7 @@ mod tests {
 
     #[test]
     fn each_language_has_its_own_loose_values() {
-        let node = json!({"ignoreChanges": false, "version": "", "protect": false, "x": 0});
+        let node = json!({"ignoreChanges": false, "version": "", "protect": false});
         let parsed = parse(node, &Dialect::NODE).unwrap();
         assert_eq!(parsed, (options(json!({"protect": false})), vec![]));
         let parsed = parse(json!({"protect": 1, "delete_before_replace": null}), &Dialect::PYTHON).unwrap();
@@ -293,11 +294,11 @@ mod tests {
 
     #[test]
     fn node_sends_a_urn_once_and_remarks_on_a_stray_part_of_an_alias() {
-        let (parsed, remarks) =
+        let (parsed, diagnostics) =
             parse(json!({"aliases": ["u", {"name": "a", "nmae": 1}, "u"]}), &Dialect::NODE).unwrap();
         assert_eq!(parsed, options(json!({"aliases": ["u", {"name": "a"}]})));
         assert_eq!(
-            remarks,
+            diagnostics,
             [Diagnostic::new(Code::UnknownOption, "`nmae` is not a part of an alias; did you mean `name`?")]
         );
     }
@@ -313,9 +314,9 @@ mod tests {
 
     #[test]
     fn only_node_can_lower_the_level_of_an_unknown_name() {
-        let (_, remarks) = parse(json!({"ignore_changes": ["a"]}), &Dialect::NODE).unwrap();
+        let (_, diagnostics) = parse(json!({"ignore_changes": ["a"]}), &Dialect::NODE).unwrap();
         let text = "`ignore_changes` is not a resource option; did you mean `ignoreChanges`?";
-        assert_eq!(remarks, [Diagnostic::new(Code::UnknownOption, text)]);
+        assert_eq!(diagnostics, [Diagnostic::new(Code::UnknownOption, text)]);
         assert_eq!(
             parse(json!({"ignore_change": []}), &Dialect::PYTHON).unwrap_err().code(),
             Code::UnknownOption

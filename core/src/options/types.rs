@@ -8,7 +8,7 @@ use super::ResourceOptions;
 use crate::input::ResourceId;
 use crate::type_pattern::TypePattern;
 
-/// A function in the host language, as its binding numbers them.
+/// A function in the program's language, as its binding numbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct CallbackId(pub u32);
 

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashSet};
 use super::gate::Gate;
 use super::plan::{Op, Plan, Step};
 use super::wording::remarks::EMPTY_RUN;
-use crate::spelling::{self, Reach};
-use crate::text::inert;
+use crate::spelling::{self, Tolerance};
+use crate::text::escape;
 
 impl Plan {
     /// A resource's operations, in order.
@@ -34,7 +34,7 @@ impl Plan {
     }
 
     pub(super) fn explain(&self, cause: &str) -> String {
-        format!("{}\n\n{}", inert(&self.secrets.mask_names(cause)), self.to_text(false))
+        format!("{}\n\n{}", escape(&self.secrets.mask_names(cause)), self.to_text(false))
     }
 
     fn judge(&self, assertion: &str, args: &[&str]) -> Result<(), String> {
@@ -149,8 +149,11 @@ impl Plan {
         match urns.len() {
             1 => Ok(steps),
             0 => {
-                let near =
-                    spelling::nearest(name, self.steps.iter().map(|step| step.name.as_str()), Reach::Wide);
+                let near = spelling::nearest(
+                    name,
+                    self.steps.iter().map(|step| step.name.as_str()),
+                    Tolerance::Loose,
+                );
                 let hint = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
                 Err(format!("the plan has no resource `{name}`{hint}"))
             }

@@ -1,4 +1,4 @@
-//! Answers the engine's calls of transforms, hooks and migrations, by asking the host.
+//! Answers the engine's calls of transforms, hooks and migrations, by asking the binding.
 
 use std::sync::Arc;
 
@@ -7,10 +7,10 @@ use prost::Message;
 use tokio::sync::oneshot;
 
 use super::endpoint::Role;
-use super::events::{Answer, Callback, Event, HookArgs, Json, Knowledge, Ticket};
-use super::exchange::encode;
-use super::links::Links;
-use super::lower::Form;
+use super::events::{Answer, Callback, CallbackContext, Event, HookArgs, Json, Ticket};
+use super::references::References;
+use super::requests::encode;
+use super::serialize::Form;
 use super::shared::Shared;
 use super::transforms::{give_to_descendant, transform, transform_invoke};
 use crate::input::{Fields, ResourceId};
@@ -19,8 +19,8 @@ use crate::options::CallbackId;
 use crate::wire::proto;
 use crate::{Code, Error, Result};
 
-/// Takes the host's answer to one callback.
-pub(super) type Receiver = Box<dyn FnOnce(Answer, Knowledge<'_>) + Send>;
+/// Takes the binding's answer to one callback.
+pub(super) type Receiver = Box<dyn FnOnce(Answer, CallbackContext<'_>) + Send>;
 
 impl Shared {
     /// Starts the server on loopback, the first time that it is needed.
@@ -29,7 +29,7 @@ impl Shared {
             if self.mocked {
                 return Ok(String::new());
             }
-            self.gateway.in_flight.hurry();
+            self.gateway.in_flight.disable_pauses();
             let address = crate::grpc::serve(Arc::new(Server(self.clone())));
             let failed =
                 |error| Error::new(Code::Internal, format_args!("can't listen for callbacks: {error}"));
@@ -38,24 +38,24 @@ impl Shared {
         started.clone().map(drop)
     }
 
-    /// Has the host run a function. If it raises, that is the error.
-    pub async fn ask_host(&self, callback: Callback) -> Result<Answer> {
+    /// Asks the binding to run one of the program's functions. If the function raises, that is the error.
+    pub async fn ask_binding(&self, callback: Callback) -> Result<Answer> {
         let ticket = self.lock().work.ticket();
-        self.ask_host_then(ticket, callback, |answer, _| Ok(answer)).await
+        self.ask_binding_then(ticket, callback, |answer, _| Ok(answer)).await
     }
 
-    /// As [`ask_host`](Self::ask_host), and runs `then` on the host's thread, which alone can read the host's types.
-    pub async fn ask_host_then<T: Send + 'static>(
+    /// As [`ask_binding`](Self::ask_binding), and runs `then` on the program's thread, which alone can read the binding's types.
+    pub async fn ask_binding_then<T: Send + 'static>(
         &self,
         ticket: Ticket,
         callback: Callback,
-        then: impl FnOnce(Answer, Knowledge<'_>) -> Result<T> + Send + 'static,
+        then: impl FnOnce(Answer, CallbackContext<'_>) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (sender, result) = oneshot::channel();
-        let receive: Receiver = Box::new(move |answer, knowledge| {
+        let receive: Receiver = Box::new(move |answer, context| {
             drop(sender.send(match answer {
                 Answer::Failed(message) => Err(Error::quoting(Code::EngineError, message)),
-                answer => then(answer, knowledge),
+                answer => then(answer, context),
             }));
         });
         {
@@ -66,9 +66,9 @@ impl Shared {
         result.await.unwrap_or_else(|_| Err(Error::new(Code::EngineUnavailable, "the program has ended")))
     }
 
-    /// Encodes values that a host function returned.
+    /// Encodes values that a function of the program returned.
     pub async fn encode_answer(self: &Arc<Self>, fields: Fields) -> Result<Bytes> {
-        encode(&Links::new(self, None).await?.lower(fields, Form::Plain).await?.properties)
+        encode(&References::new(self, None).await?.serialize(fields, Form::Plain).await?.properties)
     }
 }
 
@@ -135,7 +135,7 @@ async fn hook(
         type_token: request.r#type,
         ..HookArgs::default()
     };
-    let failure = shared.ask_host(Callback::Hook(function, args)).await.err();
+    let failure = shared.ask_binding(Callback::Hook(function, args)).await.err();
     Ok(proto::ResourceHookResponse { error: failure.as_ref().map(hook_error).unwrap_or_default() })
 }
 
@@ -156,7 +156,7 @@ async fn error_hook(
         failed_operation: request.failed_operation,
         errors: request.errors,
     };
-    Ok(match shared.ask_host(Callback::ErrorHook(function, args)).await {
+    Ok(match shared.ask_binding(Callback::ErrorHook(function, args)).await {
         Ok(answer) => {
             proto::ErrorHookResponse { retry: matches!(answer, Answer::Retry(true)), error: String::new() }
         }
@@ -170,7 +170,7 @@ async fn migrate(
     request: proto::StateMigrationRequest,
 ) -> Result<proto::StateMigrationResponse> {
     let old_state = Json(String::from_utf8_lossy(&request.old_state).into_owned());
-    Ok(match shared.ask_host(Callback::Migration { function, urn: request.urn, old_state }).await? {
+    Ok(match shared.ask_binding(Callback::Migration { function, urn: request.urn, old_state }).await? {
         Answer::Migrated { new_state, successors } => {
             proto::StateMigrationResponse { new_state: new_state.0.into(), successors }
         }

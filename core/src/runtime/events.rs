@@ -1,4 +1,4 @@
-//! What the runtime tells the host, and what the host answers.
+//! What the runtime tells the binding, and what the binding answers.
 
 use std::collections::BTreeMap;
 
@@ -10,22 +10,22 @@ use crate::options::{CallbackId, Spec};
 use crate::value::{Properties, Value};
 pub use crate::wire::proto::LogSeverity as Severity;
 
-/// Ties an event to the command that it answers, or an answer to its callback.
+/// Identifies a command or a callback, so that its result can be matched to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Ticket(pub u32);
 
-/// Something that the host should act on.
+/// Something that the binding should act on.
 #[derive(Debug)]
 pub enum Event {
     /// A watched resource has been registered, or has failed.
     Settled(ResourceId),
     /// A command has ended.
     Done(Ticket, Result<Resolved>),
-    /// A host function is wanted. The host must [`answer`](super::Runtime::answer) exactly once.
+    /// A function of the program is wanted. The binding must [`answer`](super::Runtime::answer) exactly once.
     Callback(Ticket, Box<Callback>),
     /// A log message, under mocks.
     Log(Severity, String),
-    /// The runtime ran out of things to do. It may have been given more since.
+    /// The I/O thread became idle. It may have been given more work since.
     Idle,
 }
 
@@ -40,7 +40,7 @@ pub struct Resolved {
     pub secret: bool,
     /// The resources that it comes from. A resource's own outputs don't list the resource.
     pub dependencies: Vec<ResourceId>,
-    /// Whether the engine gave no such output, so that the input of that name stands in.
+    /// Whether the engine returned no such output, so that this is the input of that name.
     pub from_input: bool,
 }
 
@@ -60,7 +60,7 @@ impl std::fmt::Debug for Resolved {
 /// `<urn>::<id>`, hooks are names under camel-case events, and an alias without a parent has a null one.
 pub type DescribedOptions = Vec<(&'static Spec, Value)>;
 
-/// A call of a host function. In its properties, a secret wraps a whole top-level value and never a part of one.
+/// A call of a function of the program. In its properties, a secret wraps a whole top-level value and never a part of one.
 #[derive(Debug)]
 pub enum Callback {
     /// A resource transform. Answer [`Answer::Transformed`] or [`Answer::Done`].
@@ -84,8 +84,8 @@ pub enum Callback {
     MockResource(ResourceArgs),
     /// An invoke or a method call under mocks. Answer [`Answer::Returned`].
     MockCall(InvokeArgs),
-    /// A rule has met a remote component's child of this type. Answer [`Answer::Done`], with the [`Knowledge`] of its
-    /// types. Only a host that [offers types](super::Runtime::offer_types) is asked.
+    /// A rule has met a remote component's child of this type. Answer [`Answer::Done`], with the [`CallbackContext`] of its
+    /// types. Only a binding that [offers types](super::Runtime::offer_types) is asked.
     Types {
         /// The child's type.
         type_token: String,
@@ -94,9 +94,9 @@ pub enum Callback {
     },
 }
 
-/// What only the host knows about a transform and the resource that it was called for.
+/// What the core needs from a binding to check a transform's result.
 #[derive(Default)]
-pub struct Knowledge<'a> {
+pub struct CallbackContext<'a> {
     /// The inputs of that resource's type. It is asked only if there is a path to check.
     pub schema: Option<&'a dyn Schema>,
     /// Where the function is defined.
@@ -156,7 +156,7 @@ pub struct HookArgs {
     pub errors: Vec<String>,
 }
 
-/// What a host function came to.
+/// The result of one of the program's callbacks.
 #[derive(Debug)]
 pub enum Answer {
     /// It returned nothing.

@@ -1,4 +1,4 @@
-//! The verdict on a run. The engine deletes whatever a successful run didn't register, so success is proved here.
+//! Decides whether a run has succeeded. The engine deletes every resource that a successful run didn't register.
 
 use super::Runtime;
 use super::events::{Resolved, Ticket};
@@ -15,26 +15,26 @@ pub(super) enum Phase {
     Running,
     /// The engine has been told that the program is complete, and may still call hooks.
     Signalled,
-    /// The engine has let the program go.
+    /// The engine has answered `SignalAndWaitForShutdown`, so the process may exit.
     Concluded,
 }
 
 impl Runtime {
-    /// Ends the run, once the host has nothing left that could make progress. The result is a success only if every
-    /// declared resource was registered and nothing failed, and only that allows exit status 0. The engine may call
+    /// Ends the run. A binding calls it when the program has no work left. It succeeds only if every declared
+    /// resource was registered and nothing failed, and only then may the process exit with 0. The engine may call
     /// hooks until the result arrives.
     ///
-    /// Under mocks it can be called again, and each call answers for what happened since the one before.
+    /// Under mocks it can be called again, and each call covers what happened since the one before.
     pub fn finish(&self) -> Result<Ticket> {
         self.end_turn();
         let shared = self.shared()?.clone();
         Ok(shared.clone().command(async move {
-            verdict(&shared).await?;
-            shared.report(About::default(), shared.ledger.notices()).await?;
+            outcome(&shared).await?;
+            shared.report(About::default(), shared.rule_usage.notices()).await?;
             if !shared.mocked {
                 shared.lock().phase = Phase::Signalled;
                 match shared.gateway.monitor.send(Request::SignalAndWaitForShutdown(())).await {
-                    Ok(_) | Err(Status::Unimplemented) => verdict(&shared).await?,
+                    Ok(_) | Err(Status::Unimplemented) => outcome(&shared).await?,
                     Err(status) => return Err(Error::from(status).of("waiting for the engine to finish")),
                 }
                 shared.lock().phase = Phase::Concluded;
@@ -55,10 +55,11 @@ impl Runtime {
         self.shared().iter().for_each(|shared| shared.lock().fail(&Error::new(Code::EarlyExit, message)));
     }
 
-    /// Why the process may not end with status 0 now. There is no reason only after a [`finish`](Self::finish) that
+    /// The error that forbids exit status 0 at this moment. There is none only after [`finish`](Self::finish) has
     /// succeeded, with no failure since.
     ///
-    /// `how` follows "the program ended", as in "with os._exit at main.py:3". `open` names work that the host still has.
+    /// `how` continues "the program ended", as in "with os._exit at main.py:3". `open` names work that the binding
+    /// still has.
     pub fn objection(&self, how: &str, open: Option<&str>) -> Option<Error> {
         self.failure().or_else(|| {
             let unfinished = match (self.outstanding(), open) {
@@ -82,7 +83,7 @@ impl Runtime {
     }
 }
 
-async fn verdict(shared: &Shared) -> Result<()> {
+async fn outcome(shared: &Shared) -> Result<()> {
     loop {
         let idle = shared.lock().work.park_until_idle();
         idle.await.ok();

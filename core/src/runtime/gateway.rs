@@ -1,4 +1,4 @@
-//! The way to the monitor: what a request must wait for, and how many may be in flight.
+//! Sends requests to the monitor: after the setup requests, and no more at once than the engine allows.
 
 use std::sync::Arc;
 
@@ -11,14 +11,15 @@ use crate::{Code, Error, Result};
 
 pub(super) struct Gateway {
     pub monitor: Arc<dyn Monitor>,
-    /// Written by negotiation and by what must reach the engine before later requests. Its queue is fair.
+    /// The engine's features. A setup request holds the write lock, so that later requests wait for it. The lock is
+    /// fair.
     pub setup: RwLock<Result<Features>>,
     pub in_flight: Arc<InFlight>,
     registrations: Semaphore,
     calls: Semaphore,
 }
 
-/// The queue that a request stands in.
+/// The queue that a request waits in.
 #[derive(Clone, Copy)]
 pub(super) enum Lane {
     /// The stack's own registration. It doesn't wait for later setup requests, since those may wait for it.

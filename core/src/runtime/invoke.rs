@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::Runtime;
 use super::events::{Resolved, Ticket};
-use super::exchange::encode;
 use super::gateway::Lane;
-use super::links::{Links, sorted_urns};
-use super::lower::Form;
+use super::references::{References, sorted_urns};
 use super::report::About;
+use super::requests::encode;
 use super::resources::{Position, ResourceKind};
+use super::serialize::Form;
 use super::shared::Shared;
 use crate::feature::Feature;
 use crate::input::{Fields, Input, ResourceId};
@@ -57,20 +57,20 @@ impl Runtime {
     pub fn exists(&self, mut call: Invocation) -> Result<Ticket> {
         let shared = self.shared()?.clone();
         Ok(shared.clone().command(async move {
-            let (mut links, options) = call.prepare(&shared).await?;
-            let state = links.lower(call.args, Form::Plain).await?.properties;
+            let (mut references, options) = call.prepare(&shared).await?;
+            let state = references.serialize(call.args, Form::Plain).await?.properties;
             let request = proto::ExistsResourceRequest {
                 r#type: call.token,
                 id: if let Some(Input::String(id)) = options.id { id } else { UNKNOWN.to_owned() },
-                parent: links.parent(),
-                properties: if state.is_empty() && links.dialect().null_is_absent {
+                parent: references.parent(),
+                properties: if state.is_empty() && references.dialect().null_is_absent {
                     None
                 } else {
                     Some(encode(&state)?)
                 },
                 provider: options
                     .provider
-                    .map(|provider| links.provider_reference(provider))
+                    .map(|provider| references.provider_reference(provider))
                     .unwrap_or_default(),
                 version: options.version.unwrap_or_default(),
                 plugin_download_url: options.plugin_download_url.unwrap_or_default(),
@@ -84,7 +84,7 @@ impl Runtime {
 
 impl Invocation {
     /// Chooses the provider and waits for what the options name.
-    async fn prepare(&mut self, shared: &Arc<Shared>) -> Result<(Links, ResourceOptions)> {
+    async fn prepare(&mut self, shared: &Arc<Shared>) -> Result<(References, ResourceOptions)> {
         // Programs pass a resource's options to an invoke, so other names are normal here.
         let (mut options, _) = shared
             .lock()
@@ -117,24 +117,25 @@ impl Invocation {
             depends_on: options.depends_on.clone(),
             ..Default::default()
         };
-        let mut links = Links::new(shared, None).await?;
-        links.follow(&mut awaited).await?;
-        Ok((links, options))
+        let mut references = References::new(shared, None).await?;
+        references.follow(&mut awaited).await?;
+        Ok((references, options))
     }
 }
 
 async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
-    let (mut links, options) = call.prepare(&shared).await?;
-    let lowered = links.lower(call.args, if call.as_output { Form::Depending } else { Form::Plain }).await?;
-    shared
-        .report(About::new(&format!("invoke of {}", call.token), call.position.as_ref()), lowered.warnings)
+    let (mut references, options) = call.prepare(&shared).await?;
+    let serialized = references
+        .serialize(call.args, if call.as_output { Form::WithDependencies } else { Form::Plain })
         .await?;
-    let mut args = lowered.properties;
-    let engine_waits =
-        links.dialect().sends_invoke_dependencies && links.features.has(Feature::InvokeDependsOn);
+    shared
+        .report(About::new(&format!("invoke of {}", call.token), call.position.as_ref()), serialized.warnings)
+        .await?;
+    let mut args = serialized.properties;
+    let engine_waits = references.features.has(Feature::InvokeDependsOn);
     if args.values().any(Value::contains_unknown)
-        || (links.dialect().invokes_need_ids && args.values().any(lacks_an_id))
-        || (call.as_output && !engine_waits && links.awaits_creation())
+        || (references.dialect().invokes_need_ids && args.values().any(lacks_an_id))
+        || (call.as_output && !engine_waits && references.awaits_creation())
     {
         return Ok(Resolved::default());
     }
@@ -144,16 +145,20 @@ async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
         shared.gateway.send(Lane::Call, super::trace::secrets_in(&marked)).await?;
     }
     let version = options.version.unwrap_or_default();
-    let nothing_if_empty = links.dialect().null_is_absent && returns_nothing_if_empty(&call.token, &version);
+    let nothing_if_empty =
+        references.dialect().null_is_absent && returns_nothing_if_empty(&call.token, &version);
     let request = proto::ResourceInvokeRequest {
         tok: call.token,
         args: Some(encode(&args)?),
-        provider: options.provider.map(|provider| links.provider_reference(provider)).unwrap_or_default(),
+        provider: options
+            .provider
+            .map(|provider| references.provider_reference(provider))
+            .unwrap_or_default(),
         version,
         accept_resources: shared.environment.accept_resources,
         plugin_download_url: options.plugin_download_url.unwrap_or_default(),
         package_ref: call.package_ref,
-        depends_on: if call.as_output && engine_waits { links.dependencies() } else { Vec::new() },
+        depends_on: if call.as_output && engine_waits { references.dependencies() } else { Vec::new() },
         source_position: call
             .position
             .filter(|_| shared.gateway.monitor.is_offline())
@@ -162,13 +167,13 @@ async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
     let response = shared.gateway.send(Lane::Call, request).await?;
     no_failures(&response.failures)?;
     let mut dependencies =
-        Vec::from_iter(options.depends_on.into_iter().chain(lowered.sources.into_values().flatten()));
+        Vec::from_iter(options.depends_on.into_iter().chain(serialized.sources.into_values().flatten()));
     dependencies.sort_unstable();
     dependencies.dedup();
     if response.unknown {
         return Ok(Resolved { dependencies, ..Resolved::default() });
     }
-    let returned = response.r#return.or_else(|| links.dialect().null_is_absent.then(Default::default));
+    let returned = response.r#return.or_else(|| references.dialect().null_is_absent.then(Default::default));
     let mut result = returned_by(&shared, returned.filter(|bytes| !(nothing_if_empty && bytes.is_empty())))?;
     result.secret |= secret_args;
     Ok(Resolved { dependencies, ..result })
@@ -179,7 +184,7 @@ async fn call_method(
     call: Invocation,
     receiver: Option<ResourceId>,
 ) -> Result<Resolved> {
-    let mut links = Links::new(&shared, None).await?;
+    let mut references = References::new(&shared, None).await?;
     let mut request =
         proto::ResourceCallRequest { tok: call.token, package_ref: call.package_ref, ..Default::default() };
     if let Some(receiver) = receiver {
@@ -194,25 +199,26 @@ async fn call_method(
         if let Some(provider) =
             identity.provider.filter(|_| package.as_deref() == urn::package_of(&identity.type_token))
         {
-            links.refer_to(provider).await?;
-            request.provider = links.provider_reference(provider);
+            references.refer_to(provider).await?;
+            request.provider = references.provider_reference(provider);
         }
     }
-    let lowered = links.lower(call.args, Form::Whole).await?;
+    let serialized = references.serialize(call.args, Form::OutputValues).await?;
     shared
-        .report(About::new(&format!("call of {}", request.tok), call.position.as_ref()), lowered.warnings)
+        .report(About::new(&format!("call of {}", request.tok), call.position.as_ref()), serialized.warnings)
         .await?;
-    for (name, sources) in lowered.sources {
+    for (name, sources) in serialized.sources {
         for source in &sources {
-            links.refer_to(*source).await?;
+            references.refer_to(*source).await?;
         }
-        let urns = sorted_urns(sources.iter().filter_map(|source| links.get(*source)));
+        let urns = sorted_urns(sources.iter().filter_map(|source| references.get(*source)));
         request.arg_dependencies.insert(name, ArgumentDependencies { urns });
     }
-    request.args = Some(encode(&lowered.properties)?);
+    request.args = Some(encode(&serialized.properties)?);
     let response = shared.gateway.send(Lane::Call, request).await?;
     no_failures(&response.failures)?;
-    let returned = response.r#return.filter(|bytes| !(links.dialect().null_is_absent && bytes.is_empty()));
+    let returned =
+        response.r#return.filter(|bytes| !(references.dialect().null_is_absent && bytes.is_empty()));
     let mut result = returned_by(&shared, returned)?;
     let urns = response.return_dependencies.values().flat_map(|list| &list.urns);
     result.dependencies = urns.map(|urn| shared.lock().resources.adopt(urn, None)).collect();
@@ -245,7 +251,7 @@ pub(super) fn no_failures(failures: &[proto::CheckFailure]) -> Result<()> {
     if reasons.is_empty() { Ok(()) } else { Err(Error::quoting(Code::EngineError, reasons.join("; "))) }
 }
 
-impl Links {
+impl References {
     /// Whether a custom resource among the dependencies has no id yet. Those known only by URN never have one.
     fn awaits_creation(&self) -> bool {
         self.dependency_ids().any(|id| {

@@ -1,4 +1,4 @@
-//! The ways in which lifecycle options reach a resource before it is sent: its own, transformations, and rules.
+//! Combines a resource's own lifecycle options with those from transformations and rules, before it is sent.
 
 use std::collections::{HashMap, HashSet};
 
@@ -6,7 +6,7 @@ use super::Runtime;
 use super::report::About;
 use super::resources::{Identity, Position, Record, ResourceKind};
 use super::shared::Shared;
-use crate::checks::{self, Author, Lifecycle, Origin, Rule, Schema, Subject};
+use crate::checks::{self, CheckedResource, Lifecycle, Origin, PathSource, Rule, Schema};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input, ResourceId};
@@ -29,12 +29,13 @@ pub struct Edit {
 #[derive(Default)]
 pub(super) struct Lifecycles {
     stack_rules: Vec<Rule>,
-    /// For resources that are declared and not yet handed over.
+    /// The edits of the resources that are declared and not yet registered.
     edits: HashMap<ResourceId, Vec<Edit>>,
     /// The resource whose options hold each transform.
     pub transform_owners: HashMap<CallbackId, ResourceId>,
-    /// The parent's URN, the type and the name of the program's own resources under remote components.
-    pub ruled_already: HashSet<(String, String, String)>,
+    /// The parent's URN, type and name of each resource that the program itself declared under a remote component.
+    /// Those have their rules already, so the transform for remote children skips them.
+    pub has_rules_already: HashSet<(String, String, String)>,
     pub offers_types: bool,
     /// For `doctor`: the uses of what only Ferrule accepts that haven't been sent yet.
     pub ferrule_only: Vec<String>,
@@ -43,17 +44,19 @@ pub(super) struct Lifecycles {
 impl Lifecycles {
     /// The rules of a resource's ancestors and then of the stack, the nearest first.
     pub fn rules_above<'a>(&'a self, identity: &'a Identity) -> impl Iterator<Item = &'a Rule> {
-        let ancestors =
-            std::iter::successors(identity.ruled_by.as_deref(), |ancestor| ancestor.ruled_by.as_deref());
+        let ancestors = std::iter::successors(identity.rule_ancestor.as_deref(), |ancestor| {
+            ancestor.rule_ancestor.as_deref()
+        });
         ancestors.flat_map(|ancestor| ancestor.descendants.iter().rev()).chain(self.stack_rules.iter().rev())
     }
 }
 
 impl Record {
-    /// The warning for a component's lifecycle options, once every child so far has turned out not to have them.
+    /// The warning for a component whose lifecycle options none of its children has. It is given once every child is
+    /// registered.
     pub(super) fn unreached(&mut self, dialect: &Dialect) -> Option<Diagnostic> {
         self.left_to_children = true;
-        let idle = self.idle_options.take_if(|_| self.unseen_children == 0)?;
+        let idle = self.unused_options.take_if(|_| self.unregistered_children == 0)?;
         Some(idle.reaches_no_child(self.identity.kind == ResourceKind::Remote, dialect))
     }
 }
@@ -95,7 +98,7 @@ impl Runtime {
         missed.map_or(Ok(()), |diagnostic| self.report(diagnostic, None, position))
     }
 
-    /// Says that the host answers [`Callback::Types`](super::Callback::Types).
+    /// Says that the binding answers [`Callback::Types`](super::Callback::Types).
     pub fn offer_types(&self) -> Result<()> {
         self.shared()?.lock().lifecycles.offers_types = true;
         Ok(())
@@ -125,8 +128,9 @@ impl Shared {
         Ok(())
     }
 
-    /// Completes and checks a resource's lifecycle options. It needs the host's types, and so the host's thread.
-    pub fn settle_lifecycle(
+    /// Applies rules to a resource's lifecycle options, and checks them. It reads the resource's types, so it runs on
+    /// the program's thread.
+    pub fn prepare_lifecycle_options(
         &self,
         id: ResourceId,
         identity: &Identity,
@@ -148,21 +152,21 @@ impl Shared {
             let state = &mut *self.lock();
             if let Some(parent) = identity.parent {
                 let parent = state.resources.get(parent)?;
-                parent.unseen_children -= 1;
-                parent.idle_options.take_if(|idle| idle.is_part_of(options));
+                parent.unregistered_children -= 1;
+                parent.unused_options.take_if(|idle| idle.is_part_of(options));
                 let idle = parent.left_to_children.then(|| parent.unreached(dialect)).flatten();
                 warnings.extend(idle.map(|idle| {
                     Diagnostic::new(idle.code, format!("on its parent, {}, {}", parent.identity, idle.text))
                 }));
             }
             if !custom {
-                state.resources.get(id)?.idle_options = Lifecycle::of(options).map(Box::new);
+                state.resources.get(id)?.unused_options = Lifecycle::of(options).map(Box::new);
                 options.ignore_all_except.clear();
             }
             let lifecycles = &mut state.lifecycles;
             lifecycles.transform_owners.extend(options.transforms.iter().map(|function| (*function, id)));
             let rules = self
-                .ledger
+                .rule_usage
                 .matching(lifecycles.rules_above(identity).filter(|_| custom), &identity.type_token);
             (lifecycles.edits.remove(&id).unwrap_or_default(), rules)
         };
@@ -173,7 +177,7 @@ impl Shared {
         if !custom && edits.iter().any(|edit| edit.own && !edit.changed) {
             warnings.push(checks::transformations_reach_no_child());
         }
-        // What is read or fetched isn't managed, and its inputs are of another type.
+        // A resource that is read or fetched isn't managed, so rules don't apply to it.
         let managed = options.id.is_none() && options.urn.is_none();
         if !managed {
             options.ignore_all_except.clear();
@@ -187,15 +191,16 @@ impl Shared {
             .zip(&origins)
             .flat_map(|(edit, origin)| edit.added.iter().map(move |text| (text.as_str(), origin)));
         let added = HashMap::<_, _>::from_iter(added);
-        let author =
-            |_: &str, text: &str| added.get(text).map_or(Author::Constructor, |origin| Author::Added(origin));
-        let subject = Subject::new(&identity.type_token, inputs, schema, dialect);
-        warnings.extend(checks::settle(
+        let source = |_: &str, text: &str| {
+            added.get(text).map_or(PathSource::Constructor, |origin| PathSource::Added(origin))
+        };
+        let subject = CheckedResource::new(&identity.type_token, inputs, schema, dialect);
+        warnings.extend(checks::prepare_paths(
             options,
-            author,
+            source,
             if managed { &rules } else { &[] },
             &subject,
-            &self.ledger,
+            &self.rule_usage,
         )?);
 
         if custom {

@@ -1,4 +1,4 @@
-//! A monitor that leaves every decision to the host's mocks.
+//! A monitor that answers from the program's mocks.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use bytes::Bytes;
 
 use super::events::{Answer, Callback, Event, InvokeArgs, ResourceArgs};
-use super::exchange::GET_RESOURCE;
+use super::requests::GET_RESOURCE;
 use super::shared::Shared;
 use super::transforms::described;
 use crate::feature::Feature;
@@ -106,7 +106,7 @@ impl Run {
     }
 
     async fn mock(&self, urn: &str, args: ResourceArgs) -> Result<(String, Bytes)> {
-        let (id, state) = match self.shared.ask_host(Callback::MockResource(args)).await? {
+        let (id, state) = match self.shared.ask_binding(Callback::MockResource(args)).await? {
             Answer::Mocked { id, state } => (id, state),
             _ => Default::default(),
         };
@@ -182,7 +182,7 @@ impl Run {
             args: self.shared.receive(args)?,
             options: described([("provider", provider)]),
         };
-        let (values, failures) = match self.shared.ask_host(Callback::MockCall(args)).await? {
+        let (values, failures) = match self.shared.ask_binding(Callback::MockCall(args)).await? {
             Answer::Returned { values, failures } => (values, failures),
             _ => Default::default(),
         };

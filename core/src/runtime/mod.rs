@@ -1,29 +1,29 @@
-//! One run of a program: commands in, batches of events out.
+//! One run of a program.
 //!
-//! A binding calls [`Runtime::declare`] in each resource's constructor, and [`Runtime::register`] once the outputs
-//! among its inputs have settled. One I/O thread does the rest, and never touches an object of the host. When it has
-//! news it calls the host's wake function, and the host calls [`Runtime::drain`].
+//! A binding calls [`Runtime::declare`] in each resource's constructor, and [`Runtime::register`] once the outputs in
+//! its inputs are resolved. An I/O thread does the rest, and never touches a Python or JavaScript object. When it has
+//! events it calls the binding's wake function, and the binding collects them with [`Runtime::drain`].
 
 mod callbacks;
 mod endpoint;
 mod events;
-mod exchange;
 mod finish;
 mod gateway;
 mod invoke;
 mod lifecycle;
-mod links;
 mod log;
-mod lower;
 mod mocks;
 mod outputs;
 mod pacing;
 mod plain_secrets;
+mod references;
 mod register;
 mod registry;
 mod report;
+mod requests;
 mod resources;
 mod rewrites;
+mod serialize;
 mod settings;
 mod setup;
 mod shared;
@@ -37,19 +37,18 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 pub use events::*;
-#[doc(hidden)]
-pub use exchange::GET_RESOURCE;
 pub use invoke::Invocation;
 pub use lifecycle::Edit;
 pub use log::LogMessage;
 pub use register::Registration;
+pub use registry::Registry;
 #[doc(hidden)]
-pub use registry::{Registry, best_version};
+pub use requests::GET_RESOURCE;
 pub use resources::{Declaration, Position, ResourceKind};
 pub use settings::{Backend, MAX_IN_FLIGHT, Settings};
 pub use setup::{Package, StackCallback};
 use tokio::sync::{Semaphore, oneshot};
-pub use waiting::{LOOK_INTERVAL, Wait};
+pub use waiting::{POLL_INTERVAL, Wait};
 
 use self::endpoint::Endpoint;
 use self::finish::Phase;
@@ -58,12 +57,12 @@ use self::outputs::Registered;
 use self::pacing::InFlight;
 use self::settings::{Config, Environment};
 use self::shared::{Shared, State};
-use crate::checks::Ledger;
+use crate::checks::RuleUsage;
 use crate::input::ResourceId;
 use crate::monitor::Monitor;
 use crate::{Code, Error, Result, switch, urn, wire};
 
-/// Room for the recursion over the deepest value that is allowed, in a debug build too.
+/// Enough stack for the deepest value that is allowed, in a debug build too.
 const IO_STACK_BYTES: usize = 16 << 20;
 
 /// One run of a program. Dropping it ends the I/O thread and abandons whatever is in flight.
@@ -74,7 +73,7 @@ pub struct Runtime {
 }
 
 impl Runtime {
-    /// Starts the I/O thread. It calls `wake` when events are waiting and the host hasn't been told yet. `wake` must
+    /// Starts the I/O thread. It calls `wake` when events are waiting and the binding hasn't been told yet. `wake` must
     /// return at once, without calling the runtime; it is never called after the runtime is dropped.
     pub fn start(settings: Settings, backend: Backend, wake: impl Fn() + Send + 'static) -> Result<Self> {
         let failed = |error| Error::new(Code::Internal, format_args!("can't start the I/O thread: {error}"));
@@ -95,7 +94,7 @@ impl Runtime {
         };
         let mut state =
             State { config: Config::read(&settings.config, &settings.project)?, ..State::default() };
-        state.work.wake_host = Some(Box::new(wake));
+        state.work.wake_binding = Some(Box::new(wake));
         // A mock may wait for another resource, so mocks have no limit.
         let limit = if monitor.is_some() { settings.in_flight() } else { Semaphore::MAX_PERMITS };
         let shared = Arc::new_cyclic(|shared| Shared {
@@ -110,7 +109,7 @@ impl Runtime {
             ),
             endpoint: Endpoint::new(),
             log_queue: tokio::sync::Mutex::default(),
-            ledger: Ledger::default(),
+            rule_usage: RuleUsage::default(),
             state: Mutex::new(state),
             settings,
         });
@@ -122,7 +121,7 @@ impl Runtime {
         thread.spawn(move || io.block_on(stopped)).map_err(failed)?;
         let runtime = Self { shared, process: std::process::id(), stop: Some(stop) };
         if let Some(diagnostic) =
-            std::env::var(switch::VARIABLE).ok().and_then(|value| switch::remark(&value))
+            std::env::var(switch::VARIABLE).ok().and_then(|value| switch::diagnostic(&value))
         {
             runtime.report(diagnostic, None, None)?;
         }
@@ -140,19 +139,19 @@ impl Runtime {
         ))
     }
 
-    /// The facts of this run.
+    /// The settings that this run was started with.
     pub fn settings(&self) -> &Settings {
         &self.shared.settings
     }
 
-    /// Takes note of configuration that was set after the start, as unit tests do.
+    /// Replaces the configuration after the start, as unit tests do.
     pub fn configure(&self, config: &BTreeMap<String, String>) -> Result<()> {
         self.shared()?.lock().config = Config::read(config, &self.settings().project)?;
         Ok(())
     }
 
-    /// Adds a resource to the run, and works out what it inherits. The run can't succeed until it is registered.
-    /// One of the stack's own type becomes the default parent.
+    /// Adds a resource to the run, and works out what it inherits. The run can't succeed until it is registered. The
+    /// root stack resource becomes the default parent.
     pub fn declare(&self, declaration: Declaration) -> Result<ResourceId> {
         let shared = self.shared().map_err(|error| error.of(&declaration))?;
         let state = &mut *shared.lock();
@@ -166,7 +165,7 @@ impl Runtime {
         state.resources.declare(declaration, state.turn, &shared.settings.dialect)
     }
 
-    /// Stands for a resource that the engine has named by URN.
+    /// Adds a resource that the engine has referred to by URN, and that this program did not declare.
     pub fn adopt(&self, urn: &str) -> Result<ResourceId> {
         Ok(self.shared()?.lock().resources.adopt(urn, None))
     }
@@ -202,7 +201,7 @@ impl Runtime {
         Ok(())
     }
 
-    /// Fails a resource that the host can't register, along with its dependents and the run. Returns the failure,
+    /// Fails a resource that the binding can't register, along with its dependents and the run. Returns the failure,
     /// which names the resource and the user's line.
     pub fn fail(&self, resource: ResourceId, reason: &str) -> Result<Error> {
         let mut state = self.shared()?.lock();
@@ -211,8 +210,8 @@ impl Runtime {
         Ok(error)
     }
 
-    /// Says that the program has yielded, and that all its registrations that were ready have been handed over.
-    /// Until then a component may gain children, so nothing that depends on one is sent.
+    /// Says that the program has yielded to its event loop, and that every registration that was ready has been
+    /// passed on. Until then a component may get more children, so no request that depends on a component is sent.
     pub fn end_turn(&self) {
         if let Ok(shared) = self.shared() {
             let state = &mut *shared.lock();
@@ -221,7 +220,8 @@ impl Runtime {
         }
     }
 
-    /// Whether a resource has settled. If not, an [`Event::Settled`] will say when it does.
+    /// Whether the registration of a resource has succeeded or failed. If not, an [`Event::Settled`] follows when it
+    /// has.
     pub fn watch(&self, resource: ResourceId) -> Result<bool> {
         let mut state = self.shared()?.lock();
         let record = state.resources.get(resource)?;
@@ -249,10 +249,10 @@ impl Runtime {
         self.shared.output(&*self.registered(resource)?, name)
     }
 
-    /// The wire names of a settled resource's outputs and of the inputs that may stand in for one.
+    /// The wire names of a resource's outputs, and of the inputs for which the engine returned no output.
     pub fn output_names(&self, resource: ResourceId) -> Result<Vec<String>> {
         let resource = self.registered(resource)?;
-        let mut fields = wire::decode(&resource.unanswered)?;
+        let mut fields = wire::decode(&resource.inputs_without_output)?;
         fields.append(&mut wire::decode(&resource.outputs)?);
         Ok(fields.into_keys().collect())
     }
@@ -262,7 +262,7 @@ impl Runtime {
         self.shared().map(|shared| std::mem::take(&mut shared.lock().work.events)).unwrap_or_default()
     }
 
-    /// Whether anything can still happen without the host. If so, the host will be woken.
+    /// Whether the I/O thread has work or events left. If so, it will wake the binding.
     pub fn busy(&self) -> bool {
         self.shared().is_ok_and(|shared| {
             let state = shared.lock();
@@ -270,8 +270,8 @@ impl Runtime {
         })
     }
 
-    /// Under mocks, blocks until everything that doesn't wait for the host has been done. Mocks involve no I/O, so
-    /// that is brief, and a host can finish a whole program without returning to its event loop.
+    /// Under mocks, blocks until the I/O thread is idle or waits for a mock. That is brief, since mocks do no I/O,
+    /// and it lets a binding finish a program without returning to its event loop.
     pub fn catch_up(&self) {
         let Some(shared) = self.shared().ok().filter(|shared| shared.mocked) else { return };
         loop {
@@ -279,7 +279,7 @@ impl Runtime {
             if state.work.active <= state.answers.len() {
                 return;
             }
-            state.work.blocked_host.push(std::thread::current());
+            state.work.blocked_threads.push(std::thread::current());
             drop(state);
             std::thread::park();
         }
@@ -287,14 +287,14 @@ impl Runtime {
 
     /// Answers an [`Event::Callback`].
     pub fn answer(&self, ticket: Ticket, answer: Answer) -> Result<()> {
-        self.answer_with(ticket, answer, Knowledge::default())
+        self.answer_with(ticket, answer, CallbackContext::default())
     }
 
-    /// Answers an [`Event::Callback`], with what the host knows that helps to check the answer.
-    pub fn answer_with(&self, ticket: Ticket, answer: Answer, knowledge: Knowledge<'_>) -> Result<()> {
+    /// Answers an [`Event::Callback`], with the types and the source position that are needed to check the answer.
+    pub fn answer_with(&self, ticket: Ticket, answer: Answer, context: CallbackContext<'_>) -> Result<()> {
         let receiver = self.shared()?.lock().answers.remove(&ticket);
         if let Some(receive) = receiver {
-            receive(answer, knowledge);
+            receive(answer, context);
         }
         Ok(())
     }
@@ -303,7 +303,7 @@ impl Runtime {
 impl Drop for Runtime {
     fn drop(&mut self) {
         match self.shared() {
-            Ok(shared) => shared.lock().work.wake_host = None,
+            Ok(shared) => shared.lock().work.wake_binding = None,
             Err(_) => std::mem::forget((self.stop.take(), self.shared.clone())),
         }
     }

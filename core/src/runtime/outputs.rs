@@ -9,15 +9,15 @@ use super::shared::Shared;
 use crate::value::{Properties, Value};
 use crate::{Result, wire};
 
-/// A resource that the engine has answered for.
+/// The engine's response for one resource.
 #[derive(Default)]
 pub(super) struct Registered {
     pub urn: String,
     /// Absent for a component, and while it is unknown.
     pub id: Option<String>,
     pub outputs: Bytes,
-    /// The inputs that no output answers.
-    pub unanswered: Bytes,
+    /// The inputs for which the engine returned no output of the same name.
+    pub inputs_without_output: Bytes,
     /// Whether missing outputs are unknown even in an update.
     pub unknown: bool,
     /// Whether the engine failed or skipped its step, which fails the run.
@@ -48,7 +48,7 @@ impl Registered {
     pub fn new(urn: &str, id: &str, inputs: &[u8], outputs: Option<Bytes>) -> Result<Self> {
         let outputs = outputs.unwrap_or_default();
         Ok(Self {
-            unanswered: wire::without_fields_of(inputs, &outputs)?,
+            inputs_without_output: wire::without_fields_of(inputs, &outputs)?,
             outputs,
             ..Self::bare(urn, Some(id))
         })
@@ -56,7 +56,7 @@ impl Registered {
 
     /// An output as the engine sent it, or else the input of that name.
     pub fn field(&self, name: &str) -> Option<Value> {
-        [&self.outputs, &self.unanswered]
+        [&self.outputs, &self.inputs_without_output]
             .into_iter()
             .find_map(|bytes| wire::decode_field(bytes, name).ok()?)
     }
@@ -69,7 +69,7 @@ impl Shared {
         let mut value = wire::decode_field(&resource.outputs, name)?.filter(is_there);
         let from_input = value.is_none() && (!dry_run || self.environment.legacy_apply);
         if from_input {
-            value = wire::decode_field(&resource.unanswered, name)?;
+            value = wire::decode_field(&resource.inputs_without_output, name)?;
         }
         let mut resolved = match value {
             Some(value) => Resolved { from_input, ..self.resolve(value) },
@@ -82,19 +82,16 @@ impl Shared {
         Ok(resolved)
     }
 
-    /// A value as an output holds it: a secret anywhere inside makes all of it secret.
+    /// Converts a value for an `Output`, which is secret as a whole if any part is.
     pub fn resolve(&self, mut value: Value) -> Resolved {
         let secret = value.reveal();
-        let value = self.tidy(value);
-        Resolved {
-            known: !value.as_ref().is_some_and(Value::contains_unknown),
-            value,
-            secret,
-            ..Resolved::default()
+        if self.settings.dialect.null_is_absent {
+            remove_nulls(&mut value);
         }
+        Resolved { known: !value.contains_unknown(), value: Some(value), secret, ..Resolved::default() }
     }
 
-    /// Properties as host functions get them: each either plain or wholly secret.
+    /// Properties as the program's callbacks get them: each either plain or secret as a whole.
     pub fn receive(&self, bytes: &Option<Bytes>) -> Result<Properties> {
         let received =
             wire::decode(bytes.as_deref().unwrap_or_default())?.into_iter().filter_map(|(name, value)| {
@@ -104,22 +101,16 @@ impl Shared {
             });
         Ok(received.collect())
     }
+}
 
-    /// Leaves out the nulls and unknowns that the dialect doesn't show.
-    fn tidy(&self, mut value: Value) -> Option<Value> {
-        let dialect = &self.settings.dialect;
-        match &mut value {
-            Value::Unknown if !self.settings.dry_run && !dialect.keeps_unknowns_in_updates => return None,
-            Value::List(items) => {
-                items.iter_mut().for_each(|item| *item = self.tidy(std::mem::take(item)).unwrap_or_default());
-            }
-            Value::Map(fields) => fields.retain(|_, field| {
-                let kept =
-                    self.tidy(std::mem::take(field)).filter(|v| !dialect.null_is_absent || *v != Value::Null);
-                kept.map(|kept| *field = kept).is_some()
-            }),
-            _ => {}
-        }
-        Some(value)
+/// Removes the null entries of every map in a value.
+fn remove_nulls(value: &mut Value) {
+    match value {
+        Value::List(items) => items.iter_mut().for_each(remove_nulls),
+        Value::Map(fields) => fields.retain(|_, field| {
+            remove_nulls(field);
+            *field != Value::Null
+        }),
+        _ => {}
     }
 }

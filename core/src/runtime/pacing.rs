@@ -1,7 +1,7 @@
-//! Lets answers gather while several requests are in flight.
+//! Handles the engine's responses in batches while several requests are in flight.
 //!
-//! Woken for each answer, the I/O thread and the host spend more on waking than on the answers. So before it looks for
-//! more, the I/O thread pauses for a small part of the time that an answer takes, and then handles a batch.
+//! Waking two threads for each response costs more than handling it. So the I/O thread sleeps for a fraction of the
+//! last response time before it polls again.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize, Ordering};
@@ -20,7 +20,7 @@ const SHORTEST_PAUSE: Duration = Duration::from_micros(200);
 pub(super) struct InFlight {
     count: AtomicUsize,
     last_micros: AtomicU32,
-    hurried: AtomicBool,
+    disabled: AtomicBool,
 }
 
 /// Counts and times one request, for as long as it lives.
@@ -39,15 +39,15 @@ impl InFlight {
         self.count.load(Ordering::Relaxed)
     }
 
-    /// Ends the pauses, for a run in which the other side waits for this one. They would add up within an answer.
-    pub fn hurry(&self) {
-        self.hurried.store(true, Ordering::Relaxed);
+    /// Stops sleeping. The engine waits for callbacks, so a sleep would delay its own responses.
+    pub fn disable_pauses(&self) {
+        self.disabled.store(true, Ordering::Relaxed);
     }
 
     /// What the I/O thread does when it has run out of work, before it looks for answers.
     pub fn pacer(self: Arc<Self>) -> impl Fn() + Send + Sync {
         move || {
-            if self.hurried.load(Ordering::Relaxed) {
+            if self.disabled.load(Ordering::Relaxed) {
                 return;
             }
             let last = Duration::from_micros(self.last_micros.load(Ordering::Relaxed).into());

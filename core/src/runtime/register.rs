@@ -1,19 +1,19 @@
-//! Takes a declared resource through its checks and its waits, up to the request.
+//! Registers a declared resource: checks it, waits for its dependencies, and builds its request.
 
 use std::sync::Arc;
 
 use super::Runtime;
 use super::events::{Resolved, Ticket};
-use super::exchange::{Exchange, encode, fetch};
 use super::gateway::Lane;
-use super::links::Links;
-use super::lower::{Form, Lowered};
 use super::outputs::{Plugin, Registered};
+use super::references::References;
 use super::report::About;
+use super::requests::{PendingResponse, encode, fetch};
 use super::resources::{Identity, ResourceKind};
-use super::rewrites::{Giver, Rewrites};
+use super::rewrites::{OptionsFrom, Rewrites};
+use super::serialize::{Form, Serialized};
 use super::shared::Shared;
-use super::trace::Draft;
+use super::trace::PendingTrace;
 use crate::checks::{self, Schema, kubernetes};
 use crate::diagnostic::Diagnostic;
 use crate::feature::Feature;
@@ -23,7 +23,7 @@ use crate::trace::RewriteCause;
 use crate::wire::{Context, proto};
 use crate::{Code, Error, Result};
 
-/// The rest of a declared resource, with every output in it resolved.
+/// A declared resource's inputs and options, with every output in them resolved.
 #[derive(Clone, Debug, Default)]
 pub struct Registration {
     /// Its inputs, in wire spelling.
@@ -42,13 +42,13 @@ pub(super) struct Pending {
     pub package_ref: String,
     inputs: Fields,
     warnings: Vec<Diagnostic>,
-    trace: Option<Box<Draft>>,
+    trace: Option<Box<PendingTrace>>,
     rewrites: Option<Box<Rewrites>>,
 }
 
 impl Runtime {
     /// Sends a declared resource: reads it if it has the `id` option, fetches it if it has `urn`, and registers it
-    /// otherwise. `schema` describes its inputs, if the host has types for them. Any failure, this call's included,
+    /// otherwise. `schema` describes its inputs, if the binding has types for them. Any failure, this call's included,
     /// fails the resource and the run.
     pub fn register(
         &self,
@@ -76,8 +76,8 @@ impl Runtime {
         Ok(())
     }
 
-    /// Waits for all that a resource's option `depends_on` stands for, since the official SDKs read the inputs only
-    /// after that. There is no ticket if there is nothing to wait for. Any fault is left to [`register`](Self::register).
+    /// Waits for the resources in `depends_on`, since the official SDKs read the inputs only after that. Returns no
+    /// ticket if there is nothing to wait for. A wrong value is reported later, by [`register`](Self::register).
     pub fn await_dependencies(&self, id: ResourceId, depends_on: Input) -> Result<Option<Ticket>> {
         let shared = self.shared()?.clone();
         let dialect = &shared.settings.dialect;
@@ -90,7 +90,7 @@ impl Runtime {
         };
         Ok(options.depends_on.iter().any(is_open).then(|| {
             shared.clone().command(async move {
-                Links::new(&shared, Some(id)).await?.follow(&mut options).await?;
+                References::new(&shared, Some(id)).await?.follow(&mut options).await?;
                 Ok(Resolved::known(None))
             })
         }))
@@ -103,10 +103,11 @@ impl Runtime {
         Ok(shared.clone().essential(async move {
             let urn = shared.registered(None, id).await?.urn.clone();
             let send = async {
-                let mut lowered = Links::new(&shared, None).await?.lower(outputs, Form::Plain).await?;
-                lowered.warnings.extend(shared.leaked_secret("", &lowered.properties));
-                shared.report(About::new(&identity, identity.position.as_ref()), lowered.warnings).await?;
-                let outputs = Some(encode(&lowered.properties)?);
+                let mut serialized =
+                    References::new(&shared, None).await?.serialize(outputs, Form::Plain).await?;
+                serialized.warnings.extend(shared.leaked_secret("", &serialized.properties));
+                shared.report(About::new(&identity, identity.position.as_ref()), serialized.warnings).await?;
+                let outputs = Some(encode(&serialized.properties)?);
                 shared
                     .gateway
                     .send(Lane::Registration, proto::RegisterResourceOutputsRequest { urn, outputs })
@@ -118,7 +119,7 @@ impl Runtime {
 }
 
 impl Pending {
-    /// Does the work that needs the host's types, and so the host's thread.
+    /// Does the work that reads the resource's types, which only the program's thread can do.
     fn new(
         shared: &Shared,
         id: ResourceId,
@@ -130,7 +131,7 @@ impl Pending {
         let Registration { mut inputs, mut options, package_ref } = registration;
         let mut trace = shared.lock().resources.get(id)?.trace.take();
         trace.iter_mut().for_each(|it| it.read(&mut inputs, &mut options));
-        let mut rewrites = Rewrites::start(shared, &options, Giver::Constructor);
+        let mut rewrites = Rewrites::start(shared, &options, OptionsFrom::Constructor);
         let (mut options, mut warnings) = shared.lock().resources.parse_options(options, dialect)?;
         if dialect.drops_id_and_urn {
             inputs.retain(|(name, _)| name != "id" && name != "urn");
@@ -150,7 +151,7 @@ impl Pending {
         };
         (options.parent, options.protect) = (identity.parent, identity.protect);
         options.providers = identity.sent_providers.clone();
-        warnings.extend(shared.settle_lifecycle(id, &identity, &mut options, &inputs, schema)?);
+        warnings.extend(shared.prepare_lifecycle_options(id, &identity, &mut options, &inputs, schema)?);
         rewrites.iter_mut().for_each(|it| it.after(&options, RewriteCause::Added));
         Ok(Box::new(Self { id, identity, options, package_ref, inputs, warnings, trace, rewrites }))
     }
@@ -158,45 +159,49 @@ impl Pending {
     async fn run(self: Box<Self>, shared: Arc<Shared>) -> Result<Registered> {
         let identity = self.identity.clone();
         let outcome = async {
-            let (exchange, plugin) = Box::pin(self.prepare(shared)).await?;
-            Ok(Registered { plugin, ..exchange.await? })
+            let (response, plugin) = Box::pin(self.prepare(shared)).await?;
+            Ok(Registered { plugin, ..response.await? })
         };
         outcome.await.map_err(|error: Error| error.of(&identity))
     }
 
-    /// Waits for all that the request names, and builds it.
-    async fn prepare(mut self: Box<Self>, shared: Arc<Shared>) -> Result<(Exchange, Plugin)> {
-        let mut links = Links::new(&shared, Some(self.id)).await?;
-        let form = if self.identity.kind == ResourceKind::Remote { Form::Whole } else { Form::Depending };
-        let exchange: Exchange = if let Some(urn) = self.options.urn.take() {
-            let inputs = links.lower(std::mem::take(&mut self.inputs), Form::Plain).await?;
+    /// Waits for every resource that the request refers to, and builds the request.
+    async fn prepare(mut self: Box<Self>, shared: Arc<Shared>) -> Result<(PendingResponse, Plugin)> {
+        let mut references = References::new(&shared, Some(self.id)).await?;
+        let form = if self.identity.kind == ResourceKind::Remote {
+            Form::OutputValues
+        } else {
+            Form::WithDependencies
+        };
+        let response: PendingResponse = if let Some(urn) = self.options.urn.take() {
+            let inputs = references.serialize(std::mem::take(&mut self.inputs), Form::Plain).await?;
             Box::pin(fetch(shared, urn, inputs.properties))
         } else {
-            links.require(&self.options)?;
-            links.follow(&mut self.options).await?;
-            let mut inputs = links.lower(std::mem::take(&mut self.inputs), form).await?;
-            self.check(&links, &mut inputs).await?;
+            references.require(&self.options)?;
+            references.follow(&mut self.options).await?;
+            let mut inputs = references.serialize(std::mem::take(&mut self.inputs), form).await?;
+            self.check(&references, &mut inputs).await?;
             if let Some(trace) = self.trace.take() {
-                Box::pin(trace.send(&links, &self.identity)).await?;
+                Box::pin(trace.send(&references, &self.identity)).await?;
             }
             if let Some(mut rewrites) = self.rewrites.take() {
                 rewrites.after(&self.options, RewriteCause::Annotation);
                 let Identity { type_token, name, .. } = &*self.identity;
-                Box::pin(rewrites.send(&shared, links.parent(), type_token, name)).await?;
+                Box::pin(rewrites.send(&shared, references.parent(), type_token, name)).await?;
             }
             match self.options.id.take() {
-                Some(id) => self.read(links, inputs, id)?,
-                None => self.register(links, inputs)?,
+                Some(id) => self.read(references, inputs, id)?,
+                None => self.register(references, inputs)?,
             }
         };
         let ResourceOptions { version, plugin_download_url, .. } = self.options;
         let (version, download_url) = (version.unwrap_or_default(), plugin_download_url.unwrap_or_default());
-        Ok((exchange, Plugin { version, download_url }))
+        Ok((response, Plugin { version, download_url }))
     }
 
-    /// Gives every warning about the resource, before anything is sent.
-    async fn check(&mut self, links: &Links, inputs: &mut Lowered) -> Result<()> {
-        let (shared, identity) = (&links.shared, &self.identity);
+    /// Reports every diagnostic about the resource, before anything is sent.
+    async fn check(&mut self, references: &References, inputs: &mut Serialized) -> Result<()> {
+        let (shared, identity) = (&references.shared, &self.identity);
         let mut warnings = std::mem::take(&mut self.warnings);
         warnings.append(&mut inputs.warnings);
         warnings.extend(shared.leaked_secret(&identity.name, &inputs.properties));
@@ -205,7 +210,7 @@ impl Pending {
                 .push(Diagnostic::new(Code::OutputAsText, format!("its name {}", checks::OUTPUT_AS_TEXT)));
         }
         if identity.kind == ResourceKind::Custom && kubernetes::applies_to(&identity.type_token) {
-            let configured = match self.options.provider.and_then(|provider| links.get(provider)) {
+            let configured = match self.options.provider.and_then(|provider| references.get(provider)) {
                 Some(provider) => provider.field("enableServerSideApply").as_ref().and_then(kubernetes::flag),
                 None => shared.lock().config.server_side_apply,
             };
@@ -215,19 +220,19 @@ impl Pending {
                 inputs: &inputs.properties,
                 client_side,
             };
-            warnings.extend(object.check(&mut self.options, links.dialect()));
+            warnings.extend(object.check(&mut self.options, references.dialect()));
         }
         if identity.kind != ResourceKind::Custom
-            && shared.lock().resources.get(self.id)?.idle_options.is_some()
+            && shared.lock().resources.get(self.id)?.unused_options.is_some()
         {
             shared.turn_ended(identity.turn).await;
-            warnings.splice(..0, shared.lock().resources.get(self.id)?.unreached(links.dialect()));
+            warnings.splice(..0, shared.lock().resources.get(self.id)?.unreached(references.dialect()));
         }
         shared.report(About::new(identity, identity.position.as_ref()), warnings).await
     }
 }
 
-impl Links {
+impl References {
     /// Refuses the options that the engine would silently drop.
     pub fn require(&self, options: &ResourceOptions) -> Result<()> {
         for (spec, feature) in options.in_use().filter_map(|spec| Some((spec, spec.needs?))) {

@@ -1,4 +1,4 @@
-//! Finds the class that should stand for a resource, among those of the provider packages that a program has loaded.
+//! Finds the class for a resource type, among the provider packages that a program has loaded.
 
 use std::collections::HashMap;
 
@@ -28,13 +28,13 @@ impl<T> Registry<T> {
         self.entries.entry(key).or_default().push((version.to_owned(), entry));
     }
 
-    /// Whether there is an entry already that an entry of this version couldn't be told from.
+    /// Whether an entry of this version, or one without a version, is registered already.
     pub fn has(&self, package: &str, module: Option<&str>, version: &str) -> bool {
         let mut versions = self.loaded(package, module).iter().map(|(version, _)| version);
         versions.any(|other| other == version || other.is_empty() || version.is_empty())
     }
 
-    /// The entry with the [best version](best_version) for a resource that version `wanted` made.
+    /// The newest entry that is compatible with version `wanted`.
     pub fn best(&self, package: &str, module: Option<&str>, wanted: &str) -> Option<&T> {
         let loaded = self.loaded(package, module);
         let versions = Vec::from_iter(loaded.iter().map(|(version, _)| version.as_str()));
@@ -55,9 +55,9 @@ impl<T> Registry<T> {
     }
 }
 
-/// The place of the version that should represent a resource made by version `wanted`: the newest one that is
-/// compatible. A version that is missing or malformed is compatible with all.
-pub fn best_version(wanted: &str, loaded: &[&str]) -> Option<usize> {
+/// The index of the newest loaded version that is compatible with `wanted`. A missing or malformed version is
+/// compatible with all.
+fn best_version(wanted: &str, loaded: &[&str]) -> Option<usize> {
     let wanted = Version::parse(wanted).ok();
     let fits = |have: &Version, want: &Version| have.major == want.major && have >= want;
     let versions = loaded.iter().map(|version| Version::parse(version).ok()).enumerate();

@@ -55,7 +55,7 @@ impl Runtime {
         Ok(self.shared()?.lock().config.levels.get(code))
     }
 
-    /// As [`Shared::report`], from the host's thread.
+    /// As [`Shared::report`], from the program's thread.
     pub(super) fn report_all(&self, about: About<'_>, diagnostics: Vec<Diagnostic>) -> Result<()> {
         let warnings = self.shared()?.new_warnings(about, diagnostics)?;
         warnings.into_iter().try_for_each(|text| {
@@ -97,7 +97,7 @@ impl Shared {
             state.config.levels.get(it.code) != Level::Allow
                 && state.warned.insert((it.text.clone(), line.clone()))
         });
-        let message = |it: Diagnostic| it.code.label(text::inert(&format!("{prefix}: {}", it.text)));
+        let message = |it: Diagnostic| it.code.label(text::escape(&format!("{prefix}: {}", it.text)));
         Ok(diagnostics.into_iter().map(message).collect())
     }
 }

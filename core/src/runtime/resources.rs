@@ -1,4 +1,4 @@
-//! The run's resources: who they are, what they inherit, and what became of them.
+//! The run's resources: their names, what they inherit, and the result of each registration.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -10,7 +10,7 @@ use super::events::Event;
 use super::lifecycle::parse_rules;
 use super::outputs::Registered;
 use super::shared::{Shared, State};
-use super::trace::Draft;
+use super::trace::PendingTrace;
 use super::work::Waiters;
 use crate::checks::{Lifecycle, Rule};
 use crate::diagnostic::Diagnostic;
@@ -61,11 +61,11 @@ impl Position {
 
 impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", text::inert(&self.file), self.line)
+        write!(f, "{}:{}", text::escape(&self.file), self.line)
     }
 }
 
-/// What a constructor knows at once: the options here are those that children inherit.
+/// What is known about a resource in its constructor. The options here are those that its children inherit.
 #[derive(Clone, Debug, Default)]
 pub struct Declaration {
     /// The resource's type.
@@ -93,7 +93,7 @@ pub struct Declaration {
 
 type Providers = BTreeMap<String, ResourceId>;
 
-/// What is fixed once a resource is declared. It displays as messages name it.
+/// The parts of a resource that never change after its constructor. `Display` gives its name as messages print it.
 #[derive(Default)]
 pub(super) struct Identity {
     pub type_token: String,
@@ -114,7 +114,7 @@ pub(super) struct Identity {
     /// Its own rules for its descendants.
     pub descendants: Vec<Rule>,
     /// The nearest ancestor that has such rules.
-    pub ruled_by: Option<Arc<Identity>>,
+    pub rule_ancestor: Option<Arc<Identity>>,
     pub under_remote: bool,
 }
 
@@ -126,7 +126,7 @@ impl Identity {
 
 /// Names a resource, as every message does.
 fn describe(f: &mut fmt::Formatter<'_>, name: &str, type_token: &str, at: Option<&Position>) -> fmt::Result {
-    write!(f, "resource \"{}\" ({})", text::inert(name), text::inert(type_token))?;
+    write!(f, "resource \"{}\" ({})", text::escape(name), text::escape(type_token))?;
     at.iter().try_for_each(|position| write!(f, " at {position}"))
 }
 
@@ -151,7 +151,7 @@ pub(super) struct Parked {
     pub for_children: bool,
     /// The option that names it, in the user's spelling. Otherwise an input does.
     pub option: Option<&'static str>,
-    /// The component that was named, if that stands for it.
+    /// The component that the option or input names, if `on` is one of its descendants.
     pub component: Option<ResourceId>,
 }
 
@@ -166,14 +166,14 @@ pub(super) struct Record {
     pub adopted: bool,
     /// Whether its options say that a replacement deletes it first.
     pub deleted_first: bool,
-    /// A component's lifecycle options, until a child turns out to have been given them.
-    pub idle_options: Option<Box<Lifecycle>>,
-    /// How many of its declared children haven't shown their options yet.
-    pub unseen_children: u32,
-    /// Whether it was sent while there were some, which leaves `idle_options` for the last of them to report.
+    /// A component's lifecycle options, as long as no child has been seen with the same ones.
+    pub unused_options: Option<Box<Lifecycle>>,
+    /// How many of its children are declared and not yet passed to `register`.
+    pub unregistered_children: u32,
+    /// Whether it was sent before all its children were registered. The last child then reports `unused_options`.
     pub left_to_children: bool,
-    /// In an offline run, its trace, until it is handed over.
-    pub trace: Option<Box<Draft>>,
+    /// In an offline run, its trace, until `register` takes it.
+    pub trace: Option<Box<PendingTrace>>,
     pub parked: Option<Box<Parked>>,
     pub waiters: Waiters,
     pub outcome: Option<Result<Arc<Registered>>>,
@@ -237,8 +237,8 @@ impl Resources {
             under_remote: above
                 .as_ref()
                 .is_some_and(|above| above.under_remote || above.kind == ResourceKind::Remote),
-            ruled_by: above.and_then(|above| {
-                if above.descendants.is_empty() { above.ruled_by.clone() } else { Some(above) }
+            rule_ancestor: above.and_then(|above| {
+                if above.descendants.is_empty() { above.rule_ancestor.clone() } else { Some(above) }
             }),
             ..Identity::default()
         };
@@ -249,7 +249,7 @@ impl Resources {
             Some(parent) => {
                 let parent = self.get(parent)?;
                 parent.children.push(id);
-                parent.unseen_children += 1;
+                parent.unregistered_children += 1;
             }
             None if identity.type_token == urn::STACK_TYPE => self.root = Some(id),
             None => {}
@@ -270,7 +270,7 @@ impl Resources {
         })
     }
 
-    /// Parses options whose `providers` may be a list, which only the run can key by package.
+    /// Parses options. A list of `providers` is first turned into a map, by each provider's package.
     pub fn parse_options(
         &mut self,
         mut fields: Fields,
@@ -382,7 +382,8 @@ impl Resources {
 }
 
 impl State {
-    /// Records what became of a resource, unless that is decided already, and wakes whatever waits for it.
+    /// Records the result of a resource's registration, unless it has one already, and wakes the tasks that wait for
+    /// it.
     pub fn settle(&mut self, id: ResourceId, outcome: Result<Registered>) {
         if let Err(error) = &outcome {
             self.fail(error);
@@ -414,7 +415,8 @@ impl State {
 }
 
 impl Shared {
-    /// Waits until `check` has an answer about a resource. `parked` is there if a registration waits.
+    /// Waits until `check` returns a result for the resource `id`. `parked` says which registration is waiting, for
+    /// deadlock reports.
     pub async fn wait<T>(
         &self,
         parked: Option<Parked>,

@@ -34,27 +34,27 @@ impl Shared {
 
 /// Where a resource's options come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Giver {
+pub(super) enum OptionsFrom {
     Constructor,
     Transform,
 }
 
-/// Follows one resource's lists through the steps that change them. A step keeps each entry in its place, and may
-/// append others.
+/// Records how each step changes one resource's lists of paths. A step keeps each entry at its index, and may append
+/// others.
 pub(super) struct Rewrites {
-    giver: Giver,
+    from: OptionsFrom,
     dialect: Dialect,
     is_bare: [bool; 4],
     /// As the program gave them.
     written: [Vec<String>; 4],
-    /// How many entries of each list have been judged.
-    judged: [usize; 4],
+    /// How many entries of each list have been compared.
+    compared: [usize; 4],
     found: Vec<Rewrite>,
 }
 
 impl Rewrites {
     /// Starts from the options as the program gave them, if the monitor has asked for this.
-    pub fn start(shared: &Shared, given: &Fields, giver: Giver) -> Option<Box<Self>> {
+    pub fn start(shared: &Shared, given: &Fields, from: OptionsFrom) -> Option<Box<Self>> {
         if !(shared.environment.lists_rewrites && shared.gateway.monitor.is_offline()) {
             return None;
         }
@@ -66,13 +66,13 @@ impl Rewrites {
             names.map(|name| given.iter().any(|it| it.0 == name && matches!(it.1, Input::String(_))));
         // Options that can't be read fail the resource in a moment.
         let written = lists(&ResourceOptions::parse(given, &dialect).ok()?.0).map(Vec::clone);
-        Some(Box::new(Self { giver, dialect, is_bare, written, judged: [0; 4], found: Vec::new() }))
+        Some(Box::new(Self { from, dialect, is_bare, written, compared: [0; 4], found: Vec::new() }))
     }
 
     /// Notes what a step has changed. `added` is the cause of the entries that it appended.
     pub fn after(&mut self, options: &ResourceOptions, added: RewriteCause) {
         for (at, list) in lists(options).into_iter().enumerate() {
-            for (place, sent) in list.iter().enumerate().skip(self.judged[at]) {
+            for (place, sent) in list.iter().enumerate().skip(self.compared[at]) {
                 let written = self.written[at].get(place);
                 let cause = written.map_or(Some(added), |written| self.cause(at, written, sent));
                 self.found.extend(cause.map(|cause| Rewrite {
@@ -82,14 +82,14 @@ impl Rewrites {
                     cause,
                 }));
             }
-            self.judged[at] = list.len();
+            self.compared[at] = list.len();
         }
     }
 
     fn cause(&self, at: usize, written: &str, sent: &str) -> Option<RewriteCause> {
         // The official Python SDK translates a whole top-level name too, in a constructor.
         let is_translated_officially =
-            self.dialect.snake_case && self.giver == Giver::Constructor && !written.contains(['.', '[']);
+            self.dialect.snake_case && self.from == OptionsFrom::Constructor && !written.contains(['.', '[']);
         if self.is_bare[at] {
             Some(RewriteCause::BareString)
         } else if sent != path::repair(written) && !is_translated_officially {
@@ -97,7 +97,7 @@ impl Rewrites {
         } else if sent != written && !is_translated_officially {
             Some(RewriteCause::LeadingDot)
         } else {
-            (self.giver == Giver::Transform && OPTIONS[at] == "hide_diffs").then_some(RewriteCause::Kept)
+            (self.from == OptionsFrom::Transform && OPTIONS[at] == "hide_diffs").then_some(RewriteCause::Kept)
         }
     }
 
@@ -111,7 +111,7 @@ impl Rewrites {
         let (type_token, name) = (type_token.to_owned(), name.to_owned());
         let ferrule_only = std::mem::take(&mut shared.lock().lifecycles.ferrule_only);
         let trace = Trace::Rewrites { parent, type_token, name, found: self.found, ferrule_only };
-        // The stack's own comes this way too, and set-up requests may be waiting for that.
+        // The root stack sends one too, and setup requests may be waiting for its registration.
         shared.gateway.send(Lane::Root, request(&trace)).await
     }
 }

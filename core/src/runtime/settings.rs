@@ -8,13 +8,13 @@ use crate::config::plain_key;
 use crate::diagnostic::Levels;
 use crate::dialect::Dialect;
 use crate::monitor::Monitor;
-use crate::spelling::{Reach, nearest};
+use crate::spelling::{Tolerance, nearest};
 use crate::{Code, Error, Result};
 
 /// The most registrations in flight, whatever the engine's `parallel` allows.
 pub const MAX_IN_FLIGHT: usize = 512;
 
-/// The facts of one run.
+/// What the language host tells a program.
 #[derive(Clone)]
 pub struct Settings {
     /// The official SDK to follow.
@@ -42,12 +42,12 @@ pub enum Backend {
     },
     /// A monitor in this process.
     Embedded(Arc<dyn Monitor>),
-    /// The host's mocks, through [`Event::Callback`](super::Event::Callback).
+    /// The binding's mocks, through [`Event::Callback`](super::Event::Callback).
     Mocks,
 }
 
 impl Backend {
-    /// How long a run may stand still, unless `ferrule:waitLimit` says otherwise.
+    /// How long a run may wait without progress, unless `ferrule:waitLimit` is set.
     pub(super) fn wait_limit(&self) -> Duration {
         let is_real =
             matches!(self, Self::Engine { monitor, .. } if !crate::trace::is_offline_monitor(monitor));
@@ -109,12 +109,12 @@ fn check_key(key: &str, project: &str) -> Result<()> {
     let is_setting = KEYS.contains(&name);
     let is_wrong = match namespace {
         NAMESPACE => !is_setting,
-        _ => is_setting && nearest(namespace, [NAMESPACE], Reach::Narrow).is_some(),
+        _ => is_setting && nearest(namespace, [NAMESPACE], Tolerance::OneTypo).is_some(),
     };
     if !is_wrong {
         return Ok(());
     }
-    let advice = match (name.split_once(['.', ':']), nearest(name, KEYS, Reach::Wide)) {
+    let advice = match (name.split_once(['.', ':']), nearest(name, KEYS, Tolerance::Loose)) {
         (Some(("checks", _)), _) => "set it with `pulumi config set --path`".to_owned(),
         (_, Some(meant)) => format!("did you mean `{NAMESPACE}:{meant}`?"),
         _ => format!("the settings are {}", KEYS.join(", ")),

@@ -1,4 +1,5 @@
-//! What must reach the engine before the requests that follow it: features, packages, stack transforms and hooks.
+//! Setup requests, which must reach the engine before the requests that follow: features, packages, stack transforms
+//! and hooks.
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use crate::options::CallbackId;
 use crate::wire::proto;
 use crate::{Code, Error, Result};
 
-/// A host function that the engine is told about once, for the whole stack.
+/// A function of the program that the engine is told about once, for the whole stack.
 #[derive(Clone, Debug)]
 pub enum StackCallback {
     /// Transforms every later resource.
@@ -53,7 +54,7 @@ pub struct Package {
 }
 
 impl Runtime {
-    /// Tells the engine about a host function. Every request that is not yet sent waits for this one, and none is
+    /// Tells the engine about a function of the program. Every request that is not yet sent waits for this one, and none is
     /// sent if it fails, since they would go without their transform. The stack's own registration is the exception:
     /// it goes first, so that no transform meets it.
     pub fn register_callback(&self, what: StackCallback, function: CallbackId) -> Result<Ticket> {

@@ -1,4 +1,4 @@
-//! The parts of a run that the host's thread and the I/O thread both reach.
+//! The state of a run that the program's thread and the I/O thread share.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -16,10 +16,10 @@ use super::plain_secrets::PlainSecrets;
 use super::resources::{Position, Resources};
 use super::settings::{Config, Environment, Settings};
 use super::transforms::OpenTransform;
-use super::waiting::Patience;
+use super::waiting::StallTimer;
 use super::work::{Waiters, Work};
 use crate::Error;
-use crate::checks::Ledger;
+use crate::checks::RuleUsage;
 
 pub(super) struct Shared {
     pub settings: Settings,
@@ -31,17 +31,17 @@ pub(super) struct Shared {
     pub endpoint: Endpoint,
     /// Keeps log messages in order.
     pub log_queue: tokio::sync::Mutex<()>,
-    pub ledger: Ledger,
+    pub rule_usage: RuleUsage,
     pub state: Mutex<State>,
 }
 
-/// What must change under one lock, so that the count of active tasks is always true of the resources.
+/// The mutable state. One lock covers it all, so that the count of active tasks always agrees with the resources.
 #[derive(Default)]
 pub(super) struct State {
     pub resources: Resources,
     pub lifecycles: Lifecycles,
     pub work: Work,
-    pub patience: Patience,
+    pub stall_timer: StallTimer,
     pub config: Config,
     pub plain_secrets: PlainSecrets,
     /// The text and the source line of each warning that was logged.

@@ -1,4 +1,4 @@
-//! Explains a run that stands still, from the core's own waits and the host's.
+//! Explains why a run makes no progress, and finds dependency cycles.
 
 use std::collections::HashMap;
 
@@ -7,7 +7,7 @@ use super::waiting::Wait;
 use crate::input::ResourceId;
 use crate::{Code, Error, text};
 
-/// So many waits, or links of a cycle, are enough to find the fault.
+/// How many waits, and how many links of a cycle, a message lists.
 const MOST_WAITS: usize = 3;
 const MOST_LINKS: usize = 12;
 
@@ -77,7 +77,7 @@ impl<'a> Stall<'a> {
         Some(Error::new(Code::Deadlock, message).of(self.identity(cycle[0].0)))
     }
 
-    /// A search in depth without recursion, since a chain of resources may be of any length.
+    /// A depth-first search without recursion, since a chain of resources may be of any length.
     fn find_cycle(&self) -> Option<Vec<(ResourceId, Link<'a>)>> {
         let mut followed = HashMap::<ResourceId, usize>::new();
         let mut on_trail = HashMap::<ResourceId, usize>::new();
@@ -123,7 +123,7 @@ impl<'a> Stall<'a> {
         }
     }
 
-    /// What the run waits for at bottom, each with the resource that it holds up.
+    /// The waits that don't depend on another unregistered resource, each with the resource that it blocks.
     fn causes(&self) -> Vec<(Option<&Identity>, &str)> {
         let at_bottom = |wait: &&Wait| !wait.on.iter().any(|id| self.is_open(*id));
         let mut causes = Vec::from_iter(self.waits.iter().filter(at_bottom).map(|wait| {
@@ -157,10 +157,10 @@ impl<'a> Stall<'a> {
         if causes.len() > MOST_WAITS {
             parts.push(format!("and {} more", causes.len() - MOST_WAITS));
         }
-        (!parts.is_empty()).then(|| text::inert(&parts.join("; ")).into_owned())
+        (!parts.is_empty()).then(|| text::escape(&parts.join("; ")).into_owned())
     }
 
-    /// The failure of a run in which nothing more can happen, if anything is open.
+    /// The error for a run that can make no more progress, unless everything is registered.
     pub fn proof(&self) -> Option<Error> {
         self.cycle().or_else(|| {
             let (resource, what) = *self.causes().first()?;

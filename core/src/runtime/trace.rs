@@ -2,7 +2,7 @@
 
 use super::Runtime;
 use super::gateway::Lane;
-use super::links::Links;
+use super::references::References;
 use super::resources::Identity;
 use crate::Result;
 use crate::input::{Fields, Input, ResourceId};
@@ -19,7 +19,7 @@ type Source = (ResourceId, String);
 
 /// A resource's trace, before the URNs in it are known.
 #[derive(Default)]
-pub(super) struct Draft {
+pub(super) struct PendingTrace {
     places: Vec<(Vec<Step>, Option<Source>)>,
     templates: Vec<(Vec<Step>, Template<ResourceId>)>,
     within: Vec<ResourceId>,
@@ -36,7 +36,7 @@ impl Runtime {
     /// that were running when it was declared.
     pub fn trace(&self, resource: ResourceId, within: Vec<ResourceId>) -> Result<()> {
         self.shared()?.lock().resources.get(resource)?.trace =
-            Some(Box::new(Draft { within, ..Draft::default() }));
+            Some(Box::new(PendingTrace { within, ..PendingTrace::default() }));
         Ok(())
     }
 
@@ -69,7 +69,7 @@ pub(super) fn request(trace: &Trace) -> TraceRequest {
     TraceRequest { json: serde_json::to_string(trace).unwrap_or_default() }
 }
 
-impl Draft {
+impl PendingTrace {
     /// Notes where a registration's values come from, and takes out what a binding has added to them.
     pub fn read(&mut self, inputs: &mut Fields, options: &mut Fields) {
         for (name, option) in options {
@@ -131,19 +131,21 @@ impl Draft {
     }
 
     /// Call this once all that the resource names is registered, and before its own request.
-    pub async fn send(self: Box<Self>, links: &Links, identity: &Identity) -> Result<()> {
+    pub async fn send(self: Box<Self>, references: &References, identity: &Identity) -> Result<()> {
         let urn = |id| {
-            Some(links.shared.lock().resources.get(id).ok()?.outcome.as_ref()?.as_ref().ok()?.urn.clone())
+            Some(
+                references.shared.lock().resources.get(id).ok()?.outcome.as_ref()?.as_ref().ok()?.urn.clone(),
+            )
         };
         let origin = |(id, name)| Some((urn(id)?, name));
         let trace = Trace::Resource {
-            parent: links.parent(),
+            parent: references.parent(),
             type_token: identity.type_token.clone(),
             name: identity.name.clone(),
             places: self.places.into_iter().map(|(place, it)| (place, it.and_then(origin))).collect(),
             templates: self.templates.into_iter().map(|(place, it)| (place, it.resolve(urn))).collect(),
             within: self.within.into_iter().filter_map(urn).collect(),
         };
-        links.shared.gateway.send(Lane::Registration, request(&trace)).await
+        references.shared.gateway.send(Lane::Registration, request(&trace)).await
     }
 }

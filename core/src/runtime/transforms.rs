@@ -1,20 +1,21 @@
-//! The engine's calls of transforms: the program's own, and the one that gives rules to a remote component's children.
+//! Answers the engine's calls of transforms: the program's own, and the one that applies rules to a remote
+//! component's children.
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::Runtime;
-use super::events::{Answer, Callback, DescribedOptions, InvokeArgs, Knowledge, ResourceArgs, Ticket};
-use super::exchange::encode;
-use super::links::Links;
-use super::lower::Form;
+use super::events::{Answer, Callback, CallbackContext, DescribedOptions, InvokeArgs, ResourceArgs, Ticket};
+use super::references::References;
 use super::report::About;
+use super::requests::encode;
 use super::resources::{Declaration, Position};
-use super::rewrites::{Giver, Rewrites};
+use super::rewrites::{OptionsFrom, Rewrites};
+use super::serialize::Form;
 use super::shared::Shared;
 use super::shared::State;
 use super::waiting::Wait;
-use crate::checks::{self, Author, Origin, Subject};
+use crate::checks::{self, CheckedResource, Origin, PathSource};
 use crate::diagnostic::Diagnostic;
 use crate::input::{Fields, Input, ResourceId};
 use crate::options::{CallbackId, ResourceOptions, Spec};
@@ -34,13 +35,13 @@ pub(super) fn described<const N: usize>(options: [(&str, &str); N]) -> Described
     set.filter_map(|(name, text)| Some((Spec::find(name)?, text.into()))).collect()
 }
 
-/// Waits for what the options that a transform returned name.
-async fn follow(mut links: Links, options: &mut ResourceOptions) -> Result<Links> {
+/// Waits for the resources that a transform's options refer to.
+async fn follow(mut references: References, options: &mut ResourceOptions) -> Result<References> {
     // The engine keeps the parent, and it may be the very resource that is being transformed.
     options.parent = None;
-    links.require(options)?;
-    links.follow(options).await?;
-    Ok(links)
+    references.require(options)?;
+    references.follow(options).await?;
+    Ok(references)
 }
 
 /// Names the resource of a request in messages. The engine doesn't say where it was made.
@@ -143,9 +144,9 @@ async fn run_transform(
     };
     let (owner, properties, parent) = (shared.clone(), request.properties.clone(), request.parent.clone());
     let checked =
-        shared.ask_host_then(ticket, Callback::Transform(function, args), move |answer, knowledge| {
+        shared.ask_binding_then(ticket, Callback::Transform(function, args), move |answer, context| {
             let Answer::Transformed { inputs, options } = answer else { return Ok(None) };
-            let checked = check(&owner, function, &request, inputs, options, knowledge);
+            let checked = check(&owner, function, &request, inputs, options, context);
             checked.map(Some).map_err(|error| error.of(resource_of(&request)))
         });
     let Some(Checked { inputs, options, warnings, position, rewrites }) = checked.await? else {
@@ -157,35 +158,39 @@ async fn run_transform(
     }
     let options = match options {
         Some(mut options) => {
-            let links = follow(Links::for_transform(shared, ticket).await?, &mut options).await?;
+            let references = follow(References::for_transform(shared, ticket).await?, &mut options).await?;
             let plugin_checksums = old.plugin_checksums;
-            proto::TransformResourceOptions { plugin_checksums, ..wire::transform_options(&options, &links) }
+            proto::TransformResourceOptions {
+                plugin_checksums,
+                ..wire::transform_options(&options, &references)
+            }
         }
         None => old,
     };
-    let lowered = Links::for_transform(shared, ticket).await?.lower(inputs, Form::Whole).await?;
-    let leak = Vec::from_iter(shared.leaked_secret("", &lowered.properties));
+    let serialized =
+        References::for_transform(shared, ticket).await?.serialize(inputs, Form::OutputValues).await?;
+    let leak = Vec::from_iter(shared.leaked_secret("", &serialized.properties));
     shared.report(About::new(&resource, position.as_ref()), leak).await?;
-    Ok(proto::TransformResponse { properties: Some(encode(&lowered.properties)?), options: Some(options) })
+    Ok(proto::TransformResponse { properties: Some(encode(&serialized.properties)?), options: Some(options) })
 }
 
-/// Translates and checks what a transform added, and nothing that was there before it.
+/// Translates and checks the paths that a transform added. Earlier paths are left as they are.
 fn check(
     shared: &Shared,
     function: CallbackId,
     request: &proto::TransformRequest,
     inputs: Fields,
     options: Option<Fields>,
-    Knowledge { schema, position }: Knowledge<'_>,
+    CallbackContext { schema, position }: CallbackContext<'_>,
 ) -> Result<Checked> {
     let Some(fields) = options else {
         return Ok(Checked { inputs, options: None, warnings: Vec::new(), position, rewrites: None });
     };
     let dialect = &shared.settings.dialect;
-    let mut rewrites = Rewrites::start(shared, &fields, Giver::Transform);
-    let (mut options, mut remarks, own) = {
+    let mut rewrites = Rewrites::start(shared, &fields, OptionsFrom::Transform);
+    let (mut options, mut diagnostics, own) = {
         let state = &mut *shared.lock();
-        let (options, mut remarks) = state.resources.parse_options(fields, dialect)?;
+        let (options, mut diagnostics) = state.resources.parse_options(fields, dialect)?;
         let mut is = |id, type_token: &str, name: &str| {
             state.resources.identity(id).is_ok_and(|it| it.type_token == type_token && it.name == name)
         };
@@ -194,16 +199,16 @@ fn check(
             .parent
             .is_some_and(|new| old_parent.is_some_and(|old| !is(new, old.type_token(), old.name)))
         {
-            remarks.push(Diagnostic::new(
+            diagnostics.push(Diagnostic::new(
                 Code::IneffectiveOption,
                 "the option parent is changed, which a transform can't do; set it where the resource is made",
             ));
         }
         let owner = state.lifecycles.transform_owners.get(&function);
         let own = owner.is_some_and(|owner| is(*owner, &request.r#type, &request.name));
-        (options, remarks, own)
+        (options, diagnostics, own)
     };
-    remarks.extend(options.in_use().filter(|spec| NOT_CARRIED.contains(&spec.snake)).map(|spec| {
+    diagnostics.extend(options.in_use().filter(|spec| NOT_CARRIED.contains(&spec.snake)).map(|spec| {
         let name = spec.name(dialect);
         let text = format!(
             "the option {name} is set, which a transform can't do; set it where the resource is made"
@@ -211,16 +216,16 @@ fn check(
         Diagnostic::new(Code::IneffectiveOption, text)
     }));
     let origin = Origin::function("transform", position.as_ref(), own);
-    let mut warnings = Vec::from_iter(remarks.into_iter().map(|remark| origin.blame(remark)));
+    let mut warnings = Vec::from_iter(diagnostics.into_iter().map(|diagnostic| origin.blame(diagnostic)));
     if request.custom {
         let earlier = earlier_paths(request);
-        let author = |option: &str, text: &str| {
-            if earlier.contains(&(option, text)) { Author::Earlier } else { Author::Added(&origin) }
+        let source = |option: &str, text: &str| {
+            if earlier.contains(&(option, text)) { PathSource::Earlier } else { PathSource::Added(&origin) }
         };
-        let subject = Subject::new(&request.r#type, &inputs, schema, dialect);
-        warnings.extend(checks::settle(&mut options, author, &[], &subject, &shared.ledger)?);
+        let subject = CheckedResource::new(&request.r#type, &inputs, schema, dialect);
+        warnings.extend(checks::prepare_paths(&mut options, source, &[], &subject, &shared.rule_usage)?);
     } else {
-        // A component is offered to every transform of its children, so what it is given is meant for them.
+        // A component's transforms also run on the component itself, so paths set on it are meant for its children.
         checks::repair_paths(&mut options);
     }
     rewrites.iter_mut().for_each(|it| it.after(&options, RewriteCause::Added));
@@ -252,15 +257,15 @@ pub(super) async fn transform_invoke(
     ]);
     let args = InvokeArgs { token: request.token, args: shared.receive(&request.args)?, options };
     let Answer::Transformed { inputs, options } =
-        shared.ask_host(Callback::InvokeTransform(function, args)).await?
+        shared.ask_binding(Callback::InvokeTransform(function, args)).await?
     else {
         return Ok(proto::TransformInvokeResponse { args: request.args, options: Some(sent) });
     };
     if let Some(fields) = options {
         let (mut options, _) = shared.lock().resources.parse_options(fields, &shared.settings.dialect)?;
-        let links = follow(Links::new(shared, None).await?, &mut options).await?;
+        let references = follow(References::new(shared, None).await?, &mut options).await?;
         sent.provider =
-            options.provider.map(|provider| links.provider_reference(provider)).unwrap_or_default();
+            options.provider.map(|provider| references.provider_reference(provider)).unwrap_or_default();
         sent.version = options.version.unwrap_or_default();
         sent.plugin_download_url = options.plugin_download_url.unwrap_or_default();
     }
@@ -270,7 +275,7 @@ pub(super) async fn transform_invoke(
     })
 }
 
-/// Gives a resource under a remote component the rules of the program's own.
+/// Applies the program's rules to a child of a remote component.
 pub(super) async fn give_to_descendant(
     shared: &Arc<Shared>,
     remote: ResourceId,
@@ -281,9 +286,12 @@ pub(super) async fn give_to_descendant(
         let state = &mut *shared.lock();
         let remote = state.resources.identity(remote)?;
         let key = (request.parent.clone(), request.r#type.clone(), request.name.clone());
-        let reached = request.custom && !state.lifecycles.ruled_already.contains(&key);
+        let reached = request.custom && !state.lifecycles.has_rules_already.contains(&key);
         let rules = remote.descendants.iter().rev().chain(state.lifecycles.rules_above(&remote));
-        (shared.ledger.matching(rules.filter(|_| reached), &request.r#type), state.lifecycles.offers_types)
+        (
+            shared.rule_usage.matching(rules.filter(|_| reached), &request.r#type),
+            state.lifecycles.offers_types,
+        )
     };
     if rules.is_empty() {
         return Ok(proto::TransformResponse { properties: request.properties, options: Some(sent) });
@@ -297,22 +305,28 @@ pub(super) async fn give_to_descendant(
     };
     let inputs = as_inputs(wire::decode(request.properties.as_deref().unwrap_or_default())?);
     let (owner, type_token) = (shared.clone(), request.r#type.clone());
-    let settle = move |_, knowledge: Knowledge<'_>| {
-        let subject = Subject::new(&type_token, &inputs, knowledge.schema, &owner.settings.dialect);
-        let warnings = checks::settle(&mut options, |_, _| Author::Earlier, &rules, &subject, &owner.ledger)?;
+    let settle = move |_, context: CallbackContext<'_>| {
+        let subject = CheckedResource::new(&type_token, &inputs, context.schema, &owner.settings.dialect);
+        let warnings = checks::prepare_paths(
+            &mut options,
+            |_, _| PathSource::Earlier,
+            &rules,
+            &subject,
+            &owner.rule_usage,
+        )?;
         Ok((options, warnings))
     };
     let settled = if offers_types {
         let ticket = shared.lock().work.ticket();
         shared
-            .ask_host_then(
+            .ask_binding_then(
                 ticket,
                 Callback::Types { type_token: request.r#type, version: sent.version.clone() },
                 settle,
             )
             .await
     } else {
-        settle(Answer::Done, Knowledge::default())
+        settle(Answer::Done, CallbackContext::default())
     };
     let (options, warnings) = settled.map_err(|error| error.of(&resource))?;
     shared.report(About::new(&resource, None), warnings).await?;
@@ -321,7 +335,7 @@ pub(super) async fn give_to_descendant(
     Ok(proto::TransformResponse { properties: request.properties, options: Some(sent) })
 }
 
-/// As much of some values as a check may see: their keys and sorts, outside secrets.
+/// The keys and kinds of some values, without their content and without anything inside a secret.
 fn as_inputs(properties: Properties) -> Fields {
     fn outline(value: Value) -> Input {
         match value {

@@ -1,4 +1,5 @@
-//! A run that stands still. It fails at once only on proof; otherwise it says what it waits for, up to its limit.
+//! Watches a run that makes no progress. A deadlock fails it at once. Any other wait gives a notice, and fails the
+//! run at `ferrule:waitLimit`.
 
 use std::time::{Duration, Instant};
 
@@ -9,36 +10,36 @@ use crate::diagnostic::{Diagnostic, Level};
 use crate::input::ResourceId;
 use crate::{Code, Error, Result};
 
-/// How often a host calls [`Runtime::keep_waiting`].
-pub const LOOK_INTERVAL: Duration = Duration::from_millis(250);
-/// A longer gap between two looks was spent in the program's own code, which is work and not waiting.
+/// How often a binding calls [`Runtime::keep_waiting`].
+pub const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// A longer gap between two polls means that the program's own code was running, which doesn't count as waiting.
 const LONGEST_GAP: Duration = Duration::from_secs(1);
 const NOTICE_AFTER: Duration = Duration::from_secs(3);
 
-/// Something that the host is still waiting for.
+/// Something that the binding is still waiting for.
 #[derive(Clone, Debug, Default)]
 pub struct Wait {
     /// The resource whose registration it holds up, if any.
     pub resource: Option<ResourceId>,
     /// What it is: "the input `v`", "the apply at main.py:3".
     pub what: String,
-    /// Resources that must, for certain, be registered before it can end.
+    /// The resources that it certainly waits for.
     pub on: Vec<ResourceId>,
 }
 
-/// The clock of a run that makes no progress.
+/// Measures how long a run has made no progress.
 #[derive(Default)]
-pub(super) struct Patience {
-    /// The host's count and the core's, at the last look.
+pub(super) struct StallTimer {
+    /// The binding's and the core's progress counters at the last poll.
     progress: (u64, u64),
-    last_look: Option<Instant>,
+    last_poll: Option<Instant>,
     waited: Duration,
 }
 
-impl Patience {
-    /// Returns how long the run had stood still at the last look, and how long now.
-    fn look(&mut self, now: Instant, progress: (u64, u64), in_flight: bool) -> (Duration, Duration) {
-        let gap = self.last_look.replace(now).map_or(Duration::ZERO, |last| (now - last).min(LONGEST_GAP));
+impl StallTimer {
+    /// Returns the time without progress at the last poll, and now.
+    fn poll(&mut self, now: Instant, progress: (u64, u64), in_flight: bool) -> (Duration, Duration) {
+        let gap = self.last_poll.replace(now).map_or(Duration::ZERO, |last| (now - last).min(LONGEST_GAP));
         let before = self.waited;
         if std::mem::replace(&mut self.progress, progress) != progress {
             self.waited = Duration::ZERO;
@@ -50,10 +51,11 @@ impl Patience {
 }
 
 impl Runtime {
-    /// Looks at a run that may be standing still. The host calls it every [`LOOK_INTERVAL`] from its event loop, with
-    /// any count that grows as its outputs settle. `waits` is asked only a few times in each standstill.
+    /// Checks for a deadlock or a timeout. A binding calls it every [`POLL_INTERVAL`] from its event loop. `progress`
+    /// is any counter that grows as outputs resolve. `waits` is called only when the run has stalled.
     ///
-    /// An error has failed the run and every open resource: they wait for each other, or `ferrule:waitLimit` is up.
+    /// An error means that the run and every unregistered resource have failed: there is a cycle, or
+    /// `ferrule:waitLimit` has passed.
     pub fn keep_waiting(&self, progress: u64, waits: impl FnOnce() -> Vec<Wait>) -> Result<()> {
         self.check_progress(progress, waits, Code::WaitLimit)
     }
@@ -61,7 +63,7 @@ impl Runtime {
     /// As [`keep_waiting`](Self::keep_waiting), for a program whose resources and outputs are done, and that still has
     /// tasks, timers or threads. `work` describes each, as in "the task `poll` at main.py:3".
     ///
-    /// Returns whether to go on waiting. The host stops if the stack has lowered the level of `unfinished-work`.
+    /// Returns whether to go on waiting. The binding stops if the stack has serialized the level of `unfinished-work`.
     pub fn keep_waiting_for_work(&self, progress: u64, work: impl FnOnce() -> Vec<String>) -> Result<bool> {
         let waits = || Vec::from_iter(work().into_iter().map(|what| Wait { what, ..Wait::default() }));
         if self.level(Code::UnfinishedWork)? == Level::Error {
@@ -81,14 +83,14 @@ impl Runtime {
         let shared = self.shared()?;
         let (before, waited, limit, in_transform) = {
             let state = &mut *shared.lock();
-            // A mock is the host's own function, so waiting for one is no request in flight.
+            // A mock is the program's own function, so waiting for one is no request in flight.
             let in_flight = state.work.active > if shared.mocked { state.answers.len() } else { 0 };
             let progress = (progress, state.work.progress);
             // A transform keeps its resource's request in flight, even if it waits for that very resource.
-            let in_transform = state.patience.progress == progress && !state.open_transforms.is_empty();
+            let in_transform = state.stall_timer.progress == progress && !state.open_transforms.is_empty();
             let in_flight =
                 in_flight && !(in_transform && state.transforms_block(shared.gateway.in_flight.len()));
-            let (before, waited) = state.patience.look(Instant::now(), progress, in_flight);
+            let (before, waited) = state.stall_timer.poll(Instant::now(), progress, in_flight);
             (before, waited, state.config.wait_limit.unwrap_or(shared.default_wait_limit), in_transform)
         };
         let passed = |mark: Duration| before <= mark && mark < waited;
@@ -136,8 +138,8 @@ impl Runtime {
             .map_err(|error| shared.lock().abandon(error))
     }
 
-    /// Fails the run and every open resource, for a host with proof that these waits can't end: its event loop has
-    /// drained, or nothing can resolve a deferred output any more. Returns the failure.
+    /// Fails the run and every unregistered resource. A binding calls it when it knows that these waits can't end:
+    /// its event loop is empty, or nothing can resolve a deferred output any more. Returns the failure.
     pub fn stuck(&self, waits: &[Wait]) -> Error {
         let mut state = match self.shared() {
             Ok(shared) => shared.lock(),
@@ -149,14 +151,14 @@ impl Runtime {
 }
 
 impl State {
-    /// Fails the run and all that is open, which releases whatever waits for it, log messages included.
+    /// Fails the run and every unregistered resource, which wakes all the tasks that wait for one.
     pub fn abandon(&mut self, error: Error) -> Error {
         self.fail(&error);
         for id in (0..self.resources.records.len() as u32).map(ResourceId) {
             self.settle(id, Err(error.clone()));
             self.initialized(id);
         }
-        self.patience.waited = Duration::ZERO;
+        self.stall_timer.waited = Duration::ZERO;
         error
     }
 }
@@ -167,12 +169,12 @@ mod tests {
 
     #[test]
     fn only_idle_time_without_progress_counts() {
-        let (mut patience, start) = (Patience::default(), Instant::now());
-        let mut look = |millis, progress, in_flight| {
-            patience.look(start + Duration::from_millis(millis), (progress, 0), in_flight).1.as_millis()
+        let (mut stall_timer, start) = (StallTimer::default(), Instant::now());
+        let mut poll = |millis, progress, in_flight| {
+            stall_timer.poll(start + Duration::from_millis(millis), (progress, 0), in_flight).1.as_millis()
         };
-        assert_eq!([look(0, 0, false), look(250, 0, false), look(500, 0, true)], [0, 250, 250]);
-        assert_eq!(look(3_600_000, 0, false), 1250, "an hour of the program's own work");
-        assert_eq!(look(3_600_250, 1, false), 0);
+        assert_eq!([poll(0, 0, false), poll(250, 0, false), poll(500, 0, true)], [0, 250, 250]);
+        assert_eq!(poll(3_600_000, 0, false), 1250, "an hour of the program's own work");
+        assert_eq!(poll(3_600_250, 1, false), 0);
     }
 }

@@ -1,7 +1,7 @@
-//! The tasks on the I/O thread, and their count.
+//! Runs and counts the tasks on the I/O thread.
 //!
-//! A task is *active* while it runs or waits for the monitor, and *parked* while it waits for a resource or for the
-//! end of the host's turn. With no task active, only the host can move the run on.
+//! A task is *active* while it runs or waits for the engine, and *parked* while it waits for a resource or for the
+//! program to yield. When no task is active, only the program can move the run on.
 
 use std::sync::Arc;
 use std::thread::Thread;
@@ -21,9 +21,9 @@ pub(super) struct Work {
     pub progress: u64,
     pub events: Vec<Event>,
     /// Taken away when the runtime is dropped, so that it is never called afterwards.
-    pub wake_host: Option<Box<dyn Fn() + Send>>,
-    /// The host's threads that wait for the tasks to rest or to ask it something.
-    pub blocked_host: Vec<Thread>,
+    pub wake_binding: Option<Box<dyn Fn() + Send>>,
+    /// The program's threads that are blocked in `catch_up`.
+    pub blocked_threads: Vec<Thread>,
     pub idle_waiters: Waiters,
     tickets: u32,
 }
@@ -35,10 +35,10 @@ impl Work {
     }
 
     pub fn emit(&mut self, event: Event) {
-        self.unblock_host();
+        self.unblock_threads();
         if !matches!((self.events.last(), &event), (Some(Event::Idle), Event::Idle)) {
             self.events.push(event);
-            if let (1, Some(wake)) = (self.events.len(), &self.wake_host) {
+            if let (1, Some(wake)) = (self.events.len(), &self.wake_binding) {
                 wake();
             }
         }
@@ -66,12 +66,12 @@ impl Work {
         }
     }
 
-    fn unblock_host(&mut self) {
-        self.blocked_host.drain(..).for_each(|thread| thread.unpark());
+    fn unblock_threads(&mut self) {
+        self.blocked_threads.drain(..).for_each(|thread| thread.unpark());
     }
 
     fn rest(&mut self) {
-        self.unblock_host();
+        self.unblock_threads();
         self.active = self.active.saturating_sub(1);
         if self.active == 0 {
             let waiters = std::mem::take(&mut self.idle_waiters);
@@ -141,7 +141,7 @@ impl Shared {
         })
     }
 
-    /// Waits until the host has yielded after `turn`.
+    /// Waits until the binding has yielded after `turn`.
     pub async fn turn_ended(&self, turn: u32) {
         let woken = {
             let state = &mut *self.lock();

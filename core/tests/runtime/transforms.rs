@@ -3,7 +3,7 @@ use ferrule_core::dialect::Dialect;
 use ferrule_core::grpc::Client;
 use ferrule_core::input::{Fields, Input};
 use ferrule_core::monitor::{self, Status};
-use ferrule_core::runtime::{Answer, Callback, Declaration, Event, Knowledge, ResourceKind};
+use ferrule_core::runtime::{Answer, Callback, CallbackContext, Declaration, Event, ResourceKind};
 use ferrule_core::wire::proto;
 use prost::Message;
 use serde_json::json;
@@ -50,7 +50,7 @@ fn call(
             };
             program
                 .runtime
-                .answer_with(ticket, answer, Knowledge { schema: Some(&SERVICE), position: at(3) })
+                .answer_with(ticket, answer, CallbackContext { schema: Some(&SERVICE), position: at(3) })
                 .unwrap();
         }
         std::thread::sleep(std::time::Duration::from_millis(1));

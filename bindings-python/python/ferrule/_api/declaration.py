@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from .._native import Inherited, ResourceKind, Values, coded, inert
+from .._native import Inherited, ResourceKind, Values, coded, escape
 from .._run.jobs import encode_now
 from .._run.node import Node
 from .._run.position import Position, caller
@@ -80,7 +80,7 @@ def expose(node: Node, names: Iterable[str]) -> None:
 
 
 def _subject(resource: Any, position: Position) -> str:
-    return inert(f'resource "{resource._name}" ({resource._type}) at {position}')
+    return escape(f'resource "{resource._name}" ({resource._type}) at {position}')
 
 
 def _take_inherited(run: Run, options: dict[str, Any], above: list[Node]) -> Inherited:

@@ -10,7 +10,7 @@ from concurrent.futures import Future, wait
 from types import TracebackType
 from typing import Any, TypeVar
 
-from .._native import LOOK_SECONDS, Wait, coded
+from .._native import POLL_SECONDS, Wait, coded
 from .._values.cell import Cell, with_note
 from . import background, stall
 from .background import Background
@@ -48,7 +48,7 @@ class Watch:
         return self
 
     def _look_later(self) -> None:
-        self._timer = self._waiting.get_loop().call_later(LOOK_SECONDS, self._look)
+        self._timer = self._waiting.get_loop().call_later(POLL_SECONDS, self._look)
 
     def __exit__(self, _: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         self._timer.cancel()

@@ -1,6 +1,6 @@
 //! Naming resources on the command line and in assertions.
 
-use crate::spelling::{self, Reach};
+use crate::spelling::{self, Tolerance};
 use crate::type_pattern::{self, TypePattern};
 use crate::urn::Urn;
 
@@ -31,7 +31,7 @@ impl Selector<'_> {
         let resources = Vec::from_iter(urns.iter().filter_map(|urn| Urn::parse(urn)));
         let text = self.0.trim();
         let name = text.rsplit("::").next().unwrap_or(text);
-        let by_name = spelling::nearest(name, resources.iter().map(|it| it.name), Reach::Wide);
+        let by_name = spelling::nearest(name, resources.iter().map(|it| it.name), Tolerance::Loose);
         let named = resources
             .iter()
             .filter(|it| Some(it.name) == by_name || !name.is_empty() && it.name.contains(name));
@@ -40,8 +40,9 @@ impl Selector<'_> {
             false => it.name.to_owned(),
         }));
         let types = || resources.iter().map(Urn::type_token);
-        let by_type =
-            TypePattern::new(text).nearest(types()).or_else(|| spelling::nearest(text, types(), Reach::Wide));
+        let by_type = TypePattern::new(text)
+            .nearest(types())
+            .or_else(|| spelling::nearest(text, types(), Tolerance::Loose));
         near.extend(by_type.map(str::to_owned));
         let list = |mut offers: Vec<String>| {
             offers.sort_by_key(|offer| (Some(offer.as_str()) != by_name, offer.clone()));

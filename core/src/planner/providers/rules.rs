@@ -9,7 +9,7 @@ use serde::de::{self, Deserializer, SeqAccess, Visitor};
 
 use crate::embedded::json::{Object, UniqueMap};
 use crate::path::{self, PropertyPath, Segment};
-use crate::spelling::{self, Reach};
+use crate::spelling::{self, Tolerance};
 use crate::type_pattern::{self, TypePattern};
 
 /// The contents of a rules file.
@@ -21,7 +21,7 @@ pub struct Rules {
     broad: Vec<(String, Rule)>,
 }
 
-fn folded(token: &str) -> String {
+fn normalized(token: &str) -> String {
     type_pattern::printed(token.trim()).to_ascii_lowercase()
 }
 
@@ -33,7 +33,7 @@ impl TryFrom<UniqueMap<Object<Rule>>> for Rules {
         for (key, Object(rule)) in entries.0 {
             if TypePattern::new(&key).is_broad() {
                 rules.broad.push((key, rule));
-            } else if let Some((other, _)) = rules.exact.insert(folded(&key), (key.clone(), rule)) {
+            } else if let Some((other, _)) = rules.exact.insert(normalized(&key), (key.clone(), rule)) {
                 return Err(format!("`{other}` and `{key}` are one type; keep one of them"));
             }
         }
@@ -44,7 +44,7 @@ impl TryFrom<UniqueMap<Object<Rule>>> for Rules {
 impl Rules {
     /// All that the entries for a type say together. For `diff`, its own entry comes before those with a `*`.
     pub(crate) fn get(&self, type_token: &str) -> Option<Cow<'_, Rule>> {
-        let entries = self.exact.get(&folded(type_token)).into_iter().chain(&self.broad);
+        let entries = self.exact.get(&normalized(type_token)).into_iter().chain(&self.broad);
         let matching = entries.filter(|(key, _)| TypePattern::new(key).matches(type_token));
         matching.map(|(_, rule)| Cow::Borrowed(rule)).reduce(|first, second| {
             Cow::Owned(Rule {
@@ -59,8 +59,9 @@ impl Rules {
     pub(crate) fn idle<'a>(&'a self, types: &BTreeSet<&'a str>) -> BTreeSet<(&'a str, Option<&'a str>)> {
         let keys = self.exact.values().chain(&self.broad).map(|(key, _)| key.as_str());
         let idle = keys.filter(|key| !types.iter().any(|token| TypePattern::new(key).matches(token)));
-        let unruled =
-            Vec::from_iter(types.iter().copied().filter(|token| !self.exact.contains_key(&folded(token))));
+        let unruled = Vec::from_iter(
+            types.iter().copied().filter(|token| !self.exact.contains_key(&normalized(token))),
+        );
         idle.map(|key| (key, TypePattern::new(key).nearest(unruled.iter().copied()))).collect()
     }
 }
@@ -83,7 +84,7 @@ impl Rule {
             unequal.peek().is_some()
                 && unequal.all(|pair| match pair {
                     (Segment::Key(a), Segment::Key(b)) => {
-                        spelling::nearest(a, [b.as_str()], Reach::Narrow).is_some()
+                        spelling::nearest(a, [b.as_str()], Tolerance::OneTypo).is_some()
                     }
                     _ => false,
                 })

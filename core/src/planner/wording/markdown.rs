@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use crate::planner::gate::Finding;
 use crate::planner::plan::{FailureKind, Op, Plan, Step};
-use crate::text::{inert, inert_lines};
+use crate::text::{escape, escape_lines};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MAX_BYTES: usize = 60_000;
@@ -28,7 +28,7 @@ fn section(steps: &[&Step]) -> Option<usize> {
 
 /// A code span, inside which nothing is markup, a link or a mention. Its fence is longer than any run of backquotes.
 fn code(text: &str) -> String {
-    let text = inert(text);
+    let text = escape(text);
     let text = match text.char_indices().nth(MAX_CHARACTERS) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.into_owned(),
@@ -41,7 +41,7 @@ fn code(text: &str) -> String {
 
 /// A fenced block. Of a long text it has the start and the end, since a traceback names its cause at one of them.
 fn code_block(text: &str) -> String {
-    let mut text = inert_lines(text.trim()).into_owned();
+    let mut text = escape_lines(text.trim()).into_owned();
     let head = text.char_indices().nth(MAX_CAUSE_CHARACTERS / 2);
     let tail = text.char_indices().nth_back(MAX_CAUSE_CHARACTERS / 2);
     if let Some(((start, _), (end, _))) = head.zip(tail).filter(|(head, tail)| head < tail) {

@@ -7,7 +7,7 @@ use super::doubts::UNCERTAIN;
 use crate::embedded::json;
 use crate::planner::gate::{Finding, Ruling};
 use crate::planner::plan::{FailureKind, Op, Plan};
-use crate::text::{inert, inert_lines};
+use crate::text::{escape, escape_lines};
 
 const RED: &str = "31";
 const GREEN: &str = "32";
@@ -34,7 +34,7 @@ fn look(op: Op) -> (&'static str, &'static str) {
 impl Plan {
     /// The plan as `ferrule plan --json` prints it.
     pub fn to_json(&self) -> String {
-        json::inert(&serde_json::to_string_pretty(&self.masked()).unwrap_or_default())
+        json::escape(&serde_json::to_string_pretty(&self.masked()).unwrap_or_default())
     }
 
     /// The plan for people. It gives each reason once, and leaves out what is unchanged without one.
@@ -51,9 +51,10 @@ impl Plan {
         for step in self.steps.iter().filter(|step| step.op != Op::Same || !step.reasons.is_empty()) {
             let (sign, code) = look(step.op);
             let op = paint(code, &format!("{sign:>2} {:<18}", step.op.as_str()));
-            let _ = writeln!(text, "{op} {} ({})", paint(BOLD, &inert(&step.name)), inert(&step.type_token));
+            let _ =
+                writeln!(text, "{op} {} ({})", paint(BOLD, &escape(&step.name)), escape(&step.type_token));
             for reason in step.reasons.iter().filter(|reason| said.insert((&step.urn, *reason))) {
-                let line = inert(reason);
+                let line = escape(reason);
                 let _ = writeln!(
                     text,
                     "     {}",
@@ -61,11 +62,11 @@ impl Plan {
                 );
             }
         }
-        let warnings = self.warnings.iter().map(|message| (YELLOW, "warning:", inert(message)));
-        let notes = self.notes.iter().map(|message| (DIM, "note:", inert(message)));
+        let warnings = self.warnings.iter().map(|message| (YELLOW, "warning:", escape(message)));
+        let notes = self.notes.iter().map(|message| (DIM, "note:", escape(message)));
         let error = self.error.iter().map(|failure| {
             let has_lines = matches!(failure.kind, FailureKind::Program | FailureKind::Preview);
-            (RED, "error:", if has_lines { inert_lines(&failure.message) } else { inert(&failure.message) })
+            (RED, "error:", if has_lines { escape_lines(&failure.message) } else { escape(&failure.message) })
         });
         for (index, (code, label, message)) in warnings.chain(notes).chain(error).enumerate() {
             let gap = if index == 0 && !text.is_empty() { "\n" } else { "" };
@@ -80,9 +81,9 @@ impl Plan {
             for (code, label, finding) in
                 ruling.allowed.iter().map(|it| (YELLOW, "allowed:", it)).chain(stopped)
             {
-                let _ = writeln!(text, "{} {}", paint(code, label), inert(&finding.headline()));
+                let _ = writeln!(text, "{} {}", paint(code, label), escape(&finding.headline()));
                 for line in finding.details() {
-                    let _ = writeln!(text, "     {}", inert(&line));
+                    let _ = writeln!(text, "     {}", escape(&line));
                 }
             }
             let _ = writeln!(text, "{}", paint(if ruling.passed { GREEN } else { RED }, &ruling.summary()));

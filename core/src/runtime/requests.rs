@@ -6,11 +6,11 @@ use std::sync::Arc;
 use super::endpoint::Role;
 use super::gateway::Lane;
 use super::invoke::no_failures;
-use super::links::Links;
-use super::lower::Lowered;
 use super::outputs::Registered;
+use super::references::References;
 use super::register::Pending;
 use super::resources::{Position, ResourceKind};
+use super::serialize::Serialized;
 use super::shared::Shared;
 use crate::feature::Feature;
 use crate::input::{Input, MAX_MESSAGE_BYTES, Refusal};
@@ -19,20 +19,21 @@ use crate::wire::proto::register_resource_request::PropertyDependencies;
 use crate::wire::{self, Context, proto};
 use crate::{Code, Error, Result, urn};
 
-/// A finished request and the wait for its answer. Most of a large program is queued in this form, so it keeps
-/// nothing of what the request was made from.
-pub(super) type Exchange = Pin<Box<dyn Future<Output = Result<Registered>> + Send>>;
+/// A request that is built, and its response. Most of a large program waits in this form, so it holds only the
+/// encoded request.
+pub(super) type PendingResponse = Pin<Box<dyn Future<Output = Result<Registered>> + Send>>;
 
 impl Pending {
-    pub fn register(&self, links: Links, inputs: Lowered) -> Result<Exchange> {
-        let (shared, identity) = (&links.shared, &self.identity);
+    pub fn register(&self, references: References, inputs: Serialized) -> Result<PendingResponse> {
+        let (shared, identity) = (&references.shared, &self.identity);
         let object = encode(&inputs.properties)?;
-        let dependencies =
-            |(name, sources): (_, Vec<_>)| (name, PropertyDependencies { urns: links.urns_of(&sources) });
+        let dependencies = |(name, sources): (_, Vec<_>)| {
+            (name, PropertyDependencies { urns: references.urns_of(&sources) })
+        };
         let mut request = proto::RegisterResourceRequest {
             r#type: identity.type_token.clone(),
             name: identity.name.clone(),
-            parent: links.parent(),
+            parent: references.parent(),
             custom: identity.kind == ResourceKind::Custom,
             remote: identity.kind == ResourceKind::Remote,
             object: Some(object.clone()),
@@ -43,7 +44,7 @@ impl Pending {
             accept_resources: shared.environment.accept_resources,
             supports_partial_values: true,
             supports_result_reporting: true,
-            alias_specs: links.dialect().aliases_name_parent || !self.options.aliases.is_empty(),
+            alias_specs: references.dialect().aliases_name_parent || !self.options.aliases.is_empty(),
             ..Default::default()
         };
         // Only the engine sees the children of a remote component, so it takes a transform to reach them.
@@ -51,19 +52,19 @@ impl Pending {
             && (!identity.descendants.is_empty()
                 || shared.lock().lifecycles.rules_above(identity).next().is_some());
         if ruled {
-            links.require_feature(
+            references.require_feature(
                 Feature::Transforms,
                 "descendants or lifecycle rules over a remote component",
             )?;
         }
         if identity.under_remote && request.custom {
             let key = (request.parent.clone(), request.r#type.clone(), request.name.clone());
-            shared.lock().lifecycles.ruled_already.insert(key);
+            shared.lock().lifecycles.has_rules_already.insert(key);
         }
         if ruled || !self.options.transforms.is_empty() || !self.options.state_migrations.is_empty() {
             shared.start_callback_server()?;
         }
-        wire::fill_request(&mut request, &self.options, &links);
+        wire::fill_request(&mut request, &self.options, &references);
         request.transforms.extend(ruled.then(|| shared.endpoint.callback(Role::Descendants, self.id.0)));
 
         let lane = if request.r#type == urn::STACK_TYPE { Lane::Root } else { Lane::Registration };
@@ -72,8 +73,8 @@ impl Pending {
         Ok(Box::pin(async move { conclude(answer.await?, &object, custom) }))
     }
 
-    pub fn read(&self, links: Links, inputs: Lowered, id: Input) -> Result<Exchange> {
-        let (shared, identity, options) = (&links.shared, &self.identity, &self.options);
+    pub fn read(&self, references: References, inputs: Serialized, id: Input) -> Result<PendingResponse> {
+        let (shared, identity, options) = (&references.shared, &self.identity, &self.options);
         if identity.kind != ResourceKind::Custom {
             return Err(Error::new(Code::InvalidUse, "only a custom resource can be read by its id"));
         }
@@ -83,10 +84,13 @@ impl Pending {
             id: id.clone(),
             r#type: identity.type_token.clone(),
             name: identity.name.clone(),
-            parent: links.parent(),
+            parent: references.parent(),
             properties: Some(properties.clone()),
-            dependencies: links.dependencies(),
-            provider: options.provider.map(|provider| links.provider_reference(provider)).unwrap_or_default(),
+            dependencies: references.dependencies(),
+            provider: options
+                .provider
+                .map(|provider| references.provider_reference(provider))
+                .unwrap_or_default(),
             version: options.version.clone().unwrap_or_default(),
             plugin_download_url: options.plugin_download_url.clone().unwrap_or_default(),
             additional_secret_outputs: options.additional_secret_outputs.clone(),
@@ -95,7 +99,7 @@ impl Pending {
             source_position: identity.position.as_ref().and_then(Position::to_wire),
             package_ref: self.package_ref.clone(),
         };
-        let (needs_engine, dry_run) = (links.dialect().read_id_needs_engine, shared.settings.dry_run);
+        let (needs_engine, dry_run) = (references.dialect().read_id_needs_engine, shared.settings.dry_run);
         let answer = shared.gateway.send(Lane::Registration, request);
         Ok(Box::pin(async move {
             let response = answer.await?;

@@ -1,5 +1,5 @@
-//! The values that a path has reached. Each step is worked out once for all of a resource's paths, so that checking
-//! them takes time linear in paths plus keys.
+//! The input values at a path. Each step is cached for all of a resource's paths, so checking takes time linear in
+//! paths plus keys.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use crate::input::{Fields, Input};
 use crate::path::Segment;
-use crate::spelling::{Neighbours, folded};
+use crate::spelling::{TypoIndex, normalized};
 use crate::value::{SIGNATURE_KEY, UNKNOWN};
 
 /// A value that a check may look into and quote. Secrets and unknowns are opaque.
@@ -43,16 +43,16 @@ impl<'a> Node<'a> {
     }
 }
 
-/// The sorts of value that are at a place. There are several after a `*`, and none where nothing is set.
+/// The kinds of value at a path. There can be several after a `*`, and there are none where nothing is set.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Sorts {
+pub(super) struct Kinds {
     pub map: bool,
     pub list: bool,
     scalar: bool,
     opaque: bool,
 }
 
-impl Sorts {
+impl Kinds {
     pub const NONE: Self = Self { map: false, list: false, scalar: false, opaque: false };
     pub const MAP: Self = Self { map: true, ..Self::NONE };
     pub const LIST: Self = Self { list: true, ..Self::NONE };
@@ -60,32 +60,32 @@ impl Sorts {
 }
 
 #[derive(Default)]
-pub(super) struct Place<'a> {
-    pub sorts: Sorts,
+pub(super) struct ValuesAt<'a> {
+    pub kinds: Kinds,
     nodes: Vec<Node<'a>>,
     /// The entries of all the maps here, sorted by key.
     entries: OnceCell<Vec<(&'a str, &'a Input)>>,
-    neighbours: OnceCell<Neighbours<'a>>,
+    typo_index: OnceCell<TypoIndex<'a>>,
     leaves: OnceCell<HashMap<String, Vec<Segment>>>,
     below: RefCell<HashMap<Segment, Rc<Self>>>,
 }
 
-impl<'a> Place<'a> {
+impl<'a> ValuesAt<'a> {
     pub fn root(inputs: &'a Fields) -> Self {
         Self::new(vec![Node::Map(inputs)])
     }
 
     fn new(nodes: Vec<Node<'a>>) -> Self {
-        let mut sorts = Sorts::NONE;
+        let mut kinds = Kinds::NONE;
         for node in &nodes {
             *match node {
-                Node::Map(_) => &mut sorts.map,
-                Node::List(_) => &mut sorts.list,
-                Node::Scalar => &mut sorts.scalar,
-                Node::Opaque => &mut sorts.opaque,
+                Node::Map(_) => &mut kinds.map,
+                Node::List(_) => &mut kinds.list,
+                Node::Scalar => &mut kinds.scalar,
+                Node::Opaque => &mut kinds.opaque,
             } = true;
         }
-        Self { sorts, nodes, ..Self::default() }
+        Self { kinds, nodes, ..Self::default() }
     }
 
     fn entries(&self) -> &[(&'a str, &'a Input)] {
@@ -109,7 +109,7 @@ impl<'a> Place<'a> {
 
     /// Whether a map here has a value under the key.
     pub fn sets(&self, key: &str) -> bool {
-        self.has(key) && self.under(&Segment::Key(key.to_owned())).sorts != Sorts::NONE
+        self.has(key) && self.under(&Segment::Key(key.to_owned())).kinds != Kinds::NONE
     }
 
     pub fn keys_starting(&self, prefix: &str) -> impl Iterator<Item = &'a str> {
@@ -117,9 +117,9 @@ impl<'a> Place<'a> {
         runs.map(|run| run[0].0).take_while(move |key| key.starts_with(prefix))
     }
 
-    /// The key that `word` is a slip for.
+    /// The key that is one typo away from `word`.
     pub fn nearest(&self, word: &str) -> Option<&'a str> {
-        self.neighbours.get_or_init(|| Neighbours::new(self.keys_starting("").collect())).nearest(word)
+        self.typo_index.get_or_init(|| TypoIndex::new(self.keys_starting("").collect())).nearest(word)
     }
 
     pub fn under(&self, segment: &Segment) -> Rc<Self> {
@@ -146,13 +146,13 @@ impl<'a> Place<'a> {
         place
     }
 
-    /// The shortest way from here to a deeper key that is set and spelled like `name`.
+    /// The shortest path to a nested key that is set and has this name, in any letter case.
     pub fn leaf(&self, name: &str) -> Option<&[Segment]> {
-        self.leaves.get_or_init(|| self.find_leaves()).get(&folded(name)).map(Vec::as_slice)
+        self.leaves.get_or_init(|| self.find_leaves()).get(&normalized(name)).map(Vec::as_slice)
     }
 
     fn find_leaves(&self) -> HashMap<String, Vec<Segment>> {
-        /// Deeper than this, a key of the same name is chance.
+        /// A key of the same name that is nested deeper than this is probably unrelated.
         const DEEPEST: usize = 8;
         let mut leaves = HashMap::new();
         let mut level = Vec::from_iter(self.nodes.iter().map(|node| (Vec::new(), *node)));
@@ -164,7 +164,7 @@ impl<'a> Place<'a> {
                     let Some(inner) = Node::of(input) else { continue };
                     let longer = || [&way[..], std::slice::from_ref(&segment)].concat();
                     if let (Segment::Key(key), false) = (&segment, way.is_empty()) {
-                        leaves.entry(folded(key)).or_insert_with(longer);
+                        leaves.entry(normalized(key)).or_insert_with(longer);
                     }
                     if matches!(inner, Node::Map(_) | Node::List(_)) {
                         level.push((longer(), inner));

@@ -1,8 +1,8 @@
-//! Turns a program's inputs into the values that are sent, and finds what each depends on.
+//! Serializes a program's inputs into the values that are sent, and collects the dependencies of each.
 
 use std::collections::BTreeMap;
 
-use super::links::Links;
+use super::references::References;
 use super::resources::ResourceKind;
 use crate::checks::{self};
 use crate::diagnostic::Diagnostic;
@@ -16,36 +16,37 @@ use crate::{Code, Error, Result};
 /// How a request treats the outputs and resources in its values.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Form {
-    /// Outputs are replaced by their values. Their sources are only noted.
+    /// Outputs are replaced by their values. The request doesn't depend on their resources.
     Plain,
-    /// As `Plain`, and the request depends on those sources.
-    Depending,
-    /// Outputs stay whole, and a resource as a value is no dependency: for remote components and method calls.
-    Whole,
+    /// Outputs are replaced by their values, and the request depends on their resources.
+    WithDependencies,
+    /// Outputs are sent as output values, and a resource passed as a value is no dependency. For remote components
+    /// and method calls.
+    OutputValues,
 }
 
 #[derive(Default)]
-pub(super) struct Lowered {
+pub(super) struct Serialized {
     pub properties: Properties,
     /// For every property that is sent, the resources that it comes from.
     pub sources: BTreeMap<String, Vec<ResourceId>>,
     pub warnings: Vec<Diagnostic>,
 }
 
-impl Links {
-    pub async fn lower(&mut self, mut fields: Fields, form: Form) -> Result<Lowered> {
-        let whole = form == Form::Whole && self.features.has(Feature::OutputValues);
+impl References {
+    pub async fn serialize(&mut self, mut fields: Fields, form: Form) -> Result<Serialized> {
+        let whole = form == Form::OutputValues && self.features.has(Feature::OutputValues);
         let null_is_absent = self.dialect().null_is_absent;
         fields.retain(|(_, input)| !is_absent(input, whole, null_is_absent));
 
-        let mut lowered = Lowered::default();
+        let mut serialized = Serialized::default();
         let mut scan = Scan::default();
         for (name, input) in &fields {
-            let counts = form != Form::Whole || !self.features.has(Feature::ResourceReferences);
+            let counts = form != Form::OutputValues || !self.features.has(Feature::ResourceReferences);
             scan.inside(Step::Key(name), input, counts)?;
-            lowered.sources.insert(name.clone(), std::mem::take(&mut scan.sources));
+            serialized.sources.insert(name.clone(), std::mem::take(&mut scan.sources));
         }
-        lowered.warnings = scan.warnings;
+        serialized.warnings = scan.warnings;
         if scan.saw_secret && !self.features.has(Feature::Secrets) {
             let message =
                 "it holds a secret, and this engine does not support secrets; update the Pulumi CLI";
@@ -55,19 +56,19 @@ impl Links {
             self.refer_to(id).await?;
         }
         if form != Form::Plain {
-            for id in lowered.sources.values().flatten() {
+            for id in serialized.sources.values().flatten() {
                 self.depend_on(*id).await?;
             }
         }
-        lowered.properties = self.fields(fields, whole);
-        Ok(lowered)
+        serialized.properties = self.fields(fields, whole);
+        Ok(serialized)
     }
 
-    /// Lowers a value that stands alone.
-    pub async fn lower_one(&mut self, input: Input, whole: bool) -> Result<Value> {
-        let form = if whole { Form::Whole } else { Form::Plain };
-        let mut lowered = self.lower(vec![("value".to_owned(), input)], form).await?;
-        Ok(lowered.properties.remove("value").unwrap_or_default())
+    /// Serializes a value that isn't a property, such as a replacement trigger.
+    pub async fn serialize_one(&mut self, input: Input, whole: bool) -> Result<Value> {
+        let form = if whole { Form::OutputValues } else { Form::Plain };
+        let mut serialized = self.serialize(vec![("value".to_owned(), input)], form).await?;
+        Ok(serialized.properties.remove("value").unwrap_or_default())
     }
 
     fn fields(&self, fields: Fields, whole: bool) -> Properties {
@@ -93,10 +94,8 @@ impl Links {
             Input::Resource(id) => self.reference(id),
             Input::Output(output) if whole => self.whole_output(*output),
             Input::Output(output) => {
-                let wrapped =
-                    output.secret && (output.value.is_some() || self.dialect().wraps_unknown_secrets);
                 let value = output.value.map_or(Value::Unknown, |value| self.value(value, false));
-                if wrapped { Value::secret(value) } else { value }
+                if output.secret { Value::secret(value) } else { value }
             }
         }
     }
@@ -157,9 +156,9 @@ struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
-    /// So many warnings for one request make the point.
+    /// How many warnings one request gives.
     const MOST_WARNINGS: usize = 8;
-    /// So many steps of a path are enough to find a value.
+    /// How many steps of a path a message shows.
     const MOST_STEPS: usize = 12;
 
     fn inside(&mut self, step: Step<'a>, input: &'a Input, resources_count: bool) -> Result<()> {

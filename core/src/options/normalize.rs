@@ -1,4 +1,4 @@
-//! What each language's programs write for an option, put into the one form that is parsed.
+//! Normalizes the forms that each language accepts for an option, such as `false` for "unset" in JavaScript.
 
 use std::collections::HashSet;
 
@@ -7,15 +7,14 @@ use super::{Kind, Spec, spelled};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input};
-use crate::spelling::{Reach, nearest};
+use crate::spelling::{Tolerance, nearest};
 
-/// Returns the value to parse, or nothing for one that leaves the option unset. Adds a remark on each part that is
-/// left out.
+/// Returns the value to parse, or `None` if the option is unset. Adds a diagnostic for each part that is dropped.
 pub(super) fn normalize(
     spec: &Spec,
     input: Input,
     dialect: &Dialect,
-    remarks: &mut Vec<Diagnostic>,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<Input> {
     let loose = dialect.falsy_is_unset;
     Some(match (spec.kind, input) {
@@ -26,24 +25,24 @@ pub(super) fn normalize(
         (Kind::Paths, Input::List(paths)) if paths.is_empty() && spec.snake == "ignore_all_except" => {
             let (name, other) = (spec.name(dialect), spelled("ignore_changes", dialect));
             let text = format!("an empty {name} ignores nothing; to ignore every input, put `*` in {other}");
-            remarks.push(Diagnostic::new(Code::IneffectiveOption, text));
+            diagnostics.push(Diagnostic::new(Code::IneffectiveOption, text));
             return None;
         }
         (Kind::Aliases, Input::List(aliases)) if dialect.tolerates_unknown_options => {
-            Input::List(tidy_aliases(aliases, remarks))
+            Input::List(tidy_aliases(aliases, diagnostics))
         }
         (Kind::Timeouts, Input::Map(mut parts)) if dialect.tolerates_unknown_options => {
             let strays =
                 remove_unknown(&mut parts, &["create", "update", "delete", "read"], spec.name(dialect));
-            remarks.extend(strays.into_iter().map(|text| Diagnostic::new(Code::IneffectiveOption, text)));
+            diagnostics.extend(strays.into_iter().map(|text| Diagnostic::new(Code::IneffectiveOption, text)));
             Input::Map(parts)
         }
         (_, input) => input,
     })
 }
 
-/// Programs write `condition && value`.
-pub(super) fn is_falsy(input: &Input) -> bool {
+/// JavaScript programs write `condition && value`, so a falsy value means "unset".
+fn is_falsy(input: &Input) -> bool {
     match input {
         Input::Absent | Input::Null | Input::Bool(false) => true,
         Input::Number(number) => *number == 0.0 || number.is_nan(),
@@ -53,13 +52,13 @@ pub(super) fn is_falsy(input: &Input) -> bool {
 }
 
 /// The official Node SDK sends each URN once, and ignores whatever else an alias has.
-fn tidy_aliases(mut aliases: Vec<Input>, remarks: &mut Vec<Diagnostic>) -> Vec<Input> {
+fn tidy_aliases(mut aliases: Vec<Input>, diagnostics: &mut Vec<Diagnostic>) -> Vec<Input> {
     let mut urns = HashSet::new();
     aliases.retain_mut(|alias| match alias {
         Input::String(urn) => urns.insert(urn.clone()),
         Input::Map(parts) => {
             let strays = remove_unknown(parts, &ALIAS_PARTS, "an alias");
-            remarks.extend(strays.into_iter().map(|text| Diagnostic::new(Code::UnknownOption, text)));
+            diagnostics.extend(strays.into_iter().map(|text| Diagnostic::new(Code::UnknownOption, text)));
             true
         }
         _ => true,
@@ -70,9 +69,10 @@ fn tidy_aliases(mut aliases: Vec<Input>, remarks: &mut Vec<Diagnostic>) -> Vec<I
 /// Removes the parts of `whole` that have none of the known names, and describes each.
 fn remove_unknown(parts: &mut Fields, known: &[&str], whole: &str) -> Vec<String> {
     let strays = parts.extract_if(.., |(part, _)| !known.contains(&part.as_str()));
-    let describe = |(stray, _): (String, Input)| match nearest(&stray, known.iter().copied(), Reach::Wide) {
-        Some(meant) => format!("`{stray}` is not a part of {whole}; did you mean `{meant}`?"),
-        None => format!("`{stray}` is not a part of {whole}; expected {}", known.join(", ")),
-    };
+    let describe =
+        |(stray, _): (String, Input)| match nearest(&stray, known.iter().copied(), Tolerance::Loose) {
+            Some(meant) => format!("`{stray}` is not a part of {whole}; did you mean `{meant}`?"),
+            None => format!("`{stray}` is not a part of {whole}; expected {}", known.join(", ")),
+        };
     strays.map(describe).collect()
 }

@@ -1,4 +1,4 @@
-//! Waits for the resources that one request refers to, and spells them for the wire.
+//! Waits for the resources that one request refers to, and gives their URNs and ids.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -18,17 +18,17 @@ use crate::options::{Alias, AliasParent, CallbackId, ResourceOptions, spelled};
 use crate::value::UNKNOWN;
 use crate::wire::{self, proto};
 
-pub(super) struct Links {
+pub(super) struct References {
     pub shared: Arc<Shared>,
     pub features: Features,
     /// The resource that the request is about. It never depends on itself.
     subject: Option<ResourceId>,
     /// The transform whose result is being followed.
     transform: Option<Ticket>,
-    /// The option that is being followed, if it isn't the inputs' turn.
+    /// The option that is being resolved, or `None` for the inputs.
     option: Option<&'static str>,
     registered: BTreeMap<ResourceId, Arc<Registered>>,
-    /// The resources that each dependency stands for.
+    /// Each dependency's expansion: itself, or the descendants of a local component.
     expanded: BTreeMap<ResourceId, Vec<ResourceId>>,
     /// All that the request depends on.
     dependencies: BTreeSet<ResourceId>,
@@ -36,7 +36,7 @@ pub(super) struct Links {
     trigger: Option<Bytes>,
 }
 
-impl Links {
+impl References {
     pub async fn new(shared: &Arc<Shared>, subject: Option<ResourceId>) -> Result<Self> {
         Ok(Self {
             features: shared.gateway.ready().await?,
@@ -77,7 +77,7 @@ impl Links {
         Some(Parked { waiter: self.subject?, on, for_children: false, option, component: None })
     }
 
-    /// Waits for all that a resource stands for, and makes the request depend on it.
+    /// Makes the request depend on a resource, or on the descendants of a local component, and waits for them.
     pub async fn depend_on(&mut self, id: ResourceId) -> Result<()> {
         if !self.expanded.contains_key(&id) {
             let members = self.expand(id, false).await?;
@@ -86,7 +86,7 @@ impl Links {
         Ok(())
     }
 
-    /// A local component stands for its descendants, down to custom resources and remote components.
+    /// Expands a local component into its descendants, down to custom resources and remote components.
     async fn expand(&mut self, id: ResourceId, early: bool) -> Result<Vec<ResourceId>> {
         let shared = self.shared.clone();
         let turn_of = |id| shared.lock().resources.get(id).map(|record| record.identity.turn);
@@ -131,7 +131,7 @@ impl Links {
         subject.is_some_and(|subject| self.shared.lock().resources.wait_chain(member).contains(&subject))
     }
 
-    /// Waits for everything that the options name.
+    /// Waits for every resource that the options refer to.
     pub async fn follow(&mut self, options: &mut ResourceOptions) -> Result<()> {
         let dialect = self.shared.settings.dialect;
         self.parent = options.parent;
@@ -167,7 +167,7 @@ impl Links {
             let unsettled =
                 matches!(trigger, Input::Output(o) if o.value.is_none() || self.shared.settings.dry_run);
             let value =
-                Box::pin(self.lower_one(trigger.clone(), unsettled && dialect.trigger_as_output)).await?;
+                Box::pin(self.serialize_one(trigger.clone(), unsettled && dialect.trigger_as_output)).await?;
             self.trigger = Some(wire::encode_value(&value));
             (self.dependencies, self.expanded) = (dependencies, BTreeMap::new());
         }
@@ -184,7 +184,7 @@ impl Links {
         self.dependencies.iter().copied()
     }
 
-    /// The sorted URNs of all that these dependencies stand for.
+    /// The sorted URNs of these dependencies, with local components expanded.
     pub fn urns_of(&self, dependencies: &[ResourceId]) -> Vec<String> {
         let members = dependencies.iter().filter_map(|id| self.expanded.get(id)).flatten();
         sorted_urns(members.filter_map(|id| self.get(*id)))
@@ -199,7 +199,7 @@ pub(super) fn sorted_urns<'a>(resources: impl Iterator<Item = &'a Registered>) -
     urns
 }
 
-impl wire::Context for Links {
+impl wire::Context for References {
     fn dialect(&self) -> &Dialect {
         &self.shared.settings.dialect
     }
