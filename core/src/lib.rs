@@ -21,7 +21,6 @@
 pub mod checks;
 pub mod diagnostic;
 pub mod dialect;
-mod error;
 pub mod input;
 pub mod options;
 pub mod path;
@@ -61,10 +60,9 @@ pub mod urn;
 #[doc(hidden)]
 pub mod wire;
 
-pub use diagnostic::Code;
+pub use diagnostic::{Code, Error, Result};
 #[doc(hidden)]
 pub use embedded as recording;
-pub use error::{Error, Result};
 
 /// Ferrule's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");

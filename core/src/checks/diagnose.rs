@@ -2,22 +2,12 @@
 
 use super::except;
 use super::packages;
-use super::schema::{Schema, Shape};
-use super::values_at::ValuesAt;
+use super::resource::CheckedResource;
+use super::schema::Shape;
 use super::walk::{Fault, NO_CORRECTION, Walk, named};
 use crate::diagnostic::Code;
-use crate::dialect::Dialect;
-use crate::input::Fields;
 use crate::options::spelled;
 use crate::path::{self, PropertyPath, Segment};
-
-/// The resource that paths are checked against.
-pub(crate) struct CheckedResource<'a> {
-    pub(super) type_token: &'a str,
-    pub(super) schema: Option<&'a dyn Schema>,
-    pub(super) dialect: &'a Dialect,
-    pub(super) inputs: ValuesAt<'a>,
-}
 
 pub(super) struct Problem {
     pub fault_kind: Fault,
@@ -42,22 +32,7 @@ impl Problem {
 /// `Ok` is a corrected path that passes the checks. `Err` is advice for when there is none.
 type Correction = Result<String, String>;
 
-impl<'a> CheckedResource<'a> {
-    pub fn new(
-        type_token: &'a str,
-        inputs: &'a Fields,
-        schema: Option<&'a dyn Schema>,
-        dialect: &'a Dialect,
-    ) -> Self {
-        Self { type_token, schema, dialect, inputs: ValuesAt::root(inputs) }
-    }
-
-    /// A resource without inputs or types, for checking only a path's syntax.
-    pub(super) fn unknown(dialect: &'a Dialect) -> Self {
-        static NO_INPUTS: Fields = Vec::new();
-        Self::new("", &NO_INPUTS, None, dialect)
-    }
-
+impl CheckedResource<'_> {
     /// Returns the wire spelling of `text`, if that differs.
     pub(super) fn diagnose(&self, text: &str, option: &str) -> Result<Option<String>, Problem> {
         let parsed = PropertyPath::parse(text);

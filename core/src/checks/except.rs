@@ -1,7 +1,7 @@
 //! Turns `ignoreAllExcept` into `ignoreChanges` paths for all the other inputs, which it takes from the resource's
 //! types.
 
-use super::diagnose::CheckedResource;
+use super::resource::CheckedResource;
 use super::schema::{Schema, Shape};
 use super::walk::named;
 use crate::options::spelled;

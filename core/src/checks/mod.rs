@@ -12,15 +12,16 @@ pub(crate) mod kubernetes;
 mod origin;
 mod packages;
 mod paths;
+mod resource;
 mod schema;
 mod values_at;
 mod walk;
 
 pub(crate) use cascade::missed_by_cascade;
 pub(crate) use components::{Lifecycle, transformations_reach_no_child};
-pub(crate) use diagnose::CheckedResource;
 pub(crate) use origin::{Origin, Rule, RuleUsage};
 pub(crate) use paths::{PathSource, check_rules, prepare_paths, repair_paths};
+pub(crate) use resource::CheckedResource;
 pub use schema::{Field, Schema, Shape};
 
 /// What is wrong with text for which [`holds_output_text`] is true.

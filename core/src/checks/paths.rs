@@ -3,8 +3,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::diagnose::CheckedResource;
 use super::origin::{Origin, Rule, RuleUsage};
+use super::resource::CheckedResource;
 use super::schema::Shape;
 use super::walk::{Fault, classify, named};
 use super::{except, packages};

@@ -1,6 +1,65 @@
 //! The table of diagnostics. `cargo xtask gen` writes the manual's page from it.
 
-use super::Level;
+use std::fmt::{self, Display};
+
+use crate::spelling::normalized;
+
+/// What happens when a diagnostic applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// Nothing.
+    Allow,
+    /// A warning that `ferrule:strict` leaves as it is, since a correct program can cause it.
+    Notice,
+    /// A warning.
+    Warn,
+    /// The run fails, and the resource isn't registered.
+    Error,
+}
+
+impl Level {
+    /// Its name in `ferrule:checks` and in the manual.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Allow => "allow",
+            Self::Notice => "notice",
+            Self::Warn => "warn",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl Code {
+    /// Finds a code by its name, in any letter case and with `_` or nothing for `-`.
+    pub fn find(name: &str) -> Option<Self> {
+        let name = normalized(name);
+        Self::ALL.iter().copied().find(|code| normalized(code.name()) == name)
+    }
+
+    /// As [`label`](Self::label), unless a line of the message ends with a code already.
+    pub fn label_once(self, message: &str) -> String {
+        let code_of = |line: &str| Self::find(line.trim_end().strip_suffix(']')?.rsplit_once(" [")?.1);
+        if message.lines().any(|line| code_of(line).is_some()) {
+            message.to_owned()
+        } else {
+            self.label(message.trim_end())
+        }
+    }
+
+    /// A message as it is printed, with this code after it. Other people's messages are passed on as they are.
+    pub fn label(self, message: impl Display) -> String {
+        match self {
+            Self::EngineError | Self::AlreadyReported | Self::ProgramError => message.to_string(),
+            _ => format!("{message} [{self}]"),
+        }
+    }
+}
+
+impl Display for Code {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
 
 macro_rules! codes {
     ($($(#[doc = $cause:literal])+ $code:ident($name:literal, $level:ident $(, $fixed:ident)?) => $fix:literal;)+) => {

@@ -1,7 +1,7 @@
 //! The [`Monitor`](crate::monitor::Monitor) trait over gRPC, in both directions.
 //!
 //! Every method is unary, so this sits directly on HTTP/2. A call is then queued whole and leaves in one write with
-//! its typo_index; a streaming gRPC library takes three writes for each.
+//! the other calls that are ready; a streaming gRPC library takes three writes for each.
 
 mod client;
 mod message;

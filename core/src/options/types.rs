@@ -1,10 +1,7 @@
 //! The values of the options that have a structure of their own.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
 
-use super::ResourceOptions;
 use crate::input::ResourceId;
 use crate::type_pattern::TypePattern;
 
@@ -107,21 +104,5 @@ impl DescendantOptions {
     /// Whether these options are for resources of this type.
     pub fn matches(&self, type_token: &str) -> bool {
         TypePattern::new(&self.type_pattern).matches(type_token)
-    }
-
-    /// Adds these options to a descendant's own.
-    pub fn apply(&self, options: &mut ResourceOptions) {
-        for (own, added) in [
-            (&mut options.ignore_changes, &self.ignore_changes),
-            (&mut options.replace_on_changes, &self.replace_on_changes),
-            (&mut options.ignore_all_except, &self.ignore_all_except),
-        ] {
-            if !added.is_empty() {
-                let mut seen = HashSet::<_>::from_iter(own.iter());
-                let new = Vec::from_iter(added.iter().filter(|path| seen.insert(*path)).cloned());
-                own.extend(new);
-            }
-        }
-        options.delete_before_replace = options.delete_before_replace.or(self.delete_before_replace);
     }
 }

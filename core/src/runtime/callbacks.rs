@@ -7,20 +7,14 @@ use prost::Message;
 use tokio::sync::oneshot;
 
 use super::endpoint::Role;
-use super::events::{Answer, Callback, CallbackContext, Event, HookArgs, Json, Ticket};
-use super::references::References;
-use super::requests::encode;
-use super::serialize::Form;
+use super::events::{Answer, Callback, HookArgs, Json};
 use super::shared::Shared;
 use super::transforms::{give_to_descendant, transform, transform_invoke};
-use crate::input::{Fields, ResourceId};
+use crate::input::ResourceId;
 use crate::monitor::{self, Monitor, Reply, Request, Response, Status};
 use crate::options::CallbackId;
 use crate::wire::proto;
 use crate::{Code, Error, Result};
-
-/// Takes the binding's answer to one callback.
-pub(super) type Receiver = Box<dyn FnOnce(Answer, CallbackContext<'_>) + Send>;
 
 impl Shared {
     /// Starts the server on loopback, the first time that it is needed.
@@ -36,39 +30,6 @@ impl Shared {
             address.map(|address| address.to_string()).map_err(failed)
         });
         started.clone().map(drop)
-    }
-
-    /// Asks the binding to run one of the program's functions. If the function raises, that is the error.
-    pub async fn ask_binding(&self, callback: Callback) -> Result<Answer> {
-        let ticket = self.lock().work.ticket();
-        self.ask_binding_then(ticket, callback, |answer, _| Ok(answer)).await
-    }
-
-    /// As [`ask_binding`](Self::ask_binding), and runs `then` on the program's thread, which alone can read the binding's types.
-    pub async fn ask_binding_then<T: Send + 'static>(
-        &self,
-        ticket: Ticket,
-        callback: Callback,
-        then: impl FnOnce(Answer, CallbackContext<'_>) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let (sender, result) = oneshot::channel();
-        let receive: Receiver = Box::new(move |answer, context| {
-            drop(sender.send(match answer {
-                Answer::Failed(message) => Err(Error::quoting(Code::EngineError, message)),
-                answer => then(answer, context),
-            }));
-        });
-        {
-            let mut state = self.lock();
-            state.answers.insert(ticket, receive);
-            state.work.emit(Event::Callback(ticket, Box::new(callback)));
-        }
-        result.await.unwrap_or_else(|_| Err(Error::new(Code::EngineUnavailable, "the program has ended")))
-    }
-
-    /// Encodes values that a function of the program returned.
-    pub async fn encode_answer(self: &Arc<Self>, fields: Fields) -> Result<Bytes> {
-        encode(&References::new(self, None).await?.serialize(fields, Form::Plain).await?.properties)
     }
 }
 

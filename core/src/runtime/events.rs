@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::resources::Position;
+use super::declaration::Position;
 use crate::Result;
 use crate::checks::Schema;
 use crate::input::{Fields, ResourceId};

@@ -1,23 +1,13 @@
 //! Decides whether a run has succeeded. The engine deletes every resource that a successful run didn't register.
 
-use super::Runtime;
 use super::events::{Resolved, Ticket};
+use super::handle::Runtime;
 use super::report::About;
 use super::shared::Shared;
 use super::stall::Stall;
+use super::state::Phase;
 use crate::monitor::{Request, Status};
 use crate::{Code, Error, Result};
-
-/// How far a run has come.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) enum Phase {
-    #[default]
-    Running,
-    /// The engine has been told that the program is complete, and may still call hooks.
-    Signalled,
-    /// The engine has answered `SignalAndWaitForShutdown`, so the process may exit.
-    Concluded,
-}
 
 impl Runtime {
     /// Ends the run. A binding calls it when the program has no work left. It succeeds only if every declared

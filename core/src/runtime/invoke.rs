@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use super::Runtime;
+use super::declaration::{Position, ResourceKind};
 use super::events::{Resolved, Ticket};
 use super::gateway::Lane;
+use super::handle::Runtime;
 use super::references::{References, sorted_urns};
 use super::report::About;
-use super::requests::encode;
-use super::resources::{Position, ResourceKind};
-use super::serialize::Form;
+use super::requests::no_failures;
+use super::serialize::{Form, encode};
 use super::shared::Shared;
 use crate::feature::Feature;
 use crate::input::{Fields, Input, ResourceId};
@@ -17,7 +17,7 @@ use crate::options::ResourceOptions;
 use crate::value::{UNKNOWN, Value};
 use crate::wire::proto::resource_call_request::ArgumentDependencies;
 use crate::wire::{self, Context, proto};
-use crate::{Code, Error, Result, urn};
+use crate::{Result, urn};
 
 /// A call of a provider's function or of a resource's method.
 #[derive(Clone, Debug, Default)]
@@ -243,12 +243,6 @@ fn returned_by(shared: &Shared, returned: Option<bytes::Bytes>) -> Result<Resolv
 fn returns_nothing_if_empty(token: &str, version: &str) -> bool {
     matches!(token, "kubernetes:yaml:decode" | "kubernetes:helm:template" | "kubernetes:kustomize:directory")
         && !semver::Version::parse(version).is_ok_and(|version| version > semver::Version::new(4, 5, 4))
-}
-
-pub(super) fn no_failures(failures: &[proto::CheckFailure]) -> Result<()> {
-    let reasons: Vec<_> =
-        failures.iter().map(|failure| format!("{} ({})", failure.reason, failure.property)).collect();
-    if reasons.is_empty() { Ok(()) } else { Err(Error::quoting(Code::EngineError, reasons.join("; "))) }
 }
 
 impl References {

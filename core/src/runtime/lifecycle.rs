@@ -1,55 +1,18 @@
 //! Combines a resource's own lifecycle options with those from transformations and rules, before it is sent.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use super::Runtime;
+use super::declaration::{Edit, Position, ResourceKind, parse_rules};
+use super::handle::Runtime;
 use super::report::About;
-use super::resources::{Identity, Position, Record, ResourceKind};
+use super::resources::{Identity, Record};
 use super::shared::Shared;
 use crate::checks::{self, CheckedResource, Lifecycle, Origin, PathSource, Rule, Schema};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input, ResourceId};
-use crate::options::{CallbackId, ResourceOptions, spelled};
+use crate::options::{ResourceOptions, spelled};
 use crate::{Code, Error, Result};
-
-/// What one in-process transformation did to a resource.
-#[derive(Clone, Debug, Default)]
-pub struct Edit {
-    /// Where the function is defined.
-    pub position: Option<Position>,
-    /// Whether it is in the resource's own options, rather than an ancestor's or the stack's.
-    pub own: bool,
-    /// Whether it changed any input or option.
-    pub changed: bool,
-    /// What it added to the options that hold paths or names.
-    pub added: Vec<String>,
-}
-
-#[derive(Default)]
-pub(super) struct Lifecycles {
-    stack_rules: Vec<Rule>,
-    /// The edits of the resources that are declared and not yet registered.
-    edits: HashMap<ResourceId, Vec<Edit>>,
-    /// The resource whose options hold each transform.
-    pub transform_owners: HashMap<CallbackId, ResourceId>,
-    /// The parent's URN, type and name of each resource that the program itself declared under a remote component.
-    /// Those have their rules already, so the transform for remote children skips them.
-    pub has_rules_already: HashSet<(String, String, String)>,
-    pub offers_types: bool,
-    /// For `doctor`: the uses of what only Ferrule accepts that haven't been sent yet.
-    pub ferrule_only: Vec<String>,
-}
-
-impl Lifecycles {
-    /// The rules of a resource's ancestors and then of the stack, the nearest first.
-    pub fn rules_above<'a>(&'a self, identity: &'a Identity) -> impl Iterator<Item = &'a Rule> {
-        let ancestors = std::iter::successors(identity.rule_ancestor.as_deref(), |ancestor| {
-            ancestor.rule_ancestor.as_deref()
-        });
-        ancestors.flat_map(|ancestor| ancestor.descendants.iter().rev()).chain(self.stack_rules.iter().rev())
-    }
-}
 
 impl Record {
     /// The warning for a component whose lifecycle options none of its children has. It is given once every child is
@@ -59,15 +22,6 @@ impl Record {
         let idle = self.unused_options.take_if(|_| self.unregistered_children == 0)?;
         Some(idle.reaches_no_child(self.identity.kind == ResourceKind::Remote, dialect))
     }
-}
-
-/// Reads the value of the `descendants` option.
-pub(super) fn parse_rules(input: Input, position: Option<&Position>, dialect: &Dialect) -> Result<Vec<Rule>> {
-    if matches!(input, Input::Absent | Input::Null) {
-        return Ok(Vec::new());
-    }
-    let (options, _) = ResourceOptions::parse(vec![("descendants".into(), input)], dialect)?;
-    Ok(options.descendants.into_iter().map(|options| Rule::new(options, position)).collect())
 }
 
 impl Runtime {

@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::time::Duration;
 
-use super::Runtime;
 use super::events::Severity;
+use super::handle::Runtime;
 use super::shared::Shared;
 use crate::input::ResourceId;
 use crate::wire::proto::LogRequest;

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
+use super::declaration::ResourceKind;
 use super::endpoint::Role;
 use super::events::Ticket;
-use super::outputs::Registered;
-use super::resources::{Parked, Record, ResourceKind};
+use super::registered::Registered;
+use super::resources::{Parked, Record};
 use super::shared::Shared;
 use crate::Result;
 use crate::dialect::Dialect;

@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use super::Runtime;
+use super::declaration::ResourceKind;
 use super::events::{Resolved, Ticket};
 use super::gateway::Lane;
-use super::outputs::{Plugin, Registered};
+use super::handle::Runtime;
 use super::references::References;
+use super::registered::{Plugin, Registered};
 use super::report::About;
-use super::requests::{PendingResponse, encode, fetch};
-use super::resources::{Identity, ResourceKind};
+use super::requests::{Pending, PendingResponse, fetch};
+use super::resources::Identity;
 use super::rewrites::{OptionsFrom, Rewrites};
-use super::serialize::{Form, Serialized};
+use super::serialize::{Form, Serialized, encode};
 use super::shared::Shared;
-use super::trace::PendingTrace;
 use crate::checks::{self, Schema, kubernetes};
 use crate::diagnostic::Diagnostic;
 use crate::feature::Feature;
@@ -32,18 +32,6 @@ pub struct Registration {
     pub options: Fields,
     /// The reference of its parameterized package, or empty.
     pub package_ref: String,
-}
-
-/// One resource on its way to the engine.
-pub(super) struct Pending {
-    pub id: ResourceId,
-    pub identity: Arc<Identity>,
-    pub options: ResourceOptions,
-    pub package_ref: String,
-    inputs: Fields,
-    warnings: Vec<Diagnostic>,
-    trace: Option<Box<PendingTrace>>,
-    rewrites: Option<Box<Rewrites>>,
 }
 
 impl Runtime {

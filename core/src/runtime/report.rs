@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
-use super::Runtime;
+use super::declaration::Position;
 use super::events::Severity;
+use super::handle::Runtime;
 use super::log::LogMessage;
-use super::resources::Position;
 use super::shared::Shared;
 use crate::diagnostic::{Code, Diagnostic, Level};
 use crate::input::ResourceId;

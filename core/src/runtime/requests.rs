@@ -3,17 +3,20 @@
 use std::pin::Pin;
 use std::sync::Arc;
 
+use super::declaration::{Position, ResourceKind};
 use super::endpoint::Role;
 use super::gateway::Lane;
-use super::invoke::no_failures;
-use super::outputs::Registered;
+use super::pending_trace::PendingTrace;
 use super::references::References;
-use super::register::Pending;
-use super::resources::{Position, ResourceKind};
-use super::serialize::Serialized;
+use super::registered::Registered;
+use super::resources::Identity;
+use super::rewrites::Rewrites;
+use super::serialize::{Serialized, encode};
 use super::shared::Shared;
+use crate::diagnostic::Diagnostic;
 use crate::feature::Feature;
-use crate::input::{Input, MAX_MESSAGE_BYTES, Refusal};
+use crate::input::{Fields, Input, ResourceId};
+use crate::options::ResourceOptions;
 use crate::value::{Properties, UNKNOWN, Value};
 use crate::wire::proto::register_resource_request::PropertyDependencies;
 use crate::wire::{self, Context, proto};
@@ -22,6 +25,18 @@ use crate::{Code, Error, Result, urn};
 /// A request that is built, and its response. Most of a large program waits in this form, so it holds only the
 /// encoded request.
 pub(super) type PendingResponse = Pin<Box<dyn Future<Output = Result<Registered>> + Send>>;
+
+/// One resource on its way to the engine.
+pub(super) struct Pending {
+    pub id: ResourceId,
+    pub identity: Arc<Identity>,
+    pub options: ResourceOptions,
+    pub package_ref: String,
+    pub inputs: Fields,
+    pub warnings: Vec<Diagnostic>,
+    pub trace: Option<Box<PendingTrace>>,
+    pub rewrites: Option<Box<Rewrites>>,
+}
 
 impl Pending {
     pub fn register(&self, references: References, inputs: Serialized) -> Result<PendingResponse> {
@@ -153,12 +168,8 @@ pub(super) async fn fetch(shared: Arc<Shared>, urn: String, inputs: Properties) 
     Registered::new(text("urn").unwrap_or(&urn), text("id").unwrap_or(""), &wire::encode(&inputs), outputs)
 }
 
-/// Encodes a request's values, within the limit on messages.
-pub(super) fn encode(properties: &Properties) -> Result<bytes::Bytes> {
-    let bytes = wire::encode(properties);
-    if bytes.len() > MAX_MESSAGE_BYTES {
-        Err(Error::new(Code::InvalidValue, Refusal::TooBig))
-    } else {
-        Ok(bytes)
-    }
+pub(super) fn no_failures(failures: &[proto::CheckFailure]) -> Result<()> {
+    let reasons: Vec<_> =
+        failures.iter().map(|failure| format!("{} ({})", failure.reason, failure.property)).collect();
+    if reasons.is_empty() { Ok(()) } else { Err(Error::quoting(Code::EngineError, reasons.join("; "))) }
 }

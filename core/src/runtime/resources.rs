@@ -4,92 +4,16 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::sync::Arc;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-
-use super::events::Event;
-use super::lifecycle::parse_rules;
-use super::outputs::Registered;
-use super::shared::{Shared, State};
-use super::trace::PendingTrace;
+use super::declaration::{Declaration, Position, ResourceKind, describe, parse_rules};
+use super::pending_trace::PendingTrace;
+use super::registered::Registered;
 use super::work::Waiters;
 use crate::checks::{Lifecycle, Rule};
 use crate::diagnostic::Diagnostic;
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input, ResourceId};
 use crate::options::ResourceOptions;
-use crate::wire::proto::SourcePosition;
-use crate::{Code, Error, Result, text, urn};
-
-/// Who manages a resource.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum ResourceKind {
-    /// A provider. Provider resources are custom too.
-    #[default]
-    Custom,
-    /// The program itself.
-    Component,
-    /// A component that a plugin constructs.
-    Remote,
-}
-
-/// A place in the user's program.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Position {
-    /// An absolute path, or a `file:` URL.
-    pub file: Arc<str>,
-    /// Counted from 1.
-    pub line: u32,
-    /// Counted from 1, or 0 if it isn't known.
-    pub column: u32,
-}
-
-impl Position {
-    pub(super) fn to_wire(&self) -> Option<SourcePosition> {
-        const ESCAPED: &AsciiSet =
-            &NON_ALPHANUMERIC.remove(b'/').remove(b':').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
-        let uri = if self.file.starts_with("file:") {
-            self.file.to_string()
-        } else if std::path::Path::new(&*self.file).is_absolute() {
-            let path = self.file.replace(std::path::MAIN_SEPARATOR, "/");
-            format!("file:///{}", utf8_percent_encode(path.trim_start_matches('/'), ESCAPED))
-        } else {
-            return None;
-        };
-        Some(SourcePosition { uri, line: self.line as i32, column: self.column as i32 })
-    }
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", text::escape(&self.file), self.line)
-    }
-}
-
-/// What is known about a resource in its constructor. The options here are those that its children inherit.
-#[derive(Clone, Debug, Default)]
-pub struct Declaration {
-    /// The resource's type.
-    pub type_token: String,
-    /// Its name.
-    pub name: String,
-    /// Who manages it.
-    pub kind: ResourceKind,
-    /// The `parent` option. Without it, the parent is the stack.
-    pub parent: Option<ResourceId>,
-    /// The `provider` option.
-    pub provider: Option<ResourceId>,
-    /// The `providers` option, each with its key if it was given in a map.
-    pub providers: Vec<(Option<String>, ResourceId)>,
-    /// The `protect` option.
-    pub protect: Option<bool>,
-    /// The `descendants` option.
-    pub descendants: Input,
-    /// Whether this component makes its children later. What depends on it then waits for
-    /// [`initialized`](super::Runtime::initialized).
-    pub initializing: bool,
-    /// Where the user constructs it.
-    pub position: Option<Position>,
-}
+use crate::{Code, Error, Result, urn};
 
 type Providers = BTreeMap<String, ResourceId>;
 
@@ -121,18 +45,6 @@ pub(super) struct Identity {
 impl Identity {
     pub fn provider_for(&self, package: &str) -> Option<ResourceId> {
         self.providers.as_ref()?.get(package).copied()
-    }
-}
-
-/// Names a resource, as every message does.
-fn describe(f: &mut fmt::Formatter<'_>, name: &str, type_token: &str, at: Option<&Position>) -> fmt::Result {
-    write!(f, "resource \"{}\" ({})", text::escape(name), text::escape(type_token))?;
-    at.iter().try_for_each(|position| write!(f, " at {position}"))
-}
-
-impl fmt::Display for Declaration {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        describe(f, &self.name, &self.type_token, self.position.as_ref())
     }
 }
 
@@ -378,69 +290,5 @@ impl Resources {
             Some(self.records.get(id.0 as usize)?.parked.as_ref()?.on)
         });
         chain.take_while(|id| seen.insert(*id)).collect()
-    }
-}
-
-impl State {
-    /// Records the result of a resource's registration, unless it has one already, and wakes the tasks that wait for
-    /// it.
-    pub fn settle(&mut self, id: ResourceId, outcome: Result<Registered>) {
-        if let Err(error) = &outcome {
-            self.fail(error);
-        }
-        let Some(record) = self.resources.get(id).ok().filter(|record| record.outcome.is_none()) else {
-            return;
-        };
-        let skipped = outcome
-            .as_ref()
-            .is_ok_and(|registered| registered.failed)
-            .then(|| Error::new(Code::EngineError, "the engine failed or skipped it").of(&record.identity));
-        record.initializing &= outcome.is_ok();
-        record.outcome = Some(outcome.map(Arc::new));
-        record.parked = None;
-        self.work.progress += 1;
-        self.work.wake(std::mem::take(&mut record.waiters));
-        if record.watched {
-            self.work.emit(Event::Settled(id));
-        }
-        skipped.iter().for_each(|error| self.fail(error));
-    }
-
-    pub fn initialized(&mut self, id: ResourceId) {
-        if let Ok(record) = self.resources.get(id) {
-            record.initializing = false;
-            self.work.wake(std::mem::take(&mut record.waiters));
-        }
-    }
-}
-
-impl Shared {
-    /// Waits until `check` returns a result for the resource `id`. `parked` says which registration is waiting, for
-    /// deadlock reports.
-    pub async fn wait<T>(
-        &self,
-        parked: Option<Parked>,
-        id: ResourceId,
-        check: impl Fn(&Record) -> Option<Result<T>>,
-    ) -> Result<T> {
-        loop {
-            let woken = {
-                let state = &mut *self.lock();
-                let answer = check(state.resources.get(id)?);
-                if let Some(parked) = parked {
-                    state.resources.get(parked.waiter)?.parked = answer.is_none().then(|| Box::new(parked));
-                }
-                match answer {
-                    Some(answer) => return answer,
-                    None => state.work.park(&mut state.resources.get(id)?.waiters),
-                }
-            };
-            woken.await.ok();
-        }
-    }
-
-    /// Waits until a resource is registered.
-    pub async fn registered(&self, parked: Option<Parked>, id: ResourceId) -> Result<Arc<Registered>> {
-        self.wait(parked, id, |record| record.outcome.clone()).await
     }
 }

@@ -3,12 +3,11 @@
 use super::gateway::Lane;
 use super::shared::Shared;
 use super::trace::request;
-use crate::Result;
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input};
 use crate::options::{ResourceOptions, spelled};
-use crate::path;
 use crate::trace::{Rewrite, RewriteCause, Trace};
+use crate::{Result, path};
 
 const OPTIONS: [&str; 4] =
     ["ignore_changes", "replace_on_changes", "additional_secret_outputs", "hide_diffs"];

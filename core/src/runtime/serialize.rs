@@ -1,17 +1,20 @@
 //! Serializes a program's inputs into the values that are sent, and collects the dependencies of each.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use bytes::Bytes;
+
+use super::declaration::ResourceKind;
 use super::references::References;
-use super::resources::ResourceKind;
-use crate::checks::{self};
+use super::shared::Shared;
 use crate::diagnostic::Diagnostic;
 use crate::feature::Feature;
-use crate::input::{Fields, Input, Output, ResourceId};
+use crate::input::{Fields, Input, MAX_MESSAGE_BYTES, Output, Refusal, ResourceId};
 use crate::path::{PropertyPath, Segment};
 use crate::value::{OutputValue, Properties, ResourceReference, Value};
-use crate::wire::Context;
-use crate::{Code, Error, Result};
+use crate::wire::{self, Context};
+use crate::{Code, Error, Result, checks};
 
 /// How a request treats the outputs and resources in its values.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,6 +126,23 @@ impl References {
         } else {
             id.unwrap_or(Value::String(urn))
         }
+    }
+}
+
+/// Encodes a request's values, within the limit on messages.
+pub(super) fn encode(properties: &Properties) -> Result<bytes::Bytes> {
+    let bytes = wire::encode(properties);
+    if bytes.len() > MAX_MESSAGE_BYTES {
+        Err(Error::new(Code::InvalidValue, Refusal::TooBig))
+    } else {
+        Ok(bytes)
+    }
+}
+
+impl Shared {
+    /// Encodes values that a function of the program returned.
+    pub async fn encode_answer(self: &Arc<Self>, fields: Fields) -> Result<Bytes> {
+        encode(&References::new(self, None).await?.serialize(fields, Form::Plain).await?.properties)
     }
 }
 

@@ -4,10 +4,10 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::Runtime;
 use super::endpoint::Role;
 use super::events::{Resolved, Ticket};
 use super::gateway::Lane;
+use super::handle::Runtime;
 use super::shared::Shared;
 use crate::feature::{Feature, Features};
 use crate::monitor::{self, Request, Response, Status};

@@ -3,9 +3,19 @@
 use std::collections::HashMap;
 
 use super::resources::{Identity, Parked, Resources};
-use super::waiting::Wait;
 use crate::input::ResourceId;
 use crate::{Code, Error, text};
+
+/// Something that the binding is still waiting for.
+#[derive(Clone, Debug, Default)]
+pub struct Wait {
+    /// The resource whose registration it holds up, if any.
+    pub resource: Option<ResourceId>,
+    /// What it is: "the input `v`", "the apply at main.py:3".
+    pub what: String,
+    /// The resources that it certainly waits for.
+    pub on: Vec<ResourceId>,
+}
 
 /// How many waits, and how many links of a cycle, a message lists.
 const MOST_WAITS: usize = 3;

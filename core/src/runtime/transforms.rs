@@ -4,17 +4,15 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::Runtime;
+use super::declaration::{Declaration, Position};
 use super::events::{Answer, Callback, CallbackContext, DescribedOptions, InvokeArgs, ResourceArgs, Ticket};
+use super::handle::Runtime;
 use super::references::References;
 use super::report::About;
-use super::requests::encode;
-use super::resources::{Declaration, Position};
 use super::rewrites::{OptionsFrom, Rewrites};
-use super::serialize::Form;
+use super::serialize::{Form, encode};
 use super::shared::Shared;
-use super::shared::State;
-use super::waiting::Wait;
+use super::state::OpenTransform;
 use crate::checks::{self, CheckedResource, Origin, PathSource};
 use crate::diagnostic::Diagnostic;
 use crate::input::{Fields, Input, ResourceId};
@@ -56,48 +54,6 @@ struct Checked {
     warnings: Vec<Diagnostic>,
     position: Option<Position>,
     rewrites: Option<Box<Rewrites>>,
-}
-
-/// A transform that the engine has called, and whose result it waits for before it registers a resource.
-pub(super) struct OpenTransform {
-    parent: String,
-    type_token: String,
-    name: String,
-    /// The resource that its result names and that the core is waiting for.
-    pub awaits: Option<ResourceId>,
-}
-
-impl State {
-    /// The resource that a transform was called for, if the program declared it.
-    fn transformed_resource(&self, ticket: Ticket) -> Option<ResourceId> {
-        let OpenTransform { parent, type_token, name, .. } = self.open_transforms.get(&ticket)?;
-        let urn_of = |id: ResourceId| {
-            let registered = self.resources.records[id.0 as usize].outcome.as_ref()?.as_ref().ok()?;
-            Some(&registered.urn)
-        };
-        let (id, _) = self.resources.iter().find(|(_, record)| {
-            let it = &record.identity;
-            record.outcome.is_none()
-                && (&it.name, &it.type_token) == (name, type_token)
-                && it.parent.and_then(urn_of) == Some(parent)
-        })?;
-        Some(id)
-    }
-
-    /// Whether all of the `in_flight` requests wait for a transform of the program, and so none for a provider.
-    pub fn transforms_block(&self, in_flight: usize) -> bool {
-        let blocked = self.open_transforms.keys().filter_map(|ticket| self.transformed_resource(*ticket));
-        in_flight <= self.open_transforms.len() && in_flight <= blocked.count()
-    }
-
-    /// A wait for each open transform.
-    pub fn transform_waits(&self) -> impl Iterator<Item = Wait> {
-        self.open_transforms.iter().map(|(ticket, open)| Wait {
-            resource: self.transformed_resource(*ticket),
-            what: "a transform".to_owned(),
-            on: Vec::from_iter(open.awaits),
-        })
-    }
 }
 
 impl Runtime {

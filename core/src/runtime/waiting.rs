@@ -3,52 +3,14 @@
 
 use std::time::{Duration, Instant};
 
-use super::Runtime;
-use super::shared::State;
-use super::stall::Stall;
+use super::handle::Runtime;
+use super::stall::{Stall, Wait};
 use crate::diagnostic::{Diagnostic, Level};
-use crate::input::ResourceId;
 use crate::{Code, Error, Result};
 
 /// How often a binding calls [`Runtime::keep_waiting`].
 pub const POLL_INTERVAL: Duration = Duration::from_millis(250);
-/// A longer gap between two polls means that the program's own code was running, which doesn't count as waiting.
-const LONGEST_GAP: Duration = Duration::from_secs(1);
 const NOTICE_AFTER: Duration = Duration::from_secs(3);
-
-/// Something that the binding is still waiting for.
-#[derive(Clone, Debug, Default)]
-pub struct Wait {
-    /// The resource whose registration it holds up, if any.
-    pub resource: Option<ResourceId>,
-    /// What it is: "the input `v`", "the apply at main.py:3".
-    pub what: String,
-    /// The resources that it certainly waits for.
-    pub on: Vec<ResourceId>,
-}
-
-/// Measures how long a run has made no progress.
-#[derive(Default)]
-pub(super) struct StallTimer {
-    /// The binding's and the core's progress counters at the last poll.
-    progress: (u64, u64),
-    last_poll: Option<Instant>,
-    waited: Duration,
-}
-
-impl StallTimer {
-    /// Returns the time without progress at the last poll, and now.
-    fn poll(&mut self, now: Instant, progress: (u64, u64), in_flight: bool) -> (Duration, Duration) {
-        let gap = self.last_poll.replace(now).map_or(Duration::ZERO, |last| (now - last).min(LONGEST_GAP));
-        let before = self.waited;
-        if std::mem::replace(&mut self.progress, progress) != progress {
-            self.waited = Duration::ZERO;
-        } else if !in_flight {
-            self.waited += gap;
-        }
-        (before, self.waited)
-    }
-}
 
 impl Runtime {
     /// Checks for a deadlock or a timeout. A binding calls it every [`POLL_INTERVAL`] from its event loop. `progress`
@@ -147,34 +109,5 @@ impl Runtime {
         };
         let proof = Stall::new(&state.resources, waits).proof();
         state.abandon(proof.unwrap_or_else(|| Error::new(Code::Deadlock, "the program can never finish")))
-    }
-}
-
-impl State {
-    /// Fails the run and every unregistered resource, which wakes all the tasks that wait for one.
-    pub fn abandon(&mut self, error: Error) -> Error {
-        self.fail(&error);
-        for id in (0..self.resources.records.len() as u32).map(ResourceId) {
-            self.settle(id, Err(error.clone()));
-            self.initialized(id);
-        }
-        self.stall_timer.waited = Duration::ZERO;
-        error
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_idle_time_without_progress_counts() {
-        let (mut stall_timer, start) = (StallTimer::default(), Instant::now());
-        let mut poll = |millis, progress, in_flight| {
-            stall_timer.poll(start + Duration::from_millis(millis), (progress, 0), in_flight).1.as_millis()
-        };
-        assert_eq!([poll(0, 0, false), poll(250, 0, false), poll(500, 0, true)], [0, 250, 250]);
-        assert_eq!(poll(3_600_000, 0, false), 1250, "an hour of the program's own work");
-        assert_eq!(poll(3_600_250, 1, false), 0);
     }
 }

@@ -1,16 +1,13 @@
-//! Runs and counts the tasks on the I/O thread.
+//! Counts the tasks on the I/O thread, and queues the events for the binding.
 //!
 //! A task is *active* while it runs or waits for the engine, and *parked* while it waits for a resource or for the
 //! program to yield. When no task is active, only the program can move the run on.
 
-use std::sync::Arc;
 use std::thread::Thread;
 
 use tokio::sync::oneshot;
 
-use super::events::{Event, Resolved, Ticket};
-use super::shared::{Shared, State};
-use crate::{Code, Error, Result};
+use super::events::{Event, Ticket};
 
 pub(super) type Waiters = Vec<oneshot::Sender<()>>;
 
@@ -70,7 +67,7 @@ impl Work {
         self.blocked_threads.drain(..).for_each(|thread| thread.unpark());
     }
 
-    fn rest(&mut self) {
+    pub fn rest(&mut self) {
         self.unblock_threads();
         self.active = self.active.saturating_sub(1);
         if self.active == 0 {
@@ -78,82 +75,4 @@ impl Work {
             if waiters.is_empty() { self.emit(Event::Idle) } else { self.wake(waiters) }
         }
     }
-}
-
-/// Counts one task for as long as it lives.
-struct Active(Arc<Shared>);
-
-impl Drop for Active {
-    fn drop(&mut self) {
-        self.0.lock().work.rest();
-    }
-}
-
-impl Shared {
-    fn activate(self: &Arc<Self>) -> Active {
-        self.lock().work.active += 1;
-        Active(self.clone())
-    }
-
-    /// Runs `task` on the I/O thread and hands its result to `end`. A panic becomes a failure of the run.
-    pub fn spawn<T: Send + 'static>(
-        self: &Arc<Self>,
-        task: impl Future<Output = Result<T>> + Send + 'static,
-        end: impl FnOnce(&mut State, Result<T>) + Send + 'static,
-    ) {
-        let (active, mut task) = (self.activate(), Box::pin(task));
-        self.io.spawn(async move {
-            let guarded = std::future::poll_fn(|context| {
-                let poll = std::panic::AssertUnwindSafe(|| task.as_mut().poll(context));
-                std::panic::catch_unwind(poll).unwrap_or_else(|_| {
-                    Err(Error::new(Code::Internal, "Ferrule hit a bug of its own; please report it")).into()
-                })
-            });
-            let result = guarded.await;
-            drop(task);
-            let mut state = active.0.lock();
-            if let Some(error) = result.as_ref().err().filter(|error| ends_the_run(error)) {
-                state.fail(error);
-            }
-            end(&mut state, result);
-        });
-    }
-
-    /// Runs a command whose failure the program may catch.
-    pub fn command(
-        self: &Arc<Self>,
-        task: impl Future<Output = Result<Resolved>> + Send + 'static,
-    ) -> Ticket {
-        let ticket = self.lock().work.ticket();
-        self.spawn(task, move |state, result| {
-            state.work.progress += 1;
-            state.work.emit(Event::Done(ticket, result));
-        });
-        ticket
-    }
-
-    /// Runs a command without which the run can't succeed.
-    pub fn essential(self: &Arc<Self>, task: impl Future<Output = Result<()>> + Send + 'static) -> Ticket {
-        let shared = self.clone();
-        self.command(async move {
-            task.await.inspect_err(|error| shared.lock().fail(error))?;
-            Ok(Resolved::known(None))
-        })
-    }
-
-    /// Waits until the binding has yielded after `turn`.
-    pub async fn turn_ended(&self, turn: u32) {
-        let woken = {
-            let state = &mut *self.lock();
-            (state.turn == turn).then(|| state.work.park(&mut state.turn_waiters))
-        };
-        if let Some(woken) = woken {
-            woken.await.ok();
-        }
-    }
-}
-
-/// Whether the run has failed even if the program catches this error.
-fn ends_the_run(error: &Error) -> bool {
-    matches!(error.code(), Code::EngineUnavailable | Code::AlreadyReported | Code::Internal)
 }

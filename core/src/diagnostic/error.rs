@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use crate::diagnostic::Code;
+use super::codes::Code;
 use crate::text;
 
 /// A failure with a message for the user. Cloning is cheap, since a failure reaches every dependent.
