@@ -1,7 +1,7 @@
-.PHONY: test-rust lint-rust lint-generated lint-ruff
+.PHONY: test-rust lint-rust lint-generated lint-ruff lint-layers
 
 test: test-rust
-lint: lint-rust lint-generated lint-ruff
+lint: lint-rust lint-generated lint-ruff lint-layers lint-layers
 
 test-rust:
 	cargo test --locked --workspace --exclude ferrule-python --exclude ferrule-node
@@ -16,3 +16,6 @@ lint-ruff: $(VENV)/.ready
 
 lint-generated:
 	cargo xtask gen --check
+
+lint-layers: $(VENV)/.ready
+	$(PYTEST) --quiet tests/layers

@@ -1,7 +1,5 @@
-.PHONY: node test-node e2e-node lint-node compare-declarations compare-checker
+.PHONY: node lint-node compare-declarations compare-checker
 
-test: test-node
-e2e: e2e-node
 lint: lint-node
 
 node_modules/.package-lock.json: package-lock.json
@@ -18,12 +16,6 @@ node: node_modules/.package-lock.json tests/node_modules/.package-lock.json
 	cp package.json tests/node_modules/ferrule/
 	cp -R bindings-node/lib tests/node_modules/ferrule/bindings-node/
 	ln -sf ../ferrule/bindings-node/lib/bin.js tests/node_modules/.bin/ferrule
-
-test-node: node $(VENV)/.ready
-	$(PYTEST_BASIC) tests/node
-
-e2e-node: node $(VENV)/.ready
-	$(PYTEST_E2E) tests/node
 
 # Holds the types that Ferrule reads from provider packages against the TypeScript checker's.
 compare-declarations: tests/node_modules/.package-lock.json

@@ -1,7 +1,14 @@
-.PHONY: test-packages test-git-installs lint-workflows
+.PHONY: e2e-packages test-packages test-git-installs lint-workflows
 
-e2e: test-packages
+e2e: e2e-packages
+test-slow: test-packages
 lint: lint-workflows
+
+# Packs the modules that the other tests use, and deploys the examples from those packages.
+e2e-packages: python node engines
+	$(call wheels,.build/wheel,.build/packages)
+	rm -f .build/packages/*.tgz && PROFILE=$(PROFILE) npm pack --silent --ignore-scripts --pack-destination .build/packages
+	FERRULE_TEST_PACKAGES=.build/packages $(PYTEST) --quiet tests/packages/test_examples.py
 
 # `dist` comes after the builds for the other tests, since both write the same files.
 test-packages: python node
@@ -9,7 +16,7 @@ test-packages: python node
 	$(PYTEST) tests/packages -k 'not (test_managers and git)'
 	$(PYTEST) tests/platforms
 
-# Not part of `e2e`: uv, Poetry, pnpm and each Yarn compile Ferrule from a git URL, for about a minute each.
+# Not part of `test-slow`: uv, Poetry, pnpm and each Yarn compile Ferrule from a git URL, for about a minute each.
 test-git-installs: python node
 	$(PYTEST) tests/packages/test_managers.py -k git
 

@@ -1,18 +1,10 @@
-.PHONY: test-planner e2e-planner prove-gate bench-planner record-lifecycle fuzz lint-fuzz
+.PHONY: prove-gate bench-planner record-lifecycle fuzz lint-fuzz
 
 FUZZ_SECONDS ?= 120
 SEEDS ?= 0:2000
 
-test: test-planner
-e2e: e2e-planner
 bench: bench-planner
 lint: lint-fuzz
-
-test-planner: $(VENV)/.ready python node
-	$(PYTEST_BASIC) tests/lifecycle tests/cli
-
-e2e-planner: $(VENV)/.ready python node
-	$(PYTEST_E2E) tests/lifecycle tests/cli
 
 # Checks the gate against real deployments of the random scenarios FIRST:END.
 prove-gate: $(VENV)/.ready python

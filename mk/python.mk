@@ -1,6 +1,5 @@
-.PHONY: python test-python lint-python
+.PHONY: python lint-python
 
-test: test-python
 lint: lint-python
 
 PYTHON_SOURCES := pyproject.toml Cargo.toml Cargo.lock \
@@ -20,9 +19,6 @@ else
 endif
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check --force-reinstall --no-deps .build/wheel/*.whl
 	touch $@
-
-test-python: python
-	$(PYTEST_BASIC) tests/python
 
 lint-python: python
 	$(VENV)/bin/mypy

@@ -4,6 +4,8 @@ pytest.register_assert_rewrite("support")
 
 from support import Engine, Stack, references, tools  # noqa: E402
 
+BASIC = "not e2e and not slow"
+
 
 def pytest_addoption(parser):
     parser.addoption(
@@ -31,7 +33,7 @@ def pytest_configure(config):
     tools.basic = config.getoption("basic")
     if tools.basic:
         chosen = config.option.markexpr
-        config.option.markexpr = f"({chosen}) and not e2e" if chosen else "not e2e"
+        config.option.markexpr = f"({chosen}) and {BASIC}" if chosen else BASIC
 
 
 def pytest_itemcollected(item):
@@ -49,7 +51,7 @@ def language(request):
     return request.param
 
 
-@pytest.fixture(scope="module", params=["old", "current"])
+@pytest.fixture(scope="module", params=[pytest.param("old", marks=pytest.mark.slow), "current"])
 def engine(request):
     return getattr(Engine, request.param)()
 

@@ -15,7 +15,7 @@ from .measure import measure, measure_command, median
 WORKLOADS = Path(__file__).parent / "workloads"
 #: Each CLI with its settings and sizes. The current one's checkpoints take quadratic time, even in a preview.
 PREVIEWS = (
-    (OLD_VERSION, Engine.pinned_old, {}, (1000, 5000)),
+    (OLD_VERSION, Engine.old, {}, (1000, 5000)),
     (CURRENT_VERSION, Engine.current, {}, (1000,)),
     (f"{CURRENT_VERSION}, no checkpoints", Engine.current, {"PULUMI_SKIP_CHECKPOINTS": "true"}, (1000, 5000)),
 )

@@ -196,7 +196,7 @@ def test_a_folder_without_a_project_is_wrong_usage(ferrule):
     ],
 )
 def test_the_stock_python_host_agrees(ferrule, tmp_path_factory, options, env, on):
-    with Stack(Engine.old(), tmp_path_factory.mktemp("real")) as stack:
+    with Stack(Engine.current(), tmp_path_factory.mktemp("real")) as stack:
         for name, make in {"ours": virtualenv, "official": official_only, "unstarted": never_started}.items():
             make(stack.project / name)
         stack.write({"__main__.py": "import pulumi; print('sdk', pulumi.Output.__module__)"})

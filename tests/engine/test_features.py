@@ -80,7 +80,7 @@ def test_a_replacement_trigger_replaces_when_it_changes(current):
 def test_an_option_that_the_engine_lacks_is_an_error_naming_it(
     program, sdk, tmp_path, case, option, resource
 ):
-    with Stack(Engine.pinned_old(), tmp_path, sdk=sdk) as stack:
+    with Stack(Engine.old(), tmp_path, sdk=sdk) as stack:
         stack.use(program("callbacks"))
         outcome = up(stack, case, check=False)
     assert outcome.code != 0

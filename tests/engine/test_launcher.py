@@ -69,7 +69,7 @@ def test_a_program_ends_the_same(both, ending):
 
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_a_program_ends_rightly_under_the_oldest_launcher(monkeypatch, tmp_path, ending):
-    oldest = tools.Engine.pinned_old().python_launcher
+    oldest = tools.Engine.old().python_launcher
     monkeypatch.setattr(sys.modules[launch.__module__], "python_launcher", lambda _: oldest)
     assert_ending(launch(write_program(tmp_path, {"__main__.py": PRELUDE + ENDINGS[ending][0]})), ending)
 

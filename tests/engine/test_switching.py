@@ -53,7 +53,7 @@ def test_a_dynamic_resource_survives_the_switch(current_engine, program, tmp_pat
 
 @pytest.mark.e2e
 def test_ferrule_off_gives_the_official_sdk_for_one_run(program, tmp_path):
-    with Stack(Engine.old(), tmp_path, packages=("aws", "command", "kubernetes", "random")) as stack:
+    with Stack(Engine.current(), tmp_path, packages=("aws", "command", "kubernetes", "random")) as stack:
         stack.use(program("shop"))
         stack.configure("token", TOKEN, secret=True)
         assert "running on official" in stack.preview(sdk="ferrule", env={"FERRULE": "off"}).output

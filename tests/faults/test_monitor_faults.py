@@ -62,7 +62,7 @@ def test_a_slow_resource_is_not_mistaken_for_a_stall(cases):
         if method == "RegisterResource" and request.name == "vpc":
             time.sleep(3)
 
-    run = cases("realistic").run(monitor=Monitor(before=dawdle))
+    run = cases("realistic").run(monitor=Monitor(before=dawdle), config={"ferrule:waitLimit": "1"})
     assert run.code == 0, run.output
     assert "alarm" in run.monitor.registered()
 

@@ -77,9 +77,9 @@ class Crate:
             for path in paths_in(tree):
                 if path[-1] == name:
                     return self.resolve(module, path)
-                if path[-1] == "*" and (source := self.resolve(module, path[:-1])):
-                    if re.search(rf"\bpub \w+ {name}\b", self.code[source]):
-                        return source
+                source = path[-1] == "*" and self.resolve(module, path[:-1])
+                if source and re.search(rf"\bpub \w+ {name}\b", self.code[source]):
+                    return source
         return module
 
     def imports(self, module):
@@ -95,7 +95,10 @@ class Crate:
         for module in self.code:
             for other in self.imports(module):
                 shared = next(at for at in range(99) if module[: at + 1] != other[: at + 1])
-                own, imported = ("::".join(("crate", *it[:shared], *(it[shared:] or ["self"])[:1])) for it in (module, other))
+                own, imported = (
+                    "::".join(("crate", *it[:shared], *(it[shared:] or ["self"])[:1]))
+                    for it in (module, other)
+                )
                 graph[own].add(imported)
         try:
             graphlib.TopologicalSorter(graph).prepare()

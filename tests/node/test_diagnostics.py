@@ -152,7 +152,8 @@ def test_a_stack_transform_that_waits_for_a_later_resource_is_a_cycle(run_script
 
 def test_a_transform_that_awaits_a_later_resource_ends_at_the_wait_limit(run_script):
     run = run_script(
-        "pulumi.runtime.registerResourceTransform(async () => void (await new Promise((r) => team.id.apply(r))));\n"
+        "pulumi.runtime.registerResourceTransform(async () =>"
+        " void (await new Promise((resolve) => team.id.apply(resolve))));\n"
         'const team = new Thing("team");',
         config={"ferrule:waitLimit": "0.5"},
         timeout=60,

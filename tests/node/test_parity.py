@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 from support import ALL_FEATURES, OLD_FEATURES, Monitor, assert_parity
 
-# The newest official SDK needs a newer Node than Ferrule does.
 pytestmark = pytest.mark.e2e
 
 FOLDER = Path(__file__).parent / "programs"

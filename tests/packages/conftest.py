@@ -10,6 +10,7 @@ from support import Engine
 from support.tools import TESTS
 
 ROOT = TESTS.parent
+PACKAGES = ROOT / os.environ.get("FERRULE_TEST_PACKAGES", "dist")
 
 
 def only(folder, pattern):
@@ -20,17 +21,17 @@ def only(folder, pattern):
 
 @pytest.fixture(scope="session")
 def engine():
-    return Engine.old()
+    return Engine.current()
 
 
 @pytest.fixture(scope="session")
 def wheel():
-    return only(ROOT / "dist", "*.whl")
+    return only(PACKAGES, "*.whl")
 
 
 @pytest.fixture(scope="session")
 def tarball():
-    return only(ROOT / "dist", "*.tgz")
+    return only(PACKAGES, "*.tgz")
 
 
 @pytest.fixture(scope="session")

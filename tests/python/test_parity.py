@@ -7,6 +7,8 @@ import pytest
 from support import ALL_FEATURES, OLD_FEATURES, Monitor, assert_parity, callbacks, write_program
 from support.rpc import resource_pb2
 
+pytestmark = pytest.mark.e2e
+
 PROGRAMS = Path(__file__).parent / "programs"
 NAMES = sorted(path.stem for path in PROGRAMS.glob("*.py"))
 

@@ -36,17 +36,7 @@ class Engine:
     @staticmethod
     @cache
     def old():
-        """The `pulumi` on PATH if there is one, and otherwise conda-forge's."""
-        _refuse_if_basic("the Pulumi CLI")
-        if installed := shutil.which("pulumi"):
-            cli = Path(installed).resolve()
-            return Engine(cli, cli.parent)
-        return Engine.pinned_old()
-
-    @staticmethod
-    @cache
-    def pinned_old():
-        """CLI 3.125 whatever is on PATH, for tests of what that version lacks."""
+        """The oldest CLI that is tested, from conda-forge."""
         packages = [f"pulumi-core={OLD_VERSION}", f"pulumi-sdk-python={OLD_VERSION}"]
         folder = conda(f"pulumi-{OLD_VERSION}", packages, "https://www.pulumi.com/docs/install/")
         return Engine(folder / "pulumi", folder)
@@ -61,7 +51,7 @@ class Engine:
 @cache
 def _current_hosts():
     """The current Python launcher beside the host of 3.125, since no registry has a newer host."""
-    old = Engine.pinned_old().hosts
+    old = Engine.old().hosts
     with cached(f"python-host-{CURRENT_VERSION}") as (folder, missing):
         if missing:
             folder.mkdir()

@@ -45,6 +45,11 @@ impl Pending {
         let dependencies = |(name, sources): (_, Vec<_>)| {
             (name, PropertyDependencies { urns: references.urns_of(&sources) })
         };
+        let source_position = identity.position.as_ref().and_then(Position::to_wire);
+        // The engine shows the first frame as the place where a failed resource was declared.
+        let stack_trace = source_position
+            .clone()
+            .map(|pc| proto::StackTrace { frames: vec![proto::StackFrame { pc: Some(pc) }] });
         let mut request = proto::RegisterResourceRequest {
             r#type: identity.type_token.clone(),
             name: identity.name.clone(),
@@ -54,7 +59,8 @@ impl Pending {
             object: Some(object.clone()),
             property_dependencies: inputs.sources.into_iter().map(dependencies).collect(),
             package_ref: self.package_ref.clone(),
-            source_position: identity.position.as_ref().and_then(Position::to_wire),
+            source_position,
+            stack_trace,
             accept_secrets: true,
             accept_resources: shared.environment.accept_resources,
             supports_partial_values: true,
