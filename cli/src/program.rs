@@ -19,6 +19,12 @@ const PROMPT_PAUSE: Duration = Duration::from_millis(300);
 /// How long an interrupted program has to end, and how long a child that outlives it is still read.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// How long a program runs before the user is told why none of its output shows, at a terminal and in a log.
+const NOTICE_AT_TERMINAL: Duration = Duration::from_secs(5);
+const NOTICE_IN_LOG: Duration = Duration::from_secs(30);
+const NOTICE: &str = "the program is still running. Its output is held until it ends, so that secrets can be masked; \
+                      Ctrl-C stops the program and shows the output";
+
 /// What the program prints goes to standard error. `awaits_debugger` has it relayed as it comes.
 pub fn run(mut command: Command, secrets: &Secrets, awaits_debugger: bool) -> io::Result<ExitStatus> {
     let (keyboard, (reader, writer)) = (keyboard(), io::pipe()?);
@@ -29,6 +35,8 @@ pub fn run(mut command: Command, secrets: &Secrets, awaits_debugger: bool) -> io
 
     let (mut held, mut last_output) = (Vec::new(), Instant::now());
     let (mut interrupted_at, mut ended_at) = (None, None);
+    let delay = if io::stderr().is_terminal() { NOTICE_AT_TERMINAL } else { NOTICE_IN_LOG };
+    let mut notice_at = (!awaits_debugger).then(|| Instant::now() + delay);
     while ended_at.is_none_or(|at: Instant| at.elapsed() < GRACE) {
         match chunks.recv_timeout(POLL) {
             Ok(chunk) => {
@@ -42,6 +50,10 @@ pub fn run(mut command: Command, secrets: &Secrets, awaits_debugger: bool) -> io
         let is_prompt = reads_terminal && !held.ends_with(b"\n") && last_output.elapsed() > PROMPT_PAUSE;
         if !held.is_empty() && (awaits_debugger || is_prompt || held.len() > MAX_HELD_BYTES) {
             let _ = io::stderr().write_all(&secrets.mask_front(&mut held));
+            notice_at = None;
+        }
+        if notice_at.take_if(|at| *at < Instant::now()).is_some() {
+            crate::output::tell("info", NOTICE);
         }
         if ended_at.is_none() {
             program.pass_on_interrupt();

@@ -34,10 +34,11 @@ impl Cause {
         problem: "the variable FERRULE has switched Ferrule off",
         fix: "unset FERRULE",
     };
-    /// Python didn't run the wheel's `.pth` line before the launcher.
+    /// Python ran neither the wheel's `.pth` line nor its `.start` entry point before the launcher.
     pub const NOT_STARTED: Self = Self {
         code: "not-started",
-        problem: "the CLI's launcher got the official SDK, since this Python didn't run the wheel's ferrule.pth first",
+        problem: "the CLI's launcher got the official SDK, since this Python didn't run the wheel's \
+                  ferrule.pth or ferrule.start first",
         fix: "install the wheel in this Python's own environment, and not through PYTHONPATH, --target or --editable",
     };
     /// A Python process had `pulumi` before `ferrule`.

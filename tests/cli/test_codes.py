@@ -21,7 +21,7 @@ FILES = {
         ("preview --from broken.json", ["invalid-file"]),
         ("inspect broken", ["invalid-project"]),
         ("inspect exits.py", ["process-failed"]),
-        ("plan a.py --deny create --allow b", ["missing-mock", "unmatched-argument", "gate-closed"]),
+        ("plan a.py --deny create --allow b", ["missing-mock", "unmatched-argument", *["gate-closed"] * 2]),
     ],
 )
 def test_each_message_has_its_code(ferrule, line, codes):

@@ -120,14 +120,14 @@ def test_a_flag_gives_a_declared_value(ferrule):
 
 
 def test_a_stack_without_a_file_is_reported_and_vouches_for_nothing(ferrule):
-    files = {"Pulumi.yaml": HEAD, "Pulumi.dev.yaml": "", "a.py": ECHO}
-    result = ferrule("plan a.py --stack dve --before a.py --keep a --json", files)
+    files = {"Pulumi.yaml": HEAD, "Pulumi.dev.yaml": "", "a.py": ECHO, "b.py": ECHO + "# edited"}
+    result = ferrule("plan a.py --stack dve --before b.py --keep a --json", files)
     assert result.code == 3
     assert result.json["warnings"] == [
         "the stack `dve` has no stack file, so it is planned without one; did you mean `dev`? "
         "[incomplete-plan]"
     ]
-    assert ferrule("plan a.py --before a.py --keep a").code == 0
+    assert ferrule("plan a.py --before b.py --keep a").code == 0
 
 
 def test_the_organization_comes_from_the_stacks_name(ferrule):

@@ -78,7 +78,7 @@ def sent(folder, sdk):
     return {(*key, path) for key, paths in lists.items() for path in paths}
 
 
-@pytest.mark.parametrize(("language", "count"), [("python", 12), ("node", 4)])
+@pytest.mark.parametrize(("language", "count"), [("python", 12), ("node", 3)])
 def test_the_list_is_the_difference_between_the_two_sdks(ferrule, tmp_path, language, count):
     folder = write_program(tmp_path, PROJECTS[language])
     result = ferrule("doctor --json", env=OURS)
@@ -99,8 +99,8 @@ Service("a", opts=ferrule.ResourceOptions(ignore_changes=["spec.external_name"])
 Service("z\\x1b", opts=ferrule.ResourceOptions(replace_on_changes=["spec.session_affinity"]))
 """
     result = ferrule("doctor", {"__main__.py": program} | manifest("python"), env=OURS)
-    loud, quiet = result.stdout.split("\n\n")[1:3]
-    assert result.code == 0
+    risk, loud, quiet = result.stdout.split("\n\n")[1:4]
+    assert (result.code, "[no-way-back]" in risk) == (0, True)
     assert loud.startswith("!!! THESE PATHS CAN REPLACE RESOURCES")
     assert "replaceOnChanges: `spec.session_affinity` is sent as `spec.sessionAffinity`" in loud
     assert loud.count("replaceOnChanges: `spec.clusterIP` is added by a rule") == 2

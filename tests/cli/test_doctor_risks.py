@@ -3,6 +3,8 @@
 import json
 
 import pytest
+from support import launch, write_program
+from support.compilers import MODULE, Toolchains, pinned, tsconfig
 from support.tools import TESTS
 
 from .programs import source
@@ -90,3 +92,34 @@ def test_typescript_that_both_launchers_compile_alike_is_no_risk(ferrule, fields
         "index.ts": "export const size: number = 1;",
     }
     assert risks(ferrule("doctor --json", files)) == {}
+
+
+#: Exports the text of a function, which is what a serialized function puts into the state.
+FUNCTION = {"index.ts": "export const one = () => 1, text = String((size: number) => size + one());"}
+
+
+@pytest.mark.e2e
+def test_typescript_7_closes_the_way_back(ferrule, tmp_path):
+    folder = Toolchains(tmp_path).write(tmp_path / "app", "7", PROJECTS["node"] | tsconfig() | FUNCTION)
+    assert launch(folder, "official").code != 0
+    assert "can't use TypeScript 7" in risks(ferrule("doctor app --json"))["no-way-back"]
+
+
+@pytest.mark.e2e
+@pytest.mark.parametrize(("kind", "official"), [({}, "TypeScript 3.8.3"), (MODULE, "Node's type stripping")])
+def test_typescript_7_that_the_official_launcher_does_not_find_changes_the_emit(
+    ferrule, tmp_path_factory, kind, official
+):
+    top = tmp_path_factory.mktemp("emit")
+    workspace = Toolchains(top).write(top / "workspace", "5.9", {})
+    (workspace / "node_modules/typescript").unlink()
+    (workspace / "app/node_modules").mkdir(parents=True)
+    (workspace / "app/node_modules/typescript").symlink_to(pinned() / "typescript-7")
+    files = PROJECTS["node"] | {"package.json": "{}"} | kind | tsconfig() | FUNCTION
+    folder = write_program(workspace / "app", files)
+    theirs, ours = launch(folder, "official"), launch(folder)
+    result = ferrule(["doctor", folder, "--json"])
+    assert (theirs.code, ours.code) == (0, 0), theirs.output + ours.output
+    assert theirs.monitor.stack_outputs() != ours.monitor.stack_outputs()
+    assert verdict(result) == (True, ["changed-emit"])
+    assert f"with {official}, and Ferrule with TypeScript 7." in result.json["findings"][0]["problem"]

@@ -2,9 +2,14 @@
 
 import os
 import pty
+import signal
+import subprocess
+import time
 
 import pytest
+from support.launch import environment
 
+from .conftest import COMMANDS
 from .programs import python, source
 
 HOSTILE = "a\x1b[2J<{%fg 1%}>\nerror: x\u202e\u009b\x7f"
@@ -53,3 +58,23 @@ def test_a_breakpoint_prompts_at_a_terminal_and_is_explained_elsewhere(ferrule):
     result = ferrule("plan a.py --json")
     assert result.code == 1
     assert result.json["error"]["message"].startswith("the program stopped at a breakpoint, but")
+
+
+def test_a_hanging_program_gets_a_notice_and_an_interrupt_shows_its_output(tmp_path):
+    (tmp_path / "a.py").write_text('import time; print("early"); open("printed", "w"); time.sleep(100)')
+    ours, theirs = pty.openpty()
+    line, env = [*COMMANDS["python"], "plan", "a.py"], environment("ferrule")
+    with (
+        subprocess.Popen(line, cwd=tmp_path, env=env, stdin=subprocess.DEVNULL, stderr=theirs) as command,
+        open(ours) as screen,
+    ):
+        os.close(theirs)
+        notice = screen.readline()
+        while not (tmp_path / "printed").exists():
+            assert command.poll() is None
+            time.sleep(0.05)
+        command.send_signal(signal.SIGINT)
+        assert (notice.startswith("info: the program is still running"), screen.readline()) == (
+            True,
+            "early\n",
+        )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from support import write_program
+from support.compilers import tsconfig
 from support.launch import environment
 
 from .conftest import COMMANDS
@@ -25,20 +26,32 @@ def is_running(process_id):
     return bool(state.strip()) and not state.strip().startswith("Z")
 
 
-def test_a_library_that_is_built_into_an_ignored_folder(ferrule, tmp_path):
+@pytest.mark.parametrize(
+    ("entry", "text", "cause"),
+    [
+        ("index.js", source("node", 'thing("a", {size: require("library").size})'), "Cannot find module"),
+        ("index.ts", 'export { size } from "library";', "error TS2307"),
+    ],
+    ids=["javascript", "typescript"],
+)
+def test_a_library_that_is_built_into_an_ignored_folder(ferrule, tmp_path, entry, text, cause):
     files = {
         ".gitignore": "dist\nnode_modules\n",
         "library/package.json": '{"name": "library", "main": "dist/index.js"}',
         "library/dist/index.js": "exports.size = 1;",
-        "app/index.js": source("node", 'thing("a", {size: require("library").size})'),
+        "library/dist/index.d.ts": "export const size: number;",
+        "app/tsconfig.json": tsconfig()["tsconfig.json"],
+        f"app/{entry}": text,
     }
     commit(tmp_path, files)
     (tmp_path / "app" / "node_modules").mkdir(exist_ok=True)
     (tmp_path / "app" / "node_modules" / "library").symlink_to(tmp_path / "library")
     result = ferrule("plan app --before git:HEAD --json", package="node")
-    headline = result.json["error"]["message"].splitlines()[0]
+    headline, _, original = result.json["error"]["message"].partition("\n")
     assert (result.code, "lacks what git ignores: `library/dist/`" in headline) == (1, True), headline
     assert "--before ../before/app" in headline
+    assert cause in original
+    assert ferrule("plan app", package="node").code == 0
 
 
 @pytest.mark.parametrize(

@@ -80,13 +80,18 @@ function isAtLeast(version: string, wanted: string): boolean {
   return differing < 0 || actual[differing] > least[differing];
 }
 
+/** The compiler that the official launcher would load. */
+export function officialCompiler(): string | undefined {
+  return besideLauncher("typescript") ?? besideLauncher("./vendor/typescript@3.8.3/typescript.js");
+}
+
 function findCompiler(folder: string): string {
   const seen = besideLauncher("typescript");
   if (seen) return seen;
   // npm installs TypeScript 7 out of the official package's sight, since that doesn't accept it as a peer.
   const own = besideProgram("typescript", folder);
   if (own && parseInt(versionOf(own)) >= 7) return own;
-  return besideLauncher("./vendor/typescript@3.8.3/typescript.js") ?? own ?? "";
+  return officialCompiler() ?? own ?? "";
 }
 
 function findTsNode({ folder, isModulePackage }: Start, compiler: string): TsNode | undefined {
@@ -111,14 +116,13 @@ export function hasBundledCompiler({ compiler }: Project): boolean {
   return BUNDLED_COMPILER.test(compiler);
 }
 
-export function describeProject(start: Start): Project {
+export function describeProject(start: Start, compiler = findCompiler(start.folder)): Project {
   const { folder } = start;
   const chosen = process.env.PULUMI_NODEJS_TSCONFIG_PATH || "tsconfig.json";
   const tsconfig = path.resolve(folder, chosen);
   if (chosen !== "tsconfig.json" && !existsSync(tsconfig)) {
     throw invalidProject(`The tsconfig option names ${chosen}, which does not exist`);
   }
-  const compiler = findCompiler(folder);
   const isNative = compiler !== "" && parseInt(versionOf(compiler)) >= 7;
   const settings = /^(TS_NODE_|PULUMI_NODEJS_TRANSPILE_ONLY$)/;
   return {

@@ -3,7 +3,7 @@
 import { type Choice, choose } from "./choice";
 import { TYPESCRIPT } from "./extensions";
 import { hasImportLoader, hasRequireLoader } from "./nodeargs";
-import { describeProject, type Project, type Start, versionOf } from "./project";
+import { describeProject, officialCompiler, type Project, type Start, versionOf } from "./project";
 import { Sources } from "./sources";
 
 export interface Report {
@@ -36,10 +36,11 @@ export function reportToolchain(start: Start, findEntry: () => string): Report {
     const name = NAMES[!TYPESCRIPT.test(findEntry()) ? "nobody" : hasLoader ? "loader" : "node"];
     return { ferrule: name, official: name };
   }
-  const project = describeProject(start);
+  const [ours, theirs] = [describeProject(start), describeProject(start, officialCompiler())];
   for (const extension of [".ts", ".tsx", ".cts"]) require.extensions[extension] ??= require.extensions[".js"];
-  const choice = choose(findEntry(), project);
-  const name = choice.by === "compiler" ? compilerName(project) : NAMES[choice.by];
-  const reason = whyOfficialFails(project, choice);
-  return { ferrule: name, official: reason === undefined ? name : null, reason };
+  const nameOf = (project: Project, { by }: Choice) => (by === "compiler" ? compilerName(project) : NAMES[by]);
+  const choice = choose(findEntry(), theirs);
+  const ferrule = nameOf(ours, ours.compiler === theirs.compiler ? choice : choose(findEntry(), ours));
+  const reason = whyOfficialFails(theirs, choice);
+  return { ferrule, official: reason === undefined ? nameOf(theirs, choice) : null, reason };
 }

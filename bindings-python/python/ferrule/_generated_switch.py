@@ -8,8 +8,8 @@ VARIABLE = (
 )
 NOT_STARTED = (
     "ferrule.require: this program is not on Ferrule: the CLI's launcher got the official SDK, since this "
-    "Python didn't run the wheel's ferrule.pth first. To mend it: install the wheel in this Python's own "
-    "environment, and not through PYTHONPATH, --target or --editable [not-on-ferrule]"
+    "Python didn't run the wheel's ferrule.pth or ferrule.start first. To mend it: install the wheel in this "
+    "Python's own environment, and not through PYTHONPATH, --target or --editable [not-on-ferrule]"
 )
 IMPORTED_LATE = (
     "ferrule.require: this program is not on Ferrule: the official SDK was imported before Ferrule. To mend "

@@ -96,7 +96,9 @@ impl Rewrites {
         } else if sent != written && !is_translated_officially {
             Some(RewriteCause::LeadingDot)
         } else {
-            (self.from == OptionsFrom::Transform && OPTIONS[at] == "hide_diffs").then_some(RewriteCause::Kept)
+            // Python's SDK 3.272 drops this option after a transform. Node's keeps it.
+            let is_dropped_officially = self.dialect.snake_case && OPTIONS[at] == "hide_diffs";
+            (self.from == OptionsFrom::Transform && is_dropped_officially).then_some(RewriteCause::Kept)
         }
     }
 
