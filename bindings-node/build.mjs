@@ -10,17 +10,21 @@ process.chdir(fileURLToPath(new URL(".", import.meta.url)));
 const run = (command, ...args) =>
   execFileSync(command, args, { stdio: ["ignore", "pipe", "inherit"], encoding: "utf8", maxBuffer: Infinity });
 
-/** Builds the native module for this machine, and gives its file by the name that the package looks for. */
-function buildAddon() {
-  const cargo = ["build", "--locked", "--package", "ferrule-node", "--profile", process.env.PROFILE || "release"];
-  const library = run("cargo", ...cargo, "--message-format", "json-render-diagnostics")
+/** Builds both native modules for this machine. Returns each one's name in the package, and the file that Cargo wrote. */
+function buildAddons() {
+  const cargo = ["build", "--locked", "--package", "ferrule-node", "--package", "ferrule-node-tools"];
+  const options = ["--profile", process.env.PROFILE || "release", "--message-format", "json-render-diagnostics"];
+  const isMusl = process.platform === "linux" && !process.report.getReport().header.glibcVersionRuntime;
+  const platform = `${process.platform}-${process.arch}${isMusl ? "-musl" : ""}`;
+  return run("cargo", ...cargo, ...options)
     .trim()
     .split("\n")
     .map((line) => JSON.parse(line))
-    .find(({ reason, target }) => reason === "compiler-artifact" && target.kind.includes("cdylib"))
-    .filenames.find((file) => /\.(so|dylib|dll)$/.test(file));
-  const isMusl = process.platform === "linux" && !process.report.getReport().header.glibcVersionRuntime;
-  return [[`ferrule.${process.platform}-${process.arch}${isMusl ? "-musl" : ""}.node`, library]];
+    .filter(({ reason, target }) => reason === "compiler-artifact" && target.name.startsWith("ferrule_node"))
+    .map(({ target, filenames }) => [
+      `${target.name.replace("_node", "").replace("_", "-")}.${platform}.node`,
+      filenames.find((file) => /\.(so|dylib|dll)$/.test(file)),
+    ]);
 }
 
 function findAddons(folder) {
@@ -29,7 +33,7 @@ function findAddons(folder) {
   return names.map((name) => [name, `${folder}/${name}`]);
 }
 
-const addons = process.env.FERRULE_ADDONS ? findAddons(process.env.FERRULE_ADDONS) : buildAddon();
+const addons = process.env.FERRULE_ADDONS ? findAddons(process.env.FERRULE_ADDONS) : buildAddons();
 
 rmSync("lib", { recursive: true, force: true });
 const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");

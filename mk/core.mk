@@ -4,7 +4,7 @@ test: test-rust
 lint: lint-rust lint-generated lint-ruff lint-layers lint-layers
 
 test-rust:
-	cargo test --locked --workspace --exclude ferrule-python --exclude ferrule-node
+	cargo test --locked --workspace --exclude 'ferrule-python*' --exclude 'ferrule-node*'
 
 lint-rust:
 	cargo fmt --all --check

@@ -1,4 +1,4 @@
-"""Builds the wheel and the Node addon that are shipped for each platform.
+"""Builds the wheel and the Node addons that are shipped for each platform.
 
 Linux is always linked with zig, against a fixed C library, so that the result doesn't depend on the age of
 the machine that built it. macOS and Windows use their own linkers, and zig from anywhere else.
@@ -20,6 +20,8 @@ TARGET_FOLDER = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 #: The compiler for platforms whose standard library isn't installed, and has to be built.
 RUST_WITH_SOURCE = "1.95.0"
 OLDEST_MACOS = "11.0"
+#: The name that each Node library has in the npm package.
+ADDONS = {"ferrule_node": "ferrule", "ferrule_node_tools": "ferrule-tools"}
 
 ZIG_SCRIPT = """#!/bin/sh
 # zig takes a DLL's list of exports only as an input file, and without one it exports everything.
@@ -86,7 +88,7 @@ def standard_library(target: str) -> dict[str, str]:
         "CARGO_TARGET_DIR": str(TARGET_FOLDER / "with-std"),
         "RUSTC_BOOTSTRAP": "1",
         "CARGO_UNSTABLE_BUILD_STD": "std,panic_unwind",
-        # Both modules then share one build of the core.
+        # All modules then share one build of the core.
         "CARGO_UNSTABLE_FEATURE_UNIFICATION": "true",
         "CARGO_RESOLVER_FEATURE_UNIFICATION": "workspace",
     }
@@ -122,8 +124,6 @@ def build(platform: Platform, profile: str, folder: Path) -> None:
     else:
         target, tools = platform.rust, TARGET_FOLDER / "zig" / platform.zig
         flags = zig_flags(platform, tools)
-        if platform.policy and profile == "release":
-            flags += ["-Csymbol-mangling-version=v0", f"-Clink-arg=-Wl,-T,{ROOT}/release/tools-apart.ld"]
         env |= standard_library(target) | {"LIBNODE_PATH": str(tools)}
     env["CARGO_ENCODED_RUSTFLAGS"] = "\x1f".join(flags)
     options = ["--locked", "--profile", profile, "--target", target]
@@ -132,19 +132,15 @@ def build(platform: Platform, profile: str, folder: Path) -> None:
         options += ["--config", "profile.dev.package.ferrule-python.opt-level=1"]
 
     policy = ["--compatibility", platform.policy, "--auditwheel", "check"] if platform.policy else []
-    maturin = [sys.executable, "-m", "maturin", "build", *options, *policy, "--out", str(folder)]
-    subprocess.run(maturin, cwd=ROOT, env=env, check=True)
+    wheel = [sys.executable, "release/wheels.py", str(folder), *options, *policy]
+    subprocess.run(wheel, cwd=ROOT, env=env, check=True)
 
-    cargo = ["cargo", "build", *options, "--package", "ferrule-node"]
+    cargo = ["cargo", "build", *options, "--package", "ferrule-node", "--package", "ferrule-node-tools"]
     report = output_of(*cargo, "--message-format", "json-render-diagnostics", env=env)
-    (library,) = (
-        file
-        for message in map(json.loads, report.splitlines())
-        if message["reason"] == "compiler-artifact" and message["target"]["name"] == "ferrule_node"
-        for file in message["filenames"]
-        if file.endswith((".so", ".dylib", ".dll"))
-    )
-    shutil.copy(library, folder / f"ferrule.{platform.name}.node")
+    for message in map(json.loads, report.splitlines()):
+        if message["reason"] == "compiler-artifact" and (name := ADDONS.get(message["target"]["name"])):
+            (library,) = (file for file in message["filenames"] if file.endswith((".so", ".dylib", ".dll")))
+            shutil.copy(library, folder / f"{name}.{platform.name}.node")
 
 
 def main() -> None:
@@ -153,7 +149,7 @@ def main() -> None:
     parser.add_argument("--profile", default="release", help="the Cargo profile")
     parser.add_argument("--out", type=Path, required=True, help="the folder to write to")
     args = parser.parse_args()
-    for file in (*args.out.glob("ferrule-*.whl"), *args.out.glob("ferrule.*.node")):
+    for file in (*args.out.glob("ferrule-*.whl"), *args.out.glob("ferrule*.node")):
         file.unlink()
     for name in PLATFORMS if "all" in args.platforms else args.platforms:
         platform = host_platform() if name == "host" else PLATFORMS[name]

@@ -43,7 +43,7 @@ def add_variables(app: Sphinx, page: str, source: list[str]) -> None:
     if page != "python/ferrule":
         return
     modules = (module.name for module in pkgutil.walk_packages(ferrule.__path__, "ferrule."))
-    found = (ModuleAnalyzer.for_module(module) for module in modules if module != "ferrule._native")
+    found = (ModuleAnalyzer.for_module(it) for it in modules if not it.endswith(("._native", "._tools")))
     texts = {name: lines for module in found for name, lines in module.find_attr_docs().items()}
     for name in ferrule.__all__:
         if lines := texts.get(("", name)):

@@ -1,7 +1,5 @@
 #!/usr/bin/env node
 
-import path = require("node:path");
+import { loadTools, PACKAGE } from "./testing/tools";
 
-import { addon } from "./values/native";
-
-process.exitCode = addon.runCli(process.argv.slice(2), process.execPath, path.join(__dirname, "..", ".."));
+process.exitCode = loadTools().runCli(process.argv.slice(2), process.execPath, PACKAGE);

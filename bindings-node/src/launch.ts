@@ -1,4 +1,4 @@
-// Starts a program as the official launcher's command line would. The preload runs this in that launcher's place, and
+// Starts a program from the official launcher's command line. The preload runs this in place of that launcher, and
 // `ferrule plan` runs it directly.
 
 import { main } from "./process/main";

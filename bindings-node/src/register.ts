@@ -3,7 +3,7 @@
 import path = require("node:path");
 
 import { isSwitchedOff } from "./process/generated-switch";
-import { automation, redirect, standIn } from "./process/redirect";
+import { automation, redirect, replacementFor } from "./process/redirect";
 import { guardOfficialOptions } from "./process/switched-off";
 import { isOfficialHost, OFFICIAL } from "./run/official";
 
@@ -13,14 +13,14 @@ declare const jest:
 
 if (isSwitchedOff() || isOfficialHost) {
   guardOfficialOptions();
-  // The official launcher takes any `--require` for a loader, and then leaves TypeScript ES modules to it.
+  // The official launcher mistakes any `--require` for a loader, and would then not compile TypeScript ES modules.
   const at = process.execArgv.indexOf("ferrule/register");
   if (at > 0) process.execArgv.splice(at - 1, 2);
 } else if (typeof jest === "undefined") {
   redirect(() => require("./launch"));
 } else {
   for (const subpath of ["", "asset", "dynamic", "log", "output", "resource", "runtime", "runtime/index", "utils"]) {
-    jest.doMock(`${OFFICIAL}/${subpath}`.replace(/\/$/, ""), () => standIn(subpath));
+    jest.doMock(`${OFFICIAL}/${subpath}`.replace(/\/$/, ""), () => replacementFor(subpath));
   }
   const load = (name: string) => jest.requireActual(path.posix.join(OFFICIAL, "automation", name));
   jest.doMock(`${OFFICIAL}/automation/server`, () => automation().serveInlinePrograms(load("server"), load));

@@ -1,5 +1,5 @@
 /**
- * Runs a program on the offline planner, keeps the resulting state, and plans a second version against it.
+ * Runs a program on the simulator, keeps the resulting state, and plans a second version against it.
  *
  * @module ferrule/testing
  */

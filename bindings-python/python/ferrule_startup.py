@@ -9,14 +9,14 @@ import sys
 
 
 def is_launcher(argv: list[str]) -> bool:
-    """Whether these are the words of the CLI's launcher. Its flags tell even if its file is renamed."""
+    """Whether this is the command line of the CLI's launcher. The flags show that even if it is renamed."""
     scripts = argv if argv[:1] == ["-m"] else argv[:1]  # A debugger is started as a module.
     by_name = any(word.endswith("pulumi-language-python-exec") for word in scripts)
     return by_name or {"--monitor", "--engine", "--project", "--stack", "--dry_run"} <= set(argv)
 
 
 def start() -> None:
-    """Imports Ferrule in the launcher, or ends it. Python would print an error here and carry on."""
+    """Imports Ferrule in the launcher, and exits if that fails: Python would print the error and go on."""
     if not is_launcher(sys.argv):
         return
     try:
@@ -26,7 +26,7 @@ def start() -> None:
             return
         from ferrule._run.run import PROCESS
 
-        if PROCESS.answers_imports:
+        if PROCESS.provides_pulumi:
             return
         problem = "another start-up file imported the official SDK first"
     except Exception as error:

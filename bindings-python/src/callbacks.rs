@@ -1,4 +1,4 @@
-//! The calls that the core has Python make, and their outcomes.
+//! The core's requests to call one of the program's functions, and their results.
 
 use std::collections::BTreeMap;
 
@@ -7,30 +7,30 @@ use ferrule_core::value::{Properties, Value};
 use pyo3::prelude::*;
 
 use crate::decode::build;
-use crate::kinds::Callback;
+use crate::enums::Callback;
 use crate::values::Encoded;
 
 /// One call of a transform, a hook, a migration or a mock.
 #[pyclass(frozen, module = "ferrule._native")]
-pub struct Question {
+pub struct CallbackRequest {
     pub ticket: Ticket,
     #[pyo3(get)]
     kind: Callback,
-    /// The function's number. A mock has none.
+    /// The function's index in `Run.functions`. A mock has none.
     #[pyo3(get)]
     function: Option<u32>,
     arguments: Value,
 }
 
 #[pymethods]
-impl Question {
-    /// Builds the keyword arguments of the method that handles this kind.
+impl CallbackRequest {
+    /// Builds the keyword arguments for the Python method that handles this kind of callback.
     fn arguments<'py>(&self, decoder: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         build(&self.arguments, decoder)
     }
 }
 
-impl Question {
+impl CallbackRequest {
     pub fn new(ticket: Ticket, callback: runtime::Callback) -> Self {
         use runtime::Callback as Core;
         let (kind, function, arguments) = match callback {
@@ -54,7 +54,7 @@ impl Question {
     }
 }
 
-/// What a call came to. Giving it to the runtime uses it up.
+/// The result of a callback. Passing it to the runtime consumes it.
 #[pyclass(module = "ferrule._native")]
 pub struct Answer(pub runtime::Answer);
 

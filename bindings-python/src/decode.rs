@@ -16,10 +16,10 @@ pub struct Reply {
     known: bool,
     #[pyo3(get)]
     secret: bool,
-    /// The resources that it comes from.
+    /// The resources that the value depends on.
     #[pyo3(get)]
     sources: Vec<u32>,
-    /// Whether the input of the same name stands in for it.
+    /// Whether the engine returned no such output, so that the input of the same name is used.
     #[pyo3(get)]
     from_input: bool,
 }
@@ -38,7 +38,7 @@ impl Reply {
     }
 }
 
-/// Builds a value. The methods of `decoder` build the kinds that JSON lacks.
+/// Builds the Python object for a value. The methods of `decoder` build the kinds of value that JSON lacks.
 pub fn build<'py>(value: &Value, decoder: &Object<'py>) -> PyResult<Object<'py>> {
     let py = decoder.py();
     let optional = |value: &Option<Value>| value.as_ref().map(|value| build(value, decoder)).transpose();

@@ -1,14 +1,22 @@
 //! `ferrule._native`: converts Python's values, and passes commands and events to and from the core.
 
+macro_rules! enums {
+    ($($(#[$doc:meta])* $name:ident { $($variant:ident),* })*) => {$(
+        $(#[$doc])*
+        #[pyo3::pyclass(eq, eq_int, frozen, hash, from_py_object, module = "ferrule._native")]
+        #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        pub enum $name { $($variant),* }
+    )*};
+}
+
 mod callbacks;
+mod classes;
 mod decode;
-mod kinds;
-mod plan;
+mod enums;
 mod records;
 mod rules;
 mod runtime;
 mod schema;
-mod testing;
 mod unknowns;
 mod values;
 mod walk;
@@ -21,7 +29,7 @@ pyo3::import_exception!(ferrule.errors, AlreadyReportedError);
 pyo3::import_exception!(ferrule.errors, RunError);
 pyo3::import_exception!(ferrule.errors, StalledError);
 
-/// The exception that stands for one of the core's errors.
+/// The Python exception for one of the core's errors.
 fn raise(error: Error) -> PyErr {
     let message = error.message().to_owned();
     match error.code() {
@@ -35,28 +43,21 @@ fn raise(error: Error) -> PyErr {
     }
 }
 
-/// Runs the `ferrule` command, which starts Python programs with the interpreter `python`.
-#[pyfunction]
-fn run_cli(py: Python<'_>, args: Vec<String>, python: std::path::PathBuf) -> i32 {
-    py.detach(|| ferrule_cli::run(args, ferrule_cli::Host { python: Some(python), ..Default::default() }))
-}
-
 // The Python side relies on the interpreter lock for its queue of steps and its tables of cells.
 #[pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
     use super::{
-        callbacks::{Answer, Question},
+        callbacks::{Answer, CallbackRequest},
         decode::Reply,
-        kinds::{Asking, Callback, Container, Form, Holds, MergeStep, ResourceKind, Sent, Severity},
-        records::{Edit, Inherited, Wait},
+        enums::{Callback, Container, InvokeKind, MergeStep, ResourceKind, Severity, TypeKind, ValueKind},
+        records::Inherited,
         rules::{
             Registry, Treatment, coded, config_boolean, config_missing, config_unusable, config_variable,
-            escape, lacking, merge_step, option_table, program_urn, spell_path, split_urn, unknown_option,
+            escape, hook_name, is_newer, is_secret_output, is_success, merge_step, program_urn, spell_path,
+            split_urn, unknown_option, unknown_part, unsupported,
         },
-        run_cli,
         runtime::Runtime,
-        testing::{Plan, TestRun, TestStack},
         unknowns::contains_unknowns,
         values::Values,
     };
@@ -69,10 +70,10 @@ mod _native {
     const POLL_SECONDS: f64 = ferrule_core::runtime::POLL_INTERVAL.as_secs_f64();
     #[pymodule_export]
     const MAX_DEPTH: usize = ferrule_core::input::MAX_DEPTH;
-    #[pymodule_export]
-    const SIGNATURE_KEY: &str = ferrule_core::value::SIGNATURE_KEY;
-    #[pymodule_export]
-    const SECRET_SIGNATURE: &str = ferrule_core::value::SECRET;
-    #[pymodule_export]
-    const UNKNOWN_TEXT: &str = ferrule_core::value::UNKNOWN;
+
+    /// Nothing imports `*` from here, and the stub would have to repeat the list.
+    #[pymodule_init]
+    fn remove_all(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        pyo3::types::PyAnyMethods::delattr(module.as_any(), "__all__")
+    }
 }

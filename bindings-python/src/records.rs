@@ -3,17 +3,18 @@
 use ferrule_core::input::{Input, ResourceId};
 use ferrule_core::runtime;
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 
 use crate::values::Encoded;
 
-/// The options that children inherit. Declaring a resource uses them up.
+/// The options that a resource's children inherit. Declaring the resource consumes them.
 #[pyclass(module = "ferrule._native")]
 #[derive(Default)]
 pub struct Inherited {
     #[pyo3(get)]
     pub parent: Option<u32>,
     pub provider: Option<u32>,
-    /// Each with its key, if they were given as a map.
+    /// Each provider, with its key if the option was a dict.
     pub providers: Vec<(Option<String>, u32)>,
     pub protect: Option<bool>,
     pub descendants: Input,
@@ -34,46 +35,22 @@ impl Inherited {
     }
 }
 
-/// Something that Python is waiting for, the resource that it holds up, and the resources that it waits `on`.
-#[pyclass(frozen, get_all, from_py_object, module = "ferrule._native")]
-#[derive(Clone)]
-pub struct Wait {
-    what: String,
-    resource: Option<u32>,
-    on: Vec<u32>,
-}
+/// Python's `Position`: a file, which is empty if it isn't known, and a line.
+#[derive(FromPyObject)]
+pub struct At(PyBackedStr, u32);
 
-#[pymethods]
-impl Wait {
-    #[new]
-    #[pyo3(signature = (what, resource = None, on = Vec::new()))]
-    fn new(what: String, resource: Option<u32>, on: Vec<u32>) -> Self {
-        Self { what, resource, on }
+impl At {
+    pub fn position(self) -> Option<runtime::Position> {
+        (!self.0.is_empty()).then(|| runtime::Position { file: (*self.0).into(), line: self.1, column: 0 })
     }
 }
 
-/// The core's form of some waits.
-pub fn waits(waits: Vec<Wait>) -> Vec<runtime::Wait> {
-    let convert = |Wait { what, resource, on }| runtime::Wait {
-        what,
-        resource: resource.map(ResourceId),
-        on: on.into_iter().map(ResourceId).collect(),
-    };
-    waits.into_iter().map(convert).collect()
-}
+/// Python's `Wait`: a description, the resource that is held up, and the resources that are waited for.
+#[derive(FromPyObject)]
+pub struct Wait(String, Option<u32>, Vec<u32>);
 
-pub fn position((file, line): (&str, u32)) -> Option<runtime::Position> {
-    (!file.is_empty()).then(|| runtime::Position { file: file.into(), line, column: 0 })
-}
-
-/// What one transformation did to a resource.
-#[pyclass(frozen, module = "ferrule._native")]
-pub struct Edit(pub runtime::Edit);
-
-#[pymethods]
-impl Edit {
-    #[new]
-    fn new(at: (String, u32), own: bool, changed: bool, added: Vec<String>) -> Self {
-        Self(runtime::Edit { position: position((&at.0, at.1)), own, changed, added })
+impl From<Wait> for runtime::Wait {
+    fn from(Wait(what, resource, on): Wait) -> Self {
+        Self { what, resource: resource.map(ResourceId), on: on.into_iter().map(ResourceId).collect() }
     }
 }

@@ -4,18 +4,17 @@ use std::sync::{Mutex, PoisonError};
 
 use ferrule_core::dialect::Dialect;
 use ferrule_core::options::merging::{self, Held, Step};
-use ferrule_core::options::{self, Kind, SPECS};
 use ferrule_core::path::{PropertyPath, Segment};
-use ferrule_core::{Code, config, exports, reference, runtime, text, urn};
+use ferrule_core::{Code, config, exit, exports, options, reference, runtime, stack_reference, text, urn};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{IntoPyDict, PyBool, PyDict, PyList};
+use pyo3::types::{PyBool, PyInt, PyList};
 
-use crate::kinds::{Container, Holds, MergeStep};
+use crate::enums::{Container, MergeStep};
 
 const PYTHON: &Dialect = &Dialect::PYTHON;
 
-/// Spells the property path with these keys and indexes.
+/// Builds a property path from keys and list indexes.
 #[pyfunction]
 pub fn spell_path(segments: Vec<Bound<'_, PyAny>>) -> PyResult<String> {
     let segment = |item: &Bound<'_, PyAny>| match (item.extract::<String>(), item.extract::<u32>()) {
@@ -27,7 +26,7 @@ pub fn spell_path(segments: Vec<Bound<'_, PyAny>>) -> PyResult<String> {
     path.spell().map_err(|error| PyValueError::new_err(format!("the path {error}")))
 }
 
-/// A user's text, with whatever a terminal or the engine would act on escaped.
+/// Escapes the characters in a user's text that a terminal or the engine would interpret.
 #[pyfunction]
 pub fn escape(text: &str) -> String {
     text::escape(text).into_owned()
@@ -44,36 +43,47 @@ pub fn coded(code: &str, message: &str) -> PyResult<String> {
     Ok(find_code(code)?.label(message))
 }
 
-/// Says that Ferrule lacks `what`. `installed` is the official SDK's version.
+/// The message for a feature that Ferrule lacks. `installed` is the official SDK's version.
 #[pyfunction]
-pub fn lacking(what: &str, installed: Option<&str>) -> String {
+pub fn unsupported(what: &str, installed: Option<&str>) -> String {
     reference::unknown(what, PYTHON, installed).to_string()
 }
 
-/// Says that no resource option has this name, which was probably meant, and that a newer SDK may have it.
+/// The message for an unknown resource option. It suggests a name, and says that a newer SDK may have the option.
 #[pyfunction]
 pub fn unknown_option(name: &str, installed: Option<&str>) -> String {
-    let newer = lacking(&format!("the option `{name}`"), installed);
+    let newer = unsupported(&format!("the option `{name}`"), installed);
     format!("{}\n{newer}", options::unknown_option(name, PYTHON))
 }
 
-/// Every resource option, with what it holds.
+/// Says that `whole` has no part called `name`.
 #[pyfunction]
-pub fn option_table(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
-    let holds = |kind| match kind {
-        Kind::Paths | Kind::Names => Holds::Names,
-        Kind::Resource => Holds::Resource,
-        Kind::Resources | Kind::Dependencies => Holds::Resources,
-        Kind::Provider => Holds::Provider,
-        Kind::Providers => Holds::Providers,
-        Kind::Aliases => Holds::Aliases,
-        Kind::Timeouts => Holds::Timeouts,
-        Kind::Hooks => Holds::Hooks,
-        Kind::Transforms | Kind::Migrations => Holds::Functions,
-        Kind::Transformations => Holds::Local,
-        _ => Holds::Plain,
-    };
-    SPECS.iter().map(|spec| (spec.snake, holds(spec.kind))).into_py_dict(py)
+pub fn unknown_part(name: &str, known: Vec<String>, whole: &str) -> String {
+    options::unknown_part(name, &Vec::from_iter(known.iter().map(String::as_str)), whole)
+}
+
+/// Whether this version of the official SDK is newer than the one that Ferrule follows.
+#[pyfunction]
+pub fn is_newer(installed: &str) -> bool {
+    reference::is_newer(installed, PYTHON)
+}
+
+/// The name under which a plain function is registered as a hook.
+#[pyfunction]
+pub fn hook_name(prefix: &str, event: &str, index: u32) -> PyResult<String> {
+    options::hook_name(prefix, event, index, PYTHON).map_err(|error| PyValueError::new_err(error.to_string()))
+}
+
+/// Whether `sys.exit(status)` would count as a success.
+#[pyfunction]
+pub fn is_success(status: &Bound<'_, PyAny>) -> bool {
+    status.is_none() || status.is_instance_of::<PyInt>() && status.extract().is_ok_and(exit::is_success)
+}
+
+/// Whether one output of another stack is secret. `None` stands for an unknown value.
+#[pyfunction]
+pub fn is_secret_output(name: Option<&str>, secret_names: Option<Vec<String>>, any_secret: bool) -> bool {
+    stack_reference::is_secret_output(name, secret_names.as_deref(), any_secret)
 }
 
 /// Decides how two values of an option combine.
@@ -102,16 +112,16 @@ pub fn config_variable(key: &str) -> String {
 /// Reads a configured boolean.
 #[pyfunction]
 pub fn config_boolean(text: &str) -> PyResult<bool> {
-    config::boolean(text, PYTHON).ok_or_else(|| PyValueError::new_err("no boolean"))
+    config::boolean(text, PYTHON).ok_or_else(|| PyValueError::new_err("not a boolean"))
 }
 
-/// Says that a required key has no value.
+/// The message for a required configuration key that has no value.
 #[pyfunction]
-pub fn config_missing(key: &str, secret: bool) -> String {
-    config::missing(key, secret).to_string()
+pub fn config_missing(key: &str, secret: bool, stack: Option<Vec<String>>) -> String {
+    config::missing(key, secret, stack.as_deref()).to_string()
 }
 
-/// Says what the `problem` with a key's value is.
+/// The message for a configuration value that can't be parsed.
 #[pyfunction]
 pub fn config_unusable(key: &str, text: &str, secret: bool, problem: &str) -> String {
     config::unusable(key, text, secret, problem).to_string()
@@ -131,7 +141,7 @@ pub fn program_urn(stack: &str, project: &str, parent: Option<&str>, type_token:
     urn::for_program(stack, project, parent, type_token, name, PYTHON)
 }
 
-/// What a stack exports for a container: a copy, or else its URN or nothing.
+/// How a stack output's value is exported: as a copy, as its URN, or not at all.
 #[pyclass(frozen, get_all, module = "ferrule._native")]
 #[derive(Default)]
 pub struct Treatment {
@@ -174,7 +184,7 @@ impl Registry {
         Self::default()
     }
 
-    /// Adds an entry, unless it couldn't be told from an earlier one. Says whether it did.
+    /// Adds an entry and returns true, unless one with the same package, module and version exists.
     fn add(&self, package: &str, module: Option<&str>, version: &str, entry: Py<PyAny>) -> bool {
         let mut registry = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let is_new = !registry.has(package, module, version);
@@ -184,7 +194,7 @@ impl Registry {
         is_new
     }
 
-    /// The best entry for a type that version `wanted` made, and whether that type is a provider.
+    /// The best entry for a type at the package version `wanted`, and whether the type is a provider.
     fn find(&self, py: Python<'_>, type_token: &str, wanted: &str) -> Option<(Py<PyAny>, bool)> {
         let registry = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         registry.for_type(type_token, wanted).map(|(entry, is_provider)| (entry.clone_ref(py), is_provider))

@@ -1,4 +1,4 @@
-//! The core's runtime, method for method. Resources, tickets and callbacks are plain numbers in Python.
+//! The core's runtime as a Python class. Resources, tickets and callbacks are plain numbers in Python.
 
 use std::collections::BTreeMap;
 use std::io::Write;
@@ -17,25 +17,24 @@ use ferrule_core::wire::proto::Parameterization;
 use pyo3::intern;
 use pyo3::prelude::*;
 
-use crate::callbacks::{Answer, Question};
+use crate::callbacks::{Answer, CallbackRequest};
 use crate::decode::Reply;
-use crate::kinds::{Asking, ResourceKind, Severity};
+use crate::enums::{InvokeKind, ResourceKind, Severity};
 use crate::raise;
-use crate::records::{self, Edit, Inherited, Wait, position};
+use crate::records::{At, Inherited, Wait};
 use crate::rules::find_code;
-use crate::schema::{Inputs, Sought};
-use crate::testing::TestRun;
+use crate::schema::{Inputs, LazyInputs};
 use crate::values::Encoded;
 
 /// One run of a program.
 #[pyclass(frozen, module = "ferrule._native")]
 pub struct Runtime(runtime::Runtime);
 
-/// Who answers, unless mocks do.
+/// The resource monitor of a run that doesn't use mocks.
 #[derive(FromPyObject)]
 enum Monitor {
     Address(String),
-    Planner(Py<TestRun>),
+    Simulator { address: String },
 }
 
 fn socket(handle: u64) -> TcpStream {
@@ -63,7 +62,7 @@ impl Runtime {
 
 #[pymethods]
 impl Runtime {
-    /// `ringer` is a socket, which the runtime now owns. A byte written to it wakes Python.
+    /// `wake_writer` is a socket that the runtime takes over. The runtime writes a byte to it to wake Python.
     #[new]
     #[allow(clippy::too_many_arguments, reason = "Python passes them by name")]
     fn new(
@@ -74,17 +73,17 @@ impl Runtime {
         config: BTreeMap<String, String>,
         monitor: Option<Monitor>,
         engine: String,
-        ringer: u64,
+        wake_writer: u64,
     ) -> PyResult<Self> {
         let settings = Settings { dialect: Dialect::PYTHON, project, stack, dry_run, parallel, config };
         let backend = match monitor {
             Some(Monitor::Address(monitor)) => Backend::Engine { monitor, engine },
-            Some(Monitor::Planner(run)) => Backend::Embedded(run.get().0.monitor.clone()),
+            Some(Monitor::Simulator { address }) => Backend::Simulator(address),
             None => Backend::Mocks,
         };
-        let ringer = socket(ringer);
+        let wake_writer = socket(wake_writer);
         // If the socket is full, Python has been woken already.
-        let wake = move || drop((&ringer).write(&[0]));
+        let wake = move || drop((&wake_writer).write(&[0]));
         let runtime = runtime::Runtime::start(settings, backend, wake).map_err(raise)?;
         runtime.offer_types().map_err(raise)?;
         Ok(Self(runtime))
@@ -98,8 +97,8 @@ impl Runtime {
         self.0.read_as_secret(text).map_err(raise)
     }
 
-    fn read_stand_in(&self, key: &str) -> PyResult<()> {
-        self.0.read_stand_in(key).map_err(raise)
+    fn read_placeholder(&self, key: &str) -> PyResult<()> {
+        self.0.read_placeholder(key).map_err(raise)
     }
 
     fn configure(&self, config: BTreeMap<String, String>) -> PyResult<()> {
@@ -112,7 +111,7 @@ impl Runtime {
         name: String,
         kind: ResourceKind,
         inherited: Option<PyRefMut<'_, Inherited>>,
-        at: (pyo3::pybacked::PyBackedStr, u32),
+        at: At,
     ) -> PyResult<u32> {
         let Inherited { parent, provider, providers, protect, descendants } =
             inherited.map(|mut it| std::mem::take(&mut *it)).unwrap_or_default();
@@ -130,7 +129,7 @@ impl Runtime {
             protect,
             descendants,
             initializing: false,
-            position: position((&at.0, at.1)),
+            position: at.position(),
         };
         self.0.declare(declaration).map(|id| id.0).map_err(raise)
     }
@@ -142,7 +141,7 @@ impl Runtime {
         mut options: Encoded<'_>,
         resource_class: Bound<'_, PyAny>,
     ) -> PyResult<()> {
-        let schema = inputs.plan.map(|plan| Inputs { plan, resource_class });
+        let schema = inputs.input_class.map(|input_class| Inputs { input_class, resource_class });
         let package_ref = options.package_ref();
         let registration = Registration { inputs: inputs.take(), options: options.take(), package_ref };
         self.0
@@ -207,11 +206,11 @@ impl Runtime {
 
     fn invoke(
         &self,
-        kind: Asking,
+        kind: InvokeKind,
         token: String,
         mut args: Encoded<'_>,
         mut options: Encoded<'_>,
-        at: (String, u32),
+        at: At,
     ) -> PyResult<u32> {
         let receiver = if let Input::Resource(id) = options.remove("receiver") { Some(id) } else { None };
         let call = Invocation {
@@ -219,13 +218,13 @@ impl Runtime {
             args: args.take(),
             package_ref: options.package_ref(),
             options: options.take(),
-            as_output: kind == Asking::Output,
-            position: position((&at.0, at.1)),
+            as_output: kind == InvokeKind::Output,
+            position: at.position(),
         };
         ticket(match kind {
-            Asking::Plain | Asking::Output => self.0.invoke(call),
-            Asking::Method => self.0.call(call, receiver),
-            Asking::Exists => self.0.exists(call),
+            InvokeKind::Plain | InvokeKind::Output => self.0.invoke(call),
+            InvokeKind::Method => self.0.call(call, receiver),
+            InvokeKind::Exists => self.0.exists(call),
         })
     }
 
@@ -265,34 +264,35 @@ impl Runtime {
         ticket(self.0.require_version(range))
     }
 
-    /// `classes` is a function that finds those of the type that the question is about. `at` is the answering function's place.
-    #[pyo3(signature = (question, answer, classes = None, at = None))]
+    /// `classes` returns the resource's class and its input class. `at` is where the callback is defined.
+    #[pyo3(signature = (request, answer, classes = None, at = None))]
     fn answer(
         &self,
-        question: &Question,
+        request: &CallbackRequest,
         answer: &mut Answer,
         classes: Option<Bound<'_, PyAny>>,
-        at: Option<(String, u32)>,
+        at: Option<At>,
     ) -> PyResult<()> {
-        let schema = classes.map(Sought::new);
+        let schema = classes.map(LazyInputs::new);
         let context = CallbackContext {
             schema: schema.as_ref().map(|it| it as &dyn Schema),
-            position: at.and_then(|at| position((&at.0, at.1))),
+            position: at.and_then(At::position),
         };
         let answer = std::mem::replace(&mut answer.0, runtime::Answer::Done);
-        self.0.answer_with(question.ticket, answer, context).map_err(raise)
+        self.0.answer_with(request.ticket, answer, context).map_err(raise)
     }
 
-    fn add_rule(&self, mut rule: Encoded<'_>, at: (String, u32)) -> PyResult<()> {
-        self.0.add_rule(Input::Map(rule.take()), position((&at.0, at.1))).map_err(raise)
+    fn add_rule(&self, mut rule: Encoded<'_>, at: At) -> PyResult<()> {
+        self.0.add_rule(Input::Map(rule.take()), at.position()).map_err(raise)
     }
 
     fn trace(&self, id: u32, within: Vec<u32>) -> PyResult<()> {
         self.0.trace(ResourceId(id), within.into_iter().map(ResourceId).collect()).map_err(raise)
     }
 
-    fn transformed(&self, id: u32, edit: &Edit) -> PyResult<()> {
-        self.0.transformed(ResourceId(id), edit.0.clone()).map_err(raise)
+    fn transformed(&self, id: u32, at: At, own: bool, changed: bool, added: Vec<String>) -> PyResult<()> {
+        let edit = runtime::Edit { position: at.position(), own, changed, added };
+        self.0.transformed(ResourceId(id), edit).map_err(raise)
     }
 
     fn log(
@@ -316,20 +316,19 @@ impl Runtime {
         code: &str,
         text: Option<String>,
         resource: Option<u32>,
-        at: Option<(String, u32)>,
+        at: Option<At>,
     ) -> PyResult<()> {
         let code = find_code(code)?;
         let diagnostic = text.map_or_else(|| Diagnostic::of(code), |text| Diagnostic::new(code, text));
-        let at = at.and_then(|at| position((&at.0, at.1)));
-        self.0.report(diagnostic, resource.map(ResourceId), at).map_err(raise)
+        self.0.report(diagnostic, resource.map(ResourceId), at.and_then(At::position)).map_err(raise)
     }
 
-    fn add_stack_transformation(&self, at: (String, u32)) -> PyResult<()> {
-        self.0.add_stack_transformation(position((&at.0, at.1))).map_err(raise)
+    fn add_stack_transformation(&self, at: At) -> PyResult<()> {
+        self.0.add_stack_transformation(at.position()).map_err(raise)
     }
 
-    fn read_secret_as_plain(&self, key: &str, text: &str, getter: &str, at: (String, u32)) -> PyResult<()> {
-        self.0.read_secret_as_plain(key, text, getter, position((&at.0, at.1))).map_err(raise)
+    fn read_secret_as_plain(&self, key: &str, text: &str, getter: &str, at: At) -> PyResult<()> {
+        self.0.read_secret_as_plain(key, text, getter, at.position()).map_err(raise)
     }
 
     fn unsecret(&self, texts: Vec<String>) -> PyResult<()> {
@@ -339,8 +338,8 @@ impl Runtime {
         self.0.unsecret(&Input::List(texts.into_iter().map(Input::String).collect())).map_err(raise)
     }
 
-    fn transformed_resource(&self, question: &Question) -> Option<u32> {
-        self.0.transformed_resource(question.ticket).map(|id| id.0)
+    fn transformed_resource(&self, request: &CallbackRequest) -> Option<u32> {
+        self.0.transformed_resource(request.ticket).map(|id| id.0)
     }
 
     fn flush_logs(&self, py: Python<'_>) {
@@ -355,7 +354,7 @@ impl Runtime {
     fn drain(&self, listener: &Bound<'_, PyAny>) -> PyResult<bool> {
         let (py, events) = (listener.py(), self.0.drain());
         let any = !events.is_empty();
-        // An interrupt can surface in any of the calls, and must not lose the events after it.
+        // A KeyboardInterrupt can surface in any of these calls, and must not drop the events after it.
         let outcomes = Vec::from_iter(events.into_iter().map(|event| deliver(py, listener, event)));
         outcomes.into_iter().collect::<PyResult<()>>().map(|()| any)
     }
@@ -372,18 +371,19 @@ impl Runtime {
         self.0.failure().map(|error| exception(py, error))
     }
 
-    /// Returns the failure, if the core gives up. `waits` is a function that lists them.
+    /// Returns the error if the run is deadlocked or has reached its wait limit. `waits` lists what Python waits for.
     fn keep_waiting(&self, progress: u64, waits: &Bound<'_, PyAny>) -> PyResult<Option<Py<PyAny>>> {
         let mut listed = Ok(());
-        let list = || match waits.call0().and_then(|waits| waits.extract()) {
-            Ok(waits) => records::waits(waits),
-            Err(error) => {
-                listed = Err(error);
-                Vec::new()
-            }
+        let list = || {
+            let waits = waits.call0().and_then(|waits| waits.extract::<Vec<Wait>>());
+            waits.map_err(|error| listed = Err(error)).into_iter().flatten().map(Into::into).collect()
         };
         let gave_up = self.0.keep_waiting(progress, list).err();
         listed.map(|()| gave_up.map(|error| exception(waits.py(), error)))
+    }
+
+    fn stalled_polls(&self) -> u32 {
+        self.0.stalled_polls()
     }
 
     /// Says whether to go on waiting for the named tasks, timers and threads, and raises at the limit.
@@ -392,15 +392,15 @@ impl Runtime {
     }
 
     fn stuck(&self, py: Python<'_>, waits: Vec<Wait>) -> Py<PyAny> {
-        exception(py, self.0.stuck(&records::waits(waits)))
+        exception(py, self.0.stuck(&Vec::from_iter(waits.into_iter().map(Into::into))))
     }
 
     fn interrupt(&self, signal: &str) {
         self.0.interrupt(signal);
     }
 
-    fn objection(&self, how: &str) -> Option<String> {
-        self.0.objection(how, None).map(|error| error.to_string())
+    fn early_exit_error(&self, how: &str) -> Option<String> {
+        self.0.early_exit_error(how, None).map(|error| error.to_string())
     }
 
     fn finish(&self) -> PyResult<u32> {
@@ -416,17 +416,9 @@ fn deliver(py: Python<'_>, listener: &Bound<'_, PyAny>, event: Event) -> PyResul
         }
         Event::Done(ticket, Err(error)) => listener.call_method1("on_done", (ticket.0, exception(py, error))),
         Event::Callback(ticket, callback) => {
-            listener.call_method1("on_question", (Question::new(ticket, *callback),))
+            listener.call_method1("on_callback", (CallbackRequest::new(ticket, *callback),))
         }
-        Event::Log(severity, text) => {
-            let severity = match severity {
-                runtime::Severity::Debug => Severity::Debug,
-                runtime::Severity::Info => Severity::Info,
-                runtime::Severity::Warning => Severity::Warning,
-                runtime::Severity::Error => Severity::Error,
-            };
-            listener.call_method1("on_log", (severity, text))
-        }
+        Event::Log(severity, text) => listener.call_method1("on_log", (severity as i32, text)),
         Event::Idle => return Ok(()),
     };
     delivered.map(drop)

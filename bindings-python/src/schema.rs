@@ -1,21 +1,21 @@
-//! Shows the core's path checks what a resource's annotations say.
+//! Describes a resource's annotated types to the core, which checks property paths against them.
 
 use std::cell::OnceCell;
 
 use ferrule_core::checks::{self, Field, Schema};
 use pyo3::prelude::*;
 
-use crate::plan::{Hint, Plan, Shape, hints};
+use crate::classes::{Hint, InputClass, Shape, hints};
 
 /// The inputs of a typed resource.
 pub struct Inputs<'py> {
-    pub plan: &'static Plan,
+    pub input_class: &'static InputClass,
     pub resource_class: Bound<'py, PyAny>,
 }
 
-/// The inputs of a type whose classes are looked up only if there is a path to check, since that may import them.
-pub struct Sought<'py> {
-    /// Returns the resource's class and that of its inputs, or `None`.
+/// A resource's inputs, whose classes are looked up only if there is a path to check, since that may import a module.
+pub struct LazyInputs<'py> {
+    /// Returns the resource's class and its input class, or `None`.
     find: Bound<'py, PyAny>,
     found: OnceCell<Option<Inputs<'py>>>,
 }
@@ -24,8 +24,8 @@ struct Untyped;
 
 struct Annotated<'a, 'py>(&'a Hint, Python<'py>);
 
-fn object<'a>(plan: &'a Plan, py: Python<'a>) -> checks::Shape<'a> {
-    let fields = plan.fields.iter().map(|field| Field {
+fn object<'a>(input_class: &'a InputClass, py: Python<'a>) -> checks::Shape<'a> {
+    let fields = input_class.fields.iter().map(|field| Field {
         name: field.name.clone(),
         wire_name: field.wire_name.clone(),
         schema: Box::new(Annotated(&field.hint, py)),
@@ -46,7 +46,7 @@ impl Inputs<'_> {
 
 impl Schema for Inputs<'_> {
     fn shape(&self) -> checks::Shape<'_> {
-        object(self.plan, self.resource_class.py())
+        object(self.input_class, self.resource_class.py())
     }
 
     fn outputs(&self) -> Option<Vec<Field<'_>>> {
@@ -63,7 +63,7 @@ impl Schema for Inputs<'_> {
     }
 }
 
-impl<'py> Sought<'py> {
+impl<'py> LazyInputs<'py> {
     pub fn new(find: Bound<'py, PyAny>) -> Self {
         Self { find, found: OnceCell::new() }
     }
@@ -72,13 +72,13 @@ impl<'py> Sought<'py> {
         let find = || {
             let (resource_class, input_type): (_, Bound<'_, PyAny>) =
                 self.find.call0().ok()?.extract().ok()?;
-            Some(Inputs { plan: Plan::of(&input_type).ok()??, resource_class })
+            Some(Inputs { input_class: InputClass::of(&input_type).ok()??, resource_class })
         };
         self.found.get_or_init(find).as_ref()
     }
 }
 
-impl Schema for Sought<'_> {
+impl Schema for LazyInputs<'_> {
     fn shape(&self) -> checks::Shape<'_> {
         self.found().map_or(checks::Shape::Any, Schema::shape)
     }
@@ -106,7 +106,7 @@ impl Schema for Annotated<'_, '_> {
             Shape::Scalar => checks::Shape::Scalar,
             Shape::List(item) => checks::Shape::List(Box::new(Annotated(item, py))),
             Shape::Map(value) => checks::Shape::Map(Box::new(Annotated(value, py))),
-            Shape::Object(plan) => object(plan, py),
+            Shape::Object(input_class) => object(input_class, py),
             Shape::Any | Shape::BareMap | Shape::Union(_) | Shape::Other => checks::Shape::Any,
         }
     }

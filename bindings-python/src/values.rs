@@ -3,20 +3,20 @@
 use ferrule_core::input::{Fields, Input};
 use pyo3::prelude::*;
 
-use crate::plan::Plan;
-use crate::walk::{Keys, Place, Progress, Walk};
+use crate::classes::InputClass;
+use crate::walk::{Frame, Keys, Progress, Walk};
 
-/// Values that are ready to be taken.
+/// Values whose encoding is complete.
 pub type Encoded<'py> = PyRefMut<'py, Values>;
 
-/// The entries of one mapping after another, encoded in order.
+/// A mapping, such as a resource's inputs, that is encoded entry by entry. Encoding can pause and resume.
 #[pyclass(module = "ferrule._native")]
 pub struct Values {
     /// The mapping that is being read.
     mapping: Option<Py<PyAny>>,
     progress: Progress,
     done: Fields,
-    pub plan: Option<&'static Plan>,
+    pub input_class: Option<&'static InputClass>,
     translate: Option<Py<PyAny>>,
     #[pyo3(get)]
     in_options: bool,
@@ -34,45 +34,54 @@ impl Values {
         in_options: bool,
         awaits_resources: bool,
     ) -> PyResult<Self> {
-        let plan = input_type.map(Plan::of).transpose()?.flatten();
+        let input_class = input_type.map(InputClass::of).transpose()?.flatten();
         let (progress, done) = Default::default();
-        Ok(Self { mapping: Some(mapping), progress, done, plan, translate, in_options, awaits_resources })
+        Ok(Self {
+            mapping: Some(mapping),
+            progress,
+            done,
+            input_class,
+            translate,
+            in_options,
+            awaits_resources,
+        })
     }
 
-    /// Takes over what `earlier` has encoded.
+    /// Moves the entries that `earlier` has encoded into this mapping.
     fn absorb(&mut self, earlier: &mut Self) {
         self.done.append(&mut earlier.done);
     }
 
     /// Whether a resource was among the values.
     #[getter]
-    fn met_resource(&self) -> bool {
-        self.progress.met_resource
+    fn saw_resource(&self) -> bool {
+        self.progress.saw_resource
     }
 
     /// The key of the entry that is being waited for.
     #[getter]
     fn next_key(&self, py: Python<'_>) -> Option<Py<PyAny>> {
-        let Some(Place::Mapping { entries, at, .. }) = self.progress.places.last() else { return None };
+        let Some(Frame::Mapping { entries, at, .. }) = self.progress.frames.last() else { return None };
         entries.get(*at).map(|(key, _)| key.clone_ref(py))
     }
 
-    /// Encodes as far as it can, and returns the cell that it has to wait for. None means that it is done.
+    /// Encodes as much as possible. Returns the cell to wait for, or `None` when the encoding is complete.
     fn advance<'py>(&mut self, job: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
         let (py, Some(mapping)) = (job.py(), &self.mapping) else { return Ok(None) };
         let mut walk = Walk::new(job, &mut self.progress);
         walk.translate = self.translate.as_ref().map(|translate| translate.bind(py).clone());
         (walk.in_options, walk.awaits_resources) = (self.in_options, self.awaits_resources);
-        let fields = walk.outermost(mapping.bind(py), self.plan.map_or(Keys::Untyped, Keys::Properties))?;
-        if walk.stopped.is_none() {
+        let fields =
+            walk.outermost(mapping.bind(py), self.input_class.map_or(Keys::Untyped, Keys::Properties))?;
+        if walk.paused_at.is_none() {
             (self.mapping, self.done) = (None, fields);
         }
-        Ok(walk.stopped)
+        Ok(walk.paused_at)
     }
 }
 
 impl Values {
-    /// Hands over what was encoded.
+    /// Takes the encoded entries out.
     pub fn take(&mut self) -> Fields {
         std::mem::take(&mut self.done)
     }
@@ -88,7 +97,7 @@ impl Values {
         place.map(|place| self.done.remove(place).1).unwrap_or_default()
     }
 
-    /// Takes out the reference of a parameterized package, which waits for its value among the options.
+    /// Takes out a parameterized package's reference. It is an awaitable, so it is resolved along with the options.
     pub fn package_ref(&mut self) -> String {
         if let Input::String(reference) = self.remove("package_ref") { reference } else { String::new() }
     }

@@ -1,15 +1,15 @@
-//! The one walk over a program's values, which turns them into the core's [`Input`] trees.
+//! Encodes a program's values as the core's [`Input`] trees.
 //!
-//! Like the official SDK's, it reads each part once and in order. At a part that has yet to settle it stops, and later
-//! goes on from there: a change to what it has passed is not seen, and a change to what lies ahead is.
+//! As in the official SDK, each part is read once and in order. The walk pauses at an output that hasn't settled, and
+//! resumes there. So a change to a part that was already read is not sent, and a change to a later part is.
 
 use ferrule_core::input::{Budget, Direct, Fields, Input, Loss, Output, Refusal, ResourceId};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyIterator, PyList, PySet, PyString, PyTuple};
 
-use crate::kinds::Sent;
-use crate::plan::{Class, Hint, Plan, Shape};
+use crate::classes::{Class, Hint, InputClass, Shape};
+use crate::enums::ValueKind;
 use crate::unknowns::contains_unknowns;
 
 type Object<'py> = Bound<'py, PyAny>;
@@ -22,40 +22,40 @@ pub enum Keys<'a> {
     /// As written.
     Verbatim(Option<&'a Hint>),
     /// As the properties of an input class.
-    Properties(&'a Plan),
+    Properties(&'a InputClass),
 }
 
 type Entries = Vec<(Py<PyAny>, Py<PyAny>)>;
 
-/// How far a walk had come in one container when it stopped.
-pub enum Place {
+/// The walk's position in one container when it paused.
+pub enum Frame {
     List { items: Vec<Input>, current: Py<PyAny>, rest: Py<PyIterator> },
     Mapping { fields: Fields, entries: Entries, at: usize },
 }
 
-/// What a walk keeps while it waits.
+/// The state that a walk keeps while it is paused.
 #[derive(Default)]
 pub struct Progress {
     budget: Budget,
-    /// The containers around the part that it waits for, the outermost last.
-    pub places: Vec<Place>,
+    /// The containers around the awaited value, the outermost last.
+    pub frames: Vec<Frame>,
     /// Whether a resource was among the values.
-    pub met_resource: bool,
+    pub saw_resource: bool,
 }
 
-/// One stretch of a walk. What it returns is good only if it has not `stopped`.
+/// A walk, up to its next pause. Its result is valid only if `paused_at` is `None`.
 pub struct Walk<'a, 'py> {
-    /// The Python side's `Job`: it adopts awaitables, and resources of earlier runs.
+    /// Python's `Job`, which wraps awaitables in cells and knows the current run.
     job: &'a Object<'py>,
     progress: &'a mut Progress,
     /// A resource's own `translate_input_property`.
     pub translate: Option<Object<'py>>,
-    /// Whether aliases and their kin are allowed.
+    /// Whether the values are options, which may hold aliases and custom timeouts.
     pub in_options: bool,
-    /// Whether it also stops at a resource that has yet to be registered.
+    /// Whether the walk also pauses at a resource that isn't registered yet.
     pub awaits_resources: bool,
-    /// The cell that it has stopped at.
-    pub stopped: Option<Object<'py>>,
+    /// The cell at which the walk has paused.
+    pub paused_at: Option<Object<'py>>,
 }
 
 fn unsupported(what: impl Into<Box<str>>) -> Input {
@@ -82,18 +82,18 @@ fn entries(mapping: &Object<'_>) -> PyResult<Entries> {
     }
 }
 
-/// The entries that a mapping has gained.
-fn newcomers(mapping: &Object<'_>, seen: &Entries) -> PyResult<Entries> {
+/// The entries that were added to a mapping after `seen` was read.
+fn added_entries(mapping: &Object<'_>, seen: &Entries) -> PyResult<Entries> {
     let seen = PySet::new(mapping.py(), seen.iter().map(|(key, _)| key))?;
     Ok(entries(mapping)?.into_iter().filter(|(key, _)| !seen.contains(key).unwrap_or(true)).collect())
 }
 
 impl<'a, 'py> Walk<'a, 'py> {
     pub fn new(job: &'a Object<'py>, progress: &'a mut Progress) -> Self {
-        Self { job, progress, translate: None, in_options: false, awaits_resources: false, stopped: None }
+        Self { job, progress, translate: None, in_options: false, awaits_resources: false, paused_at: None }
     }
 
-    /// The entries of the outermost mapping. `None` leaves one out, and a refusal takes the place of its own entry.
+    /// Encodes the top-level mapping. A `None` value is left out, and an invalid key is reported in its own entry.
     pub fn outermost(&mut self, mapping: &Object<'py>, keys: Keys) -> PyResult<Fields> {
         let fields = self.fields(Some(mapping), || entries(mapping), keys, true)?;
         Ok(if let Input::Map(fields) = fields { fields } else { Fields::new() })
@@ -112,44 +112,48 @@ impl<'a, 'py> Walk<'a, 'py> {
         if let Ok(flag) = value.cast_exact::<PyBool>() {
             return Ok(Input::Bool(flag.is_true()));
         }
-        let (sent, plan) = if value.is_exact_instance_of::<PyDict>() {
-            (Sent::Mapping, None)
+        let (sent, input_class) = if value.is_exact_instance_of::<PyDict>() {
+            (ValueKind::Mapping, None)
         } else if value.is_exact_instance_of::<PyList>() {
-            (Sent::Sequence, None)
+            (ValueKind::Sequence, None)
         } else if value.is_exact_instance_of::<PyInt>() {
-            (Sent::Integer, None)
+            (ValueKind::Integer, None)
         } else {
-            Class::of(&value.get_type()).map(|class| (class.sent, class.plan.as_ref()))?
+            Class::of(&value.get_type()).map(|class| (class.sent, class.input_class.as_ref()))?
         };
-        if let Some(plan) = plan {
-            return self.inside(value, |walk| walk.object(value, plan));
+        if let Some(input_class) = input_class {
+            return self.inside(value, |walk| walk.object(value, input_class));
         }
         match sent {
-            Sent::Text => Ok(self.text(value.cast()?)),
-            Sent::Integer => integer(value),
-            Sent::Real => Ok(Input::Number(value.cast::<PyFloat>()?.value())),
-            Sent::Unknown => Ok(Input::Unknown),
-            Sent::Sequence => self.inside(value, |walk| walk.list(value, hint)),
-            Sent::Mapping => self.inside(value, |walk| walk.map(value, hint)),
-            Sent::Record if self.in_options => self.inside(value, |walk| walk.record(value)),
-            Sent::Asset => self.inside(value, |walk| walk.file(value, ["path", "text", "uri"], Input::Asset)),
-            Sent::Archive => {
+            ValueKind::Text => Ok(self.text(value.cast()?)),
+            ValueKind::Integer => integer(value),
+            ValueKind::Real => Ok(Input::Number(value.cast::<PyFloat>()?.value())),
+            ValueKind::Unknown => Ok(Input::Unknown),
+            ValueKind::Sequence => self.inside(value, |walk| walk.list(value, hint)),
+            ValueKind::Mapping => self.inside(value, |walk| walk.map(value, hint)),
+            ValueKind::Record if self.in_options => self.inside(value, |walk| walk.record(value)),
+            ValueKind::Asset => {
+                self.inside(value, |walk| walk.file(value, ["path", "text", "uri"], Input::Asset))
+            }
+            ValueKind::Archive => {
                 self.inside(value, |walk| walk.file(value, ["assets", "path", "uri"], Input::Archive))
             }
-            Sent::Resource => self.resource(value),
-            Sent::Output => self.output(value, hint),
-            Sent::Awaitable => {
+            ValueKind::Resource => self.resource(value),
+            ValueKind::Output => self.output(value, hint),
+            ValueKind::Awaitable => {
                 let cell = self.job.call_method1(intern!(value.py(), "adopt"), (value,))?;
                 match self.data(&cell)? {
                     Some(data) => self.wrapped(&data.get_item(0)?, hint),
                     None => Ok(Input::Unknown),
                 }
             }
-            Sent::Object | Sent::Record | Sent::Unsupported => Ok(unsupported(type_name(value)?)),
+            ValueKind::Object | ValueKind::Record | ValueKind::Unsupported => {
+                Ok(unsupported(type_name(value)?))
+            }
         }
     }
 
-    /// One entry of a mapping, or a refusal of its key.
+    /// Encodes one entry of a mapping. The inner error means that the key can't be sent.
     fn entry(
         &mut self,
         key: &Object<'py>,
@@ -170,8 +174,8 @@ impl<'a, 'py> Walk<'a, 'py> {
         let (name, hint) = match keys {
             Keys::Untyped => (name, None),
             Keys::Verbatim(hint) => (name, hint),
-            Keys::Properties(plan) => {
-                plan.find(name).map_or((name, None), |field| (&field.wire_name, Some(&field.hint)))
+            Keys::Properties(input_class) => {
+                input_class.find(name).map_or((name, None), |field| (&field.wire_name, Some(&field.hint)))
             }
         };
         if let Err(refusal) = self.spend(name.len()) {
@@ -180,9 +184,9 @@ impl<'a, 'py> Walk<'a, 'py> {
         Ok(Ok((name.to_owned(), self.value(value, hint)?)))
     }
 
-    /// The way back to where the walk had stopped is paid for already.
+    /// Counts a value against the size limits. Values on the way back to the paused position were counted before.
     fn spend(&mut self, bytes: usize) -> Result<(), Refusal> {
-        if self.progress.places.is_empty() { self.progress.budget.spend(bytes) } else { Ok(()) }
+        if self.progress.frames.is_empty() { self.progress.budget.spend(bytes) } else { Ok(()) }
     }
 
     fn inside(
@@ -215,16 +219,16 @@ impl<'a, 'py> Walk<'a, 'py> {
             Some(_) => return Ok(unsupported(format!("{}, where no list is expected", type_name(list)?))),
         };
         let py = list.py();
-        let (mut items, mut current, mut rest) = match self.progress.places.pop() {
-            Some(Place::List { items, current, rest }) => {
+        let (mut items, mut current, mut rest) = match self.progress.frames.pop() {
+            Some(Frame::List { items, current, rest }) => {
                 (items, Some(current.into_bound(py)), rest.into_bound(py))
             }
             _ => (Vec::new(), None, list.try_iter()?),
         };
         while let Some(item) = current.take().map(Ok).or_else(|| rest.next()).transpose()? {
             let input = self.value(&item, item_hint)?;
-            if self.stopped.is_some() {
-                self.progress.places.push(Place::List { items, current: item.unbind(), rest: rest.unbind() });
+            if self.paused_at.is_some() {
+                self.progress.frames.push(Frame::List { items, current: item.unbind(), rest: rest.unbind() });
                 return Ok(Input::Unknown);
             }
             items.push(input);
@@ -247,13 +251,13 @@ impl<'a, 'py> Walk<'a, 'py> {
         let keys = match shape {
             Shape::Any | Shape::BareMap => Keys::Untyped,
             Shape::Map(value) => Keys::Verbatim(Some(value)),
-            Shape::Object(plan) => Keys::Properties(plan),
+            Shape::Object(input_class) => Keys::Properties(input_class),
             _ => Keys::Verbatim(None),
         };
         self.fields(Some(mapping), || entries(mapping), keys, false)
     }
 
-    /// Walks the entries that `read` gives. After a stop, those ahead are taken afresh from `live`.
+    /// Encodes the entries that `read` returns. After a pause, the remaining entries are read again from `live`.
     fn fields(
         &mut self,
         live: Option<&Object<'py>>,
@@ -262,8 +266,8 @@ impl<'a, 'py> Walk<'a, 'py> {
         outermost: bool,
     ) -> PyResult<Input> {
         let py = self.job.py();
-        let (mut fields, mut entries, first, live) = match self.progress.places.pop() {
-            Some(Place::Mapping { fields, entries, at }) => (fields, entries, at, live),
+        let (mut fields, mut entries, first, live) = match self.progress.frames.pop() {
+            Some(Frame::Mapping { fields, entries, at }) => (fields, entries, at, live),
             _ => read().map(|entries| (Fields::with_capacity(entries.len()), entries, 0, None))?,
         };
         let mut at = first;
@@ -277,8 +281,8 @@ impl<'a, 'py> Walk<'a, 'py> {
             }
             if !(is_gone || outermost && value.is_none(py)) {
                 match self.entry(key, value.bind(py), keys)? {
-                    _ if self.stopped.is_some() => {
-                        self.progress.places.push(Place::Mapping { fields, entries, at });
+                    _ if self.paused_at.is_some() => {
+                        self.progress.frames.push(Frame::Mapping { fields, entries, at });
                         return Ok(Input::Unknown);
                     }
                     Ok(field) => fields.push(field),
@@ -288,23 +292,24 @@ impl<'a, 'py> Walk<'a, 'py> {
             }
             at += 1;
             if let Some(live) = live.filter(|_| at == entries.len()) {
-                entries.extend(newcomers(live, &entries)?);
+                entries.extend(added_entries(live, &entries)?);
             }
         }
         Ok(Input::Map(fields))
     }
 
-    fn object(&mut self, object: &Object<'py>, plan: &Plan) -> PyResult<Input> {
+    fn object(&mut self, object: &Object<'py>, input_class: &InputClass) -> PyResult<Input> {
         let py = object.py();
         let read = || {
             let mut present = Entries::new();
             for (key, value) in attributes(object)? {
-                if !value.is_none() && plan.named(key.extract()?).is_some_and(|field| field.reader.is_none())
+                if !value.is_none()
+                    && input_class.named(key.extract()?).is_some_and(|field| field.reader.is_none())
                 {
                     present.push((key.unbind(), value.unbind()));
                 }
             }
-            for field in &plan.fields {
+            for field in &input_class.fields {
                 let value = field.reader.as_ref().map(|reader| reader.call1(py, (object,))).transpose()?;
                 let value = value.filter(|value| !value.is_none(py));
                 present
@@ -312,7 +317,7 @@ impl<'a, 'py> Walk<'a, 'py> {
             }
             Ok(present)
         };
-        self.fields(None, read, Keys::Properties(plan), false)
+        self.fields(None, read, Keys::Properties(input_class), false)
     }
 
     fn record(&mut self, record: &Object<'py>) -> PyResult<Input> {
@@ -343,9 +348,9 @@ impl<'a, 'py> Walk<'a, 'py> {
         };
         if self.awaits_resources {
             let py = resource.py();
-            self.stopped = node.call_method0(intern!(py, "unregistered"))?.extract()?;
+            self.paused_at = node.call_method0(intern!(py, "unregistered"))?.extract()?;
         }
-        self.progress.met_resource |= !self.in_options;
+        self.progress.saw_resource |= !self.in_options;
         self.id(&node).map(Input::Resource)
     }
 
@@ -360,11 +365,11 @@ impl<'a, 'py> Walk<'a, 'py> {
         id.extract().map(ResourceId)
     }
 
-    /// A cell's data. One that has failed raises its error, and one that has yet to settle stops the walk.
+    /// A cell's data. A failed cell raises its error, and a pending cell pauses the walk.
     fn data(&mut self, cell: &Object<'py>) -> PyResult<Option<Bound<'py, PyTuple>>> {
         let state = cell.call_method0(intern!(cell.py(), "_poll"))?;
         if state.is_none() {
-            self.stopped = Some(cell.clone());
+            self.paused_at = Some(cell.clone());
             return Ok(None);
         }
         state.cast_into().map(Some).map_err(|failure| PyErr::from_value(failure.into_inner()))
@@ -376,7 +381,7 @@ impl<'a, 'py> Walk<'a, 'py> {
         let mut dependencies: Vec<_> =
             sources.try_iter()?.map(|node| self.id(&node?)).collect::<PyResult<_>>()?;
         if !known && !contains_unknowns(value.clone())? {
-            // The value isn't sent, but the resources in it count.
+            // An unknown value isn't sent, but the resources in it are still dependencies.
             sources_in(&self.wrapped(&value, hint)?, &mut dependencies);
         }
         let value = if known { Some(self.wrapped(&value, hint)?) } else { None };
@@ -387,7 +392,7 @@ impl<'a, 'py> Walk<'a, 'py> {
         })
     }
 
-    /// The resource whose property a cell is, and the property's name, if the planner wants to know.
+    /// If the cell is a resource's own output and the simulator runs, that resource and the output's name.
     fn origin(&self, cell: &Object<'py>) -> PyResult<Option<(ResourceId, String)>> {
         let py = cell.py();
         if self.in_options || !self.job.getattr(intern!(py, "traces"))?.is_truthy()? {
@@ -398,10 +403,10 @@ impl<'a, 'py> Walk<'a, 'py> {
         Ok(Some((self.id(&node)?, name)).filter(|(_, name)| !name.is_empty()))
     }
 
-    /// The value of an output or an awaitable. One directly inside another counts as a level of nesting.
+    /// Encodes the value of an output or an awaitable. An output directly inside another counts as a level of nesting.
     fn wrapped(&mut self, value: &Object<'py>, hint: Option<&Hint>) -> PyResult<Input> {
         match Class::of(&value.get_type())?.sent {
-            Sent::Output | Sent::Awaitable => self.inside(value, |walk| walk.value(value, hint)),
+            ValueKind::Output | ValueKind::Awaitable => self.inside(value, |walk| walk.value(value, hint)),
             _ => self.value(value, hint),
         }
     }

@@ -57,9 +57,13 @@ pub fn boolean(text: &str, dialect: &Dialect) -> Option<bool> {
     }
 }
 
-/// The error for a required key that has no value.
-pub fn missing(key: &str, secret: bool) -> Error {
-    let command = format!("pulumi config set {}{key} <value>", if secret { "--secret " } else { "" });
+/// The error for a required key that has no value. `stack` is the organization, project and stack, if an engine runs
+/// the program: the CLI's selected stack may be a different one.
+pub fn missing(key: &str, secret: bool, stack: Option<&[String]>) -> Error {
+    let mut command = format!("pulumi config set {}{key} <value>", if secret { "--secret " } else { "" });
+    if let Some(names) = stack.filter(|names| names.iter().all(|name| !name.is_empty())) {
+        command += &format!(" --stack {}", names.join("/"));
+    }
     Error::new(
         Code::MissingConfig,
         format_args!("the stack has no value for the required key '{key}'; set it with `{command}`"),
@@ -102,6 +106,13 @@ mod tests {
         {
             assert!(!error.message().contains("hunter2"), "{error}");
         }
+    }
+
+    #[test]
+    fn the_hint_for_a_missing_key_names_the_stack_if_all_of_its_name_is_known() {
+        let hint = |names: [&str; 3]| missing("app:key", true, Some(&names.map(String::from))).to_string();
+        assert!(hint(["acme", "app", "dev"]).contains("--secret app:key <value> --stack acme/app/dev`"));
+        assert!(hint(["", "app", "dev"]).contains("<value>`"));
     }
 
     #[test]

@@ -21,11 +21,13 @@
 pub mod checks;
 pub mod diagnostic;
 pub mod dialect;
+pub mod exit;
 pub mod input;
 pub mod options;
 pub mod path;
 pub mod planner;
 pub mod runtime;
+pub mod stack_reference;
 pub mod value;
 
 #[doc(hidden)]

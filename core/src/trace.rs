@@ -47,7 +47,7 @@ pub(crate) enum Trace {
         within: Vec<String>,
     },
     /// The program read the stand-in for this encrypted key as a plain value.
-    StandIn(String),
+    Placeholder(String),
     /// An encoded `Struct` with secrets that no request marks, so that the monitor can mask them.
     Secrets(Vec<u8>),
     /// What the constructor or one transform of a resource sends differently. A constructor's is sent even if empty.

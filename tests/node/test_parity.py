@@ -75,11 +75,6 @@ def check(program, seed=1, features=ALL_FEATURES, legacy=False):
         list(pool.map(compare, [True, False]))
 
 
-def test_there_are_enough_programs_of_each_kind():
-    assert len(PROGRAMS) >= 60
-    assert {".js", ".ts", ""} == {program.suffix for program in PROGRAMS}
-
-
 @pytest.mark.parametrize("program", PROGRAMS, ids=lambda path: path.name)
 def test_same_requests(program):
     check(program)

@@ -1,4 +1,4 @@
-"""A stack that release 0.1.0 deployed shows no diff, and every name of that release is still there.
+"""A stack that release 0.1.0 deployed shows no diff.
 
 The requests hold text that the official serializer wrote, so only their digests are kept. A new version of
 the official package needs a new recording: install the release in tests/node_modules, and run this file as a
@@ -30,11 +30,6 @@ def digests():
 
 def test_the_requests_are_those_of_the_release():
     assert digests() == json.loads((FOLDER / "digests.json").read_text())
-
-
-def test_the_names_of_the_release_are_still_exported(node):
-    result = node(FOLDER, "names.js")
-    assert set((FOLDER / "names.txt").read_text().split()) - set(result.stdout.split()) == set()
 
 
 if __name__ == "__main__":

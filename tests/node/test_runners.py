@@ -14,7 +14,7 @@ RUNNERS = {
         "--test",
         "mocks.test.js",
         "planner.test.js",
-        "open-work.test.js",
+        "pending-work.test.js",
     ],
     "jest": ["../../node_modules/jest/bin/jest.js", "--config", json.dumps(JEST), "jest.test.js"],
     "vitest": ["../../node_modules/vitest/vitest.mjs", "run", "vitest.test.mjs"],

@@ -16,6 +16,13 @@ def test_both_names_give_the_same_objects(run_script):
     assert (run.sdks, run.monitor.stack_outputs()) == ({"ferrule"}, {"same": True})
 
 
+def test_a_deployment_loads_none_of_the_commands_code(run_script):
+    run = run_script('exports.loaded = Object.keys(require.cache).filter((file) => file.endsWith(".node"));')
+    assert [re.split(r"[\\/]", file)[-1].split(".")[0] for file in run.monitor.stack_outputs()["loaded"]] == [
+        "ferrule"
+    ]
+
+
 @pytest.mark.parametrize("value", ["off", "0", " No "])
 def test_switched_off_both_names_give_the_official_sdk(run_script, value):
     run = run_script(SAME, env={"FERRULE": value})

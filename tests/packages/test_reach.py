@@ -22,12 +22,12 @@ def package(tarball, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has versioned symbols")
-def test_both_native_modules_need_no_more_than_glibc_2_17(wheel, package):
+def test_all_native_modules_need_no_more_than_glibc_2_17(wheel, package):
     assert "manylinux_2_17" in wheel
     with zipfile.ZipFile(wheel) as archive:
-        extension = archive.extract("ferrule/_native.abi3.so", package)
-    (addon,) = package.rglob("*.node")
-    for module in (extension, addon):
+        modules = [archive.extract(f"ferrule/{name}.abi3.so", package) for name in ("_native", "_tools")]
+    (addon,), (tools,) = package.rglob("ferrule.*.node"), package.rglob("ferrule-tools.*.node")
+    for module in (*modules, addon, tools):
         headers = subprocess.check_output(["readelf", "--dynamic", "--version-info", module], text=True)
         assert max(tuple(map(int, it)) for it in re.findall(r"GLIBC_(\d+)\.(\d+)", headers)) <= OLDEST_GLIBC
         needed = re.findall(r"\(NEEDED\).*\[(.+)\]", headers)
@@ -47,7 +47,7 @@ def load(package, subpath, arch=None, sdk="ferrule"):
 
 
 def test_an_unsupported_platform_is_named_with_those_that_the_package_has(package):
-    (addon,) = package.rglob("*.node")
+    (addon,) = package.rglob("ferrule.*.node")
     result = load(package, "", "s390x")
     assert result.returncode == 1
     assert f"no native module for {sys.platform}-s390x, only for {addon.name.split('.')[1]}." in result.stderr
@@ -55,7 +55,7 @@ def test_an_unsupported_platform_is_named_with_those_that_the_package_has(packag
 
 
 def test_a_module_that_cannot_be_loaded_is_reported_with_the_loaders_reason(package):
-    (addon,) = package.rglob("*.node")
+    (addon,) = package.rglob("ferrule.*.node")
     addon.write_text("damaged")
     result = load(package, "")
     assert result.returncode == 1

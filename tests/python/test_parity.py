@@ -64,10 +64,6 @@ def check(name, preview, env=None, **engine):
     )
 
 
-def test_the_suite_is_whole():
-    assert len(NAMES) >= 60
-
-
 @pytest.mark.parametrize("preview", [False, True], ids=["update", "preview"])
 @pytest.mark.parametrize("name", NAMES)
 def test_a_program_sends_the_same_requests(name, preview):

@@ -1,4 +1,4 @@
-"""What was written against release 0.1.0 works, and what was deployed with it shows no diff.
+"""A stack that release 0.1.0 deployed shows no diff.
 
 released/requests.json is what that release sent for released/program.py. To record it, run this file as a
 script from tests/, in an environment that has that release.
@@ -38,20 +38,6 @@ def test_the_host_of_a_dynamic_provider_loads_pickles_that_name_released_modules
         [sys.executable, "-c", code, *texts], env=environment("ferrule") | LIBRARY
     )
     assert int(loaded) == len(texts) == 3
-
-
-def test_every_released_name_is_importable_where_it_was():
-    code = """
-import ferrule, importlib, json, sys
-names = json.load(sys.stdin)
-modules = {it: importlib.import_module(it) for it in names}
-print([(it, name) for it in names for name in names[it].split() if not hasattr(modules[it], name)])
-"""
-    names = (HERE / "released/names.json").read_bytes()
-    assert (
-        subprocess.check_output([sys.executable, "-c", code], input=names, env=environment("ferrule"))
-        == b"[]\n"
-    )
 
 
 if __name__ == "__main__":

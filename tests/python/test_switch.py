@@ -26,6 +26,13 @@ def test_an_unrelated_process_loads_nothing_of_ours():
     assert python("import sys; print([name for name in sys.modules if 'ferrule' in name])").stdout == "[]\n"
 
 
+def test_a_deployment_loads_none_of_the_commands_code(tmp_path):
+    program = "import pulumi, sys\n"
+    program += "pulumi.export('loaded', sorted({'ferrule._native', 'ferrule._tools'} & set(sys.modules)))"
+    run = launch(write_program(tmp_path, {"__main__.py": program}))
+    assert run.monitor.stack_outputs() == {"loaded": ["ferrule._native"]}
+
+
 @pytest.mark.parametrize("module", ["automation", "provider", "policy", "dynamic"])
 def test_drivers_and_hosts_keep_the_official_sdk(module):
     assert python(f"import pulumi.{module}; {WHICH}").stdout == "pulumi\n"

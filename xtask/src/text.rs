@@ -1,4 +1,4 @@
-//! An option's description, in each reader's spelling.
+//! An option's description, with option names in each language's spelling.
 
 use ferrule_core::dialect::Dialect;
 use ferrule_core::options::{SPECS, Spec};

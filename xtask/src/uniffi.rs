@@ -6,10 +6,10 @@ use ferrule_core::options::{Kind, Merge, SPECS, Spec};
 use crate::NOTICE;
 use crate::text::{describe, wrap};
 
-/// A record can be constructed by position, so options with a later place than this are added at its end.
+/// Kotlin programs may pass a record's fields by position, so options that were added later go at the end.
 const LAST_IN_TABLE_ORDER: usize = 26;
 
-/// The field's type. Options that hold host functions have none.
+/// The field's type. Options that hold callbacks have no field.
 fn field_type(kind: Kind) -> Option<&'static str> {
     Some(match kind {
         Kind::Paths | Kind::Names => "Vec<String>",

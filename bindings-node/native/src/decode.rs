@@ -1,5 +1,5 @@
-//! Reads the text that `encoder.ts` writes. Text costs about as much as a walk through Node-API would, and it lets
-//! the TypeScript side pause after any value.
+//! Parses the text that `encoder.ts` writes. Text is about as fast as reading objects through Node-API, and lets the
+//! TypeScript side pause after any value.
 
 use std::char::DecodeUtf16Error;
 
@@ -7,10 +7,12 @@ use ferrule_core::input::{Direct, Fields, Input, Loss, Output, Refusal, Resource
 
 /// Reads one value.
 fn input(units: &[u16]) -> napi::Result<Input> {
-    Reader { rest: units }.value().ok_or_else(|| napi::Error::from_reason("Ferrule garbled a value"))
+    Reader { rest: units }.value().ok_or_else(|| {
+        napi::Error::from_reason("Ferrule can't decode a value that it encoded; this is a bug in Ferrule")
+    })
 }
 
-/// Reads a list. Items that it lacks, because the encoder stopped at a refusal, are absent.
+/// Reads a list. If the encoder stopped early at a value that it can't send, the remaining items are absent.
 pub fn parts<const N: usize>(units: &[u16]) -> napi::Result<[Input; N]> {
     let mut items = match input(units)? {
         Input::List(items) => items.into_iter(),
@@ -33,7 +35,7 @@ pub fn fields(input: Input) -> Fields {
     }
 }
 
-/// A string, or else the empty one.
+/// The text of a string value, or an empty string for any other value.
 pub fn text(input: Input) -> String {
     match input {
         Input::String(text) => text,
@@ -55,7 +57,7 @@ impl Reader<'_> {
         self.rest.first() == Some(&tag.into()) && self.tag().is_some()
     }
 
-    /// Digits, and the one character that ends them.
+    /// Reads a decimal number and the one character that ends it.
     fn count(&mut self) -> Option<u32> {
         let mut count = 0u32;
         while let digit @ b'0'..=b'9' = self.tag()? {
@@ -70,40 +72,42 @@ impl Reader<'_> {
         self.tag().and(number)
     }
 
-    /// Text of this many code units. The official SDK drops a leading surrogate that has no partner; for any other
-    /// lone one it writes invalid UTF-8, which the engine refuses.
-    fn take(&mut self, length: usize) -> Option<(String, Damage)> {
+    /// Reads `length` UTF-16 code units. The official SDK drops a leading surrogate that has no partner. For any other
+    /// lone surrogate it writes invalid UTF-8, which the engine refuses.
+    fn take(&mut self, length: usize) -> Option<(String, SurrogateLoss)> {
         let units = self.rest.split_off(..length)?;
         if units.iter().fold(0, |all, unit| all | unit) < 0x80 {
             return Some((
                 String::from_utf8(units.iter().map(|unit| *unit as u8).collect()).ok()?,
-                Damage::None,
+                SurrogateLoss::None,
             ));
         }
         let is_leading = |unit: u16| (0xD800..0xDC00).contains(&unit);
-        let mut damage = if is_leading(*units.last()?) { Damage::Unsendable } else { Damage::None };
+        let mut loss =
+            if is_leading(*units.last()?) { SurrogateLoss::Unsendable } else { SurrogateLoss::None };
         let keep = |decoded: Result<char, DecodeUtf16Error>| {
-            let kind = |lone| if is_leading(lone) { Damage::Dropped } else { Damage::Unsendable };
-            decoded.inspect_err(|error| damage = damage.max(kind(error.unpaired_surrogate()))).ok()
+            let kind =
+                |lone| if is_leading(lone) { SurrogateLoss::Dropped } else { SurrogateLoss::Unsendable };
+            decoded.inspect_err(|error| loss = loss.max(kind(error.unpaired_surrogate()))).ok()
         };
         let text = char::decode_utf16(units.iter().copied()).filter_map(keep).collect();
-        Some((text, damage))
+        Some((text, loss))
     }
 
-    fn string(&mut self) -> Option<(String, Damage)> {
+    fn string(&mut self) -> Option<(String, SurrogateLoss)> {
         let length = self.count()?;
         self.take(length as usize)
     }
 
-    fn key(&mut self) -> Option<(String, Damage)> {
+    fn key(&mut self) -> Option<(String, SurrogateLoss)> {
         self.skip(b's').then(|| self.string())?
     }
 
     fn fields(&mut self) -> Option<Fields> {
         let mut fields = Fields::new();
         while !self.skip(b'}') {
-            let (name, damage) = self.key()?;
-            fields.push((name, damage.mark(self.value()?)));
+            let (name, loss) = self.key()?;
+            fields.push((name, loss.mark(self.value()?)));
         }
         Some(fields)
     }
@@ -128,7 +132,7 @@ impl Reader<'_> {
             b't' => Input::Bool(true),
             b'f' => Input::Bool(false),
             b'n' => Input::Number(self.number()?),
-            b's' => self.string().map(|(text, damage)| damage.mark(Input::String(text)))?,
+            b's' => self.string().map(|(text, loss)| loss.mark(Input::String(text)))?,
             b'[' => {
                 let mut items = Vec::new();
                 while !self.skip(b']') {
@@ -160,15 +164,15 @@ impl Reader<'_> {
     }
 }
 
-/// What lone surrogates did to a text.
+/// The effect of lone surrogates on a string.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Damage {
+enum SurrogateLoss {
     None,
     Dropped,
     Unsendable,
 }
 
-impl Damage {
+impl SurrogateLoss {
     fn mark(self, input: Input) -> Input {
         match self {
             Self::None => input,

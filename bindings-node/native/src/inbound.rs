@@ -1,4 +1,4 @@
-//! What the TypeScript side tells the core.
+//! The arguments that TypeScript passes to the core.
 
 use std::collections::HashMap;
 
@@ -30,23 +30,13 @@ impl From<Kind> for core::ResourceKind {
     }
 }
 
+/// The numbers are the engine's.
 #[napi]
 pub enum Severity {
     Debug,
     Info,
     Warning,
     Error,
-}
-
-impl From<Severity> for core::Severity {
-    fn from(severity: Severity) -> Self {
-        match severity {
-            Severity::Debug => Self::Debug,
-            Severity::Info => Self::Info,
-            Severity::Warning => Self::Warning,
-            Severity::Error => Self::Error,
-        }
-    }
 }
 
 impl From<core::Severity> for Severity {
@@ -60,7 +50,7 @@ impl From<core::Severity> for Severity {
     }
 }
 
-#[napi(object)]
+#[napi(object, object_to_js = false)]
 pub struct RunSettings {
     pub project: String,
     pub stack: String,
@@ -75,9 +65,9 @@ pub struct EngineAddress {
     pub parallel: i64,
 }
 
-/// The options that children inherit. Most resources have none.
+/// The options that a resource's children inherit. Most resources set none.
 #[napi(object, object_to_js = false)]
-pub struct Heritage {
+pub struct Inherited {
     pub provider: Option<u32>,
     pub providers: Vec<(Option<String>, u32)>,
     pub protect: Option<bool>,
@@ -176,16 +166,16 @@ pub enum Answer {
     Retry {
         retry: bool,
     },
-    /// The inputs, and the options if they are replaced. The position is the transform's.
+    /// `parts` holds the inputs and, if they are replaced, the options. `position` is where the transform is defined.
     Transformed {
         parts: Utf16String,
         position: Option<Position>,
     },
-    /// The id and the outputs.
+    /// `parts` holds the id and the outputs.
     Mocked {
         parts: Utf16String,
     },
-    /// The results.
+    /// `parts` holds the function's results.
     Returned {
         parts: Utf16String,
     },
@@ -224,7 +214,7 @@ impl TryFrom<Answer> for core::Answer {
     }
 }
 
-/// Reads the parts of a request, which stand in the order in which the official SDK reads them.
+/// Parses a request. Its parts are in the order in which the official SDK reads them.
 pub fn registration(request: &[u16]) -> Result<core::Registration> {
     let [replace_with, depends_on, inputs, options, package_ref] = decode::parts(request)?;
     let mut options = decode::fields(options);

@@ -1,4 +1,4 @@
-//! The native module of Ferrule's npm package. `cargo xtask gen` writes its TypeScript declarations.
+//! The native module that a Node program loads. `cargo xtask gen` writes its TypeScript declarations.
 
 mod decode;
 mod inbound;
@@ -6,7 +6,6 @@ mod outbound;
 pub mod rules;
 mod runtime;
 mod schema;
-mod testing;
 
 use napi_derive::napi;
 
@@ -19,15 +18,4 @@ fn thrown(error: impl ToString) -> napi::Error {
 #[napi(catch_unwind)]
 pub fn outline(source: &[u8]) -> Option<String> {
     ferrule_declarations::outline(str::from_utf8(source).ok()?)
-}
-
-/// Runs the `ferrule` command, and returns its exit status.
-#[napi(catch_unwind)]
-pub fn run_cli(args: Vec<String>, node: String, package_folder: String) -> i32 {
-    let host = ferrule_cli::Host {
-        node: Some(node.into()),
-        node_package: Some(package_folder.into()),
-        python: None,
-    };
-    ferrule_cli::run(args, host)
 }

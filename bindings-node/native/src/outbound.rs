@@ -1,5 +1,5 @@
-//! What the core tells the TypeScript side. A program's values are JSON, which that side parses, so that the objects
-//! belong to the program's realm even under a test runner that has its own.
+//! The events and results that the core passes to TypeScript. A program's values are passed as JSON and parsed there,
+//! so that the objects belong to the program's realm even under a test runner that has its own.
 
 use ferrule_core::runtime::{
     self as core, Callback, DescribedOptions, HookArgs, InvokeArgs, Resolved, ResourceArgs,
@@ -62,7 +62,7 @@ fn options(options: DescribedOptions) -> String {
 pub struct Failure {
     pub message: String,
     pub engine_gone: bool,
-    /// Whether the engine has shown the cause itself.
+    /// Whether the engine has already shown the error to the user.
     pub already_reported: bool,
 }
 
@@ -102,7 +102,7 @@ impl From<Result<Resolved, Error>> for Outcome {
     }
 }
 
-/// The arguments of a host function.
+/// The arguments for one of the program's callbacks.
 #[napi(discriminant = "kind", object_from_js = false)]
 pub enum Call {
     Resource {
@@ -176,7 +176,7 @@ fn hook(args: HookArgs, on_error: bool) -> Call {
     }
 }
 
-/// A call without a `callback` is for the mocks, or asks for types.
+/// A `Called` event without a `callback` goes to the mocks, or asks for a resource's types.
 #[napi(discriminant = "kind", object_from_js = false)]
 pub enum Event {
     Done { ticket: u32, outcome: Outcome },

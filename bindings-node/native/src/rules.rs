@@ -1,34 +1,34 @@
-//! The core's rules that need no run, in Node's dialect. Each function calls the core's one of about the same name.
+//! The core's rules that need no run, in Node's dialect. Each function calls a core function with a similar name.
 #![allow(missing_docs, reason = "the core describes each")]
 
 use ferrule_core::dialect::Dialect;
 use ferrule_core::exports::{self, Container};
 use ferrule_core::input::{MAX_DEPTH, MAX_MESSAGE_BYTES, MAX_VALUES};
-use ferrule_core::options::merging;
+use ferrule_core::options::{self, merging};
 use ferrule_core::path::{PropertyPath, Segment};
 use ferrule_core::urn::{self, Urn};
-use ferrule_core::{config, reference, runtime, text};
+use ferrule_core::{config, exit, reference, runtime, stack_reference, text};
 use napi::{Either, Result};
 use napi_derive::napi;
 
 use crate::thrown;
 
-/// The limits on one request, and the milliseconds between two looks at a run.
+/// The limits on one request, and the milliseconds between two polls for a stall.
 #[napi(object, object_from_js = false)]
 pub struct Limits {
     pub depth: u32,
     pub values: u32,
     pub bytes: u32,
-    pub look_interval: u32,
+    pub poll_interval: u32,
 }
 
 #[napi]
 pub fn limits() -> Limits {
     let [depth, values, bytes] = [MAX_DEPTH, MAX_VALUES, MAX_MESSAGE_BYTES].map(|limit| limit as u32);
-    Limits { depth, values, bytes, look_interval: runtime::POLL_INTERVAL.as_millis() as u32 }
+    Limits { depth, values, bytes, poll_interval: runtime::POLL_INTERVAL.as_millis() as u32 }
 }
 
-/// Users' text, made safe to print. With `lines`, its line breaks stay.
+/// Escapes control characters in a user's text. With `lines`, line breaks are kept.
 #[napi(catch_unwind)]
 pub fn escape(text: String, lines: Option<bool>) -> String {
     if lines == Some(true) { text::escape_lines(&text) } else { text::escape(&text) }.into_owned()
@@ -37,17 +37,31 @@ pub fn escape(text: String, lines: Option<bool>) -> String {
 /// Whether this version of the official package is newer than the one that Ferrule follows.
 #[napi(catch_unwind)]
 pub fn is_newer_than_reference(version: String) -> bool {
-    let parse = |text| semver::Version::parse(text).ok();
-    parse(&version).is_none_or(|installed| Some(installed) > parse(reference::NODE))
+    reference::is_newer(&version, &Dialect::NODE)
 }
 
-/// Says that Ferrule lacks something that the installed official package has.
 #[napi(catch_unwind)]
-pub fn lacking(what: String, installed: String) -> String {
+pub fn hook_name(prefix: String, event: String, index: u32) -> Result<String> {
+    options::hook_name(&prefix, &event, index, &Dialect::NODE).map_err(thrown)
+}
+
+#[napi]
+pub fn is_success(status: i64) -> bool {
+    exit::is_success(status)
+}
+
+#[napi(catch_unwind)]
+pub fn is_secret_output(name: Option<String>, secret_names: Option<Vec<String>>, any_secret: bool) -> bool {
+    stack_reference::is_secret_output(name.as_deref(), secret_names.as_deref(), any_secret)
+}
+
+/// The message for a feature that the installed official package has and Ferrule lacks.
+#[napi(catch_unwind)]
+pub fn unsupported_message(what: String, installed: String) -> String {
     reference::unknown(what, &Dialect::NODE, Some(&installed)).to_string()
 }
 
-/// Spells a property path.
+/// Builds a property path from keys and list indexes.
 #[napi(catch_unwind)]
 pub fn spell_path(segments: Vec<Either<String, i64>>) -> Result<String> {
     let segment = |segment| match segment {
@@ -88,7 +102,7 @@ pub fn merge_step(option: String, earlier: Held, later: Held) -> MergeStep {
     }
 }
 
-/// In a copy, names that start with `hidden` are left out, and `mark` is set.
+/// How a stack output's value is exported. A copy omits the names that start with `hidden`, and gets the key `mark`.
 #[napi(discriminant = "kind", object_from_js = false)]
 pub enum Treatment {
     Nothing,
@@ -120,8 +134,8 @@ pub fn config_boolean(text: String) -> Option<bool> {
 }
 
 #[napi(catch_unwind)]
-pub fn missing_config(key: String, secret: bool) -> String {
-    config::missing(&key, secret).to_string()
+pub fn missing_config(key: String, secret: bool, stack: Option<Vec<String>>) -> String {
+    config::missing(&key, secret, stack.as_deref()).to_string()
 }
 
 #[napi(catch_unwind)]
@@ -140,7 +154,7 @@ pub fn create_urn(
     urn::for_program(&stack, &project, parent.as_deref(), &token, &name, &Dialect::NODE)
 }
 
-/// The type, without those of the ancestors, and the name.
+/// A URN's type, without the parent types, and its name.
 #[napi(catch_unwind)]
 pub fn split_urn(text: String) -> Option<(String, String)> {
     Urn::parse(&text).map(|urn| (urn.type_token().into(), urn.name.into()))
@@ -175,7 +189,7 @@ impl Registry {
         Self::default()
     }
 
-    /// Without a module, an entry is the package's own.
+    /// An entry without a module constructs the package's provider.
     #[napi(catch_unwind)]
     pub fn add(&mut self, pkg: String, module: Option<String>, version: Option<String>, entry: u32) {
         self.0.add(&pkg, module.as_deref(), &version.unwrap_or_default(), entry);

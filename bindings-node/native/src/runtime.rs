@@ -15,12 +15,11 @@ use napi::{Either, Result};
 use napi_derive::napi;
 
 use crate::inbound::{
-    Answer, Edit, EngineAddress, Heritage, Kind, PackageSpec, Position, RunSettings, Severity, StackCallback,
-    Wait, invocation, registration,
+    Answer, Edit, EngineAddress, Inherited, Kind, PackageSpec, Position, RunSettings, Severity,
+    StackCallback, Wait, invocation, registration,
 };
 use crate::outbound::{self, Event, Failure, Outcome};
 use crate::schema::{ClassPlace, Classes};
-use crate::testing::TestRun;
 use crate::{decode, thrown};
 
 #[napi]
@@ -35,18 +34,18 @@ fn ticket(issued: ferrule_core::Result<Ticket>) -> Result<u32> {
 
 #[napi]
 impl Runtime {
-    /// With neither an engine nor a planner, the host's mocks answer.
+    /// With neither an engine nor a simulator's address, the program's mocks answer.
     /// `wake` never keeps the process alive: the TypeScript side does, while there is work.
     #[napi(constructor, catch_unwind)]
     pub fn new(
         run: RunSettings,
         wake: Function<(), ()>,
         engine: Option<EngineAddress>,
-        planner: Option<&TestRun>,
+        simulator: Option<String>,
     ) -> Result<Self> {
         let parallel = engine.as_ref().map_or(0, |address| address.parallel);
-        let backend = match (planner, engine) {
-            (Some(planner), _) => Backend::Embedded(planner.0.monitor.clone()),
+        let backend = match (simulator, engine) {
+            (Some(address), _) => Backend::Simulator(address),
             (None, Some(at)) => {
                 Backend::Engine { monitor: at.monitor, engine: at.engine.unwrap_or_default() }
             }
@@ -78,8 +77,8 @@ impl Runtime {
     }
 
     #[napi(catch_unwind)]
-    pub fn read_stand_in(&self, key: String) -> Result<()> {
-        self.core.read_stand_in(&key).map_err(thrown)
+    pub fn read_placeholder(&self, key: String) -> Result<()> {
+        self.core.read_placeholder(&key).map_err(thrown)
     }
 
     #[napi(catch_unwind)]
@@ -94,7 +93,7 @@ impl Runtime {
         name: String,
         kind: Kind,
         parent: Option<u32>,
-        heritage: Option<Heritage>,
+        inherited: Option<Inherited>,
         place: Option<Position>,
     ) -> Result<u32> {
         let mut declaration = Declaration {
@@ -106,7 +105,7 @@ impl Runtime {
             position: place.map(Into::into),
             ..Declaration::default()
         };
-        if let Some(Heritage { provider, providers, protect, descendants }) = heritage {
+        if let Some(Inherited { provider, providers, protect, descendants }) = inherited {
             declaration.provider = provider.map(ResourceId);
             declaration.providers = providers.into_iter().map(|(key, id)| (key, ResourceId(id))).collect();
             declaration.protect = protect;
@@ -186,8 +185,8 @@ impl Runtime {
         self.core.watch(ResourceId(id)).map_err(thrown)
     }
 
-    /// One output of a settled resource. No input can be named `urn` or `id`, so those are its own.
-    /// Most outputs are a plain string, and are given as just that.
+    /// One output of a registered resource. `urn` and `id` are the resource's own, since no input can have those names.
+    /// Most outputs are plain strings, which are returned without a wrapper.
     #[napi(catch_unwind)]
     pub fn output(&self, id: u32, name: String) -> Either<String, Outcome> {
         let text = |text: Option<String>| Resolved {
@@ -285,7 +284,7 @@ impl Runtime {
         stream_id: i32,
         ephemeral: bool,
     ) -> Result<()> {
-        let severity = severity.into();
+        let severity = core::Severity::try_from(severity as i32).map_err(thrown)?;
         let message = LogMessage { severity, text, resource: resource.map(ResourceId), stream_id, ephemeral };
         self.core.log(message).map_err(thrown)
     }
@@ -354,7 +353,7 @@ impl Runtime {
         self.core.catch_up();
     }
 
-    /// Most events say that a resource has settled, and are given as just its number.
+    /// Most events say that a resource has settled. Such an event is just the resource's id.
     #[napi(catch_unwind)]
     pub fn drain(&self) -> Vec<Either<u32, Event>> {
         self.core.drain().into_iter().filter_map(outbound::event).collect()
@@ -374,6 +373,11 @@ impl Runtime {
     pub fn keep_waiting(&self, progress: i64, waits: Function<(), Vec<Wait>>) -> Option<Failure> {
         let waits = || waits.call(()).into_iter().flatten().map(Into::into).collect();
         self.core.keep_waiting(progress.unsigned_abs(), waits).err().map(Into::into)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn stalled_polls(&self) -> u32 {
+        self.core.stalled_polls()
     }
 
     /// Returns whether to go on waiting, or the failure at the limit.
@@ -396,8 +400,8 @@ impl Runtime {
     }
 
     #[napi(catch_unwind)]
-    pub fn objection(&self, how: String, open: Option<String>) -> Option<Failure> {
-        self.core.objection(&how, open.as_deref()).map(Into::into)
+    pub fn early_exit_error(&self, how: String, open: Option<String>) -> Option<Failure> {
+        self.core.early_exit_error(&how, open.as_deref()).map(Into::into)
     }
 
     #[napi(catch_unwind)]

@@ -1,7 +1,8 @@
 // The resources that the engine itself provides.
 
-import { Members } from "../run/newer";
+import { KnownMembers } from "../run/newer";
 import { Run } from "../run/run";
+import { addon } from "../values/native";
 import { cellOf, withSecrecy } from "../values/steps";
 import type { CustomResourceOptions } from "./generated-options";
 import { all, fromCell, type Output, output } from "./output";
@@ -22,12 +23,11 @@ export interface StackReferenceOutputDetails {
   readonly secretValue?: any;
 }
 
-/** Whether one output is secret. Unless the engine names the secret ones, any secret makes all of them so. */
 async function isSecretOutput(reference: StackReference, name: Input<string>): Promise<boolean> {
-  const read = (source: unknown) => cellOf(source).promise();
-  const [wanted, secrets] = await Promise.all([read(output(name)), read(reference.secretOutputNames)]);
-  const named = wanted.known && secrets.known && secrets.value;
-  return named ? secrets.value.includes(wanted.value) : (await read(reference.outputs)).secret;
+  const sources = [output(name), reference.secretOutputNames, reference.outputs];
+  const [wanted, secrets, outputs] = await Promise.all(sources.map((source) => cellOf(source).promise()));
+  const secretNames = (secrets.known && secrets.value) || undefined;
+  return addon.isSecretOutput(wanted.known ? String(wanted.value) : undefined, secretNames, outputs.secret);
 }
 
 function pick(reference: StackReference, name: Input<string>, required: boolean): Output<any> {
@@ -59,7 +59,7 @@ export class StackReference extends CustomResource {
   declare readonly secretOutputNames: Output<string[]>;
 
   constructor(name: string, args?: StackReferenceArgs, opts?: CustomResourceOptions) {
-    new Members("stackReference", "StackReferenceArgs", ["name"]).check(args);
+    new KnownMembers("stackReference", "StackReferenceArgs", ["name"]).check(args);
     const id = args?.name || name;
     const props = { name: id, outputs: undefined, secretOutputNames: undefined };
     super("pulumi:pulumi:StackReference", name, props, { ...opts, id });
@@ -106,7 +106,7 @@ export class Stash extends CustomResource {
   declare readonly input: Output<any>;
 
   constructor(name: string, args: StashArgs, opts?: CustomResourceOptions) {
-    new Members("stash", "StashArgs", ["input"]).check(args);
+    new KnownMembers("stash", "StashArgs", ["input"]).check(args);
     super("pulumi:index:Stash", name, { input: args.input, output: undefined }, opts);
   }
 }

@@ -20,7 +20,7 @@ let cache: { folder?: string } | undefined;
 
 const places = new WeakMap<object, ClassPlace | undefined>();
 
-/** An own property that can be read without running anyone's code. */
+/** Reads an own property without calling a getter. */
 function plain(holder: unknown, name: string): any {
   return attempt(() => Object.getOwnPropertyDescriptor(holder, name)?.value);
 }
@@ -43,7 +43,7 @@ function placeOf(resourceClass: { name: string }, token: string): ClassPlace | u
   return places.get(resourceClass);
 }
 
-/** For a resource that the program makes. Its own class may extend the package's. */
+/** Finds the class of a resource that the program constructs. The program's class may extend the package's. */
 export function classOf(resource: { __pulumiType: string }): ClassPlace | undefined {
   const token = resource.__pulumiType;
   for (let layer = Object.getPrototypeOf(resource); layer; layer = Object.getPrototypeOf(layer)) {
@@ -54,7 +54,7 @@ export function classOf(resource: { __pulumiType: string }): ClassPlace | undefi
   return undefined;
 }
 
-/** For a resource of which the engine tells only the type, and the version of its provider. */
+/** Finds the class of a resource that is known only by its type token and its provider's version. */
 Run.classFor = (token, version) => {
   const exports = require.cache[moduleFileOf(token, version) ?? ""]?.exports ?? {};
   const member = token.slice(token.lastIndexOf(":") + 1).toLowerCase();

@@ -1,6 +1,6 @@
 // The text of a serialized function is stored in the state, so only the official serializer can write it.
 
-import { handoff, loadOfficial, missingInternal, NAMESPACES, officialRequire } from "../run/official";
+import { loaderState, loadOfficial, missingInternal, NAMESPACES, officialRequire } from "../run/official";
 import { Run } from "../run/run";
 import type { AssetMap } from "../values/asset";
 import { Config } from "./config";
@@ -42,7 +42,7 @@ export interface CodePathOptions {
   logResource?: Resource;
 }
 
-/** Pairs each of our namespaces, classes and functions with the official one of the same name. */
+/** Maps each of Ferrule's namespaces, classes and functions to the official one of the same name. */
 function counterparts(ours: any, theirs: any, pairs = new Map<unknown, unknown>()): Map<unknown, unknown> {
   pairs.set(ours, theirs);
   for (const [name, value] of Object.entries(ours)) {
@@ -54,14 +54,14 @@ function counterparts(ours: any, theirs: any, pairs = new Map<unknown, unknown>(
   return pairs;
 }
 
-/** The official package, set up to see its own code wherever a function captures ours. */
+/** The official package, patched so that its serializer sees official code wherever a function captures Ferrule's. */
 function serializer(): any {
   const official = loadOfficial();
   const scopes = officialRequire()("./runtime/closure/v8");
   const lookUp = scopes.lookupCapturedVariableValueAsync;
   if (typeof lookUp !== "function") throw missingInternal("runtime/closure/v8.lookupCapturedVariableValueAsync");
   if (!lookUp.pairs) {
-    const pairs = counterparts(handoff.sdk, official);
+    const pairs = counterparts(loaderState.sdk, official);
     const paired = async (...args: unknown[]) => {
       const value = await lookUp(...args);
       return pairs.get(value) ?? value;
@@ -72,13 +72,13 @@ function serializer(): any {
 }
 
 /** The captured `Config` objects, which have the official class for as long as any function is being serialized. */
-const disguised = new Set<Config>();
+const configsWithOfficialClass = new Set<Config>();
 let serializing = 0;
 
 /** The official class doesn't notice a secret that is read as plain text. */
 function restoreConfigs(): void {
-  for (const config of disguised) Object.setPrototypeOf(config, Config.prototype);
-  disguised.clear();
+  for (const config of configsWithOfficialClass) Object.setPrototypeOf(config, Config.prototype);
+  configsWithOfficialClass.clear();
 }
 
 /** Writes a function, with everything that it captures, as the source of a module. */
@@ -88,12 +88,12 @@ export async function serializeFunction(
 ): Promise<SerializedFunction> {
   const { runtime, Config: OfficialConfig } = serializer();
   const { root, settings, isDefault } = Run.current();
-  // The serializer shows this callback every value before it reads it.
+  // The serializer passes every value to this callback before it reads the value.
   const serialize = (value: unknown) => {
     if (value instanceof Config && Object.getPrototypeOf(value) === Config.prototype) {
-      disguised.add(Object.setPrototypeOf(value, OfficialConfig.prototype));
+      configsWithOfficialClass.add(Object.setPrototypeOf(value, OfficialConfig.prototype));
     }
-    // A function that captures a whole resource would drag the run along through these.
+    // Through these two, a function that captures a whole resource would capture the whole run.
     if (typeof value === "function" && value.name === "__handle") return false;
     if (value && value === root) return false;
     return args.serialize ? args.serialize(value) : true;
@@ -106,7 +106,7 @@ export async function serializeFunction(
   };
   serializing++;
   try {
-    // Runs side by side must not share the official package's settings either.
+    // Concurrent runs must not share the official package's settings.
     return await (isDefault ? write() : officialRequire()("./runtime/state").withLocalStorage(write));
   } finally {
     if (--serializing === 0) restoreConfigs();

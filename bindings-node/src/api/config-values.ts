@@ -11,7 +11,7 @@ const CONFIG_MODULE = /[\\/]config[\\/]vars\.[cm]?[jt]s$/;
 /** The text of `namespace:key`. */
 export function configText(key: string): string | undefined {
   const run = Run.current();
-  if (run.hasStandIn(key)) run.native.readStandIn(key);
+  if (run.hasPlaceholder(key)) run.native.readPlaceholder(key);
   return Object.hasOwn(run.settings.config, key) ? run.settings.config[key] : undefined;
 }
 
@@ -26,10 +26,10 @@ export function isSecretKey(key: string): boolean {
  */
 export function checkPlainRead(key: string, getter: CallableFunction, secretGetter: string): void {
   const run = Run.current();
-  if (!run.answered || !isSecretKey(key) || !Object.hasOwn(run.settings.config, key)) return;
+  if (!run.hasBackend || !isSecretKey(key) || !Object.hasOwn(run.settings.config, key)) return;
   const caller = callingFile(getter) ?? "";
   if (CONFIG_MODULE.test(caller) && (isLibrary(caller) || isGenerated(caller))) return;
-  // A plan that couldn't decrypt the value has no text to look for.
-  const text = run.hasStandIn(key) ? "" : run.settings.config[key];
+  // If the simulator couldn't decrypt the value, there is no text to search the inputs for.
+  const text = run.hasPlaceholder(key) ? "" : run.settings.config[key];
   run.check(run.native.readSecretAsPlain(key, text, secretGetter, callerOf(getter)));
 }

@@ -1,4 +1,4 @@
-import { Members } from "../run/newer";
+import { KnownMembers } from "../run/newer";
 import { Run } from "../run/run";
 import { Cell } from "../values/cell";
 import { RunError } from "../values/errors";
@@ -27,7 +27,7 @@ export interface NumberConfigOptions {
   max?: number;
 }
 
-const LIMITS = new Members("config", "\\w+ConfigOptions", [
+const LIMITS = new KnownMembers("config", "\\w+ConfigOptions", [
   "allowedValues",
   "minLength",
   "maxLength",
@@ -95,7 +95,7 @@ function readPlain<T>(
 }
 
 function readSecret<T>(config: Config, name: string, parse: Parser<T>): Output<T> | undefined {
-  if (Run.current().hasStandIn(`${config.name}:${name}`)) return fromCell(Cell.of(undefined, false, true));
+  if (Run.current().hasPlaceholder(`${config.name}:${name}`)) return fromCell(Cell.of(undefined, false, true));
   const value = read(config, name, parse, true);
   return value === undefined ? undefined : fromCell(Cell.of(value, true, true));
 }
@@ -103,7 +103,10 @@ function readSecret<T>(config: Config, name: string, parse: Parser<T>): Output<T
 function required<T>(config: Config, name: string, value: T | undefined, secret = false): T {
   if (value !== undefined) return value;
   const key = `${config.name}:${name}`;
-  throw Object.assign(new RunError(addon.missingConfig(key, secret)), { key });
+  const run = Run.current();
+  const { organization = "", project, stack } = run.settings;
+  const names = run.backend.engine && !run.native.isOffline() ? [organization, project, stack] : undefined;
+  throw Object.assign(new RunError(addon.missingConfig(key, secret, names)), { key });
 }
 
 /**

@@ -23,7 +23,7 @@ export interface CheckFailure {
   readonly reason: string;
 }
 
-/** A provider's verdict on new inputs. */
+/** The result of checking new inputs. */
 export interface CheckResult<I = any> {
   /** The inputs to use. */
   readonly inputs?: I;
@@ -75,7 +75,7 @@ export interface Config {
   require: StackConfig["require"];
 }
 
-/** What a provider is told when it starts. */
+/** What a provider receives when it starts. */
 export interface ConfigureRequest {
   /** The stack's configuration. */
   config: Config;
@@ -91,7 +91,7 @@ export interface ResourceProvider<I = any, O = any> {
   diff?: (id: ID, olds: O, news: I) => Promise<DiffResult>;
   /** Makes the resource. */
   create: (inputs: I) => Promise<CreateResult<O>>;
-  /** Looks at the resource as it really is. */
+  /** Reads the resource's actual state. */
   read?: (id: ID, props?: O) => Promise<ReadResult<O>>;
   /** Changes the resource in place. */
   update?: (id: ID, olds: O, news: I) => Promise<UpdateResult<O>>;
@@ -99,7 +99,7 @@ export interface ResourceProvider<I = any, O = any> {
   delete?: (id: ID, props: O) => Promise<void>;
 }
 
-/** A provider's text holds what it captures, such as configuration, so each run has its own. */
+/** A provider's serialized text holds what it captures, such as configuration, so each run has its own. */
 function sourceOf(provider: ResourceProvider): Output<string> {
   const run = Run.current();
   let source = run.serialized.get(provider) as Output<string> | undefined;

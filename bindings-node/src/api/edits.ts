@@ -1,4 +1,4 @@
-// What a transform or a transformation did to a resource, so that the core can check it and say whose doing it was.
+// Records what a transform or a transformation changed, so that the core can check the change and name its source.
 
 import { definitionOf } from "../run/definitions";
 import type { Edit, Position } from "../values/native";
@@ -10,8 +10,8 @@ type Options = Record<string, any>;
 
 const LISTS = [...OPTION_KINDS].filter(([, kind]) => kind === "Paths" || kind === "Names").map(([name]) => name);
 
-/** A resource's options before a function has seen them. The function may change them in place. */
-export class Before {
+/** A copy of a resource's options from before a transform ran, since the transform may change them in place. */
+export class OptionsSnapshot {
   readonly #options: Options;
   readonly #lists: Set<unknown>[];
 
@@ -30,8 +30,8 @@ export class Before {
     return opts[name] === this.#options[name];
   }
 
-  /** Where `func` is defined, if a warning could have to name it. Most functions never cost that search. */
-  blame(func: unknown, opts: Options): Position | undefined {
+  /** Where `func` is defined, if it made a change that could cause a warning. The search is too slow to do always. */
+  positionIfSuspect(func: unknown, opts: Options): Position | undefined {
     const isNew = (name: string) => opts[name] !== undefined && this.#options[name] === undefined;
     const isSuspect = this.added(opts).length > 0 || !this.isSame(opts, "parent") || Object.keys(opts).some(isNew);
     return isSuspect ? definitionOf(func) : undefined;
@@ -53,9 +53,9 @@ function flatten(value: any, into: unknown[] = [], seen = new Set<object>()): un
 }
 
 /**
- * Calls a transformation, and adds to `edits` whatever the core has to know.
+ * Calls a transformation, and appends to `edits` any change that the core has to check.
  *
- * @param own Whether it is in the resource's own options.
+ * @param own Whether the transformation is in the resource's own options.
  * @param remote Whether the resource is a remote component. There a transformation that changes nothing is a mistake.
  */
 export function runTransformation(
@@ -64,7 +64,10 @@ export function runTransformation(
   { own, remote, edits }: { own: boolean; remote: boolean; edits: Edit[] },
 ): ResourceTransformationResult | undefined {
   const given = { props: args.props, opts: args.opts };
-  const [before, parts] = [new Before(given.opts), own && remote ? flatten([given.props, given.opts]) : undefined];
+  const [before, parts] = [
+    new OptionsSnapshot(given.opts),
+    own && remote ? flatten([given.props, given.opts]) : undefined,
+  ];
   const result = transformation(args);
   const { props, opts = {} } = result || given;
   const added = before.added(opts);

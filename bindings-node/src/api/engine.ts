@@ -1,6 +1,6 @@
-// Questions and announcements for the engine that concern no single resource.
+// Requests to the engine that concern no single resource.
 
-import { Members } from "../run/newer";
+import { KnownMembers } from "../run/newer";
 import { Run } from "../run/run";
 import { setImmediate } from "../values/clock";
 
@@ -22,7 +22,7 @@ export interface RegisterPackageArgs {
   extension?: boolean;
 }
 
-const PACKAGE = new Members("runtime/settings", "RegisterPackageArgs", [
+const PACKAGE = new KnownMembers("runtime/settings", "RegisterPackageArgs", [
   ...["baseProviderName", "baseProviderVersion", "baseProviderDownloadUrl"],
   ...["packageName", "packageVersion", "base64Parameter", "extension"],
 ]);
@@ -30,7 +30,7 @@ const PACKAGE = new Members("runtime/settings", "RegisterPackageArgs", [
 /** Tells the engine about a parameterized package, once in a run, and gives its reference. */
 export function registerPackage(args: RegisterPackageArgs): Promise<string> {
   PACKAGE.check(args);
-  const run = Run.sending();
+  const run = Run.forRequest();
   const spec = {
     baseName: args.baseProviderName,
     baseVersion: args.baseProviderVersion,
@@ -72,7 +72,7 @@ export function getMonitor(): any {
 
 /** Whether a program or a test with mocks is running. */
 export function hasMonitor(): boolean {
-  return Run.current().answered;
+  return Run.current().hasBackend;
 }
 
 /** Whether log messages go to an engine. */
@@ -103,7 +103,7 @@ export function rpcKeepAlive(): () => void {
   return Run.current().expect("a task that was opened with rpcKeepAlive");
 }
 
-/** Whether `PULUMI_ENABLE_LEGACY_APPLY` makes inputs stand in for missing outputs in previews too. */
+/** Whether `PULUMI_ENABLE_LEGACY_APPLY` is set, so that inputs replace missing outputs in previews too. */
 export function isLegacyApplyEnabled(): boolean {
   return process.env.PULUMI_ENABLE_LEGACY_APPLY === "true";
 }

@@ -1,7 +1,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 
-import { checkArguments, Members } from "../run/newer";
+import { checkArguments, KnownMembers } from "../run/newer";
 import { Run } from "../run/run";
+import { HOOK_EVENTS } from "../values/generated-constants";
 import { addon, type Answer, type HookCall, type StackCallback } from "../values/native";
 import { isRpcSecret } from "../values/wire";
 import { info } from "./log";
@@ -9,7 +10,7 @@ import { secret } from "./output";
 import { deserializeProperty, mapValues } from "./received";
 import type { ID, URN } from "./resource";
 
-/** What a resource hook is told. A secret property is given as a secret output. */
+/** A resource hook's arguments. A secret property is given as a secret output. */
 export interface ResourceHookArgs {
   /** The resource's URN. */
   urn: URN;
@@ -29,7 +30,7 @@ export interface ResourceHookArgs {
   oldOutputs?: Record<string, any>;
 }
 
-/** What an error hook is told. */
+/** An error hook's arguments. */
 export interface ErrorHookArgs extends Omit<ResourceHookArgs, "newOutputs"> {
   /** `create`, `update` or `delete`. */
   failedOperation: string;
@@ -118,11 +119,8 @@ export class ErrorHook {
 }
 
 /** @internal */
-export const EVENTS = new Members("resource", "ResourceHookBinding", [
-  ...["Create", "Update", "Delete"].flatMap((operation) => [`before${operation}`, `after${operation}`]),
-  "onError",
-]);
-const HOOK_OPTIONS = new Members("resource", "ResourceHookOptions", ["onDryRun", "ignoreErrors"]);
+export const EVENTS = new KnownMembers("resource", "ResourceHookBinding", HOOK_EVENTS);
+const HOOK_OPTIONS = new KnownMembers("resource", "ResourceHookOptions", ["onDryRun", "ignoreErrors"]);
 
 function hookProperty(wire: unknown): unknown {
   const value = deserializeProperty(wire, true);
@@ -131,7 +129,7 @@ function hookProperty(wire: unknown): unknown {
 
 const inHook = new AsyncLocalStorage<true>();
 
-/** @internal Whether the calling code is a part of a hook, or follows from one. */
+/** @internal Whether the calling code runs in a hook, or was started by one. */
 export function isInHook(): boolean {
   return inHook.getStore() === true;
 }
@@ -148,14 +146,16 @@ async function serve(_: Run, hook: ResourceHook | ErrorHook, call: HookCall): Pr
       retry: Boolean(await callHook({ ...args, failedOperation, errors: [...call.errors] })),
     };
   } catch (error: any) {
-    // The engine reports the message, at the severity that is due. Only the trace is left to log.
-    void info(`A hook of resource "${addon.escape(name)}" failed:\n${addon.escape(String(error?.stack ?? error), true)}`);
+    // The engine reports the message, as an error or a warning. Only the stack trace is logged here.
+    void info(
+      `A hook of resource "${addon.escape(name)}" failed:\n${addon.escape(String(error?.stack ?? error), true)}`,
+    );
     return { kind: "Failed", message: String(error?.message ?? error) };
   }
 }
 
 function announce(hook: ResourceHook | ErrorHook, what: StackCallback): Promise<void> {
-  const run = Run.sending();
+  const run = Run.forRequest();
   return run.done(run.native.registerCallback(what, run.callback(hook, serve)));
 }
 
@@ -171,17 +171,17 @@ export function registerErrorHook(hook: ErrorHook): Promise<void> {
   return announce(hook, { kind: "ErrorHook", name: hook.name });
 }
 
-/** @internal Stands for a hook that the engine knows by name already. */
-export function knownHook(name: string, event: string): object {
+/** @internal An object for a hook that is already registered under `name`. */
+export function registeredHook(name: string, event: string): object {
   const marker = event === "onError" ? "__pulumiErrorHook" : "__pulumiResourceHook";
   return { [marker]: true, name, callback: () => false, __registered: Promise.resolve() };
 }
 
-/** @internal The hooks by name. A bare function gets one. Anything else is left for the core to refuse. */
+/** @internal The hooks' names. A plain function is registered under a generated name. The core refuses the rest. */
 export function hookNames(binding: ResourceHookBinding, prefix: string): unknown {
   if (typeof binding !== "object" || Array.isArray(binding)) return binding;
   const nameOf = (hook: any, event: string, index: number) => {
-    if (typeof hook === "function") return new ResourceHook(`${prefix}_${event}_${index}`, hook).name;
+    if (typeof hook === "function") return new ResourceHook(addon.hookName(prefix, event, index), hook).name;
     return ResourceHook.isInstance(hook) || ErrorHook.isInstance(hook) ? hook.name : false;
   };
   const named = Object.entries(binding).map(([event, hooks]) => [

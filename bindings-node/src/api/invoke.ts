@@ -1,9 +1,9 @@
 import { callerOf } from "../run/positions";
-import { checkArguments, Members } from "../run/newer";
+import { checkArguments, KnownMembers } from "../run/newer";
 import { read } from "../run/reading";
 import { Run } from "../run/run";
 import { Cell, type Result } from "../values/cell";
-import { Fields } from "../values/encoder";
+import { RequestFields } from "../values/encoder";
 import type { Ticket } from "../values/native";
 import type { CustomResourceOptions } from "./generated-options";
 import { fromCell, type Output } from "./output";
@@ -22,15 +22,21 @@ interface Request {
   readonly ref: PackageRef | undefined;
 }
 
-/** Sends a request once its arguments have been read. Its parts are those of a registration. */
+/** Sends a request once its arguments have been read. The request has the same parts as a registration. */
 async function request(run: Run, { subject, args, options, ref }: Request, send: (text: string) => Ticket) {
   const { dependsOn, ...rest } = options;
-  const parts = [undefined, dependsOn, new Fields(args ?? {}, "argument"), new Fields(rest, "option"), ref];
+  const parts = [
+    undefined,
+    dependsOn,
+    new RequestFields(args ?? {}, "argument"),
+    new RequestFields(rest, "option"),
+    ref,
+  ];
   const result = resultOf(run, await read(run, subject, parts, (text) => run.outcome(send(text))));
   return result.known || result.value !== undefined ? result : { ...result, value: {} };
 }
 
-const OPTIONS = new Members("invoke", "Invoke\\w*Options", [
+const OPTIONS = new KnownMembers("invoke", "Invoke\\w*Options", [
   "parent",
   "provider",
   "version",
@@ -40,7 +46,7 @@ const OPTIONS = new Members("invoke", "Invoke\\w*Options", [
 ]);
 
 function sendInvoke(token: string, args: Inputs, opts: InvokeOutputOptions, ref?: PackageRef, asOutput = false) {
-  const [run, position] = [Run.sending(), callerOf(sendInvoke)];
+  const [run, position] = [Run.forRequest(), callerOf(sendInvoke)];
   OPTIONS.check(opts);
   const { dependsOn, parent, version, pluginDownloadURL } = opts ?? {};
   const options = { dependsOn, provider: opts?.provider || parent?.getProvider(token), version, pluginDownloadURL };
@@ -50,7 +56,7 @@ function sendInvoke(token: string, args: Inputs, opts: InvokeOutputOptions, ref?
 }
 
 function sendCall(token: string, args: Inputs, receiver: Resource | undefined, ref: PackageRef | undefined) {
-  const [run, position] = [Run.sending(), callerOf(sendCall)];
+  const [run, position] = [Run.forRequest(), callerOf(sendCall)];
   return request(run, { subject: `the call of ${token}`, args, options: {}, ref }, (text) =>
     run.native.call(token, text, receiver && run.idOf(receiver), position),
   );
@@ -131,10 +137,10 @@ export function existsResource(
 ): Output<boolean> {
   checkArguments("runtime/resource", "existsResource", arguments, 5);
   checkOptions(opts ?? {});
-  const run = Run.sending();
+  const run = Run.forRequest();
   const { parent, provider, version, pluginDownloadURL } = opts ?? {};
   const options = { id, parent, provider, version, pluginDownloadURL };
-  const subject = `the question whether a ${type} exists`;
+  const subject = `the check that a ${type} exists`;
   return asOutput(
     request(run, { subject, args: props, options, ref: packageRef }, (text) => run.native.exists(type, text)),
   );

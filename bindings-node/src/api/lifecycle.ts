@@ -15,7 +15,7 @@ import type { DescendantOptions } from "./generated-options";
  * ```
  */
 export function lifecycle(rule: DescendantOptions): void {
-  const run = Run.sending();
+  const run = Run.forRequest();
   try {
     const text = new Encoder(run, [rule]).run();
     if (text instanceof Cell)

@@ -1,4 +1,4 @@
-// The output object. Reading any property that it lacks gives an output of that property.
+// The class behind `Output`. Reading a property that it lacks gives an output of that property of its value.
 
 import { loadOfficial } from "../run/official";
 import { Run } from "../run/run";
@@ -8,16 +8,16 @@ import { applied, derive, fresh, fromPromises, withSecrecy } from "../values/ste
 import { toCell } from "../values/unwrap";
 import { errorOutputString } from "./utils";
 
-/** The core knows text that an output has become by these first words. */
+/** The core recognises a stringified output by the first words of this text. */
 function misuse(method: string): string {
   return `Calling [${method}] on an output can't give its value: use apply, interpolate or jsonStringify.`;
 }
 
 /**
- * A program that puts an output into a string by mistake sends this text as an input. Other words would be a change
- * to that resource, so they come from the official package, wherever it is installed.
+ * A program that puts an output into a string by mistake sends this text as an input. Different text would be a diff on
+ * that resource, so the text comes from the official package if that is installed.
  */
-function placeholder(method: "toString" | "toJSON"): string {
+function officialText(method: "toString" | "toJSON"): string {
   try {
     return loadOfficial().output(0)[method]();
   } catch {
@@ -40,19 +40,19 @@ export class OutputToStringError extends Error {
   }
 }
 
-/** Bound, it takes half the memory of a closure. */
+/** A bound function takes half the memory of a closure. */
 function itself(this: Cell): Cell {
   return this;
 }
 
 /** @internal */
 export class OutputImpl {
-  // Programs spread, clone and deep-merge objects with outputs in them, and officially such a copy still works as an
-  // input. So both are own and enumerable, and the cell is behind a function, which every copier leaves alone.
+  // Programs spread, clone and deep-merge objects that hold outputs, and in the official SDK such a copy still works.
+  // So both fields are own and enumerable, and the cell is behind a function, which no copier clones.
   readonly __pulumiOutput = true;
   __cell: () => Cell;
 
-  /** Officially it takes resources, and promises of the value, whether it is known and secret, and more resources. */
+  /** The official constructor takes resources, then promises of the value, `isKnown`, `isSecret` and more resources. */
   constructor(source: Cell | (() => Cell) | object, ...parts: unknown[]) {
     if (typeof source === "function") this.__cell = source as () => Cell;
     else this.__cell = itself.bind(source instanceof Cell ? source : fromPromises(Run.current(), source, ...parts));
@@ -109,12 +109,12 @@ export class OutputImpl {
 
   toString(): string {
     if (errorOutputString) throw new OutputToStringError();
-    return placeholder("toString");
+    return officialText("toString");
   }
 
   toJSON(): string {
     if (errorOutputString) throw new Error(misuse("toJSON"));
-    return placeholder("toJSON");
+    return officialText("toJSON");
   }
 
   [Symbol.for("nodejs.util.inspect.custom")](): string {

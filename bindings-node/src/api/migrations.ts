@@ -23,7 +23,7 @@ export type StateMigration = (
   args: StateMigrationArgs,
 ) => StateMigrationResult | undefined | Promise<StateMigrationResult | undefined>;
 
-/** @internal The engine answers nothing else while it migrates, so a request from the function would never end. */
+/** @internal The engine answers no request during a migration, so the function runs where requests are refused. */
 export async function serveMigration(run: Run, migration: StateMigration, call: MigrationCall): Promise<Answer> {
   const refusal = `the state migration of ${call.urn} may only rewrite the state: make resources and calls outside it`;
   const inside = Object.assign(new Run({ refusal }, run.settings), { report: run.report });

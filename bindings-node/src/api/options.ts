@@ -17,7 +17,7 @@ function held(value: unknown): Held {
   return Array.isArray(value) ? Held.List : value ? Held.Single : Held.Nothing;
 }
 
-/** Carries out what the core decides for one option, once promises and outputs have their values. */
+/** Merges two values of one option as the core decides, once promises and outputs have resolved. */
 function combine(name: string, earlier: any, later: any): any {
   if (earlier instanceof Promise || isOutput(earlier))
     return output<any>(earlier).apply((it) => combine(name, it, later));
@@ -82,7 +82,7 @@ export function mergeOptions(opts1?: Options, opts2?: Options): Options {
 }
 
 /**
- * Spells a property path for `ignoreChanges` and its kin, with quotes where a key needs them.
+ * Builds a property path for options such as `ignoreChanges`, with quotes where a key needs them.
  *
  * ```ts
  * path("metadata", "labels", "app.example/tier"); // metadata.labels["app.example/tier"]

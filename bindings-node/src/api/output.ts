@@ -56,7 +56,7 @@ export function secret(val: unknown): unknown {
 /** The same value, no longer secret. */
 export function unsecret<T>(val: Output<T>): Output<T> {
   const [run, source] = [Run.current(), cellOf(val)];
-  if (run.answered) new Cell(undefined).after(source, ({ value }) => allowAsPlainText(run, value));
+  if (run.hasBackend) new Cell(undefined).after(source, ({ value }) => allowAsPlainText(run, value));
   return fromCell(withSecrecy(run, source, false));
 }
 
@@ -147,7 +147,7 @@ export function deferredOutput<T>(): [Output<T>, (source: Output<T>) => void] {
 export function recover<T>(o: Output<T>, func: (err: any) => Input<T>): Output<T> {
   const [run, source, context] = [Run.current(), cellOf(o), currentContext()];
   const cell = new Cell(run);
-  cell.whatever(source, () => {
+  cell.afterSettled(source, () => {
     try {
       cell.settle(source.take());
     } catch (error) {

@@ -1,4 +1,4 @@
-// From the core to a resource's outputs.
+// A resource's outputs, which are read from the core on demand.
 
 import { type Handle, ResourceCell } from "../run/handle";
 import type { Cell, Resources } from "../values/cell";

@@ -1,4 +1,4 @@
-// What comes from the core, as the objects that a program knows.
+// Turns values from the core into the objects that a program uses.
 
 import { Run } from "../run/run";
 import { Cell, joined, NO_RESOURCES, type Result } from "../values/cell";
@@ -6,12 +6,12 @@ import { containsUnknowns } from "../values/markers";
 import type { Outcome } from "../values/native";
 import { revive, type Reviver, specialOutputValueSig, specialSigKey, unwrapRpcSecret } from "../values/wire";
 import { fromCell } from "./output";
-import { construct, standIns } from "./registry";
+import { construct, references } from "./registry";
 
 const OBJECTS: Reviver = {
   resource: ({ urn, packageVersion }) => construct(urn, packageVersion),
   output(wire, content) {
-    const deps = (wire.dependencies ?? []).map(standIns.resource);
+    const deps = (wire.dependencies ?? []).map(references.resource);
     return fromCell(Cell.of(content, "value" in wire && !containsUnknowns(content), wire.secret === true, deps));
   },
 };
@@ -31,7 +31,7 @@ export function propertiesOf(json: string): Record<string, any> {
   return mapValues(JSON.parse(json), (value) => deserializeProperty(value));
 }
 
-/** @internal The content of an output, from the core's account of it. Throws its failure. */
+/** @internal Decodes an output or a result from the core. Throws if it is a failure. */
 export function resultOf(run: Run, outcome: string | Outcome, sources = NO_RESOURCES): Result {
   if (typeof outcome === "string") return { value: outcome, known: true, secret: false, deps: sources };
   const { json, known, secret, deps, failure } = outcome;
@@ -39,8 +39,9 @@ export function resultOf(run: Run, outcome: string | Outcome, sources = NO_RESOU
   const wire = json && JSON.parse(json);
   const isPlain = known && !json?.includes(specialSigKey);
   const value = isPlain ? wire : unwrapRpcSecret(run.enter(() => revive(wire, true, OBJECTS)));
-  const resourceOf = (id: number) => (run.resources[id] ??= standIns.resource(run.native.output(id, "urn") as string));
-  // An output inside the value keeps its being unknown to itself.
+  const resourceOf = (id: number) =>
+    (run.resources[id] ??= references.resource(run.native.output(id, "urn") as string));
+  // An unknown output nested in the value doesn't make the whole value unknown.
   const isKnown = isPlain || ((known || json?.includes(specialOutputValueSig) === true) && !containsUnknowns(value));
   return { value, known: isKnown, secret, deps: joined(sources, deps.map(resourceOf)) };
 }

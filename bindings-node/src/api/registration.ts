@@ -1,12 +1,12 @@
-// From a resource's constructor to the core.
+// Declares a resource, reads its inputs and options, and sends them to the core.
 
 import { Handle, handleOf } from "../run/handle";
-import { Reading } from "../run/reading";
+import { RequestReader } from "../run/reading";
 import type { Run } from "../run/run";
 import { Cell } from "../values/cell";
-import { Encoder, Fields, LatePart } from "../values/encoder";
+import { Encoder, RequestFields, LatePart } from "../values/encoder";
 import { label } from "../values/generated-codes";
-import { addon, type Edit, type Heritage, Kind, type Position } from "../values/native";
+import { addon, type Edit, type Inherited, Kind, type Position } from "../values/native";
 import { cellOf } from "../values/steps";
 import { classOf } from "./classes";
 import type { ComponentResourceOptions, CustomResourceOptions } from "./generated-options";
@@ -25,7 +25,7 @@ function providerId(run: Run, provider: any): number {
   );
 }
 
-function heritageOf(run: Run, { provider, providers, protect, descendants }: Options): Heritage | undefined {
+function inheritedOptions(run: Run, { provider, providers, protect, descendants }: Options): Inherited | undefined {
   if (!provider && !providers && typeof protect !== "boolean" && !descendants) return undefined;
   const keyed = !Array.isArray(providers);
   const rules = descendants ? new Encoder(run, [descendants]).run() : undefined;
@@ -60,7 +60,7 @@ class LateOptions extends LatePart {
     super();
   }
 
-  make(named: object[]): Fields | Cell {
+  make(named: object[]): RequestFields | Cell {
     const { handle, resource, opts } = this;
     const awaited = (this.#awaited ??= this.#prerequisites(named as Resource[]));
     for (; awaited.length > 0; awaited.pop()) {
@@ -76,9 +76,9 @@ class LateOptions extends LatePart {
     const parent = resource.__parentResource;
     const mayChange = (name: string) => typeof (opts as any)[name] === "object" && !READ_EARLIER.has(name);
     if (!Object.keys(opts).some(mayChange)) return [];
-    // A child with this option alone doesn't wait, and the core must have its parent's first to compare the two.
+    // A child with only this option is sent at once, and the core needs the parent's value first to compare them.
     if (opts.deleteBeforeReplace !== undefined && isLocal(resource)) return [];
-    // A local component stands for the children that it has now, so the core has to hear of it without delay.
+    // Depending on a local component means depending on its current children, so that must be sent without delay.
     const provider = resource.__providers[resource.__pulumiType.split(":", 1)[0]];
     const all = [parent, "id" in resource && provider, ...(named.some(isLocal) ? [] : named)];
     return all.filter((one): one is Resource => handleOf(one || undefined)?.run === handle.run && one !== resource);
@@ -101,9 +101,9 @@ const isInput = (key: string) => key !== "id" && key !== "urn";
 
 const PARTS = ["the option `replaceWith`", "the option `dependsOn`", "an input", "an option", "its package"];
 
-/** A declared resource on its way to the core. */
-class Registration extends Reading {
-  /** @param mayRefer Whether other resources may come back among its outputs, though none is among its inputs. */
+/** Reads a declared resource's inputs and options, and registers the resource. */
+class Registration extends RequestReader {
+  /** @param mayRefer Whether its outputs may refer to other resources even if its inputs don't. */
   constructor(
     parts: unknown[],
     readonly handle: Handle,
@@ -123,7 +123,7 @@ class Registration extends Reading {
 
   protected send(text: string, sawReference: boolean): void {
     const { run, id, failure } = this.handle;
-    // A check has refused it while its inputs were read.
+    // A check failed the resource while its inputs were being read.
     if (failure) return;
     run.native.register(id, text, () => classOf(run.resources[id] as Resource) ?? null);
     if (this.mayRefer || sawReference) this.outputs.fetchReferences();
@@ -140,10 +140,10 @@ class Registration extends Reading {
   }
 }
 
-/** A resource that the core refuses would be missing from the stack, so that fails a deployment even if it is caught. */
-function declare(run: Run, { type, name, kind, opts, position }: Description, heritage?: Heritage): number {
+/** A refused resource would be missing from the stack, so the deployment fails even if the error is caught. */
+function declare(run: Run, { type, name, kind, opts, position }: Description, inherited?: Inherited): number {
   try {
-    return run.native.declare(type, name, kind, opts.parent ? run.idOf(opts.parent) : undefined, heritage, position);
+    return run.native.declare(type, name, kind, opts.parent ? run.idOf(opts.parent) : undefined, inherited, position);
   } catch (error) {
     const failure = run.errorOf({ message: (error as Error).message, engineGone: false, alreadyReported: false });
     if (run.deploys) run.report(failure);
@@ -164,17 +164,17 @@ export function register(run: Run, resource: Resource, description: Description)
   }
 
   // Nothing may throw between the declaration and the start of the reading, since the run would wait for the resource.
-  const heritage = heritageOf(run, opts);
+  const inherited = inheritedOptions(run, opts);
   const within = run.within && (run.within.getStore() ?? []).map((source) => run.idOf(source));
-  const id = declare(run, description, heritage);
+  const id = declare(run, description, inherited);
   if (within) run.native.trace(id, within);
   for (const edit of edits) run.native.transformed(id, edit);
   const handle = new Handle(run, id);
   resource.__handle = handleGetter(handle);
   run.resources[id] = resource;
-  // This may throw, since it fails the resource first. One that is only read is never deleted, and so does no harm.
+  // Throwing is safe here, since this fails the resource first. A read resource is never deleted, so it is allowed.
   if (isInHook() && !opts.id && !opts.urn) run.diagnose("resource-in-hook", undefined, { resource });
-  if (heritage?.provider !== undefined || heritage?.providers.length) {
+  if (inherited?.provider !== undefined || inherited?.providers.length) {
     const entries = run.native.providers(id).map(([key, one]) => [key, run.resources[one] as ProviderResource]);
     resource.__providers = Object.fromEntries(entries);
   }
@@ -182,20 +182,20 @@ export function register(run: Run, resource: Resource, description: Description)
   for (const key of (kind === Kind.Custom ? ["urn", "id"] : ["urn"]).concat(names)) {
     (resource as any)[key] = outputs.output(key);
   }
-  // No `finish` follows a unit test, so a failure has to surface as the URN's.
+  // A unit test never calls `finish`, so a failure has to surface through the URN output.
   if (!run.deploys) void outputs.cell("urn").settled;
 
-  const inputs = new Fields(props, "input", isInput, within !== undefined);
+  const inputs = new RequestFields(props, "input", isInput, within !== undefined);
   const late = new LateOptions(handle, resource, opts);
   const parts = [opts.replaceWith, opts.dependsOn, inputs, late, packageRef];
   const registration = new Registration(parts, handle, outputs, kind === Kind.Remote || Boolean(opts.urn));
-  // The stack goes first, so that no transform that the program registers can meet it.
+  // The root resource is sent at once, so that no stack transform is applied to it.
   if (run.root !== resource) return registration.start();
   registration.resume();
   run.expectEvents();
 }
 
-/** In a scope of its own, so that the resource keeps nothing else alive. The serializer knows it by its name. */
+/** A separate function, so that the closure keeps nothing else alive. closure.ts recognises it by its name. */
 function handleGetter(handle: Handle): () => Handle {
   return function __handle() {
     return handle;

@@ -1,4 +1,4 @@
-// The classes that provider packages offer for resources that the engine refers to.
+// The classes that provider packages register, with which resource references are turned back into objects.
 
 import { callingFile } from "../run/positions";
 import { addon } from "../values/native";
@@ -20,22 +20,22 @@ export interface ResourcePackage {
   constructProvider(name: string, type: string, urn: string): ProviderResource;
 }
 
-/** The core knows each entry by its place here. */
+/** The core identifies each entry by its index here. */
 const entries: any[] = [];
 const registry = new addon.Registry();
-/** The file that offered each module. A package offers one object under many names. */
+/** The file that registered each module. A package registers one object under many names. */
 const files = new WeakMap<ResourceModule, string | undefined>();
 
-/** @internal Make the objects for resources that are known only by a reference. Their classes offer them on loading. */
-export const standIns = {} as { resource(urn: string): Resource; provider(reference: string): ProviderResource };
+/** @internal Construct resources that are known only by URN. resource.ts sets these, to avoid an import cycle. */
+export const references = {} as { resource(urn: string): Resource; provider(reference: string): ProviderResource };
 
-/** Offers a module's classes. Provider packages call this when they load. */
+/** Registers a module's classes. Provider packages call this when they load. */
 export function registerResourceModule(pkg: string, mod: string, module: ResourceModule): void {
   if (!files.has(module)) files.set(module, callingFile(registerResourceModule));
   registry.add(pkg, mod, module.version, entries.push(module) - 1);
 }
 
-/** Offers a package's provider class. Provider packages call this when they load. */
+/** Registers a package's provider class. Provider packages call this when they load. */
 export function registerResourcePackage(pkg: string, resourcePackage: ResourcePackage): void {
   registry.add(pkg, undefined, resourcePackage.version, entries.push(resourcePackage) - 1);
 }
@@ -45,7 +45,7 @@ export function getResourceModule(pkg: string, mod: string, version: string | un
   return entries[registry.best(pkg, mod, version) ?? -1];
 }
 
-/** @internal The file that offered the module of a type token, which also exports that module's classes. */
+/** @internal The file that registered the module of a type token. It also exports that module's classes. */
 export function moduleFileOf(token: string, version?: string): string | undefined {
   const [pkg, mod = ""] = token.split(":");
   const module = getResourceModule(pkg, mod, version);

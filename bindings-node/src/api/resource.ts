@@ -5,7 +5,7 @@ import { read } from "../run/reading";
 import { Run } from "../run/run";
 import { PROGRAM } from "../run/work";
 import { Cell } from "../values/cell";
-import { Fields } from "../values/encoder";
+import { RequestFields } from "../values/encoder";
 import { isOutput } from "../values/markers";
 import { addon, type Edit, Kind } from "../values/native";
 import { specialResourceSig, specialSigKey, unknownValue } from "../values/wire";
@@ -15,7 +15,7 @@ import type { ComponentResourceOptions, CustomResourceOptions, ResourceOptions }
 import { fromCell, type Output } from "./output";
 import type { Inputs } from "./output-types";
 import { register } from "./registration";
-import { standIns } from "./registry";
+import { references } from "./registry";
 import type { ResourceTransformation } from "./transforms";
 
 /** The name that a provider gives a resource. */
@@ -99,12 +99,12 @@ export abstract class Resource {
     this.__pulumiType = t;
     this.__providers = NO_PROVIDERS;
     if (dependency) return;
-    // V8 takes longer over a stack trace the further into this function it is asked for.
+    // V8 captures a stack trace faster near the start of a function.
     const position = callerOf(new.target);
     checkArguments("resource", "Resource", arguments, 8);
     if (opts.parent && !Resource.isInstance(opts.parent)) {
       throw new TypeError(
-        `${named(name, t)} was given a parent that is no resource. Pass the object, not an output of it`,
+        `${named(name, t)} was given a parent that is not a resource. Pass the object, not an output of it`,
       );
     }
     if (!t)
@@ -121,7 +121,7 @@ export abstract class Resource {
       throw new TypeError(addon.escape(`The name of a ${t} must be a string. An output can't be a resource's name.`));
     }
 
-    const run = Run.sending();
+    const run = Run.forRequest();
     if (t === "pulumi:pulumi:Stack") run.root = this;
     const parent = opts.parent || (run.root === this ? undefined : (run.root as Resource | undefined));
     const inherited = parent?.__transformations;
@@ -148,7 +148,7 @@ export abstract class Resource {
     this.__parentResource = parent;
     this.__providers = parent?.__providers ?? NO_PROVIDERS;
     const kind = kindOf(this, custom, remote, opts);
-    // A later change to the object of options itself has no effect, as officially.
+    // The options object is copied: as in the official SDK, a later change to it has no effect.
     register(run, this, { type: t, name, kind, props: props ?? {}, opts: { ...opts }, packageRef, position, edits });
     if (parent) (parent.__childResources ??= new Set()).add(this);
   }
@@ -184,7 +184,7 @@ export abstract class CustomResource extends Resource {
   ) {
     if ((opts as ComponentResourceOptions).providers) {
       throw new ResourceError(
-        `${named(name, t)} is no component, so it takes one provider. Use the option provider, not providers`,
+        `${named(name, t)} is not a component, so it takes one provider. Use the option provider, not providers`,
         opts.parent,
       );
     }
@@ -312,7 +312,7 @@ async function complete<T>(component: ComponentResource<T>, ...args: Parameters<
 
 function asOutputs(outputs: object): object {
   if (outputs instanceof Promise || isOutput(outputs)) return outputs;
-  if (!Resource.isInstance(outputs)) return new Fields(outputs, "output");
+  if (!Resource.isInstance(outputs)) return new RequestFields(outputs, "output");
   // Programs write `registerOutputs(this)`, and the official SDK then records the fields of a reference.
   const id = CustomResource.isInstance(outputs) ? outputs.id : undefined;
   return { [specialSigKey]: specialResourceSig, urn: outputs.urn, id };
@@ -320,13 +320,13 @@ function asOutputs(outputs: object): object {
 
 /** Records the outputs of a component or of the stack. They are read once it is registered. */
 export function registerResourceOutputs(res: Resource, outputs: Inputs | Promise<Inputs> | Output<Inputs>): void {
-  const run = handleOf(res)?.run ?? Run.sending();
+  const run = handleOf(res)?.run ?? Run.forRequest();
   const send = (text: string) => run.done(run.native.registerOutputs(run.idOf(res), text));
-  const subject = `what resource "${res.__name}" (${res.__pulumiType}) records`;
+  const subject = `the outputs of resource "${res.__name}" (${res.__pulumiType})`;
   read(run, subject, [res.urn, asOutputs(outputs ?? {})], send).catch((error) => run.report(error));
 }
 
-// The official closure serializer leaves out what is marked so, and classes that derive from it.
+// The official closure serializer skips whatever has this mark, and any class that derives from it.
 for (const deploymentOnly of [
   Resource,
   Resource.prototype.getProvider,
@@ -340,7 +340,7 @@ function constant(resource: Resource, value: string): Output<string> {
   return fromCell(Cell.of(value, true, false, [resource]));
 }
 
-/** Stands for a resource that the engine has named by its URN. */
+/** A reference to a resource that is known only by its URN. */
 export class DependencyResource extends CustomResource {
   constructor(urn: URN) {
     super("", "", {}, {}, true);
@@ -355,7 +355,7 @@ export function parseResourceReference(ref: string): [urn: string, id: string] {
   return parts;
 }
 
-/** Stands for a provider that the engine has named by `<urn>::<id>`. */
+/** A reference to a provider that is known only as `<urn>::<id>`. */
 export class DependencyProviderResource extends ProviderResource {
   constructor(ref: string) {
     const [urn, id] = parseResourceReference(ref);
@@ -364,8 +364,8 @@ export class DependencyProviderResource extends ProviderResource {
   }
 }
 
-standIns.resource = (urn) => new DependencyResource(urn);
-standIns.provider = (reference) => new DependencyProviderResource(reference);
+references.resource = (urn) => new DependencyResource(urn);
+references.provider = (reference) => new DependencyProviderResource(reference);
 
 /** A resource's type token. */
 export function resourceType(res: Resource): string {

@@ -1,19 +1,15 @@
-// What a program may ask about its run, and what a test may set.
+// The settings of the current run, with setters for tests.
 
 import { Run } from "../run/run";
 import { plainKeys, type Settings } from "../run/settings";
 import { addon } from "../values/native";
 import { checkPlainRead, configText, isSecretKey } from "./config-values";
 
+export { configEnvKey, configSecretKeysEnvKey } from "../values/generated-constants";
+
 function settings(): Settings {
   return Run.current().settings;
 }
-
-/** The environment variable that holds the configuration, as a JSON object. */
-export const configEnvKey = "PULUMI_CONFIG";
-
-/** The environment variable that lists the keys of secret configuration, as a JSON array. */
-export const configSecretKeysEnvKey = "PULUMI_CONFIG_SECRET_KEYS";
 
 /** A copy of the configuration, by `namespace:key`. */
 export function allConfig(): Record<string, string> {

@@ -16,8 +16,8 @@ import { serveInvokeTransform, serveTransform } from "./wire-options";
 export const rootPulumiStackTypeName = "pulumi:pulumi:Stack";
 
 /**
- * An exported value as the stack records it. A resource becomes its public properties, and what contains itself is
- * cut short. Each output is waited for before the next property is read.
+ * Converts a stack output to the form in which it is stored. A resource becomes its public properties, and cycles are
+ * cut. Each output is awaited before the next property is read.
  */
 async function exported(value: any, key: string | undefined, outer: readonly object[]): Promise<unknown> {
   if (value === undefined && outer.length === 1) {
@@ -79,7 +79,7 @@ export function getStackResource(): Stack | undefined {
 
 /** Applies a transformation to every resource that is constructed from now on. */
 export function registerStackTransformation(t: ResourceTransformation): void {
-  const run = Run.sending();
+  const run = Run.forRequest();
   const stack = run.root as Stack | undefined;
   if (!stack)
     throw new Error(label("invalid-use", "There is no stack to transform; in a test, use runtime.runInPulumiStack"));
@@ -88,7 +88,7 @@ export function registerStackTransformation(t: ResourceTransformation): void {
 }
 
 function registerTransform(transform: unknown, kind: "Transform" | "InvokeTransform"): void {
-  const run = Run.sending();
+  const run = Run.forRequest();
   const callback = run.callback<any>(transform, kind === "Transform" ? serveTransform : serveInvokeTransform);
   run.done(run.native.registerCallback({ kind }, callback)).catch((error) => run.report(error));
   run.backend.mocks?.target[`register${kind}`]?.(transform);

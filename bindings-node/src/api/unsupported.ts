@@ -1,5 +1,5 @@
-// The official package's names that expose its own plumbing: gRPC clients, protobuf messages and the steps of a
-// registration. Ferrule has none of these, so each is a function that says so.
+// Exports of the official package that expose its internals: gRPC clients, protobuf messages and the steps of a
+// registration. Ferrule has none of these, so each is a function that throws.
 
 import { label } from "../values/generated-codes";
 

@@ -1,18 +1,19 @@
-// Options on their way to the core, with numbers for functions and names for hooks, and back again for transforms.
+// Converts options for the core, with ids for functions and names for hooks, and back again for transforms and mocks.
 
-import { Members } from "../run/newer";
+import { KnownMembers } from "../run/newer";
 import { read } from "../run/reading";
 import type { Run } from "../run/run";
-import { Fields } from "../values/encoder";
+import { RequestFields } from "../values/encoder";
+import { ALIAS_PARTS, TIMEOUT_PARTS } from "../values/generated-constants";
 import { isOutput } from "../values/markers";
 import type { Answer, InvokeCall, Position, ResourceCall, Ticket } from "../values/native";
-import { Before } from "./edits";
+import { OptionsSnapshot } from "./edits";
 import { OPTION_KINDS } from "./generated-options";
-import { EVENTS, hookNames, knownHook } from "./hooks";
+import { EVENTS, hookNames, registeredHook } from "./hooks";
 import { serveMigration } from "./migrations";
 import { asList } from "./options";
 import { deserializeProperty, mapValues, propertiesOf } from "./received";
-import { standIns } from "./registry";
+import { references } from "./registry";
 import type { InvokeTransform, ResourceTransform } from "./transforms";
 
 type Options = Record<string, any>;
@@ -20,9 +21,9 @@ type Options = Record<string, any>;
 /** The options that the core takes when a resource is declared, or never. */
 export const DECLARED = ["parent", "provider", "providers", "descendants", "transformations"];
 
-const OPTIONS = new Members("resource", "\\w*ResourceOptions", [...OPTION_KINDS.keys()]);
-const ALIAS = new Members("resource", "Alias", ["name", "type", "parent", "stack", "project"]);
-const TIMEOUTS = new Members("resource", "CustomTimeouts", ["create", "update", "delete", "read"]);
+const OPTIONS = new KnownMembers("resource", "\\w*ResourceOptions", [...OPTION_KINDS.keys()]);
+const ALIAS = new KnownMembers("resource", "Alias", ALIAS_PARTS);
+const TIMEOUTS = new KnownMembers("resource", "CustomTimeouts", TIMEOUT_PARTS);
 
 /** Throws if an option, or a part of one, belongs to a newer SDK. */
 export function checkOptions(opts: Options): void {
@@ -53,36 +54,36 @@ function wireOption(run: Run, name: string, value: any, hookPrefix: string): unk
 }
 
 /** @param hookPrefix Starts the names of hooks that were given as bare functions. */
-export function wireOptions(run: Run, opts: Options, hookPrefix: string, skipped: Set<string>): Fields {
+export function wireOptions(run: Run, opts: Options, hookPrefix: string, skipped: Set<string>): RequestFields {
   const wire: Options = {};
   for (const name of Object.keys(opts))
     if (!skipped.has(name)) wire[name] = wireOption(run, name, opts[name], hookPrefix);
-  return new Fields(wire, "option");
+  return new RequestFields(wire, "option");
 }
 
 function alias(described: string | Options): unknown {
   if (typeof described === "string") return described;
-  const parent = described.parent ? standIns.resource(described.parent) : undefined;
+  const parent = described.parent ? references.resource(described.parent) : undefined;
   return { name: "", type: "", project: "", stack: "", ...described, parent };
 }
 
 /** Turns options as the core describes them into the objects that a program writes. */
-export function hostOptions(json: string): Options {
+export function reviveOptions(json: string): Options {
   return mapValues(JSON.parse(json), (value, name) => {
     switch (OPTION_KINDS.get(name)) {
       case "Resource":
-        return standIns.resource(value);
+        return references.resource(value);
       case "Resources":
       case "Dependencies":
-        return value.map(standIns.resource);
+        return value.map(references.resource);
       case "Provider":
-        return standIns.provider(value);
+        return references.provider(value);
       case "Providers":
-        return mapValues(value, standIns.provider);
+        return mapValues(value, references.provider);
       case "Aliases":
         return value.map(alias);
       case "Hooks":
-        return mapValues(value, (names: string[], event) => names.map((name) => knownHook(name, event)));
+        return mapValues(value, (names: string[], event) => names.map((name) => registeredHook(name, event)));
       default:
         return deserializeProperty(value);
     }
@@ -90,8 +91,8 @@ export function hostOptions(json: string): Options {
 }
 
 /**
- * What an official transform sees for options that are unset. It usually hands them back, and so sets them. That is why
- * `deleteBeforeReplace` is not among them: false would overrule a provider that has to delete first.
+ * The values that the official SDK shows a transform for unset options. A transform usually returns them, and so sets
+ * them. `deleteBeforeReplace` is left out, because false would overrule a provider that has to delete first.
  */
 function transformDefaults(custom: boolean): Options {
   return {
@@ -101,7 +102,7 @@ function transformDefaults(custom: boolean): Options {
   };
 }
 
-/** The official SDK sends the engine neither of these. The core warns about any other option that can't take effect. */
+/** The official SDK ignores these in a transform's result. The core warns about any other ineffective option. */
 const NOT_RETURNED = ["providers", "transformations"];
 
 /** @param position Where the transform is defined. */
@@ -116,9 +117,9 @@ function transformed(
 ): Promise<Answer> {
   if (opts) checkOptions(opts);
   const options = opts && wireOptions(run, opts, name, new Set(skipped));
-  const parts = [new Fields(inputs ?? {}, "input"), options];
+  const parts = [new RequestFields(inputs ?? {}, "input"), options];
   const answer = (parts: string): Answer => ({ kind: "Transformed", parts, position });
-  return read(run, `what a transform made of "${name}"`, parts, answer, ticket);
+  return read(run, `the result of a transform for "${name}"`, parts, answer, ticket);
 }
 
 export async function serveTransform(
@@ -128,19 +129,27 @@ export async function serveTransform(
   ticket: Ticket,
 ): Promise<Answer> {
   const { token: type, name, custom } = call;
-  const opts = { ...transformDefaults(custom), ...hostOptions(call.options) };
-  const before = new Before(opts);
+  const opts = { ...transformDefaults(custom), ...reviveOptions(call.options) };
+  const before = new OptionsSnapshot(opts);
   const result = await transform({ custom, type, name, props: propertiesOf(call.inputs), opts });
   if (!result) return { kind: "Done" };
   const skipped = before.isSame(result.opts ?? {}, "parent") ? [...NOT_RETURNED, "parent"] : NOT_RETURNED;
-  return transformed(run, result.props, result.opts, name, skipped, before.blame(transform, result.opts ?? {}), ticket);
+  return transformed(
+    run,
+    result.props,
+    result.opts,
+    name,
+    skipped,
+    before.positionIfSuspect(transform, result.opts ?? {}),
+    ticket,
+  );
 }
 
 export async function serveInvokeTransform(run: Run, transform: InvokeTransform, call: InvokeCall): Promise<Answer> {
   const result = await transform({
     token: call.token,
     args: propertiesOf(call.inputs),
-    opts: hostOptions(call.options),
+    opts: reviveOptions(call.options),
   });
   return result
     ? transformed(run, result.args, result.opts, call.token, [...NOT_RETURNED, "parent"])

@@ -3,21 +3,21 @@
 
 import { logFailure } from "../api/failures";
 import { Stack } from "../api/stack";
-import { Hosted, listen } from "../run/hosted";
+import { InProcessRun, listen } from "../run/in-process";
 import { missingInternal } from "../run/official";
 import { Run } from "../run/run";
 import { fromEnvironment, plainKeys } from "../run/settings";
 import { isAlreadyReported, isGrpcError, RunError } from "../values/errors";
 import { label } from "../values/generated-codes";
 
-const STRAY =
+const OUTSIDE_RUN =
   "no run can be found for this resource or call. Make it in the inline program, or in something that the program " +
   "awaits or applies; AsyncResource.bind ties any other callback to the program";
 
 /** The official `LanguageServer`. */
 interface Server {
   readonly program: () => Promise<any>;
-  hosted?: Hosted;
+  inProcess?: InProcessRun;
 }
 
 function runFor(request: any): Run {
@@ -40,45 +40,45 @@ function runFor(request: any): Run {
   );
 }
 
-/** Once the engine has been told that a run succeeded, only the driver's exit status can say that it didn't. */
+/** After the engine has been told that a run succeeded, only the driver's exit status can report a failure. */
 function failDriver(error: any): void {
   console.error(`error: an inline program failed after its run had ended: ${error?.message ?? error}`);
   process.exitCode ||= 1;
 }
 
-/** Gives the failures of the run. */
+/** Runs the program, and returns its failures. */
 async function execute(server: Server, request: unknown): Promise<unknown[]> {
   if (typeof server.program !== "function") throw missingInternal("automation/server.LanguageServer.program");
-  Run.refuseStrays(STRAY);
+  Run.refuseOutsideRuns(OUTSIDE_RUN);
   const run = runFor(request);
   let show = (error: unknown) => logFailure(run, error);
-  const hosted = (server.hosted = new Hosted(run, (error) => show(error)));
-  // An error that no code catches belongs to the run in which it arose. If there is none, it may belong to any.
+  const inProcess = (server.inProcess = new InProcessRun(run, (error) => show(error)));
+  // An uncaught error fails the run in which it arose. One from outside any run fails every run.
   const onUncaught = (error: unknown) => {
     const origin = Run.current();
     (origin.deploys && !origin.isDefault ? origin : run).report(error);
   };
   const stops = ["uncaughtException", "unhandledRejection"].map((event) => listen(event, onUncaught));
   try {
-    await hosted.settle(() => new Stack(server.program)["getData"]());
-    if (run.loggedError && hosted.errors.size === 0) run.report(new RunError("The program has logged an error"));
-    await hosted.conclude();
+    await inProcess.settle(() => new Stack(server.program)["getData"]());
+    if (run.loggedError && inProcess.errors.size === 0) run.report(new RunError("The program has logged an error"));
+    await inProcess.conclude();
     await run.quiet();
-    if (hosted.errors.size === 0) show = failDriver;
-    return [...hosted.errors];
+    if (inProcess.errors.size === 0) show = failDriver;
+    return [...inProcess.errors];
   } finally {
-    server.hosted = undefined;
+    server.inProcess = undefined;
     stops.forEach((stop) => stop());
   }
 }
 
-/** Whether the engine has shown the cause itself, and all else follows from its stopping. */
+/** Whether the engine has already shown the cause, and every other error only says that the engine stopped. */
 function hasOnlyEngineErrors(errors: any[]): boolean {
   const isEngines = (error: any) => isAlreadyReported(error) || (RunError.isInstance(error) && isGrpcError(error));
   return errors.some(isAlreadyReported) && errors.every(isEngines);
 }
 
-/** @param load Loads a module relative to the official `automation/server`, whose exports `module` is. */
+/** @param load Loads a module relative to the official `automation/server`. `module` holds that file's exports. */
 export function serveInlinePrograms<T extends { LanguageServer: any }>(module: T, load: (name: string) => any): T {
   const { RunResponse } = load("../proto/language_pb");
   const missing = ["run", "onPulumiExit"].find((name) => typeof module.LanguageServer?.prototype[name] !== "function");
@@ -91,7 +91,7 @@ export function serveInlinePrograms<T extends { LanguageServer: any }>(module: T
       else respond(new Error(errors.map((error: any) => error?.message ?? String(error)).join("; ")));
     },
     onPulumiExit(this: Server) {
-      this.hosted?.abort(new RunError(label("engine-unavailable", "ferrule: the CLI has ended before the program")));
+      this.inProcess?.abort(new RunError(label("engine-unavailable", "ferrule: the CLI has ended before the program")));
     },
   });
   return module;

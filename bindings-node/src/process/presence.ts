@@ -4,14 +4,14 @@ import { writeSync } from "node:fs";
 
 import { Resource } from "../api/resource";
 import { isInOfficialInlineProgram } from "../run/guard";
-import { handoff, hasLauncher, isOfficialHost, OFFICIAL } from "../run/official";
+import { loaderState, hasLauncher, isOfficialHost, OFFICIAL } from "../run/official";
 import { Run } from "../run/run";
 import { label } from "../values/generated-codes";
 import { BUN, ELSEWHERE, isSwitchedOff, NODEARGS, NOT_PRELOADED, VARIABLE } from "./generated-switch";
 
 declare const jest: unknown;
 
-/** The choice is made once, when the package is loaded. */
+/** The variable is read once, when the package is loaded. */
 const wasOff = isSwitchedOff();
 
 const IN_PLUGIN =
@@ -22,11 +22,13 @@ function refusal(): string | undefined {
   if (wasOff) return VARIABLE;
   if (isOfficialHost) return label("not-on-ferrule", IN_PLUGIN);
   if ("bun" in process.versions) return BUN;
-  // Such a run stops any copy of the official SDK that makes a resource.
+  // In a deployment that Ferrule runs, any copy of the official SDK is stopped when it makes a resource.
   if (Run.current().deploys) return undefined;
   if (hasLauncher()) return require("node:worker_threads").isMainThread && !process.send ? NODEARGS : ELSEWHERE;
   const answersImports =
-    typeof jest === "undefined" ? handoff.redirecting && !handoff.late : require(OFFICIAL).Resource === Resource;
+    typeof jest === "undefined"
+      ? loaderState.redirecting && !loaderState.late
+      : require(OFFICIAL).Resource === Resource;
   return answersImports && !isInOfficialInlineProgram() ? undefined : NOT_PRELOADED;
 }
 
@@ -48,7 +50,7 @@ function requireFerrule(): void {
   try {
     writeSync(2, `error: ${message}\n`);
   } finally {
-    // A listener could change the status.
+    // An `exit` listener could change the status.
     process.removeAllListeners("exit");
     process.exit(1);
   }

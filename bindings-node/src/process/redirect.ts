@@ -3,25 +3,25 @@
 import Module = require("node:module");
 import path = require("node:path");
 
-import { handoff, missingInternal, OFFICIAL, unredirected } from "../run/official";
+import { loaderState, missingInternal, OFFICIAL, unredirected } from "../run/official";
 
 const IN_OFFICIAL = /^(.*[\\/]@pulumi[\\/]pulumi)[\\/](?!node_modules[\\/])(.*\.js)$/;
 
-// The official modules that Ferrule stands in for. The rest, such as `provider` and `proto`, stay official.
+// The official modules that Ferrule replaces. The rest, such as `provider` and `proto`, stay official.
 const IN_ROOT = /^(|config|errors|invoke|metadata|output|queryable|resource|stackReference|stash)$/;
 const IN_RUNTIME = /^runtime\/(config|invoke|mocks|resource|rpc|settings|stack|closure\/(serializeClosure|codePaths))$/;
 const NAMESPACE = /^(asset(?=\/|$)|(dynamic|iterable|log|runtime|utils)$)/;
 
 const INLINE_SERVER = path.join("automation", "server.js");
 
-/** It is loaded only by a process that uses the Automation API. */
+/** Loaded lazily, since only a process that uses the Automation API needs it. */
 export function automation(): typeof import("./automation") {
   require("../entry");
   return require("./automation");
 }
 
-/** What stands in for a module of the official package, given its path there. */
-export function standIn(subpath: string): object | undefined {
+/** Ferrule's replacement for a module of the official package, given the module's path in that package. */
+export function replacementFor(subpath: string): object | undefined {
   const name = subpath
     .replace(/\\/g, "/")
     .replace(/\.js$/, "")
@@ -33,7 +33,7 @@ export function standIn(subpath: string): object | undefined {
 
 const OWN = path.dirname(__dirname) + path.sep;
 
-/** Ferrule's modules name each other by path, so Node needn't search. That search would be a tenth of a short run. */
+/** Resolves Ferrule's own relative imports without Node's file search, which would take a tenth of a short run. */
 function resolveOwnModules(loader: any): void {
   const resolve = loader._resolveFilename;
   loader._resolveFilename = function (request: string, parent: Module | undefined, ...rest: any[]) {
@@ -45,23 +45,25 @@ function resolveOwnModules(loader: any): void {
 
 /** @param launch Runs in place of the official launcher, if that turns out to be the main script. */
 export function redirect(launch: () => void): void {
-  if (handoff.redirecting) return;
-  handoff.redirecting = true;
-  handoff.late = Object.keys(require.cache).some((file) => IN_OFFICIAL.test(file));
+  if (loaderState.redirecting) return;
+  loaderState.redirecting = true;
+  loaderState.late = Object.keys(require.cache).some((file) => IN_OFFICIAL.test(file));
   const loader = Module as any;
   resolveOwnModules(loader);
 
-  // `require` by name needs no file at all.
+  // This patches the CommonJS loader, because `module.registerHooks` needs Node 22.15 and Ferrule supports 20.6. A
+  // `require` by package name is answered here, without reading any file.
   const load = loader._load;
   loader._load = function (request: string, ...rest: unknown[]) {
     const isRoot = request === "ferrule" || request === OFFICIAL;
     const isDeep = !isRoot && request.startsWith(`${OFFICIAL}/`);
-    const ours = (isRoot || isDeep) && !handoff.loading && standIn(isDeep ? request.slice(OFFICIAL.length + 1) : "");
+    const ours =
+      (isRoot || isDeep) && !loaderState.loading && replacementFor(isDeep ? request.slice(OFFICIAL.length + 1) : "");
     return ours || load.call(this, request, ...rest);
   };
 
-  // `import`, and `require` by path, resolve to a file and end up here. Module hooks would cost a thread, and loaders
-  // such as tsx replace the handlers in `require.extensions`.
+  // `import`, and `require` by path, resolve to a file and arrive here. `module.register` would cost a thread, and
+  // loaders such as tsx replace the handlers in `require.extensions`.
   const loadFile = loader.prototype.load;
   loader.prototype.load = function (file: string) {
     const [, folder, subpath] = IN_OFFICIAL.exec(file) ?? [];
@@ -75,16 +77,16 @@ export function redirect(launch: () => void): void {
       const exports = compilerForSerializer(file);
       if (exports) return void Object.assign(this, { filename: file, loaded: true, exports });
     }
-    if (!subpath || handoff.loading) return loadFile.call(this, file);
+    if (!subpath || loaderState.loading) return loadFile.call(this, file);
     const loaded = { filename: file, loaded: true };
     if (subpath === path.join("cmd", "run", "index.js")) {
-      handoff.folder = folder;
+      loaderState.folder = folder;
       // `--inspect-brk` pauses when Node compiles the main script, so something has to be compiled under its name.
       return Object.assign(this, loaded, { launch })._compile("module.launch(); // Ferrule starts the program", file);
     }
     // A launcher under another name would run the program without Ferrule.
     if (this.id === ".") throw missingInternal("cmd/run/index.js");
-    const ours = IN_OFFICIAL.test(this.parent?.filename ?? "") ? undefined : standIn(subpath);
+    const ours = IN_OFFICIAL.test(this.parent?.filename ?? "") ? undefined : replacementFor(subpath);
     if (!ours) return unredirected(() => loadFile.call(this, file));
     Object.assign(this, loaded, { exports: ours, redirected: true });
     (require("../run/newer") as typeof import("../run/newer")).addMissingNames(ours, file);

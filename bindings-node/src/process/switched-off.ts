@@ -1,26 +1,26 @@
-// Wherever the official SDK registers the resources, it would drop Ferrule's own options without a word, and the engine
-// would then make the very changes that they hold back.
+// Refuses Ferrule's own options wherever the official SDK registers the resources. That SDK would silently drop them,
+// and the engine would then make the changes that they are meant to prevent.
 
 import { existsSync, writeSync } from "node:fs";
 import Module = require("node:module");
 import path = require("node:path");
 
-import { handoff, hasLauncher, isOfficialHost, missingInternal } from "../run/official";
+import { loaderState, hasLauncher, isOfficialHost, missingInternal } from "../run/official";
 import { label } from "../values/generated-codes";
 import { isSwitchedOff, OWN_OPTIONS } from "./generated-switch";
 
-/** Matches a file of the official library, and captures its package's folder. The launchers are no part of it. */
+/** Matches a file of the official package outside its launchers, and captures the package's folder. */
 const IN_LIBRARY = /^(.*[\\/]@pulumi[\\/]pulumi)[\\/](?!(?:node_modules|cmd)[\\/])/;
 
-/** The value of an option by which {@link guardCopy} knows its own trial resources. */
-const TRIAL = ["trial"];
+/** The option value that marks the probe resources of {@link isGuarded}. */
+const PROBE = ["trial"];
 
 /** Ends a deployment at once, since a program that caught an error would go on without the feature. */
 function stop(error: Error): never {
-  // A unit test or an inline program doesn't have the process to itself.
+  // A unit test or an inline program shares its process, so it must not exit.
   if (!hasLauncher()) throw error;
   writeSync(2, `error: ${error.message}\n`);
-  // A listener could change the status.
+  // An `exit` listener could change the status.
   process.removeAllListeners("exit");
   process.exit(1);
 }
@@ -49,12 +49,12 @@ function refuseOwnOptions(name: unknown, opts: any): void {
   if (option) refuseSwitchedOff(`the option \`${option}\` of the resource ${JSON.stringify(name)}`);
 }
 
-/** Wraps one of the official functions that take a resource's final options, at the place `at`. */
+/** Wraps an official function that takes a resource's final options as its argument number `at`. */
 function guardRegistration(exports: any, name: string, at: number): void {
   const send = exports?.[name];
   if (typeof send !== "function") stop(missingInternal(`runtime/resource.${name}`));
   exports[name] = (...args: any[]) => {
-    if (args[at]?.[OWN_OPTIONS[0]] === TRIAL) throw TRIAL;
+    if (args[at]?.[OWN_OPTIONS[0]] === PROBE) throw PROBE;
     refuseOwnOptions(args[3], args[at]);
     return send(...args);
   };
@@ -73,14 +73,14 @@ function guardTransforms(server: any): void {
   };
 }
 
-/** Whether the guard sees the options of a resource that `sdk` makes. It stops that resource before anything is sent. */
+/** Constructs a probe resource to check that the guard sees its options. The guard stops it before it is sent. */
 function isGuarded(sdk: any, opts: object): boolean {
   try {
     const parent = new sdk.DependencyResource("trial");
-    new sdk.CustomResource("ferrule:index:Trial", "trial", {}, { ...opts, parent, [OWN_OPTIONS[0]]: TRIAL });
+    new sdk.CustomResource("ferrule:index:Trial", "trial", {}, { ...opts, parent, [OWN_OPTIONS[0]]: PROBE });
     return false;
   } catch (error) {
-    return error === TRIAL;
+    return error === PROBE;
   }
 }
 
@@ -114,8 +114,8 @@ export function guardOfficialOptions(): void {
   const { load } = prototype;
   prototype.load = function (file: string) {
     const folder = IN_LIBRARY.exec(file)?.[1];
-    if (!folder || loading.has(folder) || handoff.redirecting) return load.call(this, file);
-    // The official files import each other in circles, and are complete only when the first of them is.
+    if (!folder || loading.has(folder) || loaderState.redirecting) return load.call(this, file);
+    // The official files have import cycles, so they are complete only when the first one has loaded.
     loading.add(folder);
     try {
       load.call(this, file);

@@ -1,5 +1,5 @@
-// Where functions are defined. Only the inspector knows, and naming a script that it hasn't named before takes tens of
-// milliseconds, so this is for functions that a message may have to name.
+// Finds where a function is defined. Only the inspector knows that, and its first answer for each script takes tens of
+// milliseconds, so use this only for a function that a message may have to name.
 
 import type { Session } from "node:inspector";
 
@@ -34,7 +34,7 @@ function locate(session: Session, func: object): Position | undefined {
   return url ? positionAt(url, place.lineNumber + 1, place.columnNumber + 1) : undefined;
 }
 
-/** Nothing is known of a bound or native function, nor in a build of Node without the inspector. */
+/** Returns nothing for a bound or native function, or in a build of Node without the inspector. */
 export function definitionOf(func: unknown): Position | undefined {
   if (typeof func !== "function") return undefined;
   if (!definitions.has(func)) {

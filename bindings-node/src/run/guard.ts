@@ -1,5 +1,5 @@
-// Two SDKs in one process would each register a part of the stack, with neither knowing the other's parents,
-// providers or failures.
+// Keeps Ferrule and the official SDK from both making resources in one process. Each would register a part of the
+// stack, without knowing the other's parents, providers or failures.
 
 import { existsSync, readFileSync } from "node:fs";
 import path = require("node:path");
@@ -10,17 +10,17 @@ import { hasLauncher, missingInternal, officialFolder } from "./official";
 
 const PRELOAD =
   "Start the process with `--require ferrule/register`, or set FERRULE=off to use the official SDK alone.";
-const MEND =
+const ADVICE =
   "Add `nodeargs: --require ferrule/register` under `runtime.options` in Pulumi.yaml, or preload ferrule/register " +
   "in the test runner. To use the official SDK alone, set FERRULE=off.";
 
 /** The official SDK keeps its state in these globals, in every copy and version of it. */
 const globals = globalThis as { globalStore?: object; asyncLocalStorage?: { getStore(): unknown } };
 
-/** What only its registration of a resource reads from that state. */
+/** The fields of that state that the official SDK reads only when it registers a resource. */
 const READ_TO_REGISTER = ["stackResource", "supportsAliasSpecs"];
 
-/** The private names that the guards in this file rest on, by the official file that has to use each. */
+/** The private names that these guards rely on, by the official file that must contain them. */
 const PRIVATE_NAMES = {
   "runtime/state.js": ["globalStore", "asyncLocalStorage", "stackResource", "getStackResource"],
   "resource.js": ["getStackResource"],
@@ -28,7 +28,7 @@ const PRIVATE_NAMES = {
 
 let namesChecked = false;
 
-/** Throws if the installed official package has lost one of those names. Loading it would take too long, so it is read. */
+/** Throws if the official package has dropped one of those names. The files are searched, since loading is slow. */
 export function checkPrivateNames(): void {
   const folder = namesChecked ? undefined : officialFolder();
   if (!folder) return;
@@ -41,11 +41,14 @@ export function checkPrivateNames(): void {
   namesChecked = true;
 }
 
-/** From now on, making a resource with the official SDK throws. `onAttempt` hears of it even if that is caught. */
+/** Makes the official SDK throw when it creates a resource. `onAttempt` is called even if the error is caught. */
 export function blockOfficialResources(onAttempt: (error: Error) => void): void {
   const refuse = () => {
     const error = new Error(
-      label("not-on-ferrule", `ferrule: the official SDK is making resources in a process that Ferrule runs. ${MEND}`),
+      label(
+        "not-on-ferrule",
+        `ferrule: the official SDK is making resources in a process that Ferrule runs. ${ADVICE}`,
+      ),
     );
     onAttempt(error);
     throw error;
@@ -69,7 +72,7 @@ export function refuseForeignDeployment(): void {
   if (process.send)
     throw new Error(label("invalid-use", "ferrule: resources can't be made in a child process; use the program's own"));
   throw new RunError(
-    label("not-on-ferrule", `ferrule: the program uses Ferrule, but the official SDK started it. ${MEND}`),
+    label("not-on-ferrule", `ferrule: the program uses Ferrule, but the official SDK started it. ${ADVICE}`),
   );
 }
 
@@ -78,7 +81,7 @@ export function isInOfficialInlineProgram(): boolean {
   return globals.asyncLocalStorage?.getStore() !== undefined;
 }
 
-/** Throws inside such a program. */
+/** Throws inside an inline program that the official SDK runs. */
 export function refuseOfficialInlineProgram(): void {
   if (!isInOfficialInlineProgram()) return;
   throw new Error(

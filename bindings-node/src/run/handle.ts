@@ -1,9 +1,9 @@
 import { Cell, type Resources } from "../values/cell";
 import type { Run } from "./run";
 
-/** A resource as one run knows it. */
+/** Links a resource object to its record in the core. */
 export class Handle {
-  /** What went wrong on this side, if the resource never reached the core. */
+  /** The error, if the resource failed before it reached the core. */
   failure?: { error: unknown };
   #settled = false;
   #waiting?: (() => void)[];
@@ -13,7 +13,7 @@ export class Handle {
     readonly id: number,
   ) {}
 
-  /** Calls `action` once the engine has answered or the resource has failed: at once, if that is past. */
+  /** Calls `action` once the resource is registered or has failed, or immediately if that has already happened. */
   whenSettled(action: () => void): void {
     if (this.#waiting) this.#waiting.push(action);
     else if ((this.#settled ||= this.run.native.watch(this.id))) action();

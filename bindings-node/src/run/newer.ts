@@ -1,5 +1,6 @@
-// What a newer official SDK has and Ferrule lacks must stop the program, while a stray key stays as harmless as it is
-// officially. The installed package's own files tell the two apart. They are read only when something unknown turns up.
+// Stops a program that uses an option, argument or export that only a newer official SDK has. A key that no SDK defines
+// stays harmless. The installed package's files tell the two apart, and are read only when an unknown name turns up.
+// Its `.d.ts` files are compiler output with a fixed layout, so regular expressions do, and take less code than oxc.
 
 import { existsSync, readFileSync } from "node:fs";
 import path = require("node:path");
@@ -41,12 +42,12 @@ function newerCopyFor(folder: string): Copy | undefined {
 function refuseIf(what: string, has: (folder: string) => boolean): void {
   for (const folder of [process.cwd(), ...callingFiles().map(path.dirname)]) {
     const copy = newerCopyFor(folder);
-    if (copy && has(copy.folder)) throw new RunError(addon.lacking(what, copy.version));
+    if (copy && has(copy.folder)) throw new RunError(addon.unsupportedMessage(what, copy.version));
   }
 }
 
-/** The members that Ferrule has of some interfaces in one of the official package's modules. */
-export class Members {
+/** The members that Ferrule supports of some interfaces in one of the official package's modules. */
+export class KnownMembers {
   readonly #known: Set<string>;
 
   /** @param interfaces A pattern for their names. */
@@ -86,7 +87,7 @@ function parameterCount(text: string): number {
   return count;
 }
 
-/** Throws if a function or class, of which Ferrule has `count` parameters, got one that only a newer SDK has. */
+/** Throws if a call has an argument beyond Ferrule's `count` parameters that a newer SDK declares. */
 export function checkArguments(module: string, name: string, given: ArrayLike<unknown>, count: number): void {
   for (let place = count; place < given.length; place++) {
     if (given[place] === undefined) continue;
@@ -113,7 +114,7 @@ function exportsOf(file: string): Map<string, boolean> {
   return new Map([...starred.flatMap((inner) => [...exportsOf(path.join(path.dirname(file), inner))]), ...own]);
 }
 
-/** Makes the reading of a name that only a newer SDK has an error. `module` is the namespace's name there, or empty. */
+/** Makes it an error to read a name that only a newer SDK exports. `module` is the namespace's name, or empty. */
 export function watchNames(namespace: object, module: string): void {
   const get = (target: object, name: string | symbol, receiver: unknown) => {
     if (typeof name === "string" && !(name in target) && !/^(__|then$|default$)/.test(name)) {
@@ -129,14 +130,14 @@ export function watchNames(namespace: object, module: string): void {
   Object.setPrototypeOf(namespace, new Proxy({}, { get }));
 }
 
-/** An ES module takes its named imports from own properties, and ignores a throw. So each gets one that fails in use. */
+/** ES imports read only own properties and ignore errors, so each missing name gets a value that throws on use. */
 export function addMissingNames(namespace: object, file: string): void {
   const copy = newerCopyFor(path.dirname(file));
   if (!copy) return;
   for (const [name, isFunction] of exportsOf(file.replace(/\.js$/, ""))) {
     if (name in namespace) continue;
     const refuse = () => {
-      throw new RunError(addon.lacking(`\`${name}\``, copy.version));
+      throw new RunError(addon.unsupportedMessage(`\`${name}\``, copy.version));
     };
     const value = new Proxy(isFunction ? function () {} : {}, { get: refuse, apply: refuse, construct: refuse });
     Object.defineProperty(namespace, name, { value, configurable: true });

@@ -1,4 +1,4 @@
-// The installed official package, for the jobs that stay with it. It is loaded only when one of them comes up.
+// The installed official package. It is loaded only for the tasks that Ferrule leaves to it.
 
 import { createRequire } from "node:module";
 import path = require("node:path");
@@ -34,10 +34,10 @@ export function missingInternal(name: string): RunError {
 export const NAMESPACES = ["asset", "dynamic", "iterable", "log", "runtime", "utils"];
 
 /**
- * How this process loads modules, which no run has a say in. The redirect lets the official files through while
- * `loading` is set, and is `late` if they were loaded before it. `sdk` is what `require("ferrule")` gives.
+ * The process-wide state of the import redirect. Official files load unchanged while `loading` is set. `late` means
+ * that some were loaded before the redirect began. `sdk` is what `require("ferrule")` returns.
  */
-export const handoff = {
+export const loaderState = {
   redirecting: false,
   late: false,
   loading: false,
@@ -49,14 +49,14 @@ export const handoff = {
 export function officialFolder(): string | undefined {
   try {
     const paths = [process.cwd(), __dirname];
-    return (handoff.folder ??= path.dirname(require.resolve(`${OFFICIAL}/package.json`, { paths })));
+    return (loaderState.folder ??= path.dirname(require.resolve(`${OFFICIAL}/package.json`, { paths })));
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code === "MODULE_NOT_FOUND") return undefined;
     throw error;
   }
 }
 
-/** Resolves modules as that copy does. */
+/** A `require` that resolves modules as the official package does. */
 export function officialRequire(): NodeJS.Require {
   const folder = officialFolder();
   if (!folder)
@@ -64,17 +64,17 @@ export function officialRequire(): NodeJS.Require {
   return createRequire(path.join(folder, "index.js"));
 }
 
-/** Runs `load` with the redirect out of the way, so that the official files get each other. */
+/** Runs `load` with the redirect suspended, so that the official files import each other and not Ferrule. */
 export function unredirected<T>(load: () => T): T {
-  if (handoff.loading || !handoff.redirecting) return load();
-  // Importing the package as an ES module leaves our exports in the cache under its file names.
+  if (loaderState.loading || !loaderState.redirecting) return load();
+  // Importing the package as an ES module leaves Ferrule's exports in the cache under the official file names.
   const redirected = Object.entries(require.cache).filter(([, module]) => module && "redirected" in module);
   for (const [file] of redirected) delete require.cache[file];
-  handoff.loading = true;
+  loaderState.loading = true;
   try {
     return load();
   } finally {
-    handoff.loading = false;
+    loaderState.loading = false;
     Object.assign(require.cache, Object.fromEntries(redirected));
   }
 }
@@ -86,15 +86,15 @@ export function loadOfficial(): any {
     const load = officialRequire();
     official = unredirected(() => {
       const loaded = load("./index.js");
-      // A later `import` of the package must meet the redirect, not this entry.
-      if (handoff.redirecting) delete require.cache[load.resolve("./index.js")];
+      // A later `import` of the package must be redirected, so this cache entry can't stay.
+      if (loaderState.redirecting) delete require.cache[load.resolve("./index.js")];
       return loaded;
     });
   }
   return official;
 }
 
-/** Stands for one of the official package's namespaces, and loads it at the first use. */
+/** A proxy for one of the official package's namespaces, which loads the package at the first use. */
 export function officialNamespace(name: string): any {
   const namespace = () => loadOfficial()[name];
   return new Proxy(

@@ -1,4 +1,4 @@
-// Places in the user's source. A source map is read only when a place in its file is asked for.
+// Positions in the user's source. A source map is read only when a position in its file is needed.
 
 import { readFileSync } from "node:fs";
 import { findSourceMap, SourceMap } from "node:module";
@@ -24,7 +24,7 @@ export function noteCompiled(file: string, code: string, from?: string): void {
   mappers.delete(file);
 }
 
-/** Names the source of what another thread compiles. `next` gives a URL and its code, for as long as there are any. */
+/** Registers code that another thread compiles. `next` returns a URL and its code until none is left. */
 export function expectCompiled(next: () => [string, string] | undefined): void {
   nextCompiled = next;
 }
@@ -61,7 +61,7 @@ function mapperOf(file: string, map?: SourceMap, base?: URL): Mapper {
   };
 }
 
-/** Where someone else's stack traces put a call. Jest and Vitest show their source maps in no other way. */
+/** The position that another stack formatter gives a call. Jest and Vitest expose their source maps only so. */
 function formattedPosition(site: NodeJS.CallSite, file: string): Position | undefined {
   try {
     // Jest runs tests in a realm of their own, and formats their traces in the main one.
@@ -83,7 +83,7 @@ function foreignMapper(file: string): Mapper {
     const [map, base] = linkedMap(readFileSync(file, "utf8"), file) ?? [];
     onDisk = mapperOf(file, map, base);
   } catch {
-    // Without a readable map, the place in the file that ran is still right.
+    // Without a readable map, the position in the file that ran is still correct.
   }
   const known = new Map<string, Position>();
   return (line, column, site) => {
@@ -178,7 +178,7 @@ export function mapStackTraces(): void {
   Error.prepareStackTrace = formatStack;
 }
 
-/** A place in the code that runs, given as a call site would give it, since test runners map nothing else. */
+/** Maps a position in running code to its source. It fakes a call site, since test runners map nothing else. */
 export function positionAt(script: string, line: number, column: number): Position {
   // The inspector makes a URL of every path.
   const file = asPath(script);

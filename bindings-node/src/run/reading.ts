@@ -1,4 +1,4 @@
-// When a request's values are read.
+// Reads a request's values at the same moments as the official SDK.
 //
 // A program may change an object after it has passed it on, and real stacks depend on what is sent then. So each value
 // is read once, when the official SDK reads it: one in each microtask, in order, in the async context of the call. What
@@ -12,7 +12,7 @@ import { currentContext } from "../values/steps";
 import type { Run } from "./run";
 import type { Task } from "./work";
 
-export abstract class Reading implements Task {
+export abstract class RequestReader implements Task {
   awaited: Cell | undefined;
   readonly #context = currentContext();
   #encoder: Encoder | undefined;
@@ -26,17 +26,17 @@ export abstract class Reading implements Task {
     this.#encoder = new Encoder(run, parts);
   }
 
-  /** Names what is being waited for, given the field if there is one, and the place among the parts. */
+  /** Describes what is being waited for, given the current field, if any, and the index of the current part. */
   protected abstract describe(field: string | undefined, part: number): string;
   protected abstract send(text: string, sawReference: boolean): void;
-  /** Hears of whatever the reading or the sending throws. */
+  /** Handles any error from reading or sending. */
   protected abstract fail(error: unknown): void;
 
   get what(): string {
     return this.describe(this.#encoder?.field, this.#encoder?.part ?? 0);
   }
 
-  /** Starts to read. Nothing is sent before the turn ends. */
+  /** Starts reading. Nothing is sent before the program has yielded. */
   start(): void {
     this.run.later(this.resume);
     this.#pace();
@@ -52,11 +52,11 @@ export abstract class Reading implements Task {
     }
   };
 
-  /** Reads all that has settled, and sends it if that is all. */
+  /** Reads every value that has settled, and sends the request if it is then complete. */
   readonly resume = (): void => {
     const encoder = this.#encoder;
     if (!encoder) return;
-    // It was started from `process.nextTick`, and its microtasks are still to come.
+    // The reader was started from `process.nextTick`, so its microtasks haven't run yet.
     if (this.#ticks > 0) return this.run.later(this.resume);
     try {
       const read = this.#context.runInAsyncScope(encoder.run, encoder);
@@ -82,7 +82,7 @@ export abstract class Reading implements Task {
   }
 }
 
-class Promised extends Reading {
+class PromiseReader extends RequestReader {
   constructor(
     run: Run,
     parts: unknown[],
@@ -106,9 +106,9 @@ class Promised extends Reading {
 }
 
 /**
- * Reads the parts of anything but a registration, and gives what `send` makes of their text.
+ * Reads the parts of any request other than a registration, and resolves to the result of `send`.
  *
- * @param transform The call of a transform whose result they are. Its resource waits for them.
+ * @param transform The transform call that returned these parts, if any. Its resource waits for them.
  */
 export function read<T>(
   run: Run,
@@ -118,6 +118,6 @@ export function read<T>(
   transform?: Ticket,
 ): Promise<Awaited<T>> {
   return new Promise<any>((resolve, reject) => {
-    new Promised(run, parts, subject, (text) => resolve(send(text)), reject, transform).start();
+    new PromiseReader(run, parts, subject, (text) => resolve(send(text)), reject, transform).start();
   });
 }

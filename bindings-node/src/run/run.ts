@@ -1,10 +1,10 @@
-// One run of a program, and all that lasts as long as it does. Code finds its run through one AsyncLocalStorage.
+// The state of one run of a program. Code finds its current run through an AsyncLocalStorage.
 
 import { AsyncLocalStorage } from "node:async_hooks";
 
 import { type Cell, joined, type Resources } from "../values/cell";
 import { afterMicrotasks, clearInterval, setInterval } from "../values/clock";
-import type { Numbering } from "../values/encoder";
+import type { ResourceIds } from "../values/encoder";
 import { RunError, UNAVAILABLE } from "../values/errors";
 import { type Code, label } from "../values/generated-codes";
 import {
@@ -19,7 +19,6 @@ import {
   type Position,
   type Runtime,
   Severity,
-  type TestRun,
   type Ticket,
 } from "../values/native";
 import { cellOf } from "../values/steps";
@@ -42,10 +41,11 @@ export interface Callback<C extends Call = any> {
   serve(run: Run, target: any, call: C, ticket: Ticket): Promise<Answer>;
 }
 
-/** Who answers a run. With a `refusal` nobody does, and that says why. */
+/** What a run's requests go to. If `refusal` is set, every request fails with that message. */
 export interface Backend {
   readonly engine?: EngineAddress;
-  readonly planner?: TestRun;
+  /** The simulator serves `address` while `owner` is alive. */
+  readonly simulator?: { readonly address: string; readonly owner: object };
   readonly mocks?: Callback;
   readonly refusal?: string;
 }
@@ -53,20 +53,20 @@ export interface Backend {
 const scoped = new AsyncLocalStorage<Run>();
 const applying = new AsyncLocalStorage<Resources>();
 
-/** The run of all code that has no other: the CLI's, or the one of the latest `setMocks`. */
+/** The default run, for code outside any other: the CLI's run, or the run of the latest `setMocks`. */
 let processRun: Run | undefined;
 
-export class Run extends Work implements Numbering {
-  /** Finds a loaded package's class for a type. The API offers this when it loads. */
+export class Run extends Work implements ResourceIds {
+  /** Finds a loaded package's class for a type. api/classes.ts sets this, to avoid an import cycle. */
   static classFor: (token: string, version: string | undefined) => ClassPlace | undefined;
 
-  /** The run of the calling code. Outside any, it is one that nobody answers yet. */
+  /** The run of the calling code. Before any run has started, this is a run without a backend. */
   static current(): Run {
     return scoped.getStore() ?? (processRun ??= new Run({}));
   }
 
-  /** The same, for code that is about to send something. */
-  static sending(): Run {
+  /** The current run, for code that is about to send a request. Throws if that isn't allowed here. */
+  static forRequest(): Run {
     const run = Run.current();
     if (run.backend.refusal) throw new RunError(label("invalid-use", `ferrule: ${run.backend.refusal}`));
     checkPrivateNames();
@@ -76,21 +76,21 @@ export class Run extends Work implements Numbering {
     return run;
   }
 
-  /** From now on, code that has no run and no mocks can't send anything. */
-  static refuseStrays(refusal: string): void {
-    if (!processRun?.answered) processRun = new Run({ refusal }, processRun && processRun.#settings);
+  /** From now on, refuses requests from code that is outside every run and has no mocks. */
+  static refuseOutsideRuns(refusal: string): void {
+    if (!processRun?.hasBackend) processRun = new Run({ refusal }, processRun && processRun.#settings);
   }
 
-  /** The resources that were declared or adopted, by the core's number for each. */
+  /** The run's resources, by their id in the core. */
   readonly resources: object[] = [];
-  /** By the number that the core calls each by. */
+  /** The program's callbacks, by their id in the core. */
   readonly callbacks: Callback[] = [];
   readonly packages = new Map<string, Promise<string>>();
   /** The text of each dynamic provider, as an output. */
   readonly serialized = new WeakMap<object, unknown>();
   /** The resource that stands for the stack. */
   root: object | undefined;
-  /** Under the planner, the resources behind the values of the `apply` callbacks that code runs in. */
+  /** Under the simulator, the resources whose outputs led to the `apply` callbacks that are running. */
   within: AsyncLocalStorage<Resources> | undefined;
   loggedError = false;
   /** Whether the core's first failure is reported even if nothing waits for what failed. */
@@ -112,17 +112,17 @@ export class Run extends Work implements Numbering {
   ) {
     super();
     this.#settings = settings;
-    if (this.answered) this.expectEvents();
+    if (this.hasBackend) this.expectEvents();
   }
 
-  /** Whether it was given an engine, a planner or mocks. */
-  get answered(): boolean {
+  /** Whether the run has an engine, a simulator or mocks. */
+  get hasBackend(): boolean {
     return this.deploys || this.backend.mocks !== undefined;
   }
 
-  /** Whether an engine or its model answers, and so draws conclusions from what is missing. */
+  /** Whether the run has an engine or a simulator, which deletes the resources that aren't registered. */
   get deploys(): boolean {
-    return (this.backend.engine ?? this.backend.planner) !== undefined;
+    return (this.backend.engine ?? this.backend.simulator) !== undefined;
   }
 
   /** Read at the first use, since tests set the environment after their imports. */
@@ -136,26 +136,26 @@ export class Run extends Work implements Numbering {
   }
 
   #start(): Runtime {
-    blockOfficialResources(Run.#reportRival);
+    blockOfficialResources(Run.#reportOfficialSdkUse);
     this.#config = this.settings.config;
-    const { engine, planner } = this.backend;
-    const native = new addon.Runtime(this.settings, Run.#waker(new WeakRef(this)), engine, planner);
+    const { engine, simulator } = this.backend;
+    const native = new addon.Runtime(this.settings, Run.#waker(new WeakRef(this)), engine, simulator?.address);
     if (native.isOffline()) this.within = applying;
     return native;
   }
 
-  /** Whether the planner has put a stand-in in place of a configuration value that it couldn't decrypt. */
-  hasStandIn(key: string): boolean {
+  /** Whether the simulator has put a placeholder in place of a configuration value that it couldn't decrypt. */
+  hasPlaceholder(key: string): boolean {
     return this.deploys && String(this.settings.config[key]).includes(unknownValue) && this.native.isOffline();
   }
 
-  /** `func`, such that the planner learns which resources it declares with the value of `source`. */
+  /** Wraps `func` so that the simulator learns which resources it declares from the value of `source`. */
   traced(source: Cell, func: (value: any) => unknown): (value: any) => unknown {
     const { within } = this;
     return within ? (value) => within.run(joined(within.getStore() ?? [], source.take().deps), func, value) : func;
   }
 
-  static #reportRival(error: Error): void {
+  static #reportOfficialSdkUse(error: Error): void {
     if (Run.current().deploys) Run.current().report(error);
   }
 
@@ -164,23 +164,23 @@ export class Run extends Work implements Numbering {
     return () => run.deref()?.deliver();
   }
 
-  /** Makes this the run of all code that has no other. */
+  /** Makes this the default run. */
   makeDefault(): this {
     processRun = this; // eslint-disable-line @typescript-eslint/no-this-alias
     return this;
   }
 
-  /** Whether this is that run. */
+  /** Whether this is the default run. */
   get isDefault(): boolean {
     return this === processRun;
   }
 
-  /** Calls `action`, and all that follows from it, as a part of this run. */
+  /** Calls `action` in this run. Any asynchronous work that it starts belongs to this run too. */
   enter<T>(action: () => T): T {
     return Run.current() === this ? action() : scoped.run(this, action);
   }
 
-  /** The core's number for a resource. One from another run, or from the engine, is known by its URN. */
+  /** A resource's id in the core. A resource from another run, or from the engine, is added by its URN. */
   idOf(resource: object): number {
     const handle = handleOf(resource);
     if (handle?.run === this) return handle.id;
@@ -196,7 +196,7 @@ export class Run extends Work implements Numbering {
     return adopted;
   }
 
-  /** The number by which the core will call `target`. */
+  /** Returns the id by which the core will call `target`. */
   callback<C extends Call>(target: unknown, serve: Callback<C>["serve"]): number {
     return this.callbacks.push({ target, serve }) - 1;
   }
@@ -214,14 +214,14 @@ export class Run extends Work implements Numbering {
    * @param text Without it, the message is the code's own description.
    */
   diagnose(code: Code, text: string | undefined, about: { resource?: object; position?: Position } = {}): void {
-    if (!this.answered) return print(Severity.Warning, label(code, addon.escape(text ?? "")));
+    if (!this.hasBackend) return print(Severity.Warning, label(code, addon.escape(text ?? "")));
     const handle = handleOf(about.resource);
     const failure = this.native.report(code, text, handle?.run === this ? handle.id : undefined, about.position);
     if (failure && handle) handle.failure = { error: this.errorOf(failure) };
     this.check(failure);
   }
 
-  /** Takes the outcome of a check in the core. A failure is thrown, and fails a deployment even if it is caught. */
+  /** Throws if a check in the core has failed. That fails a deployment even if the error is caught. */
   check(failure: Failure | null): void {
     this.expectEvents();
     if (!failure) return;
@@ -266,7 +266,7 @@ export class Run extends Work implements Numbering {
     return json && JSON.parse(json);
   }
 
-  /** The same object for the same failure, which reaches every dependent and should be reported once. */
+  /** Returns the same object for the same failure, which reaches every dependent but is reported only once. */
   errorOf({ message, engineGone, alreadyReported }: Failure): Error {
     let error = this.#errors.get(message);
     if (!error) {

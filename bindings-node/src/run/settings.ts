@@ -1,6 +1,7 @@
-// What the engine, or a test, says about a run.
+// The settings of a run, as the engine or a test gives them.
 
 import { label } from "../values/generated-codes";
+import { configEnvKey, configSecretKeysEnvKey } from "../values/generated-constants";
 import { addon, type RunSettings } from "../values/native";
 
 export interface Settings extends RunSettings {
@@ -9,7 +10,7 @@ export interface Settings extends RunSettings {
   secretKeys: string[];
 }
 
-/** Configuration with each key as `namespace:name`. The order stays, since serialized functions hold it. */
+/** Normalises each key to `namespace:name`. The order is kept, since serialized functions hold it. */
 export function plainKeys(config: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(config).map(([key, value]) => [addon.plainKey(key), value]));
 }
@@ -30,7 +31,7 @@ export function fromEnvironment(env = process.env): Settings {
     stack: env.PULUMI_NODEJS_STACK || "stack",
     rootDirectory: env.PULUMI_NODEJS_ROOT_DIRECTORY || "rootDirectory",
     dryRun: env.PULUMI_NODEJS_DRY_RUN === "true",
-    config: plainKeys(parsed(env, "PULUMI_CONFIG") ?? {}),
-    secretKeys: parsed(env, "PULUMI_CONFIG_SECRET_KEYS") ?? [],
+    config: plainKeys(parsed(env, configEnvKey) ?? {}),
+    secretKeys: parsed(env, configSecretKeysEnvKey) ?? [],
   };
 }

@@ -1,4 +1,4 @@
-// A run that stands still. The core keeps the clock and finds cycles; this side says what it waits for.
+// Describes what a stalled run waits for. The core measures the time and finds cycles.
 
 import { type Cell, Deferred } from "../values/cell";
 import { clearInterval, setInterval } from "../values/clock";
@@ -8,7 +8,7 @@ import { ResourceCell } from "./handle";
 import type { Run } from "./run";
 import { PROGRAM } from "./work";
 
-/** Finding a callback's place takes the inspector, and so many are enough to find the fault. */
+/** Locating a callback needs the inspector, which is slow, and this many are enough to find the fault. */
 const MOST_APPLIES = 50;
 
 /** The resources that have to be registered before `cell` can settle. */
@@ -17,7 +17,7 @@ function blockers(run: Run, cell: Cell | undefined): number[] {
   return causes.flatMap((cause) => (cause instanceof ResourceCell && cause.handle.run === run ? cause.handle.id : []));
 }
 
-/** All that the run waits for on this side. What says the most comes first. */
+/** Everything that the run waits for in JavaScript, the most informative first. */
 export function waitsOf(run: Run, mostApplies = MOST_APPLIES): Wait[] {
   const applies = [...run.applies].slice(0, mostApplies);
   const described = applies.map(([cell, callback]) => {
@@ -30,7 +30,7 @@ export function waitsOf(run: Run, mostApplies = MOST_APPLIES): Wait[] {
   return [...described, ...tasks].sort((a, b) => isProgram(a) - isProgram(b) || isLibrarys(a) - isLibrarys(b));
 }
 
-/** Fails the run, which the caller knows can't go on. */
+/** Fails the run. The caller must have proof of a deadlock. */
 export function reportStuck(run: Run, waits = waitsOf(run)): void {
   run.report(run.errorOf(run.native.stuck(waits)));
   run.expectEvents();
@@ -44,28 +44,27 @@ function awaitsAbandoned(run: Run): boolean {
 }
 
 /**
- * Looks at the run now and then, without keeping the process alive, until the function that it returns is called.
+ * Polls the run for a stall, without keeping the process alive. Returns the function that stops the polling.
  *
- * @param onGivingUp Is called once the run has been failed for standing still.
- * @param isPaused Whether someone else watches the run for now.
+ * @param onFailure Called after a deadlock or the wait limit has failed the run.
+ * @param isPaused Whether to skip this poll, because other code is watching the run.
  */
-export function keepWatch(run: Run, onGivingUp: () => void, isPaused = () => false): () => void {
-  let [seen, asked] = [-1, -1];
-  // The core's first question in each standstill is about cycles, in which no apply has a part.
+export function watchForStall(run: Run, onFailure: () => void, isPaused = () => false): () => void {
+  let asked = -1;
+  // In each stall the core first asks only in order to find cycles, and an apply is never part of one.
   const waits = () => {
     const isFirst = asked !== run.progress;
     asked = run.progress;
     return waitsOf(run, isFirst ? 0 : MOST_APPLIES);
   };
-  const look = () => {
+  const poll = () => {
     if (isPaused()) return;
-    const standsStill = seen === run.progress && !run.busy;
-    const failure = run.native.keepWaiting((seen = run.progress), waits);
+    const failure = run.native.keepWaiting(run.progress, waits);
     if (failure) run.report(run.errorOf(failure));
-    else if (standsStill && awaitsAbandoned(run)) reportStuck(run);
+    else if (run.native.stalledPolls() > 0 && awaitsAbandoned(run)) reportStuck(run);
     else return;
-    onGivingUp();
+    onFailure();
   };
-  const timer = setInterval(look, addon.limits().lookInterval).unref();
+  const timer = setInterval(poll, addon.limits().pollInterval).unref();
   return () => clearInterval(timer);
 }

@@ -1,4 +1,4 @@
-// What one run has still to do outside the core: the jobs for the end of this turn, and the tasks that are open.
+// A run's work outside the core: its pending tasks, and the jobs that wait until the program has yielded.
 
 import type { Cell, Owner } from "../values/cell";
 import { afterMicrotasks } from "../values/clock";
@@ -12,7 +12,7 @@ export interface Task {
   readonly awaited?: Cell;
 }
 
-/** The task that lasts until the program has returned, and so waits for most others. */
+/** The task that lasts until the program has returned. It waits for most other tasks. */
 export const PROGRAM = "the program's exports";
 
 export abstract class Work implements Owner {
@@ -21,9 +21,9 @@ export abstract class Work implements Owner {
   readonly applies = new Map<Cell, CallableFunction>();
   /** Grows whenever something gets done. */
   progress = 0;
-  /** Hears that the run may have become idle. */
+  /** Called when the run may have become idle. */
   onProgress?: () => void;
-  /** Fails the run. Until someone takes charge of it, that is an unhandled rejection. */
+  /** Fails the run. Until the run's owner replaces this, a failure is an unhandled rejection. */
   report = (error: unknown): void => void Promise.reject(error);
   #due: (() => void)[] = [];
 
@@ -35,7 +35,7 @@ export abstract class Work implements Owner {
     return this.#due.length === 0;
   }
 
-  /** Whether no task and no `apply` is open. */
+  /** Whether no task and no `apply` is pending. */
   get settled(): boolean {
     return this.tasks.size === 0 && this.applies.size === 0;
   }
@@ -49,19 +49,19 @@ export abstract class Work implements Owner {
     });
   }
 
-  /** A request reads its values at the end of the turn, and may take the failure on then. */
+  /** Reports `error` two turns later unless it is handled, since a request that reads the value may handle it. */
   reportUnless(handled: () => boolean, error: unknown): void {
     this.later(() => this.later(() => handled() || this.report(error)));
   }
 
-  /** Opens a task, and returns the function that closes it. */
+  /** Adds a pending task, and returns the function that completes it. */
   expect(what: string): () => void {
     const task = { what };
     this.tasks.add(task);
     return () => this.close(task);
   }
 
-  /** Keeps the run open until `cell`, the result of `callback`, has settled. */
+  /** Keeps the run from finishing until `cell`, the result of `callback`, has settled. */
   expectApply(cell: Cell, callback: CallableFunction): void {
     this.applies.set(cell, callback);
     cell.listen(this.close);

@@ -1,12 +1,12 @@
 import type { ComponentResourceOptions, CustomResourceOptions } from "../api/generated-options";
 import { propertiesOf } from "../api/received";
 import type { InvokeTransform, ResourceTransform } from "../api/transforms";
-import { hostOptions } from "../api/wire-options";
-import { Hosted } from "../run/hosted";
+import { reviveOptions } from "../api/wire-options";
+import { InProcessRun } from "../run/in-process";
 import { read } from "../run/reading";
 import { Run } from "../run/run";
 import { fromEnvironment, plainKeys } from "../run/settings";
-import { Fields } from "../values/encoder";
+import { RequestFields } from "../values/encoder";
 import { label } from "../values/generated-codes";
 import type { Answer, InvokeCall, ResourceCall } from "../values/native";
 
@@ -54,15 +54,15 @@ export interface MockCallArgs {
 /** What a mocked function returns. */
 export type MockCallResult = Record<string, any>;
 
-/** Stands in for the engine and every provider, in a unit test. */
+/** Replaces the engine and every provider in a unit test. */
 export interface Mocks {
   /** Answers a function or a method. */
   call(args: MockCallArgs): MockCallResult | Promise<MockCallResult>;
   /** Answers for a resource. */
   newResource(args: MockResourceArgs): MockResourceResult | Promise<MockResourceResult>;
-  /** Hears of each transform for the stack's resources. None is run. */
+  /** Called for each stack transform that is registered. The transform is not run. */
   registerTransform?(transform: ResourceTransform): void;
-  /** Hears of each transform for invokes. None is run. */
+  /** Called for each invoke transform that is registered. The transform is not run. */
   registerInvokeTransform?(transform: InvokeTransform): void;
 }
 
@@ -71,21 +71,21 @@ async function serve(run: Run, mocks: Mocks, call: ResourceCall | InvokeCall): P
   const { token } = call;
   const provider = options.provider ?? "";
   if (call.kind === "Invoke") {
-    const values = new Fields((await mocks.call({ token, inputs, provider })) ?? {}, "output");
+    const values = new RequestFields((await mocks.call({ token, inputs, provider })) ?? {}, "output");
     return read(run, `the mock of ${token}`, [values], (parts): Answer => ({ kind: "Returned", parts }));
   }
   const { name, custom } = call;
   const transforms = Array.from(call.transforms, (one) => run.callbacks[one].target);
-  const opts = { ...hostOptions(call.options), ...(transforms.length > 0 && { transforms }) };
+  const opts = { ...reviveOptions(call.options), ...(transforms.length > 0 && { transforms }) };
   const args = { type: token, name, inputs, provider, custom, id: options.id ?? options.import ?? "" };
-  // Existing tests compare the whole argument, so the additions are not enumerable while they are empty or ours.
+  // Existing tests compare the whole argument, so `opts` and an empty `transforms` are not enumerable.
   Object.defineProperty(args, "opts", { value: opts });
   Object.defineProperty(args, "transforms", { value: transforms, enumerable: transforms.length > 0 });
   const result = await mocks.newResource(args);
   if (!result) throw new Error("the mock newResource returned nothing; return { id, state }");
   const parts = [
     typeof result.id === "number" ? String(result.id) : result.id,
-    new Fields(result.state ?? {}, "output"),
+    new RequestFields(result.state ?? {}, "output"),
   ];
   return read(run, `the mock of "${name}"`, parts, (parts): Answer => ({ kind: "Mocked", parts }));
 }
@@ -123,19 +123,19 @@ export async function withMocks<T>(mocks: Mocks, test: () => T, options: MockOpt
   };
   const run = new Run({ mocks: { target: mocks, serve } }, settings);
   const { report } = run;
-  const hosted: Hosted = new Hosted(run, (error) => hosted.abort(error));
+  const inProcess: InProcessRun = new InProcessRun(run, (error) => inProcess.abort(error));
   let result: Awaited<T> | undefined;
-  await hosted.settle(async () => {
+  await inProcess.settle(async () => {
     const done = run.expect("the test's function");
     result = await test();
     done();
   });
   run.report = report;
-  for (const error of hosted.errors) throw error;
+  for (const error of inProcess.errors) throw error;
   return result as Awaited<T>;
 }
 
-/** Starts a new run that `mocks` answer, for all code that has no other. It takes effect at once. */
+/** Starts a new default run that `mocks` answer. It takes effect immediately. */
 export function setMocks(
   mocks: Mocks,
   project?: string,

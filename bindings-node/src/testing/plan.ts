@@ -1,6 +1,6 @@
 import { AssertionError } from "node:assert";
 
-import type { Plan as NativePlan } from "../values/native";
+import type { Plan as NativePlan } from "./generated-tools";
 
 /** One thing that the engine would do. */
 export interface Step {
@@ -35,7 +35,7 @@ export class Plan {
   readonly steps: Step[];
   /** The warnings that the program gave. */
   readonly warnings: string[];
-  /** What the planner could not know. */
+  /** What the simulator could not know. */
   readonly notes: string[];
   /** Why the deployment would fail, if it would. */
   readonly error: PlanError | null;
@@ -64,61 +64,60 @@ export class Plan {
 
   /** Every step is `same`. */
   assertNoChanges(): void {
-    this.#check("no_changes");
+    throwIf(this.#plan.noChanges());
   }
 
   /** The resource is left alone. */
   assertSame(name: string): void {
-    this.#check("same", name);
+    throwIf(this.#plan.same(name));
   }
 
   /** Its only step is `create`. */
   assertCreated(name: string): void {
-    this.#check("created", name);
+    throwIf(this.#plan.created(name));
   }
 
   /** Its only step is `update`. */
   assertUpdated(name: string): void {
-    this.#check("updated", name);
+    throwIf(this.#plan.updated(name));
   }
 
   /** Its only step is `delete`. */
   assertDeleted(name: string): void {
-    this.#check("deleted", name);
+    throwIf(this.#plan.deleted(name));
   }
 
   /** It is replaced, in either order. */
   assertReplaced(name: string): void {
-    this.#check("replaced", name);
+    throwIf(this.#plan.replaced(name));
   }
 
-  /** It is neither replaced nor deleted, and nothing that the planner can't see could replace it. */
+  /** The resource is certain to be neither replaced nor deleted. */
   assertNotReplaced(name: string): void {
-    this.#check("not_replaced", name);
+    throwIf(this.#plan.notReplaced(name));
   }
 
-  /** As with `--keep`: all that `selector` names before the change is known to survive. */
+  /** As with `--keep`, every existing resource that `selector` matches is certain to survive. */
   assertKept(selector: string): void {
-    this.#check("kept", selector);
+    throwIf(this.#plan.kept(selector));
   }
 
   /** The old one is deleted before a successor exists. */
   assertDeletedFirst(name: string): void {
-    this.#check("deleted_first", name);
+    throwIf(this.#plan.deletedFirst(name));
   }
 
   /** Both are deleted or replaced, and `name` goes first. */
   assertDeletedBefore(name: string, other: string): void {
-    this.#check("deleted_before", name, other);
+    throwIf(this.#plan.deletedBefore(name, other));
   }
 
   /** The deployment would fail, with an error that contains `text`. */
   assertFails(text: string = ""): void {
-    this.#check("fails", text);
+    throwIf(this.#plan.fails(text));
   }
+}
 
-  #check(assertion: string, ...args: string[]): void {
-    const message = this.#plan.check(assertion, args);
-    if (message !== null) throw new AssertionError({ message });
-  }
+function throwIf(message: string | null): void {
+  if (message !== null) throw new AssertionError({ message });
 }

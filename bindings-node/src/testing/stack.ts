@@ -2,11 +2,12 @@ import { AssertionError } from "node:assert";
 import path = require("node:path");
 
 import { Stack as Root } from "../api/stack";
-import { Hosted } from "../run/hosted";
+import { InProcessRun } from "../run/in-process";
 import { Run } from "../run/run";
 import { RunError } from "../values/errors";
-import { addon, type Plan as NativePlan, type TestRun, type TestStack } from "../values/native";
+import type { Plan as NativePlan, TestRun, TestStack } from "./generated-tools";
 import { Plan } from "./plan";
+import { loadTools, PACKAGE } from "./tools";
 
 /** What a provider would decide about one type. */
 export interface Rule {
@@ -39,16 +40,16 @@ export interface StackOptions {
 /** A function that declares resources, or the folder of a project. */
 export type Program = (() => unknown) | string;
 
-const PACKAGE = path.join(__dirname, "..", "..", "..");
-
 /** Runs `program` to its end, or rejects with its first failure. */
-async function execute(planner: TestRun, program: () => unknown): Promise<void> {
+async function execute(testRun: TestRun, program: () => unknown): Promise<void> {
   const { rootDirectory } = Run.current().settings;
-  const settings = { ...planner.settings(), rootDirectory, organization: "organization", secretKeys: [] };
-  const hosted: Hosted = new Hosted(new Run({ planner }, settings), (error) => hosted.abort(error));
-  await hosted.settle(() => new Root(async () => (await program()) as any)["getData"]());
-  await hosted.conclude();
-  for (const error of hosted.errors) throw error;
+  const [address, project, stack, config] = testRun.settings();
+  const settings = { project, stack, config, dryRun: true, rootDirectory, organization: "organization" };
+  const run = new Run({ simulator: { address, owner: testRun } }, { ...settings, secretKeys: [] });
+  const inProcess: InProcessRun = new InProcessRun(run, (error) => inProcess.abort(error));
+  await inProcess.settle(() => new Root(async () => (await program()) as any)["getData"]());
+  await inProcess.conclude();
+  for (const error of inProcess.errors) throw error;
 }
 
 /** A stack whose state lives in memory. Stacks share nothing, and any number may run at once. */
@@ -61,7 +62,7 @@ export class Stack {
   /** @param folder The project to run when a method is given no program. */
   constructor(options: StackOptions = {}, folder?: string) {
     this.#folder = folder === undefined ? undefined : path.resolve(folder);
-    this.#stack = new addon.TestStack(JSON.stringify(options), this.#folder);
+    this.#stack = new (loadTools().TestStack)(JSON.stringify(options), this.#folder);
   }
 
   /**
@@ -107,7 +108,7 @@ export class Stack {
       const run = this.#stack.begin(overrides);
       await execute(run, program).catch((error) => {
         run.abandon();
-        // This is how a provider package, or the program, stumbles over a result that is empty.
+        // A TypeError is typical of code that reads the empty result of an invoke without a mock.
         const advice = error?.name === "TypeError" && run.missingMocks();
         throw advice ? new RunError(advice, { cause: error }) : error;
       });

@@ -1,11 +1,11 @@
-// The state behind an output: one slot that settles once. It costs no promise until someone asks for one.
+// The state behind an output: a cell that settles once. It creates no promise until one is asked for.
 //
-// A program builds its whole graph of cells before the first one settles, and the collector copies all of it. So what
-// waits for a cell is one small object, and the frequent steps are plain functions with an argument, not closures.
+// A program builds its whole graph of cells before the first one settles, and the garbage collector copies all of it.
+// So each waiter is one small object, and the frequent steps are plain functions with an argument, not closures.
 
 import { soon } from "./clock";
 
-/** Resources, which this layer only carries along. */
+/** Resource objects. This layer passes them on without reading them. */
 export type Resources = readonly object[];
 
 /** What an output settles to. An unknown result may still hold its known parts, with markers for the rest. */
@@ -40,9 +40,9 @@ export function allJoined(lists: readonly Resources[]): Resources {
   return only;
 }
 
-/** The run that answers for a cell. */
+/** The run that a cell's failure is reported to. */
 export interface Owner {
-  /** Fails the run with `error`, unless something has taken it on by the time that the program has yielded. */
+  /** Fails the run with `error`, unless it has been handled by the time that the program has yielded. */
   reportUnless(handled: () => boolean, error: unknown): void;
 }
 
@@ -59,7 +59,7 @@ interface Job {
   readonly earlier: Job | undefined;
 }
 
-/** Each job gets a microtask of its own. What a callback reads depends on its place among the program's promises. */
+/** Each job gets its own microtask, since what a callback reads depends on its order among the program's promises. */
 function schedule(job: Job): void {
   soon(function run() {
     const { source, target, call, argument } = job;
@@ -80,8 +80,8 @@ class Failure {
 }
 
 export class Cell {
-  /** The microtasks by which its official twin would be behind it now. Callbacks keep the official pace. */
-  lead = 0;
+  /** How many more microtasks an official output would need to settle. Callbacks are delayed to match. */
+  extraTicks = 0;
   // Private fields keep secrets away from anything that prints objects.
   readonly #owner: Owner | undefined;
   #outcome?: Result | Failure;
@@ -90,7 +90,7 @@ export class Cell {
   #latestStep?: Job;
 
   /**
-   * @param owner Hears of its failure. A cell without one passes that on to whoever reads it, and to nobody else.
+   * @param owner The run to report a failure to. Without an owner, only code that reads the cell sees it.
    * @param sources The resources that the value is known to come from before it settles.
    */
   constructor(
@@ -153,8 +153,8 @@ export class Cell {
     return this;
   }
 
-  /** Calls `step` once `source` has a result or a failure, which is then the step's to take. */
-  whatever(source: Cell, step: () => void): this {
+  /** Calls `step` once `source` has a result or a failure. The step has to `take` either. */
+  afterSettled(source: Cell, step: () => void): this {
     this.#latestStep = source.#add(undefined, step, undefined, 1);
     return this;
   }
@@ -163,7 +163,7 @@ export class Cell {
     this.#outcome = outcome;
     for (let job = this.#first; job; job = job.next) schedule(job);
     this.#first = this.#last = this.#latestStep = undefined;
-    this.lead = 0;
+    this.extraTicks = 0;
   }
 
   /** A cell that fails again keeps its first error. Unless that is handled, the later ones are reported too. */
@@ -173,7 +173,7 @@ export class Cell {
     this.#owner?.reportUnless(() => failure.handled, error);
   }
 
-  /** The open cells that this one waits for at bottom, which wait for no other. It may be one of them itself. */
+  /** The pending cells that this one ultimately waits for. That is the cell itself if it waits for no other. */
   causes(): Cell[] {
     const [open, causes] = [new Set<Cell>([this]), [] as Cell[]];
     for (const cell of open) {
@@ -195,14 +195,15 @@ export class Cell {
   }
 }
 
-/** A cell that waits to be told which one it stands for. */
+/** The cell of a deferred output, whose source is given later. */
 export class Deferred extends Cell {
   #resolver?: WeakRef<object>;
 
-  /** Makes the one function that can tell it. */
+  /** Makes the function that sets the source. It can be called once. */
   resolver<T>(sourceOf: (given: T) => Cell): (given: T) => void {
     const resolve = (given: T) => {
-      if (!this.#resolver) throw new Error("A deferred output takes one source, and this one has its own already");
+      if (!this.#resolver)
+        throw new Error("This deferred output has been resolved already. Call its resolver only once");
       this.after(sourceOf(given), (from) => this.settle(from.known ? from : { ...from, value: undefined }));
       this.#resolver = undefined;
     };
@@ -210,7 +211,7 @@ export class Deferred extends Cell {
     return resolve;
   }
 
-  /** Whether that function was collected without having been called. */
+  /** Whether the resolver was garbage-collected without having been called. */
   get abandoned(): boolean {
     return this.#resolver !== undefined && this.#resolver.deref() === undefined;
   }

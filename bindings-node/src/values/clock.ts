@@ -1,4 +1,4 @@
-// The event loop's own ways to wait. A test runner's fake timers must not hold a run up, whenever they were installed.
+// The real timer functions. A test runner's fake timers must not hold a run up, whenever they were installed.
 
 import timers = require("node:timers");
 

@@ -14,21 +14,21 @@ import { cellOf } from "./steps";
 
 const { depth: MAX_DEPTH, values: MAX_VALUES, bytes: MAX_BYTES } = addon.limits();
 
-/** The list of a request's parts, and the map of its inputs, are no part of a value's depth. */
+/** The list of a request's parts and the map of its inputs don't count towards a value's depth. */
 const ENVELOPE = 2;
 
 /** Pieces are joined in batches, to keep a huge value's memory near the size of its text. */
 const BATCH = 1 << 14;
 
-/** Text that stands for the shape of a value. */
-class Mark {
+/** A token that describes structure, such as the start of a list. */
+class Token {
   constructor(readonly text: string) {}
 }
 
-const [LIST, LIST_END, MAP, MAP_END, OUTPUT, SECRET, UNKNOWN] = Array.from("[]{}oO?", (text) => new Mark(text));
+const [LIST, LIST_END, MAP, MAP_END, OUTPUT, SECRET, UNKNOWN] = Array.from("[]{}oO?", (text) => new Token(text));
 
-/** A mark, or a key or a scalar as it was read. A whole program may be waiting in this form, which is the smallest. */
-type Piece = Mark | string | number | boolean | bigint | symbol | null | undefined;
+/** A token, a key or a scalar. A whole program may be held in this form while it waits, so it is kept small. */
+type Piece = Token | string | number | boolean | bigint | symbol | null | undefined;
 
 function spell(piece: Piece): string {
   switch (typeof piece) {
@@ -57,9 +57,9 @@ interface Frame {
   next: number;
 }
 
-/** A part of a request that is an object's own properties, whatever else the object may be. */
-export class Fields {
-  /** @param noun What a message calls each. A resource among values is waited for, and one among options is not. */
+/** A part of a request that is encoded as the object's own properties, whatever its class. */
+export class RequestFields {
+  /** @param noun What a message calls each field. The encoder waits for a resource unless it is an option. */
   constructor(
     readonly of: object,
     readonly noun: "input" | "argument" | "output" | "option",
@@ -69,13 +69,13 @@ export class Fields {
   ) {}
 }
 
-/** A part of a request that is made when the walk comes to it. It gives a cell for as long as it isn't ready. */
+/** A part of a request that is built when the encoder reaches it. Until it is ready, `make` returns a cell. */
 export abstract class LatePart {
-  abstract make(named: object[]): Fields | Cell;
+  abstract make(named: object[]): RequestFields | Cell;
 }
 
-/** Knows each resource by a number. */
-export interface Numbering {
+/** Gives each resource its id in the core. */
+export interface ResourceIds {
   idOf(resource: object): number;
 }
 
@@ -83,27 +83,27 @@ export interface Numbering {
 export class Encoder {
   /** Whether there was a resource among the values. */
   sawReference = false;
-  readonly #numbering: Numbering;
+  readonly #ids: ResourceIds;
   readonly #frames: Frame[] = [];
   readonly #pieces: Piece[] = [];
   /** The resources that were met, and those that the outputs come from. */
   readonly #named: object[] = [];
-  #fields?: Fields;
+  #fields?: RequestFields;
   #text = "";
   #values = 0;
   #bytes = 0;
-  /** What the walk has stopped at: an output, a promise, a resource or a late part. */
-  #obstacle?: any;
+  /** What the encoder is waiting for: an output, a promise, a resource or a late part. */
+  #pending?: any;
   #awaited?: Cell;
   /** Whether the value that is being written came out of a secret output. */
   #secret = false;
 
-  constructor(numbering: Numbering, parts: unknown[]) {
-    this.#numbering = numbering;
+  constructor(ids: ResourceIds, parts: unknown[]) {
+    this.#ids = ids;
     this.#enter(LIST, parts, undefined);
   }
 
-  /** The place in the list of parts that the walk has come to. */
+  /** The index of the part that is being encoded. */
   get part(): number {
     return this.#frames[0].next - 1;
   }
@@ -114,11 +114,11 @@ export class Encoder {
     return this.#fields && frame ? `the ${this.#fields.noun} \`${frame.keys?.[frame.next - 1]}\`` : undefined;
   }
 
-  /** Returns the text or, if the walk has to wait, the cell after whose settling it can be run again. */
+  /** Returns the text, or else the cell to wait for before calling this again. */
   run(): string | Cell {
     for (;;) {
-      if (this.#obstacle) {
-        const awaited = this.#overcome();
+      if (this.#pending) {
+        const awaited = this.#writePending();
         if (awaited) return awaited;
       } else if (this.#frames.length > 0) this.#advance();
       else return this.#text + this.#pieces.map(spell).join("");
@@ -126,15 +126,15 @@ export class Encoder {
   }
 
   /**
-   * Reads up to the next point at which the official SDK yields, and says for how many microtasks it does: one after
-   * each value, and another after a map. At the end, and at anything that has to be waited for, it says 0.
+   * Reads up to the next point at which the official SDK yields, and returns for how many microtasks it does: one after
+   * each value, and two after a map. Returns 0 at the end, and at anything that has to be waited for.
    */
   step(): number {
     const frames = this.#frames;
-    while (frames.length > 0 && !this.#obstacle) {
+    while (frames.length > 0 && !this.#pending) {
       const [depth, { keys }] = [frames.length, frames[frames.length - 1]];
       this.#advance();
-      if (frames.length <= depth && !this.#obstacle) return frames.length < depth && keys ? 2 : 1;
+      if (frames.length <= depth && !this.#pending) return frames.length < depth && keys ? 2 : 1;
     }
     return 0;
   }
@@ -171,56 +171,56 @@ export class Encoder {
   #writeObject(value: any): void {
     if (Array.isArray(value)) return this.#enter(LIST, value, undefined);
     if (value.__pulumiOutput === true || value instanceof Promise || value instanceof LatePart) {
-      this.#obstacle = value;
-    } else if (value instanceof Fields) {
+      this.#pending = value;
+    } else if (value instanceof RequestFields) {
       const keys = Object.keys((this.#fields = value).of);
       this.#enter(MAP, value.of, value.keep ? keys.filter(value.keep) : keys);
     } else if (value.__pulumiResource === true) {
-      if (this.#fields && this.#fields.noun !== "option") this.#obstacle = value;
+      if (this.#fields && this.#fields.noun !== "option") this.#pending = value;
       else this.#name("r", value);
     } else if (value.__pulumiAsset === true || value.__pulumiArchive === true) {
-      this.#enter(new Mark(value.__pulumiAsset ? "a" : "A"), value, Object.keys(value));
+      this.#enter(new Token(value.__pulumiAsset ? "a" : "A"), value, Object.keys(value));
     } else if (value.__pulumiUnknown === true) {
       this.#pieces.push(UNKNOWN);
     } else {
       const loss = lossOf(value);
       if (loss === "B" && value.length > MAX_VALUES) this.#refuse("#");
-      else this.#enter(loss ? new Mark(`${loss}{`) : MAP, value, Object.keys(value));
+      else this.#enter(loss ? new Token(`${loss}{`) : MAP, value, Object.keys(value));
     }
   }
 
   #name(tag: string, resource: object): void {
     this.#named.push(resource);
-    this.#pieces.push(new Mark(`${tag}${this.#numbering.idOf(resource)};`));
+    this.#pieces.push(new Token(`${tag}${this.#ids.idOf(resource)};`));
   }
 
-  /** Writes what the walk has stopped at, or returns the cell that it has to wait for. */
-  #overcome(): Cell | undefined {
-    const obstacle = this.#obstacle;
-    // Any other question about an output would go through its proxy.
-    const isOutput = obstacle.__pulumiOutput === true;
-    const isLate = !isOutput && obstacle instanceof LatePart;
-    const content = isLate ? obstacle.make(this.#named) : (this.#awaited ??= cellFor(obstacle));
+  /** Writes the value that the encoder was waiting for, or returns its cell if it is still pending. */
+  #writePending(): Cell | undefined {
+    const pending = this.#pending;
+    // This is checked first, because `instanceof` on an output would go through its proxy.
+    const isOutput = pending.__pulumiOutput === true;
+    const isLate = !isOutput && pending instanceof LatePart;
+    const content = isLate ? pending.make(this.#named) : (this.#awaited ??= cellFor(pending));
     if (content instanceof Cell && !content.settled) return content;
-    this.#obstacle = this.#awaited = undefined;
-    if (content instanceof Fields) return void this.#write(content);
+    this.#pending = this.#awaited = undefined;
+    if (content instanceof RequestFields) return void this.#write(content);
 
     const { value, known, secret, deps } = content.take();
     if (isOutput) {
       const origin = this.#fields?.traced && content.origin;
-      if (origin) this.#pieces.push(new Mark(`p${this.#numbering.idOf(content.sources[0])};`), origin);
+      if (origin) this.#pieces.push(new Token(`p${this.#ids.idOf(content.sources[0])};`), origin);
       this.#secret ||= secret;
       this.#pieces.push(secret ? SECRET : OUTPUT);
       for (const dep of deps) this.#name("d", dep);
-    } else if (obstacle.__pulumiResource === true) {
+    } else if (pending.__pulumiResource === true) {
       this.sawReference = true;
-      return void this.#name("r", obstacle);
+      return void this.#name("r", pending);
     }
     if (known) this.#write(value);
     else this.#pieces.push(UNKNOWN);
   }
 
-  #enter(opening: Mark, container: object, keys: string[] | undefined): void {
+  #enter(opening: Token, container: object, keys: string[] | undefined): void {
     const frames = this.#frames;
     for (let depth = 0; depth < frames.length; depth++) {
       if (frames[depth].container === container) return this.#refuse("@");
@@ -230,7 +230,7 @@ export class Encoder {
     frames.push({ container, keys, secret: this.#secret, next: 0 });
   }
 
-  /** Ends the walk, and keeps only the way to this place, which the core then names. */
+  /** Ends the encoding, and keeps only the path to the current value, which the core names in its error. */
   #refuse(reason: string): void {
     this.#pieces.length = 0;
     this.#text = this.#frames
@@ -243,9 +243,9 @@ export class Encoder {
   }
 }
 
-function cellFor(obstacle: any): Cell {
-  if (obstacle.__pulumiOutput === true) return cellOf(obstacle);
-  if (!(obstacle instanceof Promise)) return cellOf(obstacle.urn);
+function cellFor(pending: any): Cell {
+  if (pending.__pulumiOutput === true) return cellOf(pending);
+  if (!(pending instanceof Promise)) return cellOf(pending.urn);
   const cell = new Cell(undefined);
-  return cell.afterPromise(obstacle, (value) => cell.settle(plainResult(value)));
+  return cell.afterPromise(pending, (value) => cell.settle(plainResult(value)));
 }

@@ -1,4 +1,4 @@
-// How the special values are told from plain ones: by flags, which work across copies of either SDK.
+// Recognises special values by marker properties, which work across copies of either SDK.
 
 import { types } from "node:util";
 
@@ -19,7 +19,7 @@ function isPrimitive(value: unknown): boolean {
 export function containsUnknowns(root: unknown): boolean {
   if (isPrimitive(root)) return false;
   if (Array.isArray(root) && root.every(isPrimitive)) return false;
-  // A set visits what is added to it on the way, and each member once.
+  // Iterating a set also visits the members that are added meanwhile, each once.
   const found = new Set<any>([root]);
   for (const value of found) {
     if (value.__pulumiOutput === true || value.__pulumiResource === true || ArrayBuffer.isView(value)) continue;
@@ -31,10 +31,10 @@ export function containsUnknowns(root: unknown): boolean {
   return false;
 }
 
-/** The letter by which the native module knows an object that doesn't survive being read as a plain map. */
+/** The encoder's tag for a Date, a collection or a buffer, which loses its content when it is sent as a map. */
 export type Loss = "D" | "C" | "B";
 
-/** `output()` copies a `Date` into a plain object, and the warning must outlive that. */
+/** `output()` copies a `Date` into a plain object. This remembers the original kind, for the warning. */
 const copies = new WeakMap<object, Loss>();
 
 export function lossOf(value: object): Loss | undefined {

@@ -1,8 +1,6 @@
 // The Rust side, in ../../native. Commands and events are records and enums. A program's values go in as the text that
 // encoder.ts writes, and come out as JSON, so that they belong to the program's realm even under a test runner's own.
 
-import path = require("node:path");
-
 import type { Addon, Call } from "./generated-native";
 import { loadAddon } from "./platform";
 
@@ -16,4 +14,4 @@ export type MigrationCall = Extract<Call, { kind: "Migration" }>;
 /** Names a command until its outcome arrives, or a call until it is answered. */
 export type Ticket = number;
 
-export const addon = loadAddon(path.dirname(__dirname)) as Addon;
+export const addon = loadAddon("ferrule") as Addon;

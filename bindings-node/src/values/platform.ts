@@ -19,13 +19,14 @@ function platformName(): string {
   return `${process.platform}-${process.arch}${process.platform === "linux" && !hasGlibc() ? "-musl" : ""}`;
 }
 
-export function loadAddon(folder: string): unknown {
+export function loadAddon(name: "ferrule" | "ferrule-tools"): unknown {
+  const folder = path.dirname(__dirname);
   const platform = platformName();
-  const file = path.join(folder, `ferrule.${platform}.node`);
+  const file = path.join(folder, `${name}.${platform}.node`);
   try {
     return require(file);
   } catch (cause) {
-    const others = readdirSync(folder).flatMap((name) => /^ferrule\.(.+)\.node$/.exec(name)?.[1] ?? []);
+    const others = readdirSync(folder).flatMap((entry) => /^ferrule\.(.+)\.node$/.exec(entry)?.[1] ?? []);
     const problem = existsSync(file)
       ? `its native module for ${platform} can't be loaded: ${(cause as Error).message.trim()}`
       : `this package has no native module for ${platform}${others.length ? `, only for ${others.join(", ")}` : ""}`;

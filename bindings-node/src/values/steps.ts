@@ -1,4 +1,4 @@
-// The steps from one cell to the next. With `toCell`, every operation on outputs is made of these.
+// The ways to derive one cell from another. Every operation on outputs is made of these and `toCell`.
 
 import { AsyncResource } from "node:async_hooks";
 
@@ -26,13 +26,13 @@ export function cellOf(output: any): Cell {
   return fromPromises(undefined, output.resources(), output.promise(true), isKnown, isSecret, output.allResources?.());
 }
 
-/** Settles `cell` with `value`, or with what it holds if it is an output, keeping the marks of `from`. */
+/** Settles `cell` with `value`, or its content if it is an output, keeping the secrecy and dependencies of `from`. */
 export function conclude(cell: Cell, value: unknown, from: Result, known = from.known): void {
   if (isOutput(value)) follow(cell, cellOf(value), from);
   else cell.settle({ value, known: known && !containsUnknowns(value), secret: from.secret, deps: from.deps });
 }
 
-/** Settles `cell` as `source` does, adding the marks of `from`. */
+/** Settles `cell` as `source` does, adding the secrecy and dependencies of `from`. */
 export function follow(cell: Cell, source: Cell, from: Result): void {
   cell.after(source, ({ value, known, secret, deps }) =>
     cell.settle({ value, known, secret: secret || from.secret, deps: joined(from.deps, deps) }),
@@ -79,17 +79,17 @@ const CHAIN_TICKS = 5;
 
 /** {@link derive} for a callback of the program's own. */
 export function applied(owner: Owner, source: Cell, func: Callback, runWithUnknowns: boolean): Cell {
-  const ticks = APPLY_TICKS + source.lead + (source.settled ? 0 : LINK_TICKS);
+  const ticks = APPLY_TICKS + source.extraTicks + (source.settled ? 0 : LINK_TICKS);
   const cell = derive(owner, source, func, runWithUnknowns, ticks);
-  cell.lead = CHAIN_TICKS;
+  cell.extraTicks = CHAIN_TICKS;
   return cell;
 }
 
-/** Marks a cell that was made of a plain value just now. */
+/** Gives a cell of a plain value the delay that a new official output has. */
 export function fresh(cell: Cell): Cell {
-  const age = () => void (--cell.lead > 0 && soon(age));
+  const age = () => void (--cell.extraTicks > 0 && soon(age));
   if (cell.settled) soon(age);
-  cell.lead = cell.settled ? LINK_TICKS : 0;
+  cell.extraTicks = cell.settled ? LINK_TICKS : 0;
   return cell;
 }
 

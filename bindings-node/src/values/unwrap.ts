@@ -18,7 +18,7 @@ interface Ancestors {
   readonly walk: Walk;
 }
 
-/** Once a walk has made many copies, a container that it meets again keeps its copy, or sharing could explode. */
+/** After many copies, a container that occurs again reuses its copy, or shared parts could grow exponentially. */
 interface Walk {
   readonly owner: Owner;
   count: number;
@@ -29,7 +29,7 @@ const MANY_COPIES = 100_000;
 
 const CIRCULAR = "This value contains itself, so no output can hold a copy of it. Leave out the circular reference";
 
-/** Deeper containers are left as they are. That is far past what can be sent, so the core names the place. */
+/** Deeper containers are not copied. That is far past what can be sent, so the core refuses them by path. */
 export const DEEPEST_COPY = 1000;
 
 /** A plain copy of `value` or, if something in it is still to come, a cell of that copy. */
@@ -55,16 +55,16 @@ function unwrap(value: any, outer: Ancestors): unknown {
   if (++walk.count > MANY_COPIES && (walk.copies ??= new Map()).has(value)) return walk.copies.get(value);
   const inside = { container: value, outer, walk };
   const copy = emptyCopy(value);
-  let holes: Hole[] | undefined;
+  let entries: PendingEntry[] | undefined;
   const keys = Array.isArray(value) ? undefined : Object.keys(value);
   for (let index = 0; index < (keys ?? value).length; index++) {
     const key = keys ? keys[index] : index;
     const given = value[key];
     const isRaw = typeof given === "object" && isOutput(given);
     const item = (copy[key] = isRaw ? cellOf(given) : unwrap(given, inside));
-    if (item instanceof Cell) (holes ??= []).push({ key, source: item, isRaw });
+    if (item instanceof Cell) (entries ??= []).push({ key, source: item, isRaw });
   }
-  const result = holes ? fill(copy, holes, inside) : copy;
+  const result = entries ? fill(copy, entries, inside) : copy;
   walk.copies?.set(value, result);
   return result;
 }
@@ -75,16 +75,16 @@ function unwrapInto(cell: Cell, from: Result, outer: Ancestors): void {
   else conclude(cell, plain, from, true);
 }
 
-/** A place in a copy whose value is still to come. */
-interface Hole {
+/** An entry of a copy whose value is still pending. */
+interface PendingEntry {
   readonly key: string | number;
   readonly source: Cell;
   /** Whether the source is the program's own output, whose value has yet to be unwrapped. */
   readonly isRaw: boolean;
 }
 
-/** A copy that waits for its holes, and what those that have arrived say about it. */
-interface Filling {
+/** A copy that waits for its pending entries, with the secrecy and dependencies of those that have arrived. */
+interface PendingCopy {
   readonly cell: Cell;
   readonly container: any;
   readonly outer: Ancestors;
@@ -95,31 +95,31 @@ interface Filling {
 }
 
 interface Place {
-  readonly filling: Filling;
+  readonly pendingCopy: PendingCopy;
   readonly key: string | number;
 }
 
-/** A cell of `container`, once each hole in it has its value. */
-function fill(container: any, holes: Hole[], outer: Ancestors): Cell {
-  const cell = new Cell(outer.walk.owner, allJoined(holes.map((hole) => hole.source.sources)));
-  const deps: Filling["deps"] = [];
-  const filling: Filling = { cell, container, outer, deps, open: holes.length, known: true, secret: false };
-  holes.forEach(({ key, source, isRaw }) => cell.after(source, isRaw ? putRaw : put, { filling, key }));
+/** A cell of `container` that settles once each pending entry has its value. */
+function fill(container: any, entries: PendingEntry[], outer: Ancestors): Cell {
+  const cell = new Cell(outer.walk.owner, allJoined(entries.map((hole) => hole.source.sources)));
+  const deps: PendingCopy["deps"] = [];
+  const pendingCopy: PendingCopy = { cell, container, outer, deps, open: entries.length, known: true, secret: false };
+  entries.forEach(({ key, source, isRaw }) => cell.after(source, isRaw ? putRaw : put, { pendingCopy, key }));
   return cell;
 }
 
 function putRaw(part: Result, place: Place): void {
-  const unwrapped = new Cell(place.filling.outer.walk.owner);
-  unwrapInto(unwrapped, part, place.filling.outer);
-  place.filling.cell.after(unwrapped, put, place);
+  const unwrapped = new Cell(place.pendingCopy.outer.walk.owner);
+  unwrapInto(unwrapped, part, place.pendingCopy.outer);
+  place.pendingCopy.cell.after(unwrapped, put, place);
 }
 
-function put(part: Result, { filling, key }: Place): void {
-  filling.container[key] = part.value;
-  filling.known &&= part.known;
-  filling.secret ||= part.secret;
-  filling.deps.push(part.deps);
-  if (--filling.open > 0) return;
-  const { cell, container: value, known, secret, deps } = filling;
+function put(part: Result, { pendingCopy, key }: Place): void {
+  pendingCopy.container[key] = part.value;
+  pendingCopy.known &&= part.known;
+  pendingCopy.secret ||= part.secret;
+  pendingCopy.deps.push(part.deps);
+  if (--pendingCopy.open > 0) return;
+  const { cell, container: value, known, secret, deps } = pendingCopy;
   conclude(cell, value, { value, known, secret, deps: allJoined(deps) });
 }

@@ -3,7 +3,7 @@
 import signal
 import sys
 
-from ._native import run_cli
+from ._tools import run_cli
 
 
 def main() -> int:

@@ -1,4 +1,4 @@
-"""The other names of Ferrule's modules and objects: the official ones, and those of earlier releases."""
+"""Other names of Ferrule's modules and objects: the official SDK's, and those that stored states hold."""
 
 from __future__ import annotations
 
@@ -36,9 +36,9 @@ VIEWS = {
     "pulumi.runtime.proto": "",
     "pulumi.runtime.proto.resource_pb2": "",
 }
-"""Each module under ``pulumi``, and the modules of ours in which its names are found."""
+"""Each module under ``pulumi``, with the modules of Ferrule that supply its names."""
 
-# Where the official SDK defines a name, unless that is the first view of our module.
+# The official module that defines each name, where that isn't the first match in `VIEWS`.
 _HOMES = {
     "pulumi.deprecated": "deprecated",
     "pulumi.metadata": "require_pulumi_version",
@@ -62,16 +62,16 @@ _NOW_IN = {
     "_values": "cell hints types",
     "_testing": "mocks",
 }
-MOVED = {
+STORED_STATE_MODULES = {
     f"ferrule._{it}": f"ferrule.{layer}.{it}" for layer, names in _NOW_IN.items() for it in names.split()
 }
-"""The private modules of release 0.1.0 that pickles name, in a stack's state too, and where they are now."""
+"""Module names that pickled dynamic providers in users' states hold, and the modules that they mean."""
 
 
 def pickled_home(value: object) -> tuple[str, str] | None:
-    """Returns the module and the name that a dynamic provider's pickle gives to a class or function of ours.
+    """Returns the module and the name under which one of Ferrule's classes or functions is pickled.
 
-    The official SDK loads it, and another spelling than an earlier run's would be a diff.
+    The official SDK loads the pickle, and any change to these names would be a diff in the stack.
     """
     module = getattr(value, "__module__", None) if isinstance(value, (type, FunctionType, TypeVar)) else None
     if not isinstance(module, str) or not module.startswith("ferrule."):
@@ -84,5 +84,5 @@ def pickled_home(value: object) -> tuple[str, str] | None:
     homes = [view for view, names in _HOMES.items() if name in names.split()]
     homes += (view for view, sources in VIEWS.items() if module.removeprefix("ferrule.") in sources.split())
     if "." in name or isinstance(value, TypeVar) or not homes:
-        homes = [released for released, now in MOVED.items() if now == module]
+        homes = [stored for stored, now in STORED_STATE_MODULES.items() if now == module]
     return (homes[0], name) if homes else None

@@ -1,188 +1,35 @@
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, ClassVar, Final, Literal, TypeAlias, final
+from typing import Any, Final, TypeAlias, final
 
 from typing_extensions import Self
 
-__all__ = [
-    "MAX_DEPTH",
-    "POLL_SECONDS",
-    "REFERENCE_VERSION",
-    "SECRET_SIGNATURE",
-    "SIGNATURE_KEY",
-    "UNKNOWN_TEXT",
-    "VERSION",
-    "Answer",
-    "Asking",
-    "Callback",
-    "Container",
-    "Edit",
-    "Form",
-    "Holds",
-    "Inherited",
-    "MergeStep",
-    "Plan",
-    "Question",
-    "Registry",
-    "Reply",
-    "ResourceKind",
-    "Runtime",
-    "Sent",
-    "Severity",
-    "TestRun",
-    "TestStack",
-    "Treatment",
-    "Values",
-    "Wait",
-    "coded",
-    "config_boolean",
-    "config_missing",
-    "config_unusable",
-    "config_variable",
-    "contains_unknowns",
-    "escape",
-    "lacking",
-    "merge_step",
-    "option_table",
-    "program_urn",
-    "run_cli",
-    "spell_path",
-    "split_urn",
-    "unknown_option",
-]
+from ._generated_constants import Code
+from ._generated_enums import *
+from ._run.settings import Simulator
+from ._run.stall import Wait
 
 REFERENCE_VERSION: str
 POLL_SECONDS: float
 VERSION: str
 MAX_DEPTH: int
-SIGNATURE_KEY: str
-SECRET_SIGNATURE: str
-UNKNOWN_TEXT: str
 
 _Position: TypeAlias = tuple[str, int]
-_Code: TypeAlias = Literal[
-    "dynamic-provider-without-update",
-    "early-exit",
-    "ferrule-only",
-    "invalid-option",
-    "invalid-use",
-    "invalid-value",
-    "not-on-ferrule",
-    "output-as-text",
-    "resource-in-hook",
-    "unfinished-work",
-    "unknown-option",
-    "unsupported",
-    "wrong-provider",
-]
 
-@final
-class Sent:
-    Text: ClassVar[Sent]
-    Integer: ClassVar[Sent]
-    Real: ClassVar[Sent]
-    Sequence: ClassVar[Sent]
-    Mapping: ClassVar[Sent]
-    Unknown: ClassVar[Sent]
-    Resource: ClassVar[Sent]
-    Asset: ClassVar[Sent]
-    Archive: ClassVar[Sent]
-    Awaitable: ClassVar[Sent]
-    Output: ClassVar[Sent]
-    Object: ClassVar[Sent]
-    Record: ClassVar[Sent]
-    Unsupported: ClassVar[Sent]
-    def __int__(self) -> int: ...
-
-@final
-class Form:
-    Any: ClassVar[Form]
-    List: ClassVar[Form]
-    Map: ClassVar[Form]
-    BareMap: ClassVar[Form]
-    Object: ClassVar[Form]
-    Union: ClassVar[Form]
-    Scalar: ClassVar[Form]
-    Other: ClassVar[Form]
-    def __int__(self) -> int: ...
-
-@final
-class Asking:
-    Plain: ClassVar[Asking]
-    Output: ClassVar[Asking]
-    Method: ClassVar[Asking]
-    Exists: ClassVar[Asking]
-    def __int__(self) -> int: ...
-
-@final
-class Callback:
-    Transform: ClassVar[Callback]
-    InvokeTransform: ClassVar[Callback]
-    Hook: ClassVar[Callback]
-    ErrorHook: ClassVar[Callback]
-    Migration: ClassVar[Callback]
-    MockResource: ClassVar[Callback]
-    MockCall: ClassVar[Callback]
-    Types: ClassVar[Callback]
-    def __int__(self) -> int: ...
-
-@final
-class ResourceKind:
-    Custom: ClassVar[ResourceKind]
-    Component: ClassVar[ResourceKind]
-    Remote: ClassVar[ResourceKind]
-    def __int__(self) -> int: ...
-
-@final
-class Severity:
-    Debug: ClassVar[Severity]
-    Info: ClassVar[Severity]
-    Warning: ClassVar[Severity]
-    Error: ClassVar[Severity]
-    def __int__(self) -> int: ...
-
-@final
-class Holds:
-    Plain: ClassVar[Holds]
-    Names: ClassVar[Holds]
-    Resource: ClassVar[Holds]
-    Resources: ClassVar[Holds]
-    Provider: ClassVar[Holds]
-    Providers: ClassVar[Holds]
-    Aliases: ClassVar[Holds]
-    Timeouts: ClassVar[Holds]
-    Hooks: ClassVar[Holds]
-    Functions: ClassVar[Holds]
-    Local: ClassVar[Holds]
-    def __int__(self) -> int: ...
-
-@final
-class MergeStep:
-    Keep: ClassVar[MergeStep]
-    Take: ClassVar[MergeStep]
-    Join: ClassVar[MergeStep]
-    ByPackage: ClassVar[MergeStep]
-    PerEvent: ClassVar[MergeStep]
-    def __int__(self) -> int: ...
-
-@final
-class Container:
-    Data: ClassVar[Container]
-    Object: ClassVar[Container]
-    Resource: ClassVar[Container]
-    def __int__(self) -> int: ...
-
-def coded(code: _Code, message: str) -> str: ...
+def coded(code: Code, message: str) -> str: ...
 def config_boolean(text: str) -> bool: ...
-def config_missing(key: str, secret: bool) -> str: ...
+def config_missing(key: str, secret: bool, stack: Sequence[str] | None) -> str: ...
 def config_unusable(key: str, text: str, secret: bool, problem: str) -> str: ...
 def config_variable(key: str) -> str: ...
 def contains_unknowns(val: Any) -> bool: ...
+def hook_name(prefix: str, event: str, index: int) -> str: ...
+def is_newer(installed: str) -> bool: ...
+def is_secret_output(name: str | None, secret_names: Sequence[str] | None, any_secret: bool) -> bool: ...
+def is_success(status: object) -> bool: ...
+def unknown_part(name: str, known: Sequence[str], whole: str) -> str: ...
 def escape(text: str) -> str: ...
-def lacking(what: str, installed: str | None) -> str: ...
+def unsupported(what: str, installed: str | None) -> str: ...
 def merge_step(name: str, earlier: object, later: object) -> MergeStep: ...
-def option_table() -> dict[str, Holds]: ...
 def program_urn(stack: str, project: str, parent: str | None, type_token: str, name: str) -> str: ...
-def run_cli(args: Sequence[str], python: str) -> int: ...
 def spell_path(segments: Sequence[str | int]) -> str: ...
 def split_urn(text: str) -> tuple[str, str]: ...
 def unknown_option(name: str, installed: str | None) -> str: ...
@@ -214,13 +61,6 @@ class Inherited:
     parent: Final[int | None]
 
 @final
-class Wait:
-    def __new__(cls, what: str, resource: int | None = None, on: Sequence[int] = ...) -> Self: ...
-    what: Final[str]
-    resource: Final[int | None]
-    on: Final[list[int]]
-
-@final
 class Reply:
     known: Final[bool]
     secret: Final[bool]
@@ -229,11 +69,7 @@ class Reply:
     def read(self, decoder: object) -> Any: ...
 
 @final
-class Edit:
-    def __new__(cls, at: _Position, own: bool, changed: bool, added: Sequence[str]) -> Self: ...
-
-@final
-class Question:
+class CallbackRequest:
     kind: Final[Callback]
     function: Final[int | None]
     def arguments(self, decoder: object) -> dict[str, Any]: ...
@@ -269,7 +105,7 @@ class Values:
     def absorb(self, earlier: Values) -> None: ...
     next_key: Final[str | None]
     in_options: Final[bool]
-    met_resource: Final[bool]
+    saw_resource: Final[bool]
 
 @final
 class Runtime:
@@ -280,13 +116,13 @@ class Runtime:
         dry_run: bool,
         parallel: int,
         config: dict[str, str],
-        monitor: str | TestRun | None,
+        monitor: str | Simulator | None,
         engine: str,
-        ringer: int,
+        wake_writer: int,
     ) -> Self: ...
     def is_offline(self) -> bool: ...
     def read_as_secret(self, text: str) -> None: ...
-    def read_stand_in(self, key: str) -> None: ...
+    def read_placeholder(self, key: str) -> None: ...
     def configure(self, config: dict[str, str]) -> None: ...
     def declare(
         self, type_token: str, name: str, kind: ResourceKind, inherited: Inherited | None, at: _Position
@@ -305,7 +141,7 @@ class Runtime:
     def id(self, id: int) -> str | None: ...
     def output(self, id: int, name: str) -> Reply: ...
     def output_names(self, id: int) -> list[str]: ...
-    def invoke(self, kind: Asking, token: str, args: Values, options: Values, at: _Position) -> int: ...
+    def invoke(self, kind: InvokeKind, token: str, args: Values, options: Values, at: _Position) -> int: ...
     def add_transform(self, function: int) -> None: ...
     def add_invoke_transform(self, function: int) -> None: ...
     def add_hook(self, function: int, name: str, on_dry_run: bool, ignore_errors: bool) -> None: ...
@@ -323,24 +159,24 @@ class Runtime:
     def require_version(self, range: str) -> int: ...
     def answer(
         self,
-        question: Question,
+        request: CallbackRequest,
         answer: Answer,
         classes: Callable[[], tuple[type, type] | None] | None = None,
         at: _Position | None = None,
     ) -> None: ...
     def add_rule(self, rule: Values, at: _Position) -> None: ...
     def trace(self, id: int, within: list[int]) -> None: ...
-    def transformed(self, id: int, edit: Edit) -> None: ...
+    def transformed(self, id: int, at: _Position, own: bool, changed: bool, added: Sequence[str]) -> None: ...
     def log(
         self, severity: Severity, text: str, resource: int | None, stream_id: int, ephemeral: bool
     ) -> None: ...
     def report(
-        self, code: _Code, text: str | None = None, resource: int | None = None, at: _Position | None = None
+        self, code: Code, text: str | None = None, resource: int | None = None, at: _Position | None = None
     ) -> None: ...
     def add_stack_transformation(self, at: _Position) -> None: ...
     def read_secret_as_plain(self, key: str, text: str, getter: str, at: _Position) -> None: ...
     def unsecret(self, texts: Sequence[str]) -> None: ...
-    def transformed_resource(self, question: Question) -> int | None: ...
+    def transformed_resource(self, request: CallbackRequest) -> int | None: ...
     def flush_logs(self) -> None: ...
     def end_turn(self) -> None: ...
     def drain(self, listener: object) -> bool: ...
@@ -348,32 +184,9 @@ class Runtime:
     def outstanding(self) -> str | None: ...
     def failure(self) -> Exception | None: ...
     def keep_waiting(self, progress: int, waits: Callable[[], list[Wait]]) -> Exception | None: ...
+    def stalled_polls(self) -> int: ...
     def keep_waiting_for_work(self, progress: int, work: Sequence[str]) -> bool: ...
     def stuck(self, waits: Sequence[Wait]) -> Exception: ...
     def interrupt(self, signal: str) -> None: ...
-    def objection(self, how: str) -> str | None: ...
+    def early_exit_error(self, how: str) -> str | None: ...
     def finish(self) -> int: ...
-
-@final
-class TestStack:
-    def __new__(cls, options: str, folder: str | None) -> Self: ...
-    def run_project(self, folder: str, config: str, python: str) -> TestRun: ...
-    def begin(self, config: str) -> TestRun: ...
-    def plan(self, run: TestRun) -> Plan: ...
-    def up(self, run: TestRun) -> Plan: ...
-
-@final
-class TestRun:
-    project: Final[str]
-    stack: Final[str]
-    config: Final[dict[str, str]]
-    def abandon(self) -> None: ...
-    def missing_mocks(self) -> str | None: ...
-
-@final
-class Plan:
-    def to_json(self) -> str: ...
-    def to_text(self) -> str: ...
-    def ops(self, name: str) -> list[str]: ...
-    def reasons(self, name: str) -> list[str]: ...
-    def check(self, assertion: str, args: Sequence[str]) -> str | None: ...

@@ -1,4 +1,4 @@
-"""The official SDK that is installed beside Ferrule, and what is said of anything that only it may have."""
+"""The installed official SDK, and the errors for features that only a newer version may have."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from importlib.machinery import PathFinder
 from types import FunctionType
 from typing import Any, TypeVar
 
-from ._native import REFERENCE_VERSION
-from ._native import lacking as _lacking
+from ._native import is_newer as _is_newer
+from ._native import unsupported as _unsupported
 
 T = TypeVar("T", bound=Callable[..., Any])
 
@@ -25,49 +25,45 @@ def folder() -> str | None:
 
 @functools.cache
 def version() -> str | None:
-    """Returns its version, likewise."""
+    """Returns the official package's version, if it is installed."""
     from importlib import metadata
 
     return next((found.version for found in metadata.distributions(name="pulumi")), None)
 
 
 def is_newer() -> bool:
-    """Whether it is newer than any that Ferrule has been compared with."""
-
-    def release(text: str) -> list[int]:
-        return [int(part) for part in text.split(".")[:2] if part.isdigit()]
-
-    return release(version() or "") > release(REFERENCE_VERSION)
+    """Whether the installed official SDK is newer than the one that Ferrule follows."""
+    return (installed := version()) is not None and _is_newer(installed)
 
 
-def lacking(what: str) -> str:
-    """Says that Ferrule doesn't have ``what``, with both versions and the way back."""
-    return _lacking(what, version())
+def unsupported(what: str) -> str:
+    """Returns the message that Ferrule lacks ``what``, with both SDK versions and how to switch back."""
+    return _unsupported(what, version())
 
 
 def versioned(subject: T) -> T:
-    """Has a function, or the constructor and public methods of a class, name an argument that it lacks."""
+    """Makes a function or a class's methods explain that an unknown argument may be a newer SDK's."""
     if not isinstance(subject, type):
-        return _naming_extras(subject)
+        return _explaining_unknown_arguments(subject)
     for name, member in list(vars(subject).items()):
         if name == "__init__" or not name.startswith("_"):
             if isinstance(member, FunctionType):
-                setattr(subject, name, _naming_extras(member))
+                setattr(subject, name, _explaining_unknown_arguments(member))
             elif isinstance(member, (staticmethod, classmethod)):
-                setattr(subject, name, type(member)(_naming_extras(member.__func__)))
+                setattr(subject, name, type(member)(_explaining_unknown_arguments(member.__func__)))
     return subject
 
 
-def _naming_extras(function: Any) -> Any:
+def _explaining_unknown_arguments(function: Any) -> Any:
     def checked(*args: Any, **kwargs: Any) -> Any:
         __tracebackhide__ = True
         try:
             return function(*args, **kwargs)
         except TypeError as error:
             never_entered = error.__traceback__ and not error.__traceback__.tb_next
-            if not (never_entered and (extra := _extra(function, len(args), list(kwargs)))):
+            if not (never_entered and (extra := _unknown_argument(function, len(args), list(kwargs)))):
                 raise
-        raise TypeError(lacking(f"{extra} of {function.__qualname__.removesuffix('.__init__')}"))
+        raise TypeError(unsupported(f"{extra} of {function.__qualname__.removesuffix('.__init__')}"))
 
     async def awaited(*args: Any, **kwargs: Any) -> Any:
         return await checked(*args, **kwargs)
@@ -77,7 +73,7 @@ def _naming_extras(function: Any) -> Any:
     )
 
 
-def _extra(function: Any, positional: int, keywords: list[str]) -> str | None:
+def _unknown_argument(function: Any, positional: int, keywords: list[str]) -> str | None:
     spec = inspect.getfullargspec(function)
     unknown = [] if spec.varkw else [name for name in keywords if name not in spec.args + spec.kwonlyargs]
     if unknown:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ._native import Sent
+from ._native import ValueKind
 from ._reference import versioned
 
 __all__ = [
@@ -30,7 +30,7 @@ def _text(value: object, what: str) -> str:
 class Asset:
     """The contents of one file."""
 
-    _sent_as = Sent.Asset
+    _sent_as = ValueKind.Asset
 
 
 @versioned
@@ -60,7 +60,7 @@ class RemoteAsset(Asset):
 class Archive:
     """A tree of files."""
 
-    _sent_as = Sent.Archive
+    _sent_as = ValueKind.Archive
 
 
 @versioned

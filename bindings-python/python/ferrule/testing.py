@@ -1,4 +1,4 @@
-"""Runs a program on the offline planner, so that a test can assert what an update would do."""
+"""Runs a program on the simulator, so that a test can assert what an update would do."""
 
 from ._testing.stack import Plan, Stack
 

@@ -162,7 +162,7 @@ impl<M: Model> Session<M> {
 
     pub fn trace(&mut self, json: &str) -> Result<(), Status> {
         match serde_json::from_str(json).map_err(refused)? {
-            Trace::StandIn(key) => drop(self.report.stand_ins.insert(key)),
+            Trace::Placeholder(key) => drop(self.report.stand_ins.insert(key)),
             Trace::Secrets(encoded) => {
                 self.secrets.add_marked(wire::decode(&encoded).map_err(refused)?.values())
             }

@@ -39,6 +39,11 @@ impl Client {
             is_offline: trace::is_offline_monitor(monitor),
         })
     }
+
+    /// Prepares a connection to a simulator.
+    pub(crate) fn offline(address: &str) -> Result<Self> {
+        Ok(Self { is_offline: true, ..Self::new(address, address)? })
+    }
 }
 
 impl Monitor for Client {

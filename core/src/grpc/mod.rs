@@ -14,7 +14,7 @@ mod tests;
 pub(crate) use client::Channel;
 pub use client::Client;
 use http::HeaderValue;
-pub use server::serve;
+pub use server::{Server, serve};
 
 /// Large enough that a big resource doesn't wait for flow control.
 const WINDOW: u32 = 8 << 20;

@@ -10,6 +10,7 @@ use h2::RecvStream;
 use h2::server::SendResponse;
 use http::header::CONTENT_TYPE;
 use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::oneshot;
 
 use super::socket::Socket;
 use super::{GRPC, WINDOW, message, status};
@@ -17,6 +18,32 @@ use crate::monitor::{Monitor, Request, Status};
 
 /// After a failure to accept, such as for want of file descriptors.
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
+
+/// Room for the recursion over the deepest value that is allowed, in a debug build too.
+const STACK_BYTES: usize = 16 << 20;
+
+/// Serves a monitor on a free loopback port, from a thread of its own, until it is dropped.
+pub struct Server {
+    address: SocketAddr,
+    _stop: oneshot::Sender<()>,
+}
+
+impl Server {
+    /// Starts the thread. The port accepts connections when this returns.
+    pub fn start(monitor: Arc<dyn Monitor>) -> io::Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let address = runtime.block_on(async { serve(monitor) })?;
+        let (_stop, stopped) = oneshot::channel();
+        let thread = std::thread::Builder::new().name("ferrule-server".to_owned()).stack_size(STACK_BYTES);
+        thread.spawn(move || runtime.block_on(stopped))?;
+        Ok(Self { address, _stop })
+    }
+
+    /// The server's `host:port`.
+    pub fn address(&self) -> String {
+        self.address.to_string()
+    }
+}
 
 /// Serves `monitor` on a free loopback port, for as long as the current tokio runtime lives.
 pub fn serve(monitor: Arc<dyn Monitor>) -> io::Result<SocketAddr> {

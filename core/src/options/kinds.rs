@@ -164,8 +164,6 @@ fn callback(input: Input) -> Parsed<Option<CallbackId>> {
     }
 }
 
-pub(super) const ALIAS_PARTS: [&str; 5] = ["name", "type", "parent", "stack", "project"];
-
 fn alias(input: Input) -> Parsed<Option<Alias>> {
     const EXPECTED: &str = "URNs, or aliases with a name, type, stack, project or parent";
     let entries = match plain(input) {

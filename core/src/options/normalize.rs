@@ -2,12 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::kinds::ALIAS_PARTS;
-use super::{Kind, Spec, spelled};
+use super::{ALIAS_PARTS, Kind, Spec, TIMEOUT_PARTS, spelled, unknown_part};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input};
-use crate::spelling::{Tolerance, nearest};
 
 /// Returns the value to parse, or `None` if the option is unset. Adds a diagnostic for each part that is dropped.
 pub(super) fn normalize(
@@ -32,8 +30,7 @@ pub(super) fn normalize(
             Input::List(tidy_aliases(aliases, diagnostics))
         }
         (Kind::Timeouts, Input::Map(mut parts)) if dialect.tolerates_unknown_options => {
-            let strays =
-                remove_unknown(&mut parts, &["create", "update", "delete", "read"], spec.name(dialect));
+            let strays = remove_unknown(&mut parts, &TIMEOUT_PARTS, spec.name(dialect));
             diagnostics.extend(strays.into_iter().map(|text| Diagnostic::new(Code::IneffectiveOption, text)));
             Input::Map(parts)
         }
@@ -69,10 +66,5 @@ fn tidy_aliases(mut aliases: Vec<Input>, diagnostics: &mut Vec<Diagnostic>) -> V
 /// Removes the parts of `whole` that have none of the known names, and describes each.
 fn remove_unknown(parts: &mut Fields, known: &[&str], whole: &str) -> Vec<String> {
     let strays = parts.extract_if(.., |(part, _)| !known.contains(&part.as_str()));
-    let describe =
-        |(stray, _): (String, Input)| match nearest(&stray, known.iter().copied(), Tolerance::Loose) {
-            Some(meant) => format!("`{stray}` is not a part of {whole}; did you mean `{meant}`?"),
-            None => format!("`{stray}` is not a part of {whole}; expected {}", known.join(", ")),
-        };
-    strays.map(describe).collect()
+    strays.map(|(name, _)| unknown_part(&name, known, whole)).collect()
 }

@@ -50,7 +50,7 @@ impl Runtime {
     ///
     /// `how` continues "the program ended", as in "with os._exit at main.py:3". `open` names work that the binding
     /// still has.
-    pub fn objection(&self, how: &str, open: Option<&str>) -> Option<Error> {
+    pub fn early_exit_error(&self, how: &str, open: Option<&str>) -> Option<Error> {
         self.failure().or_else(|| {
             let unfinished = match (self.outstanding(), open) {
                 (Some(resource), _) => format!("{resource} was registered"),

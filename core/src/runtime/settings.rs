@@ -40,6 +40,8 @@ pub enum Backend {
         /// The log's `host:port`.
         engine: String,
     },
+    /// A simulator of the engine, over gRPC at this `host:port`.
+    Simulator(String),
     /// A monitor in this process.
     Embedded(Arc<dyn Monitor>),
     /// The binding's mocks, through [`Event::Callback`](super::Event::Callback).

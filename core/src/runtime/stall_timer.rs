@@ -11,6 +11,8 @@ pub(super) struct StallTimer {
     pub progress: (u64, u64),
     last_poll: Option<Instant>,
     pub waited: Duration,
+    /// How many polls in a row have added to `waited`.
+    pub stalled_polls: u32,
 }
 
 impl StallTimer {
@@ -23,6 +25,7 @@ impl StallTimer {
         } else if !in_flight {
             self.waited += gap;
         }
+        self.stalled_polls = if self.waited > before { self.stalled_polls + 1 } else { 0 };
         (before, self.waited)
     }
 }

@@ -37,6 +37,7 @@ impl Runtime {
                 let engine = if engine.is_empty() { &monitor } else { &engine };
                 Some(Arc::new(crate::grpc::Client::new(&monitor, engine)?))
             }
+            Backend::Simulator(address) => Some(Arc::new(crate::grpc::Client::offline(&address)?)),
             Backend::Embedded(monitor) => Some(monitor),
             Backend::Mocks => None,
         };

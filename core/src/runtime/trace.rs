@@ -38,10 +38,10 @@ impl Runtime {
     }
 
     /// Says that the program has read, as a plain value, the stand-in for an encrypted configuration value.
-    pub fn read_stand_in(&self, key: &str) -> Result<()> {
+    pub fn read_placeholder(&self, key: &str) -> Result<()> {
         let shared = self.shared()?;
         if self.is_offline() {
-            shared.essential(shared.gateway.send(Lane::Call, request(&Trace::StandIn(key.to_owned()))));
+            shared.essential(shared.gateway.send(Lane::Call, request(&Trace::Placeholder(key.to_owned()))));
         }
         Ok(())
     }

@@ -40,6 +40,12 @@ impl Runtime {
         Ok(false)
     }
 
+    /// How many polls in a row have found no progress and no request in flight. While this is not zero, a binding
+    /// searches for the deadlocks that only the binding can see, and reports one with [`stuck`](Self::stuck).
+    pub fn stalled_polls(&self) -> u32 {
+        self.shared().map_or(0, |shared| shared.lock().stall_timer.stalled_polls)
+    }
+
     /// `code` is that of the error at the limit.
     fn check_progress(&self, progress: u64, waits: impl FnOnce() -> Vec<Wait>, code: Code) -> Result<()> {
         let shared = self.shared()?;

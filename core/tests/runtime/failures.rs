@@ -70,14 +70,17 @@ fn a_secret_in_any_option_that_travels_in_the_clear_is_an_error_naming_the_optio
 #[test]
 fn status_zero_needs_a_finish_that_succeeded_and_no_signal() {
     let program = Program::new(Dialect::NODE);
-    let objection = |open| program.runtime.objection("with exit", open).map(|error| error.to_string());
+    let early_exit_error =
+        |open| program.runtime.early_exit_error("with exit", open).map(|error| error.to_string());
     let late = program.runtime.declare(thing("late")).unwrap();
-    assert!(objection(None).unwrap().starts_with("the program ended with exit before resource \"late\""));
+    assert!(
+        early_exit_error(None).unwrap().starts_with("the program ended with exit before resource \"late\"")
+    );
     program.send(late, vec![], vec![]);
-    assert!(objection(None).is_some());
+    assert!(early_exit_error(None).is_some());
     program.finish().unwrap();
-    assert_eq!(objection(None), None);
-    assert!(objection(Some("an apply")).unwrap().contains("before an apply was done"));
+    assert_eq!(early_exit_error(None), None);
+    assert!(early_exit_error(Some("an apply")).unwrap().contains("before an apply was done"));
 
     let program = Program::new(Dialect::NODE);
     program.runtime.interrupt("SIGTERM");

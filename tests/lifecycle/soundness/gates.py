@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ferrule._native import run_cli
+from ferrule._tools import run_cli
 from ferrule.testing import Stack
 
 from .engine import PROVIDER_RULE, config

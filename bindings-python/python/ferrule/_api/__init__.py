@@ -2,8 +2,8 @@
 
 from .._run.run import PROCESS, Run
 from .._run.settings import Settings
-from .callbacks import Host
+from .callbacks import ApiLayer
 
 PROCESS.default = Run(
-    Settings("project", "stack", organization="organization", root_directory="root_directory"), Host
+    Settings("project", "stack", organization="organization", root_directory="root_directory"), ApiLayer
 )

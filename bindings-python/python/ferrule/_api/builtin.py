@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from .._native import is_secret_output
 from .._reference import versioned
 from .._values.cell import State
 from .._values.types import input_type
@@ -46,7 +47,7 @@ class StackReference(CustomResource):
         super().__init__("pulumi:pulumi:StackReference", name, props, opts)
 
     def translate_output_property(self, prop: str) -> str:
-        """Spells the one output whose name has several words."""
+        """Translates the only output whose name has several words."""
         return "secret_output_names" if prop == "secretOutputNames" else prop
 
     def get_output(self, name: Input[str]) -> Output[Any]:
@@ -71,22 +72,18 @@ class StackReference(CustomResource):
         result = unsettled()
 
         def mark(state: State) -> None:
-            # All three have settled: the pick waited for the first two, and the names came with the second.
+            # These have settled: `picked` waited for the key and the outputs, and the names came with them.
             key_state, everything, names = (
                 cell._poll() for cell in (key, self.outputs, self.secret_output_names)
             )
             if isinstance(state, tuple):
                 assert isinstance(key_state, tuple) and isinstance(everything, tuple)
-                listed = names[0] if isinstance(names, tuple) and names[1] and key_state[1] else None
-                state = (
-                    state[0],
-                    state[1],
-                    everything[2] if listed is None else key_state[0] in listed,
-                    state[3],
-                )
+                listed = names[0] if isinstance(names, tuple) and names[1] else None
+                secret = is_secret_output(str(key_state[0]) if key_state[1] else None, listed, everything[2])
+                state = (state[0], state[1], secret, state[3])
             result._settle(state)
 
-        picked._hand_over()
+        picked._mark_handled()
         result._after(picked, mark)
         return result
 

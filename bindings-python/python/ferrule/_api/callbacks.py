@@ -9,9 +9,10 @@ from collections.abc import Callable
 from contextvars import copy_context
 from typing import Any
 
-from .._native import Answer, Callback, Holds, Question, Values, coded
-from .._run.jobs import Errand
-from .._run.position import PACKAGE_FOLDER, whereabouts
+from .._generated_constants import OPTION_KINDS
+from .._native import Answer, Callback, CallbackRequest, Values, coded
+from .._run.jobs import FunctionJob
+from .._run.position import PACKAGE_FOLDER, position_of
 from .._run.registration import DICT_ALIAS, has_dict_alias
 from .._run.run import IN_HOOK, Run
 from .._values.cell import State, as_failure, is_awaitable
@@ -19,7 +20,6 @@ from . import hooks
 from .decoding import Decoder, is_rpc_secret
 from .invoke import InvokeOptions, InvokeTransformArgs
 from .options import (
-    OPTIONS,
     Alias,
     CustomTimeouts,
     ResourceOptions,
@@ -42,21 +42,22 @@ def _alias(described: Any) -> Any:
     return Alias(**{"type_" if part == "type" else part: value for part, value in described.items()})
 
 
-_REVIVERS: dict[Holds, Callable[[Any], Any]] = {
-    Holds.Resource: DependencyResource,
-    Holds.Resources: lambda urns: [DependencyResource(urn) for urn in urns],
-    Holds.Provider: DependencyProviderResource,
-    Holds.Providers: lambda references: {
-        key: DependencyProviderResource(it) for key, it in references.items()
-    },
-    Holds.Aliases: lambda aliases: [_alias(alias) for alias in aliases],
-    Holds.Timeouts: lambda timeouts: CustomTimeouts(**timeouts),
-    Holds.Hooks: hooks.from_names,
+_REVIVERS: dict[str, Callable[[Any], Any]] = {
+    "Resource": DependencyResource,
+    "Resources": lambda urns: [DependencyResource(urn) for urn in urns],
+    "Dependencies": lambda urns: [DependencyResource(urn) for urn in urns],
+    "Provider": DependencyProviderResource,
+    "Providers": lambda references: {key: DependencyProviderResource(it) for key, it in references.items()},
+    "Aliases": lambda aliases: [_alias(alias) for alias in aliases],
+    "Timeouts": lambda timeouts: CustomTimeouts(**timeouts),
+    "Hooks": hooks.from_names,
 }
 
 
 def revive_options(described: dict[str, Any]) -> dict[str, Any]:
-    return {name: _REVIVERS.get(OPTIONS[name], lambda it: it)(value) for name, value in described.items()}
+    return {
+        name: _REVIVERS.get(OPTION_KINDS[name], lambda it: it)(value) for name, value in described.items()
+    }
 
 
 def _hook_arguments(args: Fields) -> Fields:
@@ -71,11 +72,11 @@ def _hook_arguments(args: Fields) -> Fields:
 
 
 class _Call:
-    """One call. Each public method handles one kind, and ends in exactly one answer."""
+    """One callback request. Each public method handles one kind, and answers exactly once."""
 
-    def __init__(self, run: Run, question: Question) -> None:
-        self._run, self._question = run, question
-        self._function: Any = None if question.function is None else run.functions[question.function]
+    def __init__(self, run: Run, request: CallbackRequest) -> None:
+        self._run, self._request = run, request
+        self._function: Any = None if request.function is None else run.functions[request.function]
         self._classes: Callable[[], tuple[type, type] | None] | None = None
 
     def transform(
@@ -118,12 +119,8 @@ class _Call:
 
     def mock_call(self, **call: Any) -> None:
         if not (mock := getattr(self._run.settings.monitor, "_call", None)):
-            raise RuntimeError(
-                coded(
-                    "invalid-use",
-                    "there is no engine to ask; run the program with the Pulumi CLI, or set mocks",
-                )
-            )
+            problem = "there is no engine to ask; run the program with the Pulumi CLI, or set mocks"
+            raise RuntimeError(coded("invalid-use", problem))
         values, failures = mock(**call)
         self._encode(lambda: [Values(values)], lambda encoded: Answer.returned(encoded, failures))
 
@@ -133,11 +130,11 @@ class _Call:
         context.run(self._after, context.run(self._function, args), lambda it: self._answer(answer(it)))
 
     def _waits_for(self, waiter: object) -> None:
-        if self._question.kind == Callback.Transform:
-            self._run.transforming[self._question] = (self._function, waiter)
+        if self._request.kind == Callback.Transform:
+            self._run.transforming[self._request] = (self._function, waiter)
 
     async def _contained(self, awaitable: Any) -> Any:
-        """Keeps an exit inside a coroutine from tearing down the event loop."""
+        """Keeps ``sys.exit`` in a coroutine from stopping the event loop."""
         self._waits_for(asyncio.current_task())
         try:
             return await awaitable
@@ -154,7 +151,7 @@ class _Call:
         def read() -> list[Values]:
             opts = [] if result.opts is None else [result.opts]
             if any(has_dict_alias(getattr(it, "aliases", None)) for it in opts):
-                self._run.core.report("ferrule-only", DICT_ALIAS, None, whereabouts(self._function))
+                self._run.core.report("ferrule-only", DICT_ALIAS, None, position_of(self._function))
             return [Values(inputs), *(encode_options(self._run, given_options(it), name) for it in opts)]
 
         self._encode(read, Answer.transformed)
@@ -167,11 +164,11 @@ class _Call:
             self.guard(lambda: then(state[0])) if isinstance(state, tuple) else self._fail(state)
 
         cell = from_awaitable(self._contained(result))
-        cell._hand_over()
+        cell._mark_handled()
         cell._then(resume, self._run.scheduler)
 
     def _encode(self, read: Callable[[], list[Values]], build: Callable[..., Answer]) -> None:
-        job = Errand(self._run, read, lambda *parts: self._answer(build(*parts)), self._fail)
+        job = FunctionJob(self._run, read, lambda *parts: self._answer(build(*parts)), self._fail)
         self._waits_for(job)
         job.advance()
 
@@ -182,8 +179,8 @@ class _Call:
             self._fail(as_failure(error))
 
     def _answer(self, answer: Answer) -> None:
-        self._run.transforming.pop(self._question, None)
-        self._run.core.answer(self._question, answer, self._classes, whereabouts(self._function))
+        self._run.transforming.pop(self._request, None)
+        self._run.core.answer(self._request, answer, self._classes, position_of(self._function))
         self._run.unanswered -= 1
 
     def _fail(self, error: BaseException) -> None:
@@ -207,13 +204,13 @@ _HANDLERS: dict[Callback, Callable[..., None]] = {
 }
 
 
-class Host(Decoder):
-    """What a run needs from this layer."""
+class ApiLayer(Decoder):
+    """The services that a run needs from this package: callbacks, decoding and encoding of options."""
 
-    def answer(self, question: Question) -> None:
-        """Calls a function for the core, and gives it the outcome."""
-        call = _Call(self.run, question)
-        call.guard(lambda: _HANDLERS[question.kind](call, **question.arguments(self)))
+    def answer(self, request: CallbackRequest) -> None:
+        """Calls one of the program's functions, and gives the core the result."""
+        call = _Call(self.run, request)
+        call.guard(lambda: _HANDLERS[request.kind](call, **request.arguments(self)))
 
     def encode_options(self, options: Fields, hook_prefix: str) -> Values:
         return encode_options(self.run, options, hook_prefix)

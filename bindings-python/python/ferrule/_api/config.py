@@ -9,9 +9,11 @@ import traceback
 from collections.abc import Callable
 from typing import Any, overload
 
-from .._native import UNKNOWN_TEXT, config_boolean, config_missing, config_unusable, config_variable
+from .._generated_constants import SECRET_KEYS_VARIABLE, UNKNOWN_TEXT
+from .._native import config_boolean, config_missing, config_unusable, config_variable
 from .._reference import versioned
 from .._run.run import Run
+from .._run.settings import environment_config
 from .._values import cell
 from ..errors import RunError
 from .output import Output
@@ -41,12 +43,12 @@ def set_all_config(config: dict[str, str], secret_keys: list[str] | None = None)
 
 def get_config_env() -> dict[str, Any]:
     """Returns the configuration that the CLI put in the environment."""
-    return json.loads(os.environ.get("PULUMI_CONFIG", "{}")) or {}
+    return environment_config()
 
 
 def get_config_secret_keys_env() -> list[str]:
     """Returns the keys that the CLI marked as secret in the environment."""
-    return json.loads(os.environ.get("PULUMI_CONFIG_SECRET_KEYS", "[]")) or []
+    return json.loads(os.environ.get(SECRET_KEYS_VARIABLE, "[]")) or []
 
 
 def get_config_env_key(k: str) -> str:
@@ -63,18 +65,18 @@ def get_config(k: str) -> Any:
 
 def _check_plain_read(k: str, text: object, secret_getter: str) -> None:
     if text is not None and is_config_secret(k):
-        note_plain_read(Run.current(), k, "" if _is_stand_in(text) else str(text), secret_getter)
+        note_plain_read(Run.current(), k, "" if _is_placeholder(text) else str(text), secret_getter)
 
 
 def _fetch(k: str) -> Any:
     text = _text(k)
-    if _is_stand_in(text):
-        Run.current().core.read_stand_in(k)
+    if _is_placeholder(text):
+        Run.current().core.read_placeholder(k)
     return text
 
 
-def _is_stand_in(text: object) -> bool:
-    """Whether the planner put this in place of a value that it couldn't decrypt."""
+def _is_placeholder(text: object) -> bool:
+    """Whether the simulator put this text in place of a value that it couldn't decrypt."""
     return isinstance(text, str) and UNKNOWN_TEXT in text and Run.current().core.is_offline()
 
 
@@ -104,7 +106,10 @@ class ConfigMissingError(RunError):
 
     def __init__(self, key: str, secret: bool) -> None:
         self.key, self.secret = key, secret
-        super().__init__(config_missing(key, bool(secret)))
+        run = Run.current()
+        has_engine = isinstance(run.settings.monitor, str) and not run.is_offline
+        names = [name or "" for name in (run.settings.organization, run.settings.project, run.settings.stack)]
+        super().__init__(config_missing(key, bool(secret), names if has_engine else None))
 
 
 _PARSERS: dict[str, Callable[[Any], Any]] = {
@@ -136,7 +141,7 @@ class Config:
         """Returns ``key`` with the namespace in front."""
         return f"{self.name}:{key}"
 
-    def _is_a_packages_own(self) -> bool:
+    def _is_read_by_provider_package(self) -> bool:
         """Whether the reader is a provider package's generated ``config`` module."""
         scopes = (frame.f_globals for frame, _ in traceback.walk_stack(sys._getframe()))
         reader = next((it for it in scopes if not str(it.get("__name__")).startswith("ferrule.")), {})
@@ -146,7 +151,7 @@ class Config:
         self, key: str, kind: str, default: Any = None, secret: bool = False, needed: bool = False
     ) -> Any:
         full_key = self.full_key(key)
-        if secret and _is_stand_in(_text(full_key)):
+        if secret and _is_placeholder(_text(full_key)):
             return Output.secret(cell.UNKNOWN)
         text = _fetch(full_key)
         # Outside a deployment, reading the configuration must not start the core.
@@ -157,12 +162,12 @@ class Config:
         except (TypeError, ValueError):
             value = _UNUSABLE
         if value is _UNUSABLE:
-            # Raised out here, so that neither the parser's error nor this frame keeps a secret.
+            # Raised outside the `except`, so that neither the parser's error nor this frame holds a secret.
             text = _HIDDEN if secret or is_config_secret(full_key) else text
             raise ConfigTypeError(full_key, text, kind)
         if value is None and needed:
             raise ConfigMissingError(full_key, secret)
-        if not secret and is_config_secret(full_key) and not self._is_a_packages_own():
+        if not secret and is_config_secret(full_key) and not self._is_read_by_provider_package():
             getter = f"{'require' if needed else 'get'}_secret{_GETTER_SUFFIXES[kind]}"
             _check_plain_read(full_key, text, getter)
         value = default if value is None else value

@@ -1,4 +1,4 @@
-"""What a resource's constructor does at once: declares it, gives it outputs, and queues its registration."""
+"""The work of a resource's constructor: declare the resource, add its outputs and queue its registration."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .._run.jobs import encode_now
 from .._run.node import Node
 from .._run.position import Position, caller
 from .._run.registration import Registration
-from .._run.run import IN_HOOK, PROCESS, WITHIN, Run
+from .._run.run import APPLY_SOURCES, IN_HOOK, PROCESS, Run
 from .options import ResourceOptions, given_options
 from .output import Output
 
@@ -33,12 +33,11 @@ def declare(
     """Adds a resource to a run. Its inputs and options are read only after the program has yielded."""
     position = caller(type(resource))
     if run.settings.monitor is None:
-        PROCESS.refuse_homeless(_subject(resource, position))
-    elif run.has_program and run.scheduler.is_elsewhere:
+        PROCESS.refuse_outside_run(_subject(resource, position))
+    elif run.has_program and run.scheduler.is_on_other_thread:
         advice = "Let threads compute values, and make resources in the program's own thread."
-        error = RuntimeError(
-            coded("invalid-use", f"{_subject(resource, position)}: it was made in another thread. {advice}")
-        )
+        problem = f"{_subject(resource, position)}: it was made in another thread. {advice}"
+        error = RuntimeError(coded("invalid-use", problem))
         run.errors.append(error)
         raise error
 
@@ -60,7 +59,7 @@ def declare(
     if input_type and not node.is_read:
         run.classes[resource._type, resource._version or ""] = (type(resource), input_type)
     if run.is_offline:
-        run.core.trace(id_, [source.id for source in WITHIN.get() if source.run is run])
+        run.core.trace(id_, [source.id for source in APPLY_SOURCES.get() if source.run is run])
     if has_late_provider:
         run.core.report("wrong-provider", _LATE_PROVIDER, id_)
     # Reading an existing resource, by id or by URN, creates nothing that a later update could delete.
@@ -72,7 +71,7 @@ def declare(
 
 
 def expose(node: Node, names: Iterable[str]) -> None:
-    """Gives a resource an output for each name. None of them costs more until it is read."""
+    """Gives a resource an output attribute for each name. An output is decoded only when it is read."""
     attributes, new = vars(node.resource), object.__new__
     for name in names:
         output = attributes[name] = new(Output)
@@ -84,9 +83,9 @@ def _subject(resource: Any, position: Position) -> str:
 
 
 def _take_inherited(run: Run, options: dict[str, Any], above: list[Node]) -> Inherited:
-    """Moves the options that children inherit into the form that a declaration takes.
+    """Removes the options that children inherit from ``options``, and returns them for the core.
 
-    The resources among them are added to ``above``.
+    The parent and the providers are appended to ``above``.
     """
 
     def number(name: str, resource: Any) -> int:
@@ -94,24 +93,16 @@ def _take_inherited(run: Run, options: dict[str, Any], above: list[Node]) -> Inh
         if node is None:
             kind = "a resource" if name == "parent" else "a provider resource"
             found = type(resource).__name__
-            raise TypeError(
-                coded(
-                    "invalid-option",
-                    f"the option {name} expected {kind} whose constructor has run, but got {found}",
-                )
-            )
+            problem = f"the option {name} expected {kind} whose constructor has run, but got {found}"
+            raise TypeError(coded("invalid-option", problem))
         above.append(node)
         return node.id_in(run)
 
     parent, provider = options.pop("parent", None), options.pop("provider", None)
     providers = options.pop("providers", None) or ()
     if not isinstance(providers, (tuple, Mapping, Sequence)):
-        raise TypeError(
-            coded(
-                "invalid-option",
-                f"the option providers expected a list or a dict, but got {type(providers).__name__}",
-            )
-        )
+        problem = f"the option providers expected a list or a dict, but got {type(providers).__name__}"
+        raise TypeError(coded("invalid-option", problem))
     keyed = (
         providers.items()
         if providers and isinstance(providers, Mapping)
@@ -119,9 +110,8 @@ def _take_inherited(run: Run, options: dict[str, Any], above: list[Node]) -> Inh
     )
     descendants = Values({"descendants": options.pop("descendants")}) if "descendants" in options else None
     if descendants and not encode_now(run, descendants):
-        raise TypeError(
-            coded("invalid-option", "the option descendants expected plain values, but got an Output")
-        )
+        problem = "the option descendants expected plain values, but got an Output"
+        raise TypeError(coded("invalid-option", problem))
     return Inherited(
         parent=None if parent is None else number("parent", parent),
         provider=number("provider", provider) if provider else None,

@@ -1,10 +1,11 @@
-"""Builds the Python objects for those of the engine's values that JSON lacks."""
+"""Builds the Python objects for secrets, unknowns, assets, resources and outputs from the engine."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from .._native import SECRET_SIGNATURE, SIGNATURE_KEY, coded
+from .._generated_constants import SECRET_SIGNATURE, SIGNATURE_KEY
+from .._native import coded
 from .._run.node import Node
 from .._run.run import Run
 from .._values.cell import Unknown, data
@@ -42,9 +43,8 @@ def _from_source(fields: dict[str, Any], classes: dict[str, Any]) -> Any:
     for source, cls in classes.items():
         if source in fields:
             return cls(fields[source])
-    raise ValueError(
-        coded("invalid-value", f"The engine sent an asset or archive with none of {', '.join(classes)}")
-    )
+    problem = f"The engine sent an asset or archive with none of {', '.join(classes)}"
+    raise ValueError(coded("invalid-value", problem))
 
 
 class Decoder:
@@ -63,7 +63,7 @@ class Decoder:
         return _from_source(fields, {"assets": AssetArchive, "path": FileArchive, "uri": RemoteArchive})
 
     def resource(self, urn: str, id_: Any, version: str) -> Any:
-        """Without a package that knows the type, a resource is its id, and a component its URN."""
+        """If no imported package knows the type, returns a resource's id or a component's URN."""
         return registry.construct(urn, version) or (urn if id_ is None else id_)
 
     def output(self, value: Any, known: bool, secret: bool, urns: list[str]) -> Output[Any]:
@@ -71,5 +71,5 @@ class Decoder:
         return settled(data(value, known, secret, sources))
 
     def node(self, id_: int) -> Node:
-        """Returns a resource's node. One that the engine has only named gets a stand-in."""
+        """Returns a resource's node. A resource known only by its URN gets a ``DependencyResource``."""
         return self.run.nodes.get(id_) or DependencyResource(self.run.core.urn(id_))._ferrule

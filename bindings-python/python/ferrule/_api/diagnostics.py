@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Set
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from .. import _reference
+from .._generated_constants import Code
+from .._native import unknown_part
 from .._run.position import caller
 from .._run.run import Run
 
-if TYPE_CHECKING:
-    from .._native import _Code
 
-
-def report(code: _Code, text: str) -> None:
+def report(code: Code, text: str) -> None:
     """Reports something about the program's current line, and raises if its level is ``error``."""
     run = Run.current()
     run.core.report(code, text, None, caller())
     run.deliver_logs()
 
 
-def attributes(holder: Any, known: Set[str], say: Callable[[str], str] | None = None) -> dict[str, Any]:
-    """Returns the ``known`` attributes of some options. Any other is refused if it may be a newer SDK's.
+def attributes(holder: Any, known: Set[str], message: Callable[[str], str] | None = None) -> dict[str, Any]:
+    """Returns the ``known`` attributes of an options object.
 
-    Otherwise it is a misspelling, and is reported unless it is private or a subclass's.
+    Any other public attribute is an error if the installed official SDK is newer, since that may define it.
+    Otherwise it is reported as a misspelling, unless the object is of the user's own subclass.
     """
     found, cls = vars(holder), type(holder)
     if found.keys() <= known:
@@ -32,7 +32,7 @@ def attributes(holder: Any, known: Set[str], say: Callable[[str], str] | None = 
         if found[name] is None or name.startswith("_"):
             continue
         if _reference.is_newer():
-            raise TypeError(say(name) if say else _reference.lacking(f"`{cls.__name__}.{name}`"))
+            raise TypeError(message(name) if message else _reference.unsupported(f"`{cls.__name__}.{name}`"))
         if cls.__module__.startswith("ferrule."):
-            report("unknown-option", f"{cls.__name__} has no `{name}`, so that attribute would do nothing")
+            report("unknown-option", unknown_part(name, list(known), cls.__name__))
     return {name: value for name, value in found.items() if name in known}

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from .._names import pickled_home
-from .._reference import lacking, versioned
+from .._reference import unsupported, versioned
 from ..errors import RunError
 from . import pickling
 from .lazy import load_fully
@@ -117,7 +117,9 @@ class ResourceProvider:
 
     def create(self, props: dict[str, Any]) -> CreateResult:
         """Makes the resource."""
-        raise NotImplementedError(f"{type(self).__name__} has no way to make its resource; define create")
+        raise NotImplementedError(
+            f"{type(self).__name__} can't create its resource; define its `create` method"
+        )
 
     def read(self, id_: str, props: dict[str, Any]) -> ReadResult:
         """Finds the resource's present state."""
@@ -132,19 +134,19 @@ class ResourceProvider:
 
 
 def serialize_provider(provider: ResourceProvider) -> str:
-    """Pickles a provider. The text is an input, so it has to be the same as the official SDK's."""
+    """Pickles a provider. The text is a resource input, so it must equal the official SDK's."""
     import dill  # Installed with the official SDK, which runs the provider.
 
     # Without this method the override below would never be called, and the text would vary between runs.
     if not hasattr(dill.Pickler, "_batch_setitems"):
-        raise RunError(lacking("a way to pickle a dynamic provider with this Python and this dill"))
+        raise RunError(unsupported("a way to pickle a dynamic provider with this Python and this dill"))
 
     class SortingPickler(dill.Pickler):  # type: ignore[misc]
         def _batch_setitems(self, items: Iterable[Any], *owner: object) -> None:
             super()._batch_setitems(sorted(items), *owner)
 
         def save(self, obj: Any, *more: Any, **named: Any) -> None:
-            """Writes a class or function of ours under the name that it has where the pickle is loaded."""
+            """Writes Ferrule's classes and functions under the names that the official SDK can load."""
             load_fully(obj)
             if id(obj) in self.memo or not (home := pickled_home(obj)):
                 return super().save(obj, *more, **named)

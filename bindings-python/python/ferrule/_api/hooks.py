@@ -6,17 +6,17 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from .._native import Runtime, coded
+from .._native import Runtime, coded, hook_name
 from .._reference import versioned
 from .diagnostics import attributes
-from .settings import deploying
+from .settings import run_for
 
 Properties = Mapping[str, Any] | None
 
 
 @dataclass(eq=False)
 class ResourceHookArgs:
-    """What a hook is told. Properties that don't apply to its event are ``None``; secrets are outputs."""
+    """A hook's arguments. Properties that don't apply to the event are ``None``; secrets are outputs."""
 
     urn: str
     id: str
@@ -30,7 +30,7 @@ class ResourceHookArgs:
 
 @dataclass(eq=False)
 class ErrorHookArgs:
-    """What an error hook is told: the operation that failed, and its errors with the newest first."""
+    """An error hook's arguments, with the operation that failed and its errors, newest first."""
 
     urn: str
     id: str
@@ -66,7 +66,7 @@ class _Named:
     def _register(self, name: str, func: Any) -> tuple[Runtime, int]:
         self.name, self.callback = name, func
         self.__doc__, self.__name__ = func.__doc__, getattr(func, "__name__", name)
-        run = deploying("add a hook")
+        run = run_for("add a hook")
         return run.core, run.number(self)
 
     def __repr__(self) -> str:
@@ -75,7 +75,7 @@ class _Named:
 
 @versioned
 class ResourceHook(_Named):
-    """A function that the engine knows by ``name``, and so can call for a resource that is being deleted."""
+    """A named hook. The name lets the engine call it for a resource that has left the program."""
 
     opts: ResourceHookOptions | None = None
     """Its options."""
@@ -147,28 +147,22 @@ class ResourceHookBinding:
 
 def _events(binding: ResourceHookBinding | None) -> dict[str, list[Any]]:
     if binding is not None and not isinstance(binding, ResourceHookBinding):
-        raise TypeError(
-            coded(
-                "invalid-option",
-                f"the option hooks expected a ResourceHookBinding, but got {type(binding).__name__}",
-            )
-        )
+        problem = f"the option hooks expected a ResourceHookBinding, but got {type(binding).__name__}"
+        raise TypeError(coded("invalid-option", problem))
     events = attributes(binding, ResourceHookBinding.__dataclass_fields__.keys()) if binding else {}
     return {event: hooks for event, hooks in events.items() if hooks is not None}
 
 
 def names(binding: ResourceHookBinding, prefix: str) -> dict[str, list[str]]:
-    """Returns the names of a binding's hooks, by event. A bare function is registered under a made-up one."""
+    """Returns the hooks' names, by event. A plain function is registered under a generated name."""
 
     def name(event: str, place: int, hook: Any) -> str:
-        needed = ErrorHook if event == "on_error" else ResourceHook
-        if isinstance(hook, needed):
+        if isinstance(hook, ErrorHook if event == "on_error" else ResourceHook):
             return hook.name
-        if needed is ErrorHook or event.endswith("delete") or not callable(hook):
-            raise ValueError(
-                coded("invalid-option", f"the hooks for {event} must be {needed.__name__} instances")
-            )
-        return ResourceHook(f"{prefix}_{event}_{place}", hook).name
+        generated = hook_name(prefix, event, place)
+        if not callable(hook):
+            raise ValueError(coded("invalid-option", f"the hooks for {event} must be ResourceHook instances"))
+        return ResourceHook(generated, hook).name
 
     return {
         event: [name(event, *each) for each in enumerate(hooks)] for event, hooks in _events(binding).items()
@@ -176,7 +170,7 @@ def names(binding: ResourceHookBinding, prefix: str) -> dict[str, list[str]]:
 
 
 def from_names(events: dict[str, list[str]]) -> ResourceHookBinding:
-    """Returns a binding of hooks that the engine knows already, for a transform or a mock to look at."""
+    """Rebuilds the ``hooks`` option from hook names, for a transform or a mock to read."""
     binding = ResourceHookBinding()
     for event in vars(binding):
         first, second = event.split("_")

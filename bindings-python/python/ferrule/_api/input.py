@@ -9,8 +9,8 @@ from collections.abc import Awaitable
 from typing import Any
 
 
-def quicken(alias: Any) -> None:
-    """Gives the union ``alias``, which is ``Input``, a subscript that skips ``typing``'s substitution."""
+def speed_up_subscript(alias: Any) -> None:
+    """Gives ``alias``, the union ``Input``, a subscript that skips ``typing``'s slow substitution."""
     if sys.version_info >= (3, 14):  # Unions are native there.
         return
     union = type(alias)
@@ -41,7 +41,7 @@ def quicken(alias: Any) -> None:
 
 
 def _is_plain(member: Any, output: Any) -> bool:
-    """Whether a union can take ``member`` as it is: no type variable to keep, and nothing to merge."""
+    """Whether ``member`` can join the union as it is: it has no type variable, and is no duplicate."""
     if isinstance(member, typing.ForwardRef):
         return member is not output
     if typing.get_origin(member) is None:

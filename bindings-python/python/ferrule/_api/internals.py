@@ -1,4 +1,4 @@
-"""The few internals of the official SDK's ``runtime`` package that programs and their tests reach for."""
+"""The internals of the official SDK's ``runtime`` package that programs and their tests import."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
-from .._native import SECRET_SIGNATURE as _special_secret_sig
-from .._native import SIGNATURE_KEY as _special_sig_key
-from .._native import UNKNOWN_TEXT as UNKNOWN
+from .._generated_constants import SECRET_SIGNATURE as _special_secret_sig
+from .._generated_constants import SIGNATURE_KEY as _special_sig_key
+from .._generated_constants import UNKNOWN_TEXT as UNKNOWN
 from .._native import contains_unknowns
 from .._run.ending import raise_failure
 from .._run.run import Run
-from .._run.waiting import Watch, until_settled
+from .._run.waiting import StallWatch, until_settled
 from .._values.cell import is_awaitable
 from ..errors import AlreadyReportedError
 from .config import set_all_config
@@ -42,7 +42,7 @@ ROOT = SimpleNamespace(get=get_root_resource, set=set_root_resource)
 async def wait_for_rpcs(await_all_outstanding_tasks: bool = True) -> None:
     """Waits for every resource so far, and raises the first failure."""
     run = Run.current()
-    with Watch(run):
+    with StallWatch(run):
         await until_settled(run)
     raise_failure(run)
 

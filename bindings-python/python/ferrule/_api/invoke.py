@@ -1,4 +1,4 @@
-"""Provider functions, resource methods and the other questions that a program asks the engine."""
+"""Invokes, resource method calls, and a program's other requests that register no resource."""
 
 from __future__ import annotations
 
@@ -10,10 +10,10 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from .._native import Asking, Reply, Values, coded
+from .._native import InvokeKind, Reply, Values, coded
 from .._reference import versioned
 from .._run.ending import ask
-from .._run.jobs import Errand
+from .._run.jobs import FunctionJob
 from .._run.position import caller
 from .._run.run import Result, Run
 from .._run.scheduler import outcome
@@ -25,14 +25,14 @@ from .diagnostics import attributes
 from .options import ResourceOptions, as_list
 from .output import Input, Inputs, Output, unsettled
 from .resource import ProviderResource, Resource
-from .settings import deploying
+from .settings import run_for
 
 PackageRef = Awaitable[str | None] | None
 Options = TypeVar("Options", bound="InvokeOptions")
 
 _SHARED_OPTIONS = ("parent", "provider", "version", "plugin_download_url")
 _ALL_OPTIONS = frozenset((*_SHARED_OPTIONS, "depends_on"))
-_THREAD_PATIENCE_SECONDS = 10
+_THREAD_TIMEOUT_SECONDS = 10
 _NESTED_BLOCKS = 32
 
 
@@ -145,17 +145,17 @@ class InvokeResult:
 
 
 class _Request:
-    """One command whose arguments may hold outputs, and whose result has a declared type."""
+    """One invoke or call. Its arguments may hold outputs, and its result may have a declared type."""
 
     def __init__(
-        self, kind: Asking, token: str, args: Inputs, options: dict[str, Any], typ: type | None
+        self, kind: InvokeKind, token: str, args: Inputs, options: dict[str, Any], typ: type | None
     ) -> None:
         if typ and not is_output_type(typ):
             raise TypeError(f"{typ!r} can't hold the result of {token}; mark the class with @output_type")
-        self.run, self.position = deploying("call a provider"), caller()
+        self.run, self.position = run_for("call a provider"), caller()
         self.kind, self.token, self.args, self.options, self.typ = kind, token, args, options, typ
 
-    def job(self, then: Callable[[Result], object]) -> Errand:
+    def job(self, then: Callable[[Result], object]) -> FunctionJob:
         run = self.run
 
         def send(args: Values, options: Values) -> None:
@@ -164,7 +164,7 @@ class _Request:
         def read() -> list[Values]:
             return [Values(self.args), Values(self.options, in_options=True)]
 
-        return Errand(run, read, send, then, self.position)
+        return FunctionJob(run, read, send, then, self.position)
 
     def decode(self, reply: Result) -> State:
         if not isinstance(reply, Reply):
@@ -175,9 +175,9 @@ class _Request:
             return as_failure(error, reply.secret)
 
     def _revive(self, value: Any, known: bool, secret: bool, sources: frozenset[Any]) -> Data:
-        if not known and self.kind != Asking.Plain:
-            return (None, False, secret and self.kind == Asking.Method, sources)
-        return data(hints.revive_quietly(value, self.typ or Any, None, secret), known, secret, sources)
+        if not known and self.kind != InvokeKind.Plain:
+            return (None, False, secret and self.kind == InvokeKind.Method, sources)
+        return data(hints.revive_hiding_secrets(value, self.typ or Any, None, secret), known, secret, sources)
 
     def output(self) -> Output[Any]:
         result = unsettled(self.position)
@@ -189,41 +189,37 @@ class _Request:
         return result
 
     def unshared(self) -> Output[Any]:
-        """An output whose failure is the caller's alone."""
+        """An output whose failure is raised to the caller, and doesn't fail the run by itself."""
         result = self.output()
-        result._hand_over()
+        result._mark_handled()
         return result
 
     def blocking(self) -> Data:
         scheduler = self.run.scheduler
-        if not scheduler.is_elsewhere and scheduler.blocked < _NESTED_BLOCKS:
+        if not scheduler.is_on_other_thread and scheduler.blocked < _NESTED_BLOCKS:
             return self.unshared()._block()
 
-        # Turning the loop would start the next callback on top of this one, or take it from its own thread.
+        # The loop can't be run here: it belongs to another thread, or blocking calls are nested too deeply.
         reply: Future[Result] = Future()
         job = self.job(reply.set_result)
         job.advance()
-        if not scheduler.is_elsewhere:
+        if not scheduler.is_on_other_thread:
             _wait_for(self.run, reply, is_sent=job._state is not None)
-        elif not wait_without_loop(self.run, reply, _THREAD_PATIENCE_SECONDS):
+        elif not wait_without_loop(self.run, reply, _THREAD_TIMEOUT_SECONDS):
             subject = f"invoke of {self.token} at {self.position}"
-            raise RuntimeError(
-                coded(
-                    "invalid-use",
-                    f"{subject} needs the program's own thread, which is blocked; invoke it there",
-                )
-            )
+            problem = f"{subject} needs the program's own thread, which is blocked; invoke it there"
+            raise RuntimeError(coded("invalid-use", problem))
         return outcome(self.decode(reply.result()))
 
 
 def _wait_for(run: Run, reply: Future[Result], is_sent: bool = True) -> None:
-    """Turns the event loop only if the answer can't come without it."""
-    if not (is_sent and wait_without_loop(run, reply, patience=0)):
+    """Waits for the core's reply, and runs the event loop only if the reply depends on it."""
+    if not (is_sent and wait_without_loop(run, reply, timeout=0)):
         _sync_await(asyncio.wrap_future(reply))
 
 
 def _function(
-    kind: Asking, tok: str, props: Inputs, opts: Any, typ: type | None, package_ref: PackageRef
+    kind: InvokeKind, tok: str, props: Inputs, opts: Any, typ: type | None, package_ref: PackageRef
 ) -> _Request:
     depends_on = opts.depends_on if isinstance(opts, InvokeOutputOptions) else None
     options = {**_shared(opts), "depends_on": depends_on, "package_ref": package_ref}
@@ -243,7 +239,7 @@ def invoke(
     package_ref: PackageRef = None,
 ) -> InvokeResult:
     """Calls the provider function ``tok``, and blocks until it answers. ``typ`` is the result's class."""
-    value, known, secret, sources = _function(Asking.Plain, tok, props, opts, typ, package_ref).blocking()
+    value, known, secret, sources = _function(InvokeKind.Plain, tok, props, opts, typ, package_ref).blocking()
     return InvokeResult(value, secret, known, [node.resource for node in sources])
 
 
@@ -270,7 +266,7 @@ async def invoke_async(
     package_ref: PackageRef = None,
 ) -> Any:
     """Like :func:`invoke`, as a coroutine that gives the value."""
-    return (await _function(Asking.Plain, tok, props, opts, typ, package_ref).unshared()._wait())[0]
+    return (await _function(InvokeKind.Plain, tok, props, opts, typ, package_ref).unshared()._wait())[0]
 
 
 @versioned
@@ -282,7 +278,7 @@ def invoke_output(
     package_ref: PackageRef = None,
 ) -> Output[Any]:
     """Like :func:`invoke`, as an output. It is unknown while an argument or a dependency is."""
-    return _function(Asking.Output, tok, props, opts, typ, package_ref).output()
+    return _function(InvokeKind.Output, tok, props, opts, typ, package_ref).output()
 
 
 @versioned
@@ -306,7 +302,9 @@ def call(
     package_ref: PackageRef = None,
 ) -> Output[Any]:
     """Calls the method ``tok`` of ``res``, through the plugin that serves that resource."""
-    return _Request(Asking.Method, tok, props, {"receiver": res, "package_ref": package_ref}, typ).output()
+    return _Request(
+        InvokeKind.Method, tok, props, {"receiver": res, "package_ref": package_ref}, typ
+    ).output()
 
 
 @versioned
@@ -332,7 +330,7 @@ def exists_resource(
 ) -> Output[bool]:
     """Asks the provider whether something of the type ``ty`` exists under ``id``."""
     options = {**_shared(opts), "providers": opts and opts.providers, "id": id, "package_ref": package_ref}
-    found = _Request(Asking.Exists, ty, props or {}, options, None)
+    found = _Request(InvokeKind.Exists, ty, props or {}, options, None)
     return Output.all(found.output(), res.urn).apply(lambda both: both[0]) if res else found.output()
 
 
@@ -347,7 +345,7 @@ async def register_package(
     extension: bool = False,
 ) -> str:
     """Registers a parameterized package, once, and returns the reference that its resources pass on."""
-    run = deploying("register a package")
+    run = run_for("register a package")
     base = (base_provider_name, base_provider_version, base_provider_download_url or "")
     key = (base, package_name, package_version, base64_parameter, extension)
     if key not in run.packages:
@@ -365,7 +363,7 @@ def require_pulumi_version(rg: str) -> None:
     run = Run.current()
     if not isinstance(run.settings.engine, str):
         return
-    # The event loop must not turn here, or inputs would be read before the program has yielded.
+    # The event loop must not run here, or inputs would be read before the program has yielded.
     reply: Future[Result] = Future()
     run.command(lambda: run.core.require_version(rg), reply.set_result)
     _wait_for(run, reply)

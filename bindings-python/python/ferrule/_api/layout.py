@@ -1,7 +1,7 @@
 """Reads from a provider package's source which of its modules defines each name, without running any.
 
-It answers only for the generator's layout, in which importing a module does nothing but define what its
-``__all__`` lists. Every statement at the top level of every module is held to that.
+This works only for files from Pulumi's code generator, where importing a module does nothing but define the
+names in its ``__all__``. Every top-level statement of every module is checked against that form.
 """
 
 from __future__ import annotations
@@ -43,11 +43,11 @@ class Layout(NamedTuple):
     homes: dict[str, str]
     """The module from which each name comes."""
     rest: bytes
-    """Its source without those imports."""
+    """The package's source without those imports."""
 
 
 def read_layout(spec: ModuleSpec) -> Layout | None:
-    """Returns the layout of the package ``spec``, if it is the generator's."""
+    """Returns the layout of the package ``spec``, or ``None`` unless it has the generated form."""
     if type(spec.loader) is not SourceFileLoader or not spec.submodule_search_locations:
         return None
     folder = os.path.dirname(spec.loader.path)
@@ -65,7 +65,7 @@ def read_layout(spec: ModuleSpec) -> Layout | None:
             return None
         exports[module] = names if starred else []
     homes = {name: module for module, names in exports.items() for name in names}
-    # Which of two things gets a shared name would depend on the order of the imports.
+    # If a name is defined twice, the order of the imports decides which definition wins.
     if any(homes.get(module, module) != module for module in exports):
         return None
     if any(word.decode() in homes for word in re.findall(rb"\w+", re.sub(rb"#.*", b"", rest))):

@@ -1,7 +1,7 @@
-"""Imports that wait until the module is used. Provider packages load each of their services this way.
+"""Lazy imports. Provider packages import each of their services, such as ``pulumi_aws.ec2``, this way.
 
-A service is a package that imports hundreds of modules, of which a program names a few. Where it is installed
-and its layout is the generator's, each of those modules waits too.
+A service imports hundreds of modules, of which a program uses a few. If the service is installed and has the
+generated layout, each of those modules is imported lazily too.
 """
 
 from __future__ import annotations
@@ -21,33 +21,33 @@ _namespace: Callable[[ModuleType], dict[str, Any]] = vars(ModuleType)["__dict__"
 _LAYOUTS: WeakKeyDictionary[ModuleType, Layout] = WeakKeyDictionary()
 _STARTED: WeakSet[ModuleType] = WeakSet()
 _RUNNING = threading.RLock()
-# A module that first ran under a patch would keep the mock, so nothing waits once one of these is imported.
+# A module first run under a patch would keep the mock, so importing any of these ends lazy loading.
 _PATCHERS = ("unittest.mock", "mock", "pytest")
 
 
-class _Waiting(ModuleType):
+class _LazyModule(ModuleType):
     def __reduce__(self) -> tuple[Any, ...]:
-        """For dill and cloudpickle, which write a plain module by its name too."""
+        """Pickles by name, as dill and cloudpickle do for a plain module."""
         return importlib.import_module, (self.__name__,)
 
 
-class _Unloaded(_Waiting):
-    """Runs its code when asked for something that it lacks, so a scan of ``sys.modules`` loads nothing."""
+class _Unloaded(_LazyModule):
+    """A module that runs at the first missing attribute, so a scan of ``sys.modules`` loads nothing."""
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(_open(self), name)
+        return getattr(_load(self), name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        setattr(_open(self), name, value)
+        setattr(_load(self), name, value)
 
     def __delattr__(self, name: str) -> None:
-        delattr(_open(self), name)
+        delattr(_load(self), name)
 
     def __dir__(self) -> list[str]:
-        return dir(_open(self))
+        return dir(_load(self))
 
 
-class _Service(_Waiting):
+class _Service(_LazyModule):
     """A generated package, which imports each of its modules when one of that module's names is read."""
 
     def __getattr__(self, name: str) -> Any:
@@ -81,8 +81,8 @@ class _Service(_Waiting):
         return vars(_complete(self))
 
 
-class _Outputs(_Waiting):
-    """A service's output classes. Each resource imports them, and needs them only to read a nested output."""
+class _Outputs(_LazyModule):
+    """A service's ``outputs`` module. Every resource imports it, but needs it only for nested outputs."""
 
     def __getattr__(self, name: str) -> Any:
         return ModuleType.__getattribute__(_run(self), name)
@@ -99,7 +99,7 @@ class _Outputs(_Waiting):
 
 
 def _run(outputs: Any) -> Any:
-    """Another thread waits until the module is whole. Its own code sees it as it stands."""
+    """Runs the module once. Other threads wait for that, and its own code sees the partial module."""
     with _RUNNING:
         if outputs not in _STARTED:
             _STARTED.add(outputs)
@@ -108,7 +108,7 @@ def _run(outputs: Any) -> Any:
             except BaseException:
                 _STARTED.remove(outputs)
                 raise
-            _become(outputs, ModuleType)
+            _set_class(outputs, ModuleType)
     return outputs
 
 
@@ -116,29 +116,29 @@ def _member(service: ModuleType, module: str) -> ModuleType:
     return importlib.import_module(f"{service.__name__}.{module}")
 
 
-def _become(module: ModuleType, kind: type[ModuleType]) -> None:
+def _set_class(module: ModuleType, kind: type[ModuleType]) -> None:
     ModuleType.__setattr__(module, "__class__", kind)
 
 
 def _is_installed(file: str) -> bool:
-    """Any other module is pickled into a dynamic provider with its content, which shows when it was run."""
+    """Dynamic providers pickle other modules with their content, which lazy loading would change."""
     return "site-packages" in file or file.startswith(sys.prefix + os.sep)
 
 
-def _open(module: Any) -> Any:
+def _load(module: Any) -> Any:
     spec = module.__spec__
     can_wait = _is_installed(spec.origin or "") and not any(name in sys.modules for name in _PATCHERS)
     layout = read_layout(spec) if can_wait else None
-    # Another thread may have been here meanwhile.
+    # Another thread may have loaded the module meanwhile.
     if type(module) is not _Unloaded:
         return module
     if layout is None:
-        _become(module, ModuleType)
+        _set_class(module, ModuleType)
         spec.loader.exec_module(module)
     else:
         _LAYOUTS[module] = layout
         exec(compile(layout.rest, spec.origin, "exec"), vars(module))
-        _become(module, _Service)
+        _set_class(module, _Service)
         if _BeforePatching not in sys.meta_path:
             sys.meta_path.insert(0, _BeforePatching)
     return module
@@ -148,19 +148,19 @@ def _complete(service: ModuleType) -> ModuleType:
     layout = _LAYOUTS[service]
     for name in (*layout.modules, *layout.homes):
         getattr(service, name)
-    _become(service, ModuleType)
+    _set_class(service, ModuleType)
     return service
 
 
 def load_fully(value: Any) -> None:
-    """Makes ``value`` a plain module if it is one that waits. Picklers know a module by its exact type."""
-    for kind, load in ((_Unloaded, _open), (_Service, _complete), (_Outputs, _run)):
+    """Turns a lazy module into a plain one, since picklers recognise a module by its exact type."""
+    for kind, load in ((_Unloaded, _load), (_Service, _complete), (_Outputs, _run)):
         if type(value) is kind:
             load(value)
 
 
 class _BeforePatching:
-    """An import hook that loads the open services whole before a library for patching is imported."""
+    """An import hook that finishes loading all services before a mocking library is imported."""
 
     @staticmethod
     def find_spec(name: str, *_: object) -> None:
@@ -178,7 +178,7 @@ def _defer(fullname: str, kind: type[ModuleType]) -> ModuleType:
     if spec is None:
         raise ModuleNotFoundError(f"No module named {fullname!r}", name=fullname)
     module = importlib.util.module_from_spec(spec)
-    _become(module, kind)
+    _set_class(module, kind)
     return sys.modules.setdefault(fullname, module)
 
 

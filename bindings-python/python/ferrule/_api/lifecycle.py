@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from .._native import Edit, Holds, Values, coded
+from .._native import Values, coded
 from .._reference import versioned
 from .._run.jobs import encode_now
-from .._run.position import NOWHERE, caller, whereabouts
+from .._run.position import NO_POSITION, Position, caller, position_of
 from .._values.types import is_input_type
-from .options import OPTIONS, ResourceOptions, ResourceTransformationArgs
-from .settings import deploying
+from .options import NAME_LISTS, ResourceOptions, ResourceTransformationArgs
+from .settings import run_for
 
-_LISTS_OF_TEXT = [name for name, holds in OPTIONS.items() if holds == Holds.Names]
+Edit = tuple[Position, bool, bool, list[str]]
+"""A transformation's position, whether it is the resource's own and changed anything, and added paths."""
 
 
 @versioned
@@ -32,7 +33,7 @@ def lifecycle(
 
     :param type: A type, as its token or as the CLI prints it, in which ``*`` stands for any text.
     """
-    run = deploying("add a rule")
+    run = run_for("add a rule")
     rule = {
         "type": type,
         "ignore_changes": ignore_changes,
@@ -42,11 +43,8 @@ def lifecycle(
     }
     values = Values(rule)
     if not encode_now(run, values):
-        run.errors.append(
-            TypeError(
-                coded("invalid-option", f"lifecycle at {caller()} expected plain values, but got an Output")
-            )
-        )
+        problem = f"lifecycle at {caller()} expected plain values, but got an Output"
+        run.errors.append(TypeError(coded("invalid-option", problem)))
         raise run.errors[-1]
     run.core.add_rule(values, caller())
 
@@ -58,46 +56,44 @@ def transform_in_process(
     edits, own = [], len(opts.transformations or ())
     for place, transformation in enumerate(resource._transformations):
         listed = _listed(opts)
-        before = _outline(props, opts) if watches_changes else None
+        before = _leaves(props, opts) if watches_changes else None
         result = transformation(ResourceTransformationArgs(resource, type_, name, props, opts))
         if result is not None:
             if result.opts.parent != opts.parent:
-                raise Exception(
-                    coded(
-                        "invalid-use",
-                        f"A transformation gave {name!r} another parent, which is too late. "
-                        "Set the parent where the resource is made",
-                    )
+                problem = (
+                    f"A transformation gave {name!r} another parent, which is too late. "
+                    "Set the parent where the resource is made"
                 )
+                raise Exception(coded("invalid-use", problem))
             props, opts = result.props, result.opts
         added = list(_listed(opts) - listed)
-        changed = before is None or not _same(before, _outline(props, opts))
+        changed = before is None or not _same(before, _leaves(props, opts))
         if added or not changed:
-            edits.append(Edit(whereabouts(transformation) or NOWHERE, place < own, changed, added))
+            edits.append((position_of(transformation) or NO_POSITION, place < own, changed, added))
     return props, opts, edits
 
 
 def _listed(opts: ResourceOptions) -> set[str]:
-    lists = (vars(opts).get(name) for name in _LISTS_OF_TEXT)
+    lists = (vars(opts).get(name) for name in NAME_LISTS)
     items = (it if isinstance(it, (list, tuple, set)) else [it] for it in lists if it is not None)
     return {text for texts in items for text in texts if isinstance(text, str)}
 
 
-def _outline(props: Any, opts: ResourceOptions) -> dict[tuple[object, ...], Any]:
-    """The leaves of some inputs and options, each under the way to it. Copying and merging leave it alike."""
+def _leaves(props: Any, opts: ResourceOptions) -> dict[tuple[object, ...], Any]:
+    """The leaf values of the inputs and options, by path. Copying or merging them changes nothing here."""
     leaves, entered = {}, set()
     pending: list[tuple[tuple[object, ...], Any]] = [(("props",), props), (("opts",), vars(opts))]
     while pending:
-        way, value = pending.pop()
+        path, value = pending.pop()
         parts = vars(value) if is_input_type(type(value)) else value
         if isinstance(parts, (Mapping, list)) and id(value) not in entered:
             entered.add(id(value))
             entries = parts.items() if isinstance(parts, Mapping) else enumerate(parts)
-            pending += (((*way, key), part) for key, part in entries)
+            pending += (((*path, key), part) for key, part in entries)
         elif value is not None:
-            leaves[way] = value
+            leaves[path] = value
     return leaves
 
 
 def _same(before: dict[tuple[object, ...], Any], after: dict[tuple[object, ...], Any]) -> bool:
-    return before.keys() == after.keys() and all(value is after[way] for way, value in before.items())
+    return before.keys() == after.keys() and all(value is after[path] for path, value in before.items())

@@ -70,7 +70,7 @@ def write(
     run.core.log(
         severity, msg.encode(errors="backslashreplace").decode(), about, stream_id or 0, bool(ephemeral)
     )
-    if run.is_over:  # Nothing else will wait for it.
+    if run.is_over:  # The run won't flush its log again.
         run.core.flush_logs()
 
 

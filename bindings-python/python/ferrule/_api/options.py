@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from .. import _reference
+from .._generated_constants import OPTION_KINDS
 from .._generated_options import GeneratedOptions
-from .._native import Holds, MergeStep, Sent, Values, coded, merge_step, option_table, unknown_option
+from .._native import MergeStep, ValueKind, Values, coded, merge_step, unknown_option
 from .._reference import versioned
 from .._run.run import Run
 from .._values.cell import is_awaitable
@@ -26,20 +27,16 @@ ROOT_STACK_RESOURCE = None
 """As the ``parent`` of an :class:`Alias`, says that the resource used to have none."""
 
 _SAME: Any = ...
-OPTIONS = option_table()
-"""Every option's name, with what it holds."""
-_LOCAL, _NAME_LISTS, _FUNCTIONS = (
-    {name for name, it in OPTIONS.items() if it == holds}
-    for holds in (Holds.Local, Holds.Names, Holds.Functions)
-)
+NAME_LISTS = {name for name, kind in OPTION_KINDS.items() if kind in ("Paths", "Names")}
+_FUNCTIONS = {name for name, kind in OPTION_KINDS.items() if kind in ("Transforms", "Migrations")}
 
 
 class _Record:
-    _sent_as = Sent.Record
+    _sent_as = ValueKind.Record
     __dataclass_fields__: ClassVar[dict[str, Any]]
 
     def _given(self) -> dict[str, Any]:
-        """The native encoder asks for this."""
+        """Returns the parts that are set. The native encoder calls this."""
         parts = attributes(self, self.__dataclass_fields__.keys())
         return {name: part for name, part in parts.items() if part is not _SAME}
 
@@ -99,10 +96,10 @@ class ResourceOptions(GeneratedOptions):
 
         @functools.wraps(GeneratedOptions.__init__)
         def __init__(self, *args, **options):
-            if not options.keys() <= OPTIONS.keys():
-                raise TypeError(_unknown_option(min(options.keys() - OPTIONS.keys())))
-            if len(args) > len(OPTIONS):
-                raise TypeError(_reference.lacking("a further positional argument of ResourceOptions"))
+            if not options.keys() <= OPTION_KINDS.keys():
+                raise TypeError(_unknown_option(min(options.keys() - OPTION_KINDS.keys())))
+            if len(args) > len(OPTION_KINDS):
+                raise TypeError(_reference.unsupported("a further positional argument of ResourceOptions"))
             GeneratedOptions.__init__(self, *args, **options)
             if self.depends_on is not None:
                 _check_dependencies(self.depends_on)
@@ -123,22 +120,22 @@ class ResourceOptions(GeneratedOptions):
         for name, later in _set_options(opts2).items() if opts2 is not None else ():
             earlier = values.get(name)
             values[name] = _MERGERS[merge_step(name, earlier, later)](earlier, later)
-        # Programs go on to append to the one and to index the other.
+        # Programs append to the merged `depends_on`, and index the merged `providers` by package.
         merged.depends_on = as_list(merged.depends_on)
         if merged.providers is not None:
             merged.providers = _by_package(merged.providers, None)
         return merged
 
     def __getstate__(self) -> dict[str, Any]:
-        # A dynamic provider's pickle may hold options, so one that 0.1.0 lacked shows only if it is set.
+        # Stored dynamic providers hold pickled options without this one, so it is left out while unset.
         return {name: it for name, it in vars(self).items() if it is not None or name != "ignore_all_except"}
 
     def _copy(self) -> ResourceOptions:
         if type(self) is not ResourceOptions:
             return copy.copy(self)
-        twin = object.__new__(ResourceOptions)
-        twin.__dict__ = vars(self).copy()
-        return twin
+        duplicate = object.__new__(ResourceOptions)
+        duplicate.__dict__ = vars(self).copy()
+        return duplicate
 
     def _depends_on_list(self) -> list[Any]:
         return as_list(self.depends_on)
@@ -147,16 +144,12 @@ class ResourceOptions(GeneratedOptions):
 def _check_dependencies(depends_on: Any) -> None:
     for item in depends_on if isinstance(depends_on, Sequence) else (depends_on,):
         if not isinstance(item, Output) and not is_awaitable(item) and not _is_resource(item):
-            raise TypeError(
-                coded(
-                    "invalid-option",
-                    f"the option depends_on expected resources, but got {type(item).__name__}",
-                )
-            )
+            problem = f"the option depends_on expected resources, but got {type(item).__name__}"
+            raise TypeError(coded("invalid-option", problem))
 
 
 def _is_resource(item: Any) -> bool:
-    return getattr(item.__class__, "_sent_as", None) is Sent.Resource
+    return getattr(item.__class__, "_sent_as", None) is ValueKind.Resource
 
 
 def _unknown_option(name: str) -> str:
@@ -165,24 +158,23 @@ def _unknown_option(name: str) -> str:
 
 def _set_options(opts: Any) -> dict[str, Any]:
     options = {name: value for name, value in vars(opts).items() if value is not None}
-    if options.keys() <= OPTIONS.keys():
+    if options.keys() <= OPTION_KINDS.keys():
         return options
-    known = attributes(opts, OPTIONS.keys(), _unknown_option)
+    known = attributes(opts, OPTION_KINDS.keys(), _unknown_option)
     return {name: value for name, value in options.items() if name in known}
 
 
 def given_options(opts: Any) -> dict[str, Any]:
-    """Returns a shallow copy of the options that the core is to see."""
+    """Returns a shallow copy of the options that are set and that go to the core."""
     options = _set_options(opts)
-    for name in _LOCAL:
-        options.pop(name, None)
+    options.pop("transformations", None)  # These have run in the constructor already.
     return options
 
 
 def encode_options(run: Run, options: dict[str, Any], hook_prefix: str) -> Values:
-    """Replaces the functions among some options with their numbers and names, and starts encoding them."""
+    """Replaces transforms and migrations with ids and hooks with names, and starts the encoding."""
     for name, value in options.items():
-        if name in _NAME_LISTS:
+        if name in NAME_LISTS:
             if type(value) is not list and isinstance(value, (Set, ValuesView)):
                 options[name] = list(value)
         elif name in _FUNCTIONS:

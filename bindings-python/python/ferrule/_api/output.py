@@ -12,16 +12,17 @@ from contextvars import copy_context
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, Union, overload
 
-from .._native import Sent, coded, contains_unknowns
+from .._native import ValueKind, coded, contains_unknowns
 from .._reference import versioned
 from .._run.position import caller
-from .._run.run import WITHIN, Run
+from .._run.run import APPLY_SOURCES, Run
 from .._run.scheduler import outcome
 from .._run.stall import Deferral
 from .._run.waiting import _sync_await
 from .._values import hints, template
+from .._values.ancestors import Ancestors
 from .._values.cell import (
-    NOTHING,
+    NO_SOURCES,
     SCALARS,
     UNKNOWN,
     Cell,
@@ -32,10 +33,9 @@ from .._values.cell import (
     data,
     is_awaitable,
 )
-from .._values.trail import Trail
 from . import pickling
 from .diagnostics import report
-from .input import quicken
+from .input import speed_up_subscript
 from .plain_secrets import note_unsecret
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ U = TypeVar("U")
 Input = Union[T, Awaitable[T], "Output[T]"]
 """A plain value, an awaitable of one, or an :class:`Output` of one."""
 
-quicken(Input)
+speed_up_subscript(Input)
 
 Inputs = Mapping[str, Input[Any]]
 """The inputs of a resource or function, by name."""
@@ -63,14 +63,14 @@ _NOT_A_STRING = (
 
 
 @functools.cache
-def _stand_in_text() -> str:
-    """Asks the installed official SDK for its text, since stacks hold it and another would be a diff."""
+def _official_text() -> str:
+    """The official SDK's text for ``str(output)``. States hold it, so any other text would be a diff."""
     import subprocess
 
     script = "import json, pulumi; print(json.dumps(str(object.__new__(pulumi.Output))))"
-    # Away from the project's folder, whose files could shadow the modules that it imports.
+    # It runs outside the project's folder, whose files could shadow the modules that it imports.
     asked = subprocess.run([sys.executable, "-c", script], capture_output=True, cwd=sys.prefix)
-    # The core knows a placeholder by its first words.
+    # The core recognises this text by its first words.
     fallback = f"Calling __str__ on an Output gives no value. {_NOT_A_STRING}"
     return fallback if asked.returncode else json.loads(asked.stdout.splitlines()[-1])
 
@@ -86,7 +86,7 @@ class Output(Cell, Generic[T_co]):
     :param is_secret: Whether the value is secret.
     """
 
-    _sent_as = Sent.Output
+    _sent_as = ValueKind.Output
 
     @versioned
     def __init__(
@@ -101,7 +101,7 @@ class Output(Cell, Generic[T_co]):
             nodes = frozenset(resource._ferrule for resource in sources)
             return data(await future, await is_known, is_secret is not None and await is_secret, nodes)
 
-        self._open(Run.current().scheduler)._follow(collect(), lambda collected: collected)
+        self._track(Run.current().scheduler)._follow(collect(), lambda collected: collected)
         self._owner.pending[self] = caller()
 
     def apply(self, func: Callable[[T_co], Input[U]], run_with_unknowns: bool = False) -> Output[U]:
@@ -123,13 +123,13 @@ class Output(Cell, Generic[T_co]):
                 if not contains_unknowns(value):
                     value = UNKNOWN
             if sources and next(iter(sources)).run.is_offline:
-                context.run(lambda: WITHIN.set(WITHIN.get() | sources))
+                context.run(lambda: APPLY_SOURCES.set(APPLY_SOURCES.get() | sources))
             try:
                 context.run(lambda: result._adopt(func(value), secret, sources))
             except BaseException as error:
                 result._settle(as_failure(error, secret))
 
-        self._hand_over()
+        self._mark_handled()
         result._after(self, step)
         return result
 
@@ -147,7 +147,7 @@ class Output(Cell, Generic[T_co]):
             except BaseException as error:
                 result._settle(as_failure(error))
 
-        self._hand_over()
+        self._mark_handled()
         result._after(self, step)
         return result
 
@@ -169,15 +169,14 @@ class Output(Cell, Generic[T_co]):
         if os.getenv("PULUMI_ERROR_OUTPUT_STRING", "").lower() in ("1", "true"):
             raise TypeError(_NOT_A_STRING)
         report("output-as-text", _NOT_A_STRING.removesuffix("."))
-        return _stand_in_text()
+        return _official_text()
 
     async def _wait(self) -> Data:
         if not isinstance(self._poll(), tuple):
             run = Run.current()
-            if run.has_program and run.scheduler.is_elsewhere:
-                raise RuntimeError(
-                    coded("invalid-use", "An Output can be awaited only in the program's own thread")
-                )
+            if run.has_program and run.scheduler.is_on_other_thread:
+                problem = "An Output can be awaited only in the program's own thread"
+                raise RuntimeError(coded("invalid-use", problem))
             run.awaited[task := asyncio.current_task()] = self
             try:
                 await run.scheduler.arrival(self)
@@ -208,12 +207,8 @@ class Output(Cell, Generic[T_co]):
 
     def get(self) -> T_co:
         """Gives the value inside a dynamic provider that captured this output, and fails anywhere else."""
-        raise Exception(
-            coded(
-                "invalid-use",
-                "Output.get works only inside a dynamic provider. In a program, read the value with apply",
-            )
-        )
+        problem = "Output.get works only inside a dynamic provider. In a program, read the value with apply"
+        raise Exception(coded("invalid-use", problem))
 
     # Generated provider packages await these.
     _future = property(lambda self: self.future(True))
@@ -244,7 +239,7 @@ class Output(Cell, Generic[T_co]):
     def from_input(val: Any) -> Output[Any]:
         """Returns an output of ``val``, with every output and awaitable inside it replaced by its value."""
         lifted = _lift(val)
-        return lifted if isinstance(lifted, Output) else settled(data(lifted, True, False, NOTHING))
+        return lifted if isinstance(lifted, Output) else settled(data(lifted, True, False, NO_SOURCES))
 
     @staticmethod
     @versioned
@@ -309,7 +304,7 @@ class Output(Cell, Generic[T_co]):
             fallback = encoder.default
             revealed: list[Output[Any]] = []
 
-            # A custom encoder can bring outputs to light that were hidden inside the user's objects.
+            # A custom encoder can return outputs that were hidden inside the user's objects.
             def reveal(item: Any) -> Any:
                 if default or not isinstance(item, Output):
                     return fallback(item)
@@ -353,12 +348,8 @@ def deferred_output() -> tuple[Output[T], Callable[[Output[T]], None]]:
     def resolve(source: Output[T]) -> None:
         nonlocal is_tied
         if is_tied:
-            raise Exception(
-                coded(
-                    "invalid-use",
-                    f"The deferred output at {position} has its source already; call its resolver once",
-                )
-            )
+            problem = f"The deferred output at {position} has been resolved already; call its resolver once"
+            raise Exception(coded("invalid-use", problem))
         is_tied = True
         result._owner.pending[result] = position
         result._after(source, result._settle)
@@ -375,14 +366,14 @@ def settled(state: Data) -> Output[Any]:
 
 
 def unsettled(origin: object = None) -> Output[Any]:
-    """Makes an output that the run waits for. ``origin`` names it if it never settles."""
-    return object.__new__(Output)._open(Run.current().scheduler, origin)
+    """Makes a pending output that the run waits for. ``origin`` describes it if it never settles."""
+    return object.__new__(Output)._track(Run.current().scheduler, origin)
 
 
 def from_awaitable(awaitable: Awaitable[T] | Coroutine[Any, Any, T]) -> Output[T]:
-    """Makes an output of an awaitable's result, without looking inside that."""
+    """Makes an output of an awaitable's result, without resolving any outputs inside the result."""
     output = unsettled(None if hasattr(awaitable, "cr_frame") else caller())
-    output._adopt(awaitable, False, NOTHING)
+    output._adopt(awaitable, False, NO_SOURCES)
     return output
 
 
@@ -415,7 +406,7 @@ def _gather(parts: list[Any], build: Callable[[list[Any]], Any] = list) -> Outpu
     """Makes an output of ``build(values)``, from parts that are outputs or plain values."""
     cells = [part for part in parts if isinstance(part, Output)]
     if not cells:
-        return settled(data(build(parts), True, False, NOTHING))
+        return settled(data(build(parts), True, False, NO_SOURCES))
     result = unsettled()
 
     def join() -> None:
@@ -427,14 +418,14 @@ def _gather(parts: list[Any], build: Callable[[list[Any]], Any] = list) -> Outpu
             known &= state[1]
             secret |= state[2]
         values = [part._state[0] if isinstance(part, Output) else part for part in parts]  # type: ignore[index]
-        result._settle(data(build(values), known, secret, NOTHING.union(*[state[3] for state in states])))
+        result._settle(data(build(values), known, secret, NO_SOURCES.union(*[state[3] for state in states])))
 
     result._after_all(cells, join)
     return result
 
 
 def _lift_items(items: tuple[Any, ...]) -> Output[Any]:
-    """Makes an output of a list. Outputs of plain scalars, the usual case, need no lifting of their own."""
+    """Makes an output of a list. The usual case, outputs of scalars, takes a shortcut."""
     cells = [item for item in items if type(item) not in SCALARS]
     if not cells or not all(isinstance(cell, Output) for cell in cells):
         return _gather([_lift(item) for item in items])
@@ -444,46 +435,52 @@ def _lift_items(items: tuple[Any, ...]) -> Output[Any]:
         states = [cell._state for cell in cells]
         if not all(type(state) is tuple and state[1] and type(state[0]) in SCALARS for state in states):
             gathered = _gather([context.run(_lift, item) for item in items])
-            gathered._hand_over()
+            gathered._mark_handled()
             return result._after(gathered, result._settle)
         values = [item if type(item) in SCALARS else item._state[0] for item in items]
-        sources = NOTHING.union(*[state[3] for state in states])
+        sources = NO_SOURCES.union(*[state[3] for state in states])
         result._settle((values, True, any(state[2] for state in states), sources))
 
     for cell in cells:
-        cell._hand_over()
+        cell._mark_handled()
     result._after_all(cells, join)
     return result
 
 
-def _lift_values(keys: Iterable[Any], values: Iterable[Any], trail: Trail | None = None) -> Output[Any]:
-    parts = [_lift(value, trail) for value in values]
+def _lift_values(
+    keys: Iterable[Any], values: Iterable[Any], ancestors: Ancestors | None = None
+) -> Output[Any]:
+    parts = [_lift(value, ancestors) for value in values]
     return _gather(parts, lambda resolved: dict(zip(keys, resolved, strict=True)))
 
 
-def _lift(value: Any, outer: Trail | None = None) -> Any:
-    """Returns an output of ``value`` with nothing left to wait for inside, or a leaf as it is."""
+def _lift(value: Any, outer: Ancestors | None = None) -> Any:
+    """Returns an output of ``value`` with all outputs inside it resolved. A leaf is returned as it is."""
     kind = type(value)
     if kind in SCALARS:
         return value
     if isinstance(value, Output):
         return value.apply(lambda inner: _lift(inner, outer), True)
-    outer = outer or Trail()
+    outer = outer or Ancestors()
     if outer.is_inside(value) or outer.is_too_deep:
         return value
     if (lifted := outer.recall(value)) is not None:
         return lifted
-    trail = Trail(outer, value)
+    ancestors = Ancestors(outer, value)
     if hasattr(kind, "_pulumi_input_type"):
         fields = vars(value)
-        lifted = _lift_values(list(fields), fields.values(), trail).apply(lambda resolved: kind(**resolved))
+        lifted = _lift_values(list(fields), fields.values(), ancestors).apply(
+            lambda resolved: kind(**resolved)
+        )
     elif isinstance(value, dict) and value:
-        # The entries are fixed now, but what is inside them is read only after the caller has yielded.
+        # The dict's entries are read now, but their contents only after the caller has yielded.
         values = list(value.values())
-        lifted = _gather([_lift(key) for key in value]).apply(lambda keys: _lift_values(keys, values, trail))
+        lifted = _gather([_lift(key) for key in value]).apply(
+            lambda keys: _lift_values(keys, values, ancestors)
+        )
     elif isinstance(value, (list, tuple)) and value:
-        items = _gather([_lift(item, trail) for item in value])
+        items = _gather([_lift(item, ancestors) for item in value])
         lifted = items if isinstance(value, list) else items.apply(tuple)
     else:
-        return _lift(from_awaitable(value), trail) if is_awaitable(value) else value
-    return trail.remember(value, lifted)
+        return _lift(from_awaitable(value), ancestors) if is_awaitable(value) else value
+    return ancestors.remember(value, lifted)

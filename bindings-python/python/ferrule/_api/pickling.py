@@ -1,4 +1,4 @@
-"""Marks the one time at which an output may be pickled: while a dynamic provider is being captured."""
+"""An output may be pickled only while a dynamic provider is being serialized. This tracks when that is."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from .._native import coded
 
 
 class Capture:
-    """What was met while pickling one provider."""
+    """What was found while one provider was pickled."""
 
     has_secrets = False
 
@@ -32,7 +32,6 @@ def current() -> Capture:
     """Returns the capture under way."""
     capture = _CAPTURE.get(None)
     if capture is None:
-        raise Exception(
-            coded("invalid-use", "An Output can't be pickled or copied, except as part of a dynamic provider")
-        )
+        problem = "An Output can't be pickled or copied, except as part of a dynamic provider"
+        raise Exception(coded("invalid-use", problem))
     return capture

@@ -1,4 +1,4 @@
-"""Tells the core which secret configuration values the program reads as plain text, and which it may show."""
+"""Tells the core which secret configuration values the program reads as plain text, or unsecrets."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ def note_plain_read(run: Run, key: str, text: str, secret_getter: str) -> None:
 
 
 def note_unsecret(run: Run, value: object) -> None:
-    """Lets the secrets in ``value`` be sent as plain text, whether they are read so before or after this."""
+    """Allows the secrets in ``value`` to be sent as plain text, even those that are read only later."""
     if run.secret_keys and (texts := _texts_in(value)):
         run.unsecreted += texts
         if run.has_core:

@@ -55,12 +55,8 @@ def _register(pkg: str, mod: str | None, entry: Any) -> None:
     version = entry.version()
     if not _REGISTRY.add(pkg, mod, "" if version is None else str(version), entry):
         name = pkg if mod is None else f"{pkg}:{mod}"
-        raise ValueError(
-            coded(
-                "invalid-use",
-                f"{name} is registered for the version {version} already; is it imported twice?",
-            )
-        )
+        problem = f"{name} is registered for the version {version} already; is it imported twice?"
+        raise ValueError(coded("invalid-use", problem))
 
 
 def construct(urn: str, version: str) -> Resource | None:

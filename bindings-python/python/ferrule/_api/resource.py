@@ -6,18 +6,18 @@ import functools
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any, TypeVar
 
-from .._native import Edit, Sent, Values, program_urn, split_urn
+from .._native import ValueKind, Values, program_urn, split_urn
 from .._reference import versioned
-from .._run.jobs import Errand
+from .._run.jobs import FunctionJob
 from .._run.node import Node
 from .._run.run import Run
-from .._values.cell import NOTHING
+from .._values.cell import NO_SOURCES
 from .._values.types import is_input_type
 from .declaration import declare, expose
-from .lifecycle import transform_in_process
+from .lifecycle import Edit, transform_in_process
 from .options import ResourceOptions, ResourceTransformation
 from .output import Input, Inputs, Output, settled
-from .settings import deploying, get_project, get_stack
+from .settings import get_project, get_stack, run_for
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -38,11 +38,11 @@ class Resource:
     :param props: The inputs, as a mapping or an instance of an input class.
     :param opts: The options.
     :param remote: Whether a plugin constructs this component.
-    :param dependency: Make only a stand-in, and register nothing.
+    :param dependency: Make only a reference to an existing resource, and register nothing.
     :param package_ref: The reference of its parameterized package.
     """
 
-    _sent_as = Sent.Resource
+    _sent_as = ValueKind.Resource
     _ferrule: Node
     _transformations: list[ResourceTransformation]
 
@@ -61,7 +61,7 @@ class Resource:
         if dependency:
             self._transformations = []
             return
-        run = deploying("make a resource")
+        run = run_for("make a resource")
         for what, text in (("type token", t), ("name", name)):
             if not isinstance(text, str) or not text:
                 found = "empty text" if text == "" else type(text).__name__
@@ -91,7 +91,7 @@ class Resource:
         self._version = opts.version if opts else None
         declare(run, self, bool(custom), bool(remote), props, input_type, opts, package_ref)
         for edit in edits:
-            run.core.transformed(self._ferrule.id, edit)
+            run.core.transformed(self._ferrule.id, *edit)
 
     @property
     def urn(self) -> Output[str]:
@@ -150,9 +150,9 @@ class Resource:
         return {name: value for name, value in vars(self).items() if name != "_ferrule"}
 
     def __copy__(self) -> Any:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
+        duplicate = object.__new__(type(self))
+        vars(duplicate).update(vars(self))
+        return duplicate
 
 
 class CustomResource(Resource):
@@ -197,9 +197,9 @@ class ComponentResource(Resource):
     @versioned
     def register_outputs(self, outputs: Inputs) -> None:
         """Tells the engine that the component is complete, and what its outputs are."""
-        deploying("register outputs")
+        run_for("register outputs")
         run, id_ = self._ferrule.run, self._ferrule.id
-        Errand(
+        FunctionJob(
             run,
             lambda: [Values(outputs or {})],
             lambda values: run.core.register_outputs(id_, values),
@@ -231,7 +231,7 @@ class ProviderResource(CustomResource):
         self.package = pkg
 
 
-def _stand_in(resource: Resource, urn: str, id_: int) -> None:
+def _init_reference(resource: Resource, urn: str, id_: int) -> None:
     resource._type, resource._name = split_urn(urn)
     resource._transformations = []
     resource._ferrule = Node(Run.current(), id_, resource)
@@ -239,20 +239,20 @@ def _stand_in(resource: Resource, urn: str, id_: int) -> None:
 
 
 class DependencyResource(CustomResource):
-    """Stands for a resource that is known only by its URN."""
+    """A reference to a resource that is known only by its URN."""
 
     def __init__(self, urn: str) -> None:
-        _stand_in(self, urn, Run.current().core.adopt(urn))
+        _init_reference(self, urn, Run.current().core.adopt(urn))
 
 
 class DependencyProviderResource(ProviderResource):
-    """Stands for a provider that is known only as ``<urn>::<id>``."""
+    """A reference to a provider that is known only as ``<urn>::<id>``."""
 
     def __init__(self, ref: str) -> None:
         urn, _, id_ = ref.rpartition("::")
-        _stand_in(self, urn, Run.current().core.adopt_provider(ref))
+        _init_reference(self, urn, Run.current().core.adopt_provider(ref))
         self.package = self._type.rpartition(":")[2]
-        self.__dict__["id"] = settled((id_, True, False, NOTHING | {self._ferrule}))
+        self.__dict__["id"] = settled((id_, True, False, NO_SOURCES | {self._ferrule}))
 
 
 @versioned

@@ -1,4 +1,4 @@
-"""The facts of the current run, and how a launcher or a test starts the next one."""
+"""The settings of the current run, and the functions with which a launcher or a test starts a new run."""
 
 from __future__ import annotations
 
@@ -19,15 +19,11 @@ MIGRATING: ContextVar[str | None] = ContextVar("ferrule.migrating", default=None
 """The URN whose state migration the calling code belongs to."""
 
 
-def deploying(action: str) -> Run:
-    """Returns the current run, for work that needs the engine, which is held up during a state migration."""
+def run_for(action: str) -> Run:
+    """Returns the current run for a request. Raises in a state migration, when the engine can't answer."""
     if urn := MIGRATING.get():
-        raise RuntimeError(
-            coded(
-                "invalid-use",
-                f"The state migration of {urn} can't {action}: it may only rewrite the state it is given",
-            )
-        )
+        problem = f"The state migration of {urn} can't {action}: it may only rewrite the state it is given"
+        raise RuntimeError(coded("invalid-use", problem))
     return Run.current()
 
 
@@ -50,10 +46,10 @@ def configure(settings: Settings) -> None:
     if not isinstance(settings, Settings):
         raise TypeError(f"configure takes Settings, not {type(settings).__name__}")
     earlier = Run.current()
-    run = Run(copy.copy(settings), type(earlier.host))
+    run = Run(copy.copy(settings), type(earlier.api))
     run.config, run.secret_keys, run.root = dict(earlier.config), set(earlier.secret_keys), earlier.root
-    if not earlier.scheduler.is_elsewhere and threading.current_thread() is threading.main_thread():
-        run.scheduler.succeed(earlier.scheduler)
+    if not earlier.scheduler.is_on_other_thread and threading.current_thread() is threading.main_thread():
+        run.scheduler.take_over_from(earlier.scheduler)
     run.install()
 
 
@@ -72,8 +68,8 @@ def reset_options(
     addresses = (monitor_address, engine_address)
     settings = Settings(project, stack, *addresses, parallel, preview, None, organization, root_directory)
     if threading.current_thread() is not threading.main_thread():
-        # The Automation API starts an inline program so, and that shares nothing with its driver.
-        return Run(settings, type(Run.current().host)).install()
+        # The Automation API starts an inline program this way. That run shares nothing with its driver.
+        return Run(settings, type(Run.current().api)).install()
     configure(settings)
     set_root_resource(None)
 

@@ -1,4 +1,4 @@
-"""The root resource, and what a program does to the stack as a whole."""
+"""The root resource, stack outputs and stack-wide transforms."""
 
 from __future__ import annotations
 
@@ -7,16 +7,16 @@ import os
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from .._native import Container, Treatment, coded
+from .._native import Container, Treatment, coded, is_success
 from .._reference import versioned
 from .._run import ending
 from .._run.background import Background
 from .._run.position import caller
 from .._run.run import Run
-from .._run.waiting import Watch, _sync_await, until_finished, until_sent
+from .._run.waiting import StallWatch, _sync_await, until_finished, until_sent
 from .._values import hints
+from .._values.ancestors import Ancestors
 from .._values.cell import SCALARS, is_awaitable
-from .._values.trail import Trail
 from .._values.types import is_output_type
 from ..asset import Archive, Asset
 from ..errors import RunError
@@ -24,7 +24,7 @@ from .invoke import InvokeTransform
 from .options import ResourceTransform, ResourceTransformation
 from .output import Inputs, Output
 from .resource import ComponentResource, Resource
-from .settings import deploying, get_project, get_stack, is_dry_run
+from .settings import get_project, get_stack, is_dry_run, run_for
 
 
 class Stack(ComponentResource):
@@ -32,12 +32,8 @@ class Stack(ComponentResource):
 
     def __init__(self, func: Callable[[], Any] | None = None) -> None:
         if Run.current().root is not None:
-            raise Exception(
-                coded(
-                    "invalid-use",
-                    "This run has its root resource already. In a test, call set_mocks to start afresh",
-                )
-            )
+            problem = "This run has its root resource already. In a test, call set_mocks to start afresh"
+            raise Exception(coded("invalid-use", problem))
         super().__init__("pulumi:pulumi:Stack", f"{get_project()}-{get_stack()}")
         self.outputs: dict[str, Any] = {}
         self._entry: Callable[[], Awaitable[Inputs | None]] | None = None
@@ -64,19 +60,18 @@ class Stack(ComponentResource):
                     raise TypeError("pulumi.run got a plain function; define it with `async def`")
                 self.outputs.update(await result or {})
         finally:
-            self.register_outputs(_exported(self.outputs, Trail()))
+            self.register_outputs(_exported(self.outputs, Ancestors()))
 
 
 def is_clean_exit(error: BaseException) -> bool:
-    """Whether an exception would end the process with status 0. The system keeps only the low byte."""
-    code = error.code if isinstance(error, SystemExit) else 1
-    return code is None or (isinstance(code, int) and code % 256 == 0)
+    """Whether an exception would end the process with status 0."""
+    return isinstance(error, SystemExit) and is_success(error.code)
 
 
 async def run_program(
     run: Run, program: Callable[[], Any], other_tasks: set[Any] | None, owns_process: bool = False
 ) -> None:
-    """Runs a program under a new root resource, and raises its first failure once the rest has drained.
+    """Runs a program under a new root resource. Raises its first failure once all other work has ended.
 
     :param other_tasks: The tasks that are not the program's, or ``None`` if they can't be told apart.
     :param owns_process: Whether ``sys.exit(0)`` is a way to end it.
@@ -85,15 +80,14 @@ async def run_program(
     run.has_program, process = True, os.getpid()
     root, raised = Stack(), None
     work = None if other_tasks is None else Background(other_tasks)
-    with work.tracking(run) if work else contextlib.nullcontext(), Watch(run) as watch:
+    with work.tracking(run) if work else contextlib.nullcontext(), StallWatch(run) as watch:
         try:
             await root._run(program)
         except (Exception, SystemExit) as error:
             raised = error
         if os.getpid() != process:
-            raise raised or RunError(
-                coded("invalid-use", "a forked process can't go on with the program; end it with os._exit")
-            )
+            problem = "a forked process can't go on with the program; end it with os._exit"
+            raise raised or RunError(coded("invalid-use", problem))
         if raised and not (owns_process and is_clean_exit(raised)):
             run.errors.append(raised)
         await until_finished(run, watch, work)
@@ -104,14 +98,10 @@ async def run_program(
 
 
 def _root(action: str) -> Stack:
-    root = deploying(action).root
+    root = run_for(action).root
     if not isinstance(root, Stack):
-        raise RunError(
-            coded(
-                "invalid-use",
-                f"There is no stack, so this code can't {action}. Call it in a program, or under mocks",
-            )
-        )
+        problem = f"There is no stack, so this code can't {action}. Call it in a program, or under mocks"
+        raise RunError(coded("invalid-use", problem))
     return root
 
 
@@ -130,16 +120,12 @@ def run(program: Callable[[], Awaitable[Inputs | None]]) -> None:
         )
     root = _root("set an entry point")
     if not root._takes_entry:
-        raise RunError(
-            coded(
-                "invalid-use",
-                "A program has one entry point: give it to pulumi.run a single time, while the module loads",
-            )
-        )
+        problem = "A program has one entry point: give it to pulumi.run a single time, while the module loads"
+        raise RunError(coded("invalid-use", problem))
     root._entry, root._takes_entry = program, False
 
 
-def _exported(value: Any, outer: Trail) -> Any:
+def _exported(value: Any, outer: Ancestors) -> Any:
     """Turns objects into maps and iterables into lists, and cuts cycles."""
     if type(value) in SCALARS or isinstance(value, (str, Asset, Archive)) or outer.is_too_deep:
         return value
@@ -155,13 +141,13 @@ def _exported(value: Any, outer: Trail) -> Any:
         return value.urn if treatment.urn else None
     if (copy := outer.recall(value)) is not None:
         return copy
-    trail = Trail(outer, value)
+    ancestors = Ancestors(outer, value)
     if is_output_type(type(value)):
         fields = hints.to_wire_dict(value)
     elif isinstance(value, dict):
         fields = value
     elif kind == Container.Data:
-        return trail.remember(value, [_exported(item, trail) for item in value])
+        return ancestors.remember(value, [_exported(item, ancestors) for item in value])
     elif hasattr(value, "__dict__"):
         fields = {
             name: it for name, it in vars(value).items() if not name.startswith(treatment.private or ())
@@ -169,7 +155,7 @@ def _exported(value: Any, outer: Trail) -> Any:
         fields.update({treatment.mark: True} if treatment.mark else {})
     else:
         return value
-    return trail.remember(value, {name: _exported(fields[name], trail) for name in fields})
+    return ancestors.remember(value, {name: _exported(fields[name], ancestors) for name in fields})
 
 
 @versioned
@@ -204,6 +190,6 @@ def register_invoke_transform(t: InvokeTransform) -> None:
 
 
 def _after_earlier_requests() -> Run:
-    run = deploying("add a transform")
+    run = run_for("add a transform")
     _sync_await(until_sent(run))
     return run

@@ -1,28 +1,29 @@
-"""Turns exit status 0 into 1 when the process ends by a route that skipped the end of its run."""
+"""Turns exit status 0 into 1 if the process ends before its run has finished."""
 
 from __future__ import annotations
 
 import atexit
 import contextlib
 import functools
+import operator
 import os
 import sys
 import threading
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from .._generated_constants import ALREADY_REPORTED
+from .._native import is_success
 from .._run.position import caller
 from .._run.run import Run
 from ..errors import AlreadyReportedError
 from . import signals
 
-ALREADY_REPORTED = 32
-"""The exit status by which a failed program tells the language host that the user has seen the error."""
 _SECONDS_TO_REPORT = 5
 
 
 class ExitGuard:
-    """Watches every way out of a process that exists for the sake of one run."""
+    """Intercepts every way to exit a process whose only job is one run."""
 
     def __init__(self, run: Run) -> None:
         self._run, self._process, self._exit = run, os.getpid(), os._exit
@@ -41,7 +42,7 @@ class ExitGuard:
         return os.getpid() != self._process
 
     def _notice(self, signal: str) -> None:
-        # A handler may run in the middle of a call into the core, so the core is told a step later.
+        # A signal handler may interrupt a call into the core, so the core is told in a later step.
         if not self._is_forked and not self._signal:
             self._signal = signal
             self._run.scheduler.soon(self._interrupt, signal)
@@ -51,39 +52,37 @@ class ExitGuard:
         self._run.errors += filter(None, [self._run.core.failure()])
 
     def leave_soon(self) -> None:
-        """Ends the process once the launcher has had time to report, even if a thread never does."""
+        """Ends the process after the launcher has had time to report, even if a thread is still running."""
         timer = threading.Timer(_SECONDS_TO_REPORT, self._hard_exit, [1])
         timer.daemon = True
         timer.start()
 
     def _end(self, how: str | None) -> None:
-        """``how`` says in which way the process is ending, if that would give status 0."""
+        """Fails an incomplete run. ``how`` describes an exit with status 0, and is ``None`` for any other."""
         if self._is_forked:
             return
         run = self._run
         if how and self._signal:
             run.core.interrupt(self._signal)
-        objection = how and (next(iter(run.errors), None) or run.core.objection(how))
+        error = how and (next(iter(run.errors), None) or run.core.early_exit_error(how))
         run.core.flush_logs()
-        if objection and isinstance(run.core.failure(), AlreadyReportedError):
+        if error:
+            is_reported = isinstance(run.core.failure(), AlreadyReportedError)
             with contextlib.suppress(OSError, ValueError):
                 sys.stdout.flush()
-            self._exit(ALREADY_REPORTED)
-        if objection:
-            with contextlib.suppress(OSError, ValueError):
-                sys.stdout.flush()
-                print(f"error: {objection}", file=sys.stderr, flush=True)
-            self._exit(1)
+                if not is_reported:
+                    print(f"error: {error}", file=sys.stderr, flush=True)
+            self._exit(ALREADY_REPORTED if is_reported else 1)
 
     def _at_exit(self) -> None:
         self._end(None if self.reported else "early")
 
     def _hard_exit(self, status: int) -> None:
-        self._end(None if status % 256 else f"with os._exit at {caller()}")
+        self._end(f"with os._exit at {caller()}" if is_success(operator.index(status)) else None)
         self._exit(status)
 
     def _guarded(self, replace_process: Callable[..., NoReturn]) -> Callable[..., NoReturn]:
-        """The engine would take the other program's exit status for this one's."""
+        """Guards ``os.exec*``, since the engine would take the new program's exit status for this one's."""
 
         @functools.wraps(replace_process)
         def guarded(*args: Any, **kwargs: Any) -> NoReturn:

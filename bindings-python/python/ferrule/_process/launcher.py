@@ -9,11 +9,11 @@ import sys
 import traceback
 
 from .._api import config, log, settings
+from .._generated_constants import ALREADY_REPORTED
 from .._run.loop import _ensure_event_loop
-from .._run.position import PLUMBING
+from .._run.position import INTERNAL_FOLDERS
 from .._run.settings import Settings
 from ..errors import RunError
-from .guard import ALREADY_REPORTED
 from .program import run_in_stack
 
 
@@ -41,7 +41,7 @@ def main() -> int:
         return 1
     except Exception as error:
         report = traceback.TracebackException.from_exception(error)
-        own = (*PLUMBING, "<frozen", runpy.__file__)
+        own = (*INTERNAL_FOLDERS, "<frozen", runpy.__file__)
         report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(own)]
         log.error("The program stopped at this exception:\n" + "".join(report.format()))
         return ALREADY_REPORTED

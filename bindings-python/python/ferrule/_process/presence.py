@@ -11,13 +11,13 @@ from ferrule_startup import is_launcher
 
 from .. import _generated_switch as switch
 
-# The choice is made once, when the package is imported.
+# The variable is read once, when the package is imported.
 _WAS_OFF = switch.is_off()
 
 
 def is_active() -> bool:
     """Whether Ferrule is the SDK that registers this program's resources, those of provider packages too."""
-    return _refusal() is None
+    return _inactive_reason() is None
 
 
 def require() -> None:
@@ -26,7 +26,7 @@ def require() -> None:
     In a deployment, inline ones included, it ends the process with status 1, so that nothing can catch it.
     Anywhere else it raises ``RuntimeError``.
     """
-    if (refusal := _refusal()) is None:
+    if (refusal := _inactive_reason()) is None:
         return
     if not (_has_launcher() or _has_engine()):
         raise RuntimeError(refusal)
@@ -37,33 +37,33 @@ def require() -> None:
         os._exit(1)
 
 
-def _refusal() -> str | None:
+def _inactive_reason() -> str | None:
     if _WAS_OFF:
         return switch.VARIABLE
     from .._run.run import PROCESS
 
     if _has_launcher() and PROCESS.default.settings.monitor is None:
         return switch.NOT_STARTED
-    if not PROCESS.answers_imports:
+    if not PROCESS.provides_pulumi:
         return switch.IMPORTED_LATE
     runtimes = [name for name in tuple(sys.modules) if name.endswith(".runtime")]
     return switch.SECOND_COPY if any(map(_is_official, runtimes)) else None
 
 
 def _has_launcher() -> bool:
-    # The launcher has replaced `sys.argv`, and here its file comes after the interpreter's own options.
+    # The launcher replaces `sys.argv`. In `sys.orig_argv`, its file follows the interpreter's options.
     return is_launcher(["-m", *sys.orig_argv])
 
 
 def _is_official(name: str) -> bool:
-    """Every copy of the official SDK has this public function, under whichever package."""
+    """Recognises a copy of the official SDK, under any package name, by one of its public functions."""
     function = inspect.getattr_static(sys.modules.get(name), "register_stack_transformation", None)
     return isinstance(function, FunctionType) and not function.__module__.startswith("ferrule.")
 
 
 def _has_engine() -> bool:
-    """Whether the SDK that ``pulumi`` gives has a monitor that isn't a test's."""
+    """Whether the SDK behind ``import pulumi`` talks to a real engine."""
     settings = sys.modules.get("pulumi.runtime.settings")
     monitor = settings and settings.get_monitor()
     kinds = {kind.__name__ for kind in type(monitor).__mro__}
-    return not kinds & {"NoneType", "MockMonitor", "TestRun"}
+    return not kinds & {"NoneType", "MockMonitor", "Simulator"}

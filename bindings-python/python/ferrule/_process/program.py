@@ -8,10 +8,11 @@ from collections.abc import Callable
 from typing import Any
 
 from .._api.stack import is_clean_exit, run_program
+from .._generated_constants import ALREADY_REPORTED
 from .._reference import versioned
 from .._run.run import PROCESS, Run
 from ..errors import AlreadyReportedError
-from .guard import ALREADY_REPORTED, ExitGuard
+from .guard import ExitGuard
 
 _ALLOCATIONS_PER_COLLECTION = 50_000
 
@@ -30,7 +31,7 @@ async def run_in_stack(func: Callable[[], Any]) -> None:
         if run is PROCESS.default and isinstance(run.settings.monitor, str):
             await _run_as_the_process(run, func)
         else:
-            with run.apart():
+            with run.scoped():
                 await run_program(run, func, {asyncio.current_task()})
     finally:
         run.is_over = True
@@ -49,6 +50,6 @@ async def _run_as_the_process(run: Run, program: Callable[[], Any]) -> None:
         if run.gave_up:
             guard.leave_soon()
         if isinstance(error, AlreadyReportedError):
-            # Launchers before CLI 3.279 would print it again.
+            # Launchers before CLI 3.279 would print the error again.
             raise SystemExit(ALREADY_REPORTED) from None
         raise

@@ -1,4 +1,4 @@
-"""Notices the signals that may cut a program short, whatever its own handlers make of them."""
+"""Detects the signals that may cut a program short, even if the program handles them."""
 
 from __future__ import annotations
 
@@ -10,8 +10,8 @@ from typing import Any
 _REQUESTS_TO_STOP = ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK")
 
 
-class _Noticing:
-    """Stands in for a handler. Other signals than a request to stop count only if their handler exits."""
+class _HandlerWrapper:
+    """Wraps a signal handler. A stop signal is always reported, and any other if its handler exits."""
 
     def __init__(self, handler: Callable[..., Any], notice: Callable[[str], None]) -> None:
         self.handler, self._notice = handler, notice
@@ -28,16 +28,16 @@ class _Noticing:
 
 
 def watch(notice: Callable[[str], None]) -> None:
-    """Has ``notice`` called with the name of each such signal. The program still sees its own handlers."""
+    """Calls ``notice`` with the name of each such signal. The program still sees its own handlers."""
     install, look_up = signal.signal, signal.getsignal
 
     def own(handler: Any) -> Any:
-        return handler.handler if isinstance(handler, _Noticing) else handler
+        return handler.handler if isinstance(handler, _HandlerWrapper) else handler
 
-    def install_noticing(signalnum: int, handler: Any) -> Any:
-        return own(install(signalnum, _Noticing(handler, notice) if callable(handler) else handler))
+    def install_wrapped(signalnum: int, handler: Any) -> Any:
+        return own(install(signalnum, _HandlerWrapper(handler, notice) if callable(handler) else handler))
 
     for number in signal.valid_signals():
         if callable(handler := look_up(number)):
-            install_noticing(number, handler)
-    vars(signal).update(signal=install_noticing, getsignal=lambda signalnum: own(look_up(signalnum)))
+            install_wrapped(number, handler)
+    vars(signal).update(signal=install_wrapped, getsignal=lambda signalnum: own(look_up(signalnum)))

@@ -1,6 +1,6 @@
 """Makes ``import pulumi`` give Ferrule, in this process only.
 
-The modules under ``pulumi`` are views: they carry the official names, and hold Ferrule's objects.
+Each module under ``pulumi`` is a "view": a module with the official name that holds Ferrule's objects.
 """
 
 from __future__ import annotations
@@ -15,16 +15,21 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 from .. import _reference
+from .._generated_constants import OWN_OPTIONS
 from .._generated_switch import is_off
-from .._names import MOVED, VIEWS
+from .._names import STORED_STATE_MODULES, VIEWS
 from .._native import coded
 
 _SUBMODULES = ("asset", "log", "runtime")
-_OWN_OPTIONS = ("descendants", "ignore_all_except")
 _ADDITIONS = ("DescendantOptions", "asset", "is_active", "lifecycle", "log", "path", "require")
-# The Automation API is the official package's own, with the modules that it needs for talking to the CLI.
-# What it imports in order to run a program, it gets from the views.
-_BORROWED = ("pulumi.automation", "pulumi._version", "pulumi.runtime._grpc_settings", "pulumi.runtime.proto.")
+# These come from the official package: the Automation API, and the modules with which it talks to the CLI.
+# Its imports for running a program get Ferrule's views.
+_OFFICIAL_MODULES = (
+    "pulumi.automation",
+    "pulumi._version",
+    "pulumi.runtime._grpc_settings",
+    "pulumi.runtime.proto.",
+)
 
 
 def _names_in(view: str) -> list[str]:
@@ -46,15 +51,15 @@ def _look_up(view: ModuleType, name: str) -> Any:
     for source in _sources(view.__name__):
         if name in vars(source):
             return vars(view).setdefault(name, vars(source)[name])
-    # Editors offer any module that imports a name as a place to import it from, and programs accept.
+    # Editors suggest importing a name from any module that itself imports it, so programs do that.
     root = vars(sys.modules["pulumi"])
     if name in root["__all__"] and VIEWS.get(view.__name__):
         return root[name]
-    raise AttributeError(_reference.lacking(f"`{view.__name__}.{name}`"))
+    raise AttributeError(_reference.unsupported(f"`{view.__name__}.{name}`"))
 
 
 def _file_of(view: str) -> str:
-    """The official module's file, where programs look for its neighbours, or else Ferrule's own."""
+    """The official module's file, since programs look for files beside it. Otherwise Ferrule's own."""
     if official := _reference.folder():
         stem = os.path.join(official, *view.split(".")[1:])
         return os.path.join(stem, "__init__.py") if os.path.isdir(stem) else f"{stem}.py"
@@ -66,20 +71,20 @@ def _sources(view: str) -> list[ModuleType]:
 
 
 class _WithoutView:
-    """Is asked only for the modules under ``pulumi`` that have no view."""
+    """Finds, or refuses, the modules under ``pulumi`` that have no view."""
 
     @staticmethod
     def find_spec(name: str, *_: object) -> ModuleSpec | None:
         if not name.startswith("pulumi."):
             return None
-        if not name.startswith(_BORROWED):
-            raise ImportError(_reference.lacking(f"`{name}`"), name=name)
+        if not name.startswith(_OFFICIAL_MODULES):
+            raise ImportError(_reference.unsupported(f"`{name}`"), name=name)
         if not (official := _reference.folder()):
             problem = f"{name} is part of the official SDK; install the package pulumi"
             raise ImportError(coded("unsupported", problem), name=name)
         spec = PathFinder.find_spec(name, [os.path.join(official, *name.split(".")[1:-1])])
         if spec is None:
-            raise ImportError(_reference.lacking(f"`{name}`"), name=name)
+            raise ImportError(_reference.unsupported(f"`{name}`"), name=name)
         return spec
 
 
@@ -101,7 +106,7 @@ class _Aliases:
 
 def turn_on(package: dict[str, Any]) -> None:
     """Points ``pulumi`` at ``package``, Ferrule's namespace, or with ``FERRULE=off`` the other way round."""
-    sys.meta_path.append(_Aliases(MOVED))
+    sys.meta_path.append(_Aliases(STORED_STATE_MODULES))
     if is_off():
         package["__getattr__"] = _official
         shared = (*_SUBMODULES, "dynamic", "errors")
@@ -115,7 +120,7 @@ def turn_on(package: dict[str, Any]) -> None:
         return
     from .._run.run import PROCESS
 
-    PROCESS.answers_imports = True
+    PROCESS.provides_pulumi = True
     root = _add_view(
         "pulumi", {name: package[name] for name in package["__all__"] if name not in _SUBMODULES}
     )
@@ -130,7 +135,7 @@ def turn_on(package: dict[str, Any]) -> None:
 
 
 def _urllib_submodule(name: str) -> ModuleType:
-    """The official SDK's imports load these, so programs get by with a bare ``import urllib``."""
+    """The official SDK imports these submodules, so programs may use them after only ``import urllib``."""
     if name not in ("error", "parse", "request", "response"):
         raise AttributeError(f"module 'urllib' has no attribute {name!r}")
     return importlib.import_module(f"urllib.{name}")
@@ -176,7 +181,7 @@ def _refuse_own_options(options: type) -> None:
 
 
 def _set_official_option(options: object, name: str, value: object) -> None:
-    if name in _OWN_OPTIONS and value is not None:
+    if name in OWN_OPTIONS and value is not None:
         problem = (
             f"The option {name} needs Ferrule, but the official SDK runs this process. That is so in a "
             "component package, under FERRULE=off, and wherever pulumi is imported before ferrule. For a "
@@ -187,10 +192,6 @@ def _set_official_option(options: object, name: str, value: object) -> None:
 
 
 def _refuse_rules(*_: object, **__: object) -> NoReturn:
-    """Exits past any ``except Exception``, so that a program never deploys without its rules."""
-    raise SystemExit(
-        coded(
-            "not-on-ferrule",
-            "error: ferrule.lifecycle needs Ferrule, which FERRULE has switched off; unset it",
-        )
-    )
+    """Raises ``SystemExit``, which ``except Exception`` can't catch, so nothing deploys without its rules."""
+    problem = "error: ferrule.lifecycle needs Ferrule, which FERRULE has switched off; unset it"
+    raise SystemExit(coded("not-on-ferrule", problem))

@@ -17,14 +17,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any
 
-from .._reference import lacking
+from .._reference import unsupported
 from ..errors import RunError
-from .position import NOWHERE, Position, whereabouts
+from .position import NO_POSITION, Position, position_of
 from .run import Run
 
 
 class Background:
-    """The work of one program that no output may be waiting for.
+    """One program's tasks, timers, threads and pool jobs, whether or not an output waits for them.
 
     :param other_tasks: The tasks on the same loop that are not the program's.
     """
@@ -59,20 +59,20 @@ class Background:
             vars(loop).update(earlier)
 
     def unfinished(self, callers: set[Any] | None = None) -> list[str]:
-        """Names what is still going, except for the tasks in ``callers``."""
+        """Describes the work that is still running, except for the tasks in ``callers``."""
         found = _tasks(self._other_tasks | (callers or set()))
         # A thread is recorded just before it starts.
         found += (what for it, what in self._threads.copy().items() if it.ident is None or it.is_alive())
         return list(dict.fromkeys(found + self.callbacks()))
 
     def callbacks(self) -> list[str]:
-        """Names the timers and pool jobs that are still going."""
+        """Describes the timers and pool jobs that are still pending."""
         return [it.what for it in self._callbacks.copy() if not (it.timer and it.timer.cancelled())]
 
     async def is_done(self) -> bool:
-        """Whether nothing is going, and a turn of the loop then passes in which nothing is started or queued.
+        """Whether nothing is running, and nothing is started or queued in one more iteration of the loop.
 
-        That turn runs any callback that a thread queued just before it ended.
+        That iteration runs any callback that a thread queued just before it ended.
         """
         before = next(self._starts)
         if self.unfinished():
@@ -82,12 +82,12 @@ class Background:
         return next(self._starts) - before <= 2
 
     def failures(self) -> list[tuple[str, BaseException]]:
-        """The threads and tasks that ended with an exception that nothing has seen."""
+        """The threads and tasks that ended with an unhandled exception."""
         found = list(self._crashes)
         for task, what in list(self._tasks.items()):
             # asyncio has no public way to ask whether a task's exception was retrieved.
             if not hasattr(task, "_log_traceback"):
-                raise RunError(lacking("a way to find failed tasks on this Python"))
+                raise RunError(unsupported("a way to find failed tasks on this Python"))
             if task._log_traceback and (error := task.exception()):
                 found.append((what, error))
         return found
@@ -113,7 +113,7 @@ class Background:
                 time = args or [kwargs.pop("delay" if "delay" in kwargs else "when")]
                 args = (*time, kwargs.pop("callback"))
             when, callback, args = args[0], args[1], args[2:]
-            if isinstance(callback, _Callback) or _is_plumbing(callback):
+            if isinstance(callback, _Callback) or _is_internal_timer(callback):
                 return schedule(when, callback, *args, **kwargs)
             tracked = self._expect(callback, _named("the timer"))
             try:
@@ -179,7 +179,7 @@ _BY_THREAD: weakref.WeakKeyDictionary[threading.Thread, weakref.ref[Background]]
 
 
 def unfinished(run: Run, callers: set[Any]) -> list[str]:
-    """Names the background work of a run. Where no program is tracked, as under mocks, that is its tasks."""
+    """Describes a run's background work. Under mocks nothing is tracked, so only tasks are listed."""
     return _BY_RUN[run].unfinished(callers) if run in _BY_RUN else _tasks(callers)
 
 
@@ -192,20 +192,20 @@ def _tasks(others: set[Any]) -> list[str]:
     found = []
     for task in asyncio.all_tasks() - others:
         code = task.get_coro()
-        name, position = getattr(code, "__qualname__", task.get_name()), whereabouts(code)
+        name, position = getattr(code, "__qualname__", task.get_name()), position_of(code)
         found.append(f"the task {name} at {position}" if position else f"the task {name}")
     return sorted(found)
 
 
-def _is_plumbing(callback: object) -> bool:
-    """Whether a timer is Ferrule's periodic check, or a sleep, which its task stands for."""
+def _is_internal_timer(callback: object) -> bool:
+    """Whether a timer is Ferrule's own poll, or an ``asyncio.sleep``, whose task is tracked already."""
     home = (getattr(callback, "__module__", None), getattr(callback, "__name__", None))
-    return home in (("ferrule._run.waiting", "_look"), ("asyncio.futures", "_set_result_unless_cancelled"))
+    return home in (("ferrule._run.waiting", "_poll"), ("asyncio.futures", "_set_result_unless_cancelled"))
 
 
 def _named(what: str) -> str:
-    """Adds the innermost line that is neither Ferrule's nor the standard library's."""
-    position = NOWHERE
+    """Adds the innermost source line outside Ferrule and the standard library to a description."""
+    position = NO_POSITION
     for frame, line in traceback.walk_stack(sys._getframe()):
         package = str(frame.f_globals.get("__name__")).partition(".")[0]
         if package != "ferrule" and package not in sys.stdlib_module_names:
@@ -224,7 +224,7 @@ def _is_inside_submit() -> bool:
 
 
 def _current() -> Background | None:
-    """A thread doesn't inherit its context, so it belongs to the program that started it."""
+    """The current program's work. A thread inherits no context, so it belongs to its starter's program."""
     if not _BY_RUN:
         return None
     starter = _BY_THREAD.get(threading.current_thread())

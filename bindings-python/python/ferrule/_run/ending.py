@@ -6,21 +6,21 @@ import contextlib
 from collections.abc import Callable
 
 from .._native import Reply
-from .._reference import lacking
-from .._values.cell import NOTHING, Cell, with_note
+from .._reference import unsupported
+from .._values.cell import NO_SOURCES, Cell, with_note
 from .jobs import Job
 from .run import Result, Run
 from .scheduler import outcome
-from .waiting import Watch, until_settled
+from .waiting import StallWatch, until_settled
 
 
 def ask(run: Run, send: Callable[[], int]) -> Cell:
-    """Gives the core a command that has no inputs. A failure is left to whoever waits for the result."""
-    result = Cell()._open(run.scheduler)
-    result._hand_over()
+    """Sends the core a command without inputs. Only the code that awaits the result sees a failure."""
+    result = Cell()._track(run.scheduler)
+    result._mark_handled()
 
     def settle(reply: Result) -> None:
-        result._settle((reply.read(run.host), True, False, NOTHING) if isinstance(reply, Reply) else reply)
+        result._settle((reply.read(run.api), True, False, NO_SOURCES) if isinstance(reply, Reply) else reply)
 
     run.command(send, lambda reply: run.scheduler.soon(settle, reply))
     return result
@@ -36,18 +36,18 @@ async def conclude(run: Run) -> None:
     """Raises the first failure or, if there is none, tells the engine that the program is complete."""
     raise_failure(run)
     await _finish(run)
-    # Hooks have run meanwhile.
+    # Hooks may have run, and failed, while the engine finished.
     await until_settled(run)
     raise_failure(run)
 
 
-async def forget(run: Run, *, unfinished: bool) -> None:
-    """Under mocks, wipes the slate. Resources that are still open stay, unless ``unfinished`` is set."""
+async def reset(run: Run, *, unfinished: bool) -> None:
+    """Clears a mocked run between tests. Pending resources stay, unless ``unfinished`` is set."""
     pending = run.scheduler.pending
     for cell in [cell for cell in pending if unfinished or not isinstance(cell, Job)]:
         del pending[cell]
     if run.core.failure() or (unfinished and run.core.outstanding()):
-        with contextlib.suppress(Exception), Watch(run):
+        with contextlib.suppress(Exception), StallWatch(run):
             await until_settled(run)
             await _finish(run)
     run.scheduler.failed.clear()
@@ -64,12 +64,12 @@ def raise_failure(run: Run) -> None:
 
 
 def explained(error: BaseException) -> BaseException:
-    """Adds the versions and the way back to the error for something that one of Ferrule's classes lacks."""
+    """If an error is about something that Ferrule's classes lack, adds that a newer SDK may have it."""
     if isinstance(error, AttributeError) and error.name:
         cls = error.obj if isinstance(error.obj, type) else type(error.obj)
         if cls.__module__.startswith("ferrule."):
-            with_note(error, lacking(f"`{cls.__name__}.{error.name}`"))
+            with_note(error, unsupported(f"`{cls.__name__}.{error.name}`"))
     elif isinstance(error, TypeError) and str(error).startswith("Output.apply() got an unexpected keyword"):
-        # That method is called too often to be wrapped as the others are.
-        with_note(error, lacking("this argument of Output.apply"))
+        # `Output.apply` is called too often to be wrapped with `versioned`.
+        with_note(error, unsupported("this argument of Output.apply"))
     return error

@@ -7,10 +7,10 @@ from contextvars import copy_context
 from typing import Any
 
 from .._native import Values
-from .._values.cell import NOTHING, Cell, Data, as_failure
+from .._values.cell import NO_SOURCES, Cell, Data, as_failure
 from .run import Run
 
-DONE: Data = (None, True, False, NOTHING)
+DONE: Data = (None, True, False, NO_SOURCES)
 
 
 class Job(Cell):
@@ -20,23 +20,23 @@ class Job(Cell):
 
     @property
     def traces(self) -> bool:
-        """Whether the walk marks the outputs that are passed on untouched."""
+        """Whether the encoder tells the simulator which resource outputs are passed on unchanged."""
         return False
 
     def __init__(self, run: Run, origin: object = None) -> None:
         self.run, self._context = run, copy_context()
         self.reading: Values | None = None
-        """The values that it last had to wait in."""
+        """The values whose encoding last had to wait."""
         self._work: Iterator[Cell] | None = None
         self._adopted: dict[int, tuple[object, Cell]] | None = None
-        self._open(run.scheduler, origin)
+        self._track(run.scheduler, origin)
 
     def work(self) -> Iterator[Cell]:
         """Does the job, yielding each cell that it has to wait for."""
         raise NotImplementedError
 
     def fail(self, error: BaseException) -> None:
-        """Takes the error of the work."""
+        """Handles an exception from :meth:`work`."""
         raise NotImplementedError
 
     def encode(self, values: Values) -> Iterator[Cell]:
@@ -46,24 +46,24 @@ class Job(Cell):
             yield cell
 
     def adopt(self, awaitable: Awaitable[Any]) -> Cell:
-        """Returns the cell of an awaitable, which is the same wherever the values hold it.
+        """Returns the cell of an awaitable. One that occurs several times in the values gets a single cell.
 
         A coroutine runs with the context variables of the code that made this job.
         """
         self._adopted = self._adopted or {}
         if id(awaitable) not in self._adopted:
-            cell = Cell()._open(self._owner, awaitable)
-            cell._hand_over()
-            self._context.copy().run(cell._adopt, awaitable, False, NOTHING)
+            cell = Cell()._track(self._owner, awaitable)
+            cell._mark_handled()
+            self._context.copy().run(cell._adopt, awaitable, False, NO_SOURCES)
             self._adopted[id(awaitable)] = (awaitable, cell)
         return self._adopted[id(awaitable)][1]
 
     def start(self) -> None:
-        """Has the job run after the caller has yielded."""
+        """Schedules the job to run after the caller has yielded."""
         self._owner.soon(Job.advance, self)
 
     def advance(self, _: object = None) -> None:
-        """Goes as far as the settled values allow."""
+        """Runs the job until it has to wait for a cell, or is done."""
         try:
             work = self._work or self.work()
             if (cell := next(work, None)) is not None:
@@ -75,8 +75,8 @@ class Job(Cell):
         self._settle(DONE)
 
 
-class Errand(Job):
-    """A job whose steps are given as functions: one returns the values, and one takes them encoded."""
+class FunctionJob(Job):
+    """A job made of functions: ``read`` returns the values, and ``send`` receives them encoded."""
 
     def __init__(
         self,

@@ -15,13 +15,13 @@ from functools import partial
 from typing import Any
 
 from .._native import coded
-from .._reference import lacking
+from .._reference import unsupported
 from ..errors import RunError
 
 Loop = asyncio.AbstractEventLoop
 
 running_loop: Callable[[], Loop | None] = asyncio._get_running_loop
-"""The loop that this thread is inside. Unlike a thread's id, gevent doesn't change it."""
+"""Returns the running loop. It identifies a thread even under gevent, which patches thread ids."""
 
 _FIRST_PROCESS = os.getpid()
 
@@ -35,27 +35,29 @@ def _ensure_event_loop() -> Loop:
     if loop and not loop.is_closed() and getattr(loop, "_ferrule_process", _FIRST_PROCESS) == os.getpid():
         return loop
     fresh = asyncio.new_event_loop()
-    # A forked child shares the kernel's side of a loop with its parent, so it may neither turn nor close it.
+    # A forked child shares its parent's selector, so it may neither run nor close the inherited loop.
     vars(fresh).update(_ferrule_process=os.getpid(), _ferrule_inherited=loop)
     asyncio.set_event_loop(fresh)
     return fresh
 
 
 class _Relay:
-    """A thread that reads a doorbell until its other end is closed, and tells whoever listens.
+    """A thread that reads the wake-up socket until it is closed, and notifies the listener.
 
-    Windows' default loop can't watch a socket. It could read one, but the system would tie the socket to that
-    loop for good, and a run may move on to another.
+    Windows' default loop has no ``add_reader``. It could read the socket, but Windows would then bind the
+    socket to that loop permanently, and a run may move to another loop.
     """
 
-    def __init__(self, doorbell: socket.socket) -> None:
+    def __init__(self, wake_reader: socket.socket) -> None:
         self.listener: Callable[[], object] | None = None
-        threading.Thread(target=self._read, args=[doorbell.dup()], name="ferrule-relay", daemon=True).start()
+        threading.Thread(
+            target=self._read, args=[wake_reader.dup()], name="ferrule-relay", daemon=True
+        ).start()
 
-    def _read(self, doorbell: socket.socket) -> None:
-        with doorbell, contextlib.suppress(OSError):
-            doorbell.setblocking(True)
-            while doorbell.recv(4096):
+    def _read(self, wake_reader: socket.socket) -> None:
+        with wake_reader, contextlib.suppress(OSError):
+            wake_reader.setblocking(True)
+            while wake_reader.recv(4096):
                 self.tell()
 
     def tell(self) -> None:
@@ -67,61 +69,59 @@ class _Relay:
 _RELAYS: weakref.WeakKeyDictionary[socket.socket, _Relay] = weakref.WeakKeyDictionary()
 
 
-def listen(loop: Loop, doorbell: socket.socket, rung: Callable[[], None]) -> Callable[[], object]:
-    """Calls ``rung`` whenever bytes arrive at ``doorbell``. Returns the function that ends this."""
+def listen(loop: Loop, wake_reader: socket.socket, on_wake: Callable[[], None]) -> Callable[[], object]:
+    """Calls ``on_wake`` whenever bytes arrive at ``wake_reader``. Returns the function that stops this."""
 
     def readable() -> None:
         with contextlib.suppress(BlockingIOError):
-            doorbell.recv(4096)
-        rung()
+            wake_reader.recv(4096)
+        on_wake()
 
-    if doorbell not in _RELAYS:
+    if wake_reader not in _RELAYS:
         try:
-            loop.add_reader(doorbell, readable)
-            return lambda: loop.remove_reader(doorbell)
+            loop.add_reader(wake_reader, readable)
+            return lambda: loop.remove_reader(wake_reader)
         except NotImplementedError:
-            _RELAYS[doorbell] = _Relay(doorbell)
-    relay = _RELAYS[doorbell]
-    relay.listener = partial(loop.call_soon_threadsafe, rung, context=contextvars.copy_context())
-    relay.tell()  # It may have rung while nobody listened.
+            _RELAYS[wake_reader] = _Relay(wake_reader)
+    relay = _RELAYS[wake_reader]
+    relay.listener = partial(loop.call_soon_threadsafe, on_wake, context=contextvars.copy_context())
+    relay.tell()  # A byte may have arrived while there was no listener.
     return partial(setattr, relay, "listener", None)
 
 
-class _Bottomless(deque[asyncio.Handle]):
-    """A loop's queue of callbacks that is never caught empty.
+class _ReentrantQueue(deque[asyncio.Handle]):
+    """A loop's queue of ready callbacks, which returns a no-op when it is empty.
 
-    A turn of the loop counts the callbacks first and takes that many. The turns inside it have taken them.
+    asyncio counts the callbacks and then pops that many, but a nested iteration may have popped them already.
     """
 
-    nothing: asyncio.Handle
+    no_op: asyncio.Handle
 
     def popleft(self) -> asyncio.Handle:
-        return super().popleft() if self else self.nothing
+        return super().popleft() if self else self.no_op
 
 
 @contextlib.contextmanager
 def reentered(loop: Any) -> Iterator[Callable[[], None]]:
-    """From inside a callback of ``loop``, gives a function that takes the loop through one more turn."""
+    """Inside a callback of ``loop``, provides a function that runs one more iteration of the loop."""
     if not isinstance(loop, asyncio.BaseEventLoop):
-        raise RunError(
-            coded(
-                "unsupported",
-                f"A blocking call can't wait inside a loop of {type(loop).__module__}. "
-                "Use the call's output or async form, or one of asyncio's own loops.",
-            )
+        problem = (
+            f"A blocking call can't wait inside a loop of {type(loop).__module__}. "
+            "Use the call's output or async form, or one of asyncio's own loops."
         )
+        raise RunError(coded("unsupported", problem))
     inner: Any = loop
     for holder, names in ((loop, ("_ready", "_run_once")), (asyncio.tasks, ("_enter_task", "_leave_task"))):
         if missing := [name for name in names if not hasattr(holder, name)]:
-            raise RunError(lacking(f"blocking calls on this Python, whose asyncio has no `{missing[0]}`"))
-    if type(inner._ready) is not _Bottomless:
-        queue = _Bottomless()
-        queue.nothing = asyncio.Handle(int, (), loop)
-        queue.nothing.cancel()
+            raise RunError(unsupported(f"blocking calls on this Python, whose asyncio has no `{missing[0]}`"))
+    if type(inner._ready) is not _ReentrantQueue:
+        queue = _ReentrantQueue()
+        queue.no_op = asyncio.Handle(int, (), loop)
+        queue.no_op.cancel()
         queued, inner._ready = inner._ready, queue
         queue.extendleft(reversed(queued))
     with contextlib.ExitStack() as afterwards:
-        # A loop steps one task at a time, so the caller's has to stand aside.
+        # asyncio allows only one current task, so the caller's task is left for the duration.
         if task := asyncio.current_task(loop):
             asyncio.tasks._leave_task(loop, task)
             afterwards.callback(asyncio.tasks._enter_task, loop, task)

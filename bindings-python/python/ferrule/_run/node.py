@@ -13,7 +13,7 @@ from .run import Run
 class Node:
     """What Ferrule keeps about one resource."""
 
-    # In slots for the same reason as a cell's state: `_decoded` may hold secrets.
+    # `_decoded` may hold secrets, so it is a slot, which `vars` doesn't show.
     __slots__ = ("__dict__", "_decoded")
 
     custom = True
@@ -31,7 +31,7 @@ class Node:
         run.nodes[id_] = self
 
     def id_in(self, run: Run) -> int:
-        """Returns this resource's number in a run. A test may use one that was made under other mocks."""
+        """Returns this resource's id in ``run``. A test may use a resource made under other mocks."""
         if run is self.run:
             return self.id
         urn = self.resource.urn._block()[0]
@@ -45,10 +45,10 @@ class Node:
         return None if getattr(bound, "_changes_nothing", False) is True else bound
 
     def read(self, cell: Cell) -> State | None:
-        """Returns the state of one of the resource's outputs, or has the cell settled later."""
+        """Returns the state of one of the resource's outputs, or ``None`` and settles the cell later."""
         if not self._is_settled and not self._readers and self.run.core.watch(self.id):
-            # The answer came unnoticed. Using it now would let the engine's speed order the steps.
-            if self.run.scheduler.is_elsewhere:
+            # The engine has answered already. Using that now would make the order of steps depend on timing.
+            if self.run.scheduler.is_on_other_thread:
                 self._is_settled = True
             else:
                 self.run.scheduler.last(self.settle)
@@ -63,7 +63,7 @@ class Node:
             return self.run.original(as_failure(error, secret=True))
 
     def unregistered(self) -> Cell | None:
-        """Returns a cell that settles when the engine has answered, unless it has."""
+        """Returns a cell that settles when the resource is registered, or ``None`` if it already is."""
         if not self._is_settled and self._arrival is None:
             cell = self._arrival = Cell()
             cell._state, cell._node, cell._key = None, self, "urn"
@@ -71,13 +71,13 @@ class Node:
         return None if self._is_settled else self._arrival
 
     def decode_all(self) -> None:
-        """Has every output decoded on arrival, which fetches the resources that they refer to."""
+        """Decodes all outputs as soon as they arrive, which fetches the resources that they refer to."""
         self._decoded = {}
         if self.run.core.watch(self.id):
             self.settle()
 
     def settle(self) -> None:
-        """Acts on the news that the engine has answered."""
+        """Settles the outputs that are being waited for, now that the engine has answered."""
         self._is_settled = True
         if self._decoded == {}:
             try:
@@ -121,11 +121,11 @@ class Node:
             return (None, known, secret, sources | itself)
         field = hints.fields(cls).get(wire_name)
         try:
-            value = hints.revive_quietly(value, field.hint() if field else Any, rename, secret)
+            value = hints.revive_hiding_secrets(value, field.hint() if field else Any, rename, secret)
         except (hints.Mismatch, TypeError, ValueError) as error:
             if from_input and isinstance(error, hints.Mismatch):
                 return (None, known, secret, sources | itself)
             with_note(error, f"in the output {name} of {self.resource._name!r}")
             raise
-        # An unknown inside an object that is no dict doesn't show, and doesn't count.
+        # An unknown inside an instance of an output class is not found, so the value counts as known.
         return data(value, True, secret, sources | itself)

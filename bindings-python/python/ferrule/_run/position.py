@@ -10,7 +10,7 @@ from types import FrameType
 from typing import NamedTuple
 
 PACKAGE_FOLDER = os.path.dirname(os.path.dirname(__file__)) + os.sep
-PLUMBING = (PACKAGE_FOLDER, os.path.dirname(asyncio.__file__) + os.sep)
+INTERNAL_FOLDERS = (PACKAGE_FOLDER, os.path.dirname(asyncio.__file__) + os.sep)
 _LIBRARIES = ("ferrule.", "pulumi_")
 
 
@@ -24,7 +24,7 @@ class Position(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
-NOWHERE = Position("", 0)
+NO_POSITION = Position("", 0)
 
 
 @functools.cache
@@ -48,14 +48,14 @@ def caller(constructing: type = object) -> Position:
             in_package = frame
         frame = frame.f_back
     # A package made the resource in a callback of its own.
-    return Position(in_package.f_code.co_filename, in_package.f_lineno) if in_package else NOWHERE
+    return Position(in_package.f_code.co_filename, in_package.f_lineno) if in_package else NO_POSITION
 
 
-def whereabouts(code: object) -> Position | None:
+def position_of(code: object) -> Position | None:
     """Returns where a function of the user's begins, or where a coroutine of theirs is suspended."""
     frame = getattr(code, "cr_frame", None)
     body = frame.f_code if frame else getattr(code, "__code__", None)
-    if body is None or body.co_filename.startswith(PLUMBING):
+    if body is None or body.co_filename.startswith(INTERNAL_FOLDERS):
         inner = getattr(code, "cr_await", None)
-        return inner and whereabouts(inner)
+        return inner and position_of(inner)
     return Position(body.co_filename, frame.f_lineno if frame else body.co_firstlineno)

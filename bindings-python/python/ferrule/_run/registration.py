@@ -1,4 +1,4 @@
-"""Takes a declared resource's inputs and options to the core."""
+"""Encodes a declared resource's inputs and options, and sends them to the core."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ DICT_ALIAS = "an alias is a dict, which the official SDK refuses; write `pulumi.
 
 
 class Dependencies(Cell):
-    """Settles when the core has seen all that the option ``depends_on`` stands for registered."""
+    """Settles when every resource that the option ``depends_on`` expands to is registered."""
 
     __slots__ = ()
 
@@ -45,7 +45,7 @@ class Registration(Job):
 
     def work(self) -> Iterator[Cell]:
         options, first, related = self._options, None, None
-        if options.get("depends_on") == []:  # Every merge leaves one.
+        if options.get("depends_on") == []:  # `ResourceOptions.merge` always leaves a list.
             del options["depends_on"]
         if "depends_on" in options or "package_ref" in options:
             first = Values(_take(options, "package_ref", "depends_on"), in_options=True)
@@ -56,7 +56,7 @@ class Registration(Job):
         inputs, self._props = Values(self._props, self._input_type, translate, awaits_resources=True), None
         yield from self.encode(inputs)
 
-        # The core waits for these anyway, so it matters only for options that can still change.
+        # The core waits for the parent and providers anyway. Waiting here matters only for mutable options.
         if not SCALARS.issuperset(map(type, options.values())):
             self.reading = None
             for node in self._above:
@@ -82,17 +82,17 @@ class Registration(Job):
         elif self._input_type and "additional_secret_outputs" in options:
             names = hints.wire_names(type(resource))
             _rename(options, "additional_secret_outputs", lambda name: names.get(name, name))
-        if "replacement_trigger" in options or "id" in options:  # They may wait, and the others don't.
+        if "replacement_trigger" in options or "id" in options:  # Only these may wait, so they go last.
             options.update(_take(options, "replacement_trigger", "id"))
-        return self.run.host.encode_options(options, f"{resource._type}_{resource._name}")
+        return self.run.api.encode_options(options, f"{resource._type}_{resource._name}")
 
     def _dependencies(self, options: Values) -> Iterator[Cell]:
         run = self.run
-        # No event may be collected between the two calls.
+        # The lock keeps another thread from taking the result before its handler is set.
         with run.lock:
             if (ticket := run.core.await_dependencies(self.node.id, options)) is None:
                 return
-            done = Dependencies()._open(run.scheduler)
+            done = Dependencies()._track(run.scheduler)
             run.command(lambda: ticket, lambda _: run.scheduler.soon(done._settle, DONE))
         yield done
 
@@ -102,7 +102,7 @@ class Registration(Job):
             self.run.core.register(node.id, inputs, options, type(node.resource))
         except Exception as error:
             self.run.errors.append(error)
-        if inputs.met_resource or vars(node.resource).get("_remote"):
+        if inputs.saw_resource or vars(node.resource).get("_remote"):
             node.decode_all()
 
     def fail(self, error: BaseException) -> None:
@@ -111,7 +111,7 @@ class Registration(Job):
         if error not in self.run.errors:
             self.run.errors.append(with_note(error, subject))
 
-    def holdup(self) -> str:
+    def describe_wait(self) -> str:
         """Names the input or option that is being waited for."""
         values = self.reading
         if values and values.next_key:
@@ -124,7 +124,7 @@ class Registration(Job):
 
 
 def has_dict_alias(aliases: object) -> bool:
-    """Whether the option ``aliases`` has a dict among the parts of it that have settled."""
+    """Whether the option ``aliases`` holds a dict, as far as its outputs have settled."""
 
     def value(item: object) -> object:
         return item._state[0] if isinstance(item, Cell) and isinstance(item._state, tuple) else item

@@ -1,11 +1,10 @@
-"""The run: all that lasts as long as one deployment, and how code finds it."""
+"""The state of one run of a program, and how code finds its current run."""
 
 from __future__ import annotations
 
 import contextlib
 import functools
 import gc
-import json
 import logging
 import os
 import sys
@@ -15,28 +14,28 @@ from contextvars import ContextVar, Token
 from typing import Any, Protocol, TypeAlias
 
 from .._generated_switch import is_off
-from .._native import Question, Reply, Runtime, Severity, TestRun, Values, coded
+from .._native import CallbackRequest, Reply, Runtime, Severity, Values, coded
 from .._values.cell import Data, with_note
 from .loop import running_loop
 from .scheduler import Scheduler
-from .settings import Settings
+from .settings import Settings, Simulator, environment_config
 
 Result: TypeAlias = "Reply | BaseException"
 
 _CURRENT: ContextVar[Run | None] = ContextVar("ferrule.run", default=None)
-WITHIN: ContextVar[frozenset[Any]] = ContextVar("ferrule.within", default=frozenset())
-"""In an offline run, the nodes behind the values of the ``apply`` callbacks that this code runs in."""
+APPLY_SOURCES: ContextVar[frozenset[Any]] = ContextVar("ferrule.within", default=frozenset())
+"""Under the simulator, the resources whose outputs led to the ``apply`` callbacks that are running."""
 IN_HOOK: ContextVar[bool] = ContextVar("ferrule.in_hook", default=False)
-"""Whether this code is a resource hook's, or was started by one."""
-# Each core holds a thread and some sockets, and only the cycle collector frees it.
+"""Whether the calling code runs in a resource hook, or was started by one."""
+# Each core runtime holds a thread and some sockets, and only the cycle collector frees them.
 _CORES_PER_COLLECTION = 32
 _LEVELS = (logging.DEBUG, logging.INFO, logging.WARNING, logging.ERROR)
 
 
-class Host(Protocol):
-    """The layer above, which knows the classes that a program sees. It also decodes for the native module."""
+class ApiLayer(Protocol):
+    """The ``_api`` package, as a run uses it. It also builds objects for the native decoder."""
 
-    def answer(self, question: Question) -> None: ...
+    def answer(self, request: CallbackRequest) -> None: ...
     def node(self, id_: int) -> Any: ...
     def encode_options(self, options: dict[str, Any], hook_prefix: str) -> Values: ...
 
@@ -44,8 +43,8 @@ class Host(Protocol):
 class Run:
     """One run of a program: under the CLI, inline, on a test stack or under mocks."""
 
-    def __init__(self, settings: Settings, new_host: Callable[[Run], Host]) -> None:
-        self.settings, self.scheduler, self.host = settings, Scheduler(self), new_host(self)
+    def __init__(self, settings: Settings, new_api: Callable[[Run], ApiLayer]) -> None:
+        self.settings, self.scheduler, self.api = settings, Scheduler(self), new_api(self)
         self.config: dict[str, Any] = {}
         self.secret_keys: set[str] = set()
         self.unsecreted: list[str] = []
@@ -58,53 +57,53 @@ class Run:
         self.classes: dict[tuple[str, str], tuple[type, type]] = {}
         """By type token and version, the classes of the typed resources so far and of their inputs."""
         self.errors: list[BaseException] = []
-        """What went wrong on the Python side. Any of it fails the run."""
+        """The errors on the Python side. Any one of them fails the run."""
         self.raised: dict[str, BaseException] = {}
-        """The exceptions of mocks, by the text that went through the core."""
+        """The exceptions that mocks raised, by the message that was passed to the core."""
         self.unanswered = 0
         """How many calls of the program's functions the core is waiting for."""
-        self.transforming: dict[Question, tuple[Any, Any]] = {}
-        """For each transform that has yet to answer, its function and the cell or task that it waits for."""
+        self.transforming: dict[CallbackRequest, tuple[Any, Any]] = {}
+        """For each pending transform call, its function and the cell or task that it waits for."""
         self.awaited: dict[Any, Any] = {}
         """The output that each task is awaiting."""
         self.has_program = False
         """Whether a program has started, whose thread is then the only one that may make resources."""
         self.is_over = False
         self.is_offline = False
-        """Whether the planner answers, which wants to know where each input comes from."""
+        """Whether the monitor is the simulator, which needs to know where each input comes from."""
         self.watches: list[Any] = []
-        """The waits that are under way, outermost first."""
+        """The active ``StallWatch`` objects, outermost first."""
         self.gave_up: list[BaseException] = []
-        """For each time that waiting was given up, the first cause."""
+        """The error to raise, for each time that a deadlock or the wait limit ended a wait."""
         self._waiting: dict[int, Callable[[Result], object]] = {}
         self.lock = threading.RLock()
 
     @staticmethod
     def current() -> Run:
         """Returns the run that the calling code belongs to."""
-        return _CURRENT.get() or PROCESS.stand_in()
+        return _CURRENT.get() or PROCESS.fallback_run()
 
     def enter(self) -> Token[Run | None]:
         """Makes this the run of the current context."""
-        IN_HOOK.set(False)  # The scheduler's turn inherits the context of whatever queued its first step.
+        IN_HOOK.set(False)  # A flush inherits the context that queued its first step.
         return _CURRENT.set(self)
 
     def install(self) -> None:
-        """Makes this the run from now on: of the task or thread, and from the main thread of the process."""
+        """Makes this the run of the current task or thread. On the main thread it becomes the default."""
         is_main = threading.current_thread() is threading.main_thread()
         if is_main:
             PROCESS.default = self
         _CURRENT.set(None if is_main and not running_loop() else self)
 
     @contextlib.contextmanager
-    def apart(self) -> Iterator[None]:
-        """Is the current run for a while, beside whichever others the process has."""
+    def scoped(self) -> Iterator[None]:
+        """Makes this the current run inside a ``with`` block. Other runs may be active at the same time."""
         token = self.enter()
-        PROCESS.guests.append(self)
+        PROCESS.scoped_runs.append(self)
         try:
             yield
         finally:
-            PROCESS.guests.remove(self)
+            PROCESS.scoped_runs.remove(self)
             _CURRENT.reset(token)
 
     @functools.cached_property
@@ -118,9 +117,9 @@ class Run:
             dry_run=bool(settings.dry_run),
             parallel=settings.parallel or 0,
             config=self.config_text(),
-            monitor=monitor if isinstance(monitor, (str, TestRun)) else None,
+            monitor=monitor if isinstance(monitor, (str, Simulator)) else None,
             engine=settings.engine if isinstance(settings.engine, str) else "",
-            ringer=self.scheduler.new_ringer(),
+            wake_writer=self.scheduler.new_wake_writer(),
         )
         self.is_offline = core.is_offline()
         return core
@@ -131,11 +130,10 @@ class Run:
 
     def config_text(self) -> dict[str, str]:
         """Returns the configuration for the core, which reads a few switches from it."""
-        ambient = json.loads(os.environ.get("PULUMI_CONFIG", "{}")) or {}
-        return {key: str(value) for key, value in {**ambient, **self.config}.items()}
+        return {key: str(value) for key, value in {**environment_config(), **self.config}.items()}
 
     def number(self, function: Any) -> int:
-        """Returns the number by which the core asks for ``function`` to be called."""
+        """Returns the id by which the core will ask for ``function`` to be called."""
         if not callable(function):
             raise TypeError(f"A transform, hook or migration is a function, not {type(function).__name__}")
         self.functions.append(function)
@@ -145,19 +143,19 @@ class Run:
         """Gives the core a command, and calls ``then`` with its result."""
         with self.lock:
             self._waiting[send()] = then
-        self.scheduler.kick()
+        self.scheduler.request_flush()
 
     def data(self, reply: Reply) -> Data:
         """Decodes a reply."""
         return (
-            reply.read(self.host),
+            reply.read(self.api),
             reply.known,
             reply.secret,
-            frozenset(map(self.host.node, reply.sources)),
+            frozenset(map(self.api.node, reply.sources)),
         )
 
     def original(self, error: BaseException) -> BaseException:
-        """Returns the mock's own exception that lies behind one of the core's, if there is one."""
+        """Returns the mock's exception that caused one of the core's errors, or else the error itself."""
         for text, raised in self.raised.items():
             if text in str(error):
                 return with_note(raised, str(error).partition(text)[0].rstrip(": "))
@@ -169,13 +167,13 @@ class Run:
             return self.has_core and self.core.drain(self)
 
     def deliver_logs(self) -> None:
-        """Passes on the core's messages now, where no engine takes them and no loop may be turning."""
+        """Prints the core's log messages now, in a run that has no engine and may have no running loop."""
         if self.settings.engine is None or isinstance(self.settings.engine, logging.Logger):
             self.core.flush_logs()
             self.collect()
 
     def is_busy(self) -> bool:
-        """Whether the core has work in hand, or events that have not been taken."""
+        """Whether the core has work in progress, or events that have not been collected."""
         with self.lock:
             return self.has_core and self.core.busy()
 
@@ -194,11 +192,11 @@ class Run:
         if then := self._waiting.pop(ticket, None):
             then(result if isinstance(result, Reply) else self.original(result))
 
-    def on_question(self, question: Question) -> None:
+    def on_callback(self, request: CallbackRequest) -> None:
         self.unanswered += 1
-        self.scheduler.soon(self.host.answer, question)
+        self.scheduler.soon(self.api.answer, request)
 
-    def on_log(self, severity: Severity, text: str) -> None:
+    def on_log(self, severity: Severity | int, text: str) -> None:
         level = _LEVELS[int(severity)]
         if isinstance(self.settings.engine, logging.Logger):
             self.settings.engine.log(level, text)
@@ -207,60 +205,58 @@ class Run:
 
 
 class Process:
-    """The runs of this process, for code whose context names none."""
+    """The runs of this process, for code whose context variable holds no run."""
 
     default: Run
-    """The launcher's, the latest mocks', or one without any monitor."""
+    """The launcher's run, the run of the latest ``set_mocks``, or a run without a monitor."""
 
     def __init__(self) -> None:
-        self.guests: list[Run] = []
+        self.scoped_runs: list[Run] = []
         """The test stacks and inline programs that are running now."""
-        self.answers_imports = False
+        self.provides_pulumi = False
         """Whether ``import pulumi`` gives Ferrule."""
         self._cores = 0
         if hasattr(os, "register_at_fork"):
             os.register_at_fork(after_in_child=self._forget_other_threads)
 
     def _forget_other_threads(self) -> None:
-        self.guests[:] = [guest for guest in self.guests if guest is _CURRENT.get()]
+        self.scoped_runs[:] = [scoped_run for scoped_run in self.scoped_runs if scoped_run is _CURRENT.get()]
 
-    def stand_in(self) -> Run:
-        """A thread doesn't inherit its context. It means a test stack if the process has no other run."""
-        guests = tuple(self.guests)
-        if len(guests) == 1 and self.default.settings.monitor is None and self._is_in_worker(guests[0]):
-            return guests[0] if isinstance(guests[0].settings.monitor, TestRun) else self.default
+    def fallback_run(self) -> Run:
+        """The run for a thread, which inherits no context: the only test stack's, or else the default."""
+        scoped_runs = tuple(self.scoped_runs)
+        if (
+            len(scoped_runs) == 1
+            and self.default.settings.monitor is None
+            and self._is_in_worker(scoped_runs[0])
+        ):
+            return scoped_runs[0] if isinstance(scoped_runs[0].settings.monitor, Simulator) else self.default
         return self.default
 
     @staticmethod
     def _is_in_worker(run: Run) -> bool:
-        return run.scheduler.is_elsewhere and threading.current_thread() is not threading.main_thread()
+        return run.scheduler.is_on_other_thread and threading.current_thread() is not threading.main_thread()
 
-    def refuse_homeless(self, subject: str) -> None:
-        """Stops a resource that no run would get. In a process without stacks it is harmless."""
-        if not (self.answers_imports and (self.guests or "pulumi.automation" in sys.modules)):
+    def refuse_outside_run(self, subject: str) -> None:
+        """Refuses a resource that belongs to no run, unless the process runs no stack at all."""
+        if not (self.provides_pulumi and (self.scoped_runs or "pulumi.automation" in sys.modules)):
             return
-        error = RuntimeError(
-            coded(
-                "invalid-use",
-                f"{subject}: it was made outside any run, so no stack would get it. "
-                "Make it inside the stack's program, in the program's own thread.",
-            )
+        problem = (
+            f"{subject}: it was made outside any run, so no stack would get it. "
+            "Make it inside the stack's program, in the program's own thread."
         )
-        # Any of them may have started this thread, and none may succeed without the resource.
-        for guest in filter(self._is_in_worker, tuple(self.guests)):
-            guest.errors.append(error)
+        error = RuntimeError(coded("invalid-use", problem))
+        # Any of these runs may have started this thread, so none may succeed without the resource.
+        for scoped_run in filter(self._is_in_worker, tuple(self.scoped_runs)):
+            scoped_run.errors.append(error)
         raise error
 
     def before_core(self) -> None:
-        """Stops a process in which the official SDK would register resources too."""
+        """Raises if the official SDK would also register resources in this process."""
         if is_off():
-            raise RuntimeError(
-                coded(
-                    "not-on-ferrule",
-                    "This needs Ferrule, which FERRULE=off has switched off. Unset that variable.",
-                )
-            )
-        if not self.answers_imports:
+            problem = "This needs Ferrule, which FERRULE=off has switched off. Unset that variable."
+            raise RuntimeError(coded("not-on-ferrule", problem))
+        if not self.provides_pulumi:
             problem = (
                 "The official Pulumi SDK was imported before Ferrule, and each would register only some of "
                 "the resources. Put `import ferrule` before any import of pulumi or a provider package "

@@ -1,6 +1,6 @@
 """The queue of steps that run once the user's code has yielded.
 
-Outputs and registrations cost no task each. They append a step here, and one asyncio callback runs them all.
+Outputs and registrations need no asyncio task each. They append a step here, and one callback runs them all.
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from .loop import Loop, _ensure_event_loop, listen, running_loop
 T = TypeVar("T")
 
 
-class Served(Protocol):
+class RunServices(Protocol):
     """What the scheduler needs from its run."""
 
     def enter(self) -> object: ...
@@ -30,16 +30,16 @@ class Served(Protocol):
 
 
 class Scheduler:
-    """Runs one run's steps in order. It stays with an event loop while that runs, and then moves on."""
+    """Runs the steps of one run in order. It uses one event loop until that stops, and then any other."""
 
-    def __init__(self, run: Served) -> None:
+    def __init__(self, run: RunServices) -> None:
         self._run = run
         self.steps: deque[tuple[Callable[[Any], object], Any]] = deque()
         self._last: deque[Callable[[], object]] = deque()
         self.pending: dict[Cell, object] = {}
         self.failed: dict[Cell, BaseException] = {}
-        self.lenders: set[Scheduler] = set()
-        """Other runs that this one keeps going, since it uses their outputs or has taken their place."""
+        self.linked: set[Scheduler] = set()
+        """The schedulers that this one keeps running: of runs whose outputs it uses, or that it replaced."""
         self.progress = 0
         self.blocked = 0
         """How many blocking calls are on the stack."""
@@ -48,20 +48,20 @@ class Scheduler:
         self._moving = threading.RLock()
         self._flush_due = False
         self._watchers: list[asyncio.Future[None]] = []
-        self._doorbell: socket.socket | None = None
+        self._wake_reader: socket.socket | None = None
         self._stop_listening: Callable[[], object] | None = None
 
-    def new_ringer(self) -> int:
-        """Returns a socket handle, owned by the caller, on which any byte says that the core has news."""
-        self._doorbell, ringer = socket.socketpair()
-        weakref.finalize(self, self._doorbell.close).atexit = False
-        self._doorbell.setblocking(False)
-        ringer.setblocking(False)
-        return ringer.detach()
+    def new_wake_writer(self) -> int:
+        """Returns a socket handle, owned by the caller, to which the core writes when it has events."""
+        self._wake_reader, wake_writer = socket.socketpair()
+        weakref.finalize(self, self._wake_reader.close).atexit = False
+        self._wake_reader.setblocking(False)
+        wake_writer.setblocking(False)
+        return wake_writer.detach()
 
     @property
-    def is_elsewhere(self) -> bool:
-        """Whether the steps run in another thread than this."""
+    def is_on_other_thread(self) -> bool:
+        """Whether the scheduler's loop is running on another thread than the caller's."""
         loop = self._loop
         if loop is None or loop is running_loop():
             return False
@@ -75,15 +75,15 @@ class Scheduler:
         """Runs ``step(argument)`` after the current code has yielded."""
         self.steps.append((step, argument))
         if not self._flush_due or self._loop is not running_loop():
-            self.kick()
+            self.request_flush()
 
     def last(self, step: Callable[[], object]) -> None:
-        """Runs ``step`` when no other is left, as if it were news from the engine."""
+        """Runs ``step`` after all other steps, as if it were an event from the engine."""
         self._last.append(step)
-        self.kick()
+        self.request_flush()
 
-    def kick(self) -> None:
-        """Has a running loop, if there is one, get to the steps and events. Safe from any thread."""
+    def request_flush(self) -> None:
+        """Asks the running loop, if there is one, to run the steps. Safe from any thread."""
         loop = running_loop()
         if (loop is self._loop or self._move_to(loop)) and loop and not self._flush_due:
             self._flush_due = True
@@ -91,9 +91,9 @@ class Scheduler:
 
     def _move_to(self, loop: Loop | None) -> bool:
         with self._moving:
-            if self._loop and self.is_elsewhere:
-                with contextlib.suppress(RuntimeError):  # It has been closed just now.
-                    self._loop.call_soon_threadsafe(self.kick)
+            if self._loop and self.is_on_other_thread:
+                with contextlib.suppress(RuntimeError):  # The loop has just been closed.
+                    self._loop.call_soon_threadsafe(self.request_flush)
                 return False
             if loop:
                 self._listen(False)
@@ -101,23 +101,23 @@ class Scheduler:
             return True
 
     def _listen(self, wanted: bool) -> None:
-        """A loop holds on to whoever listens, so a run does that only while the core has work in hand."""
+        """Watches the wake-up socket only while the core is busy, since a reader keeps the run alive."""
         stop = self._stop_listening
-        if wanted and not stop and self._loop and self._doorbell:
-            self._stop_listening = listen(self._loop, self._doorbell, self.wake)
+        if wanted and not stop and self._loop and self._wake_reader:
+            self._stop_listening = listen(self._loop, self._wake_reader, self.wake)
         elif stop and not wanted:
             self._stop_listening = None
             if self._process == os.getpid():
                 stop()
 
     def wake(self) -> None:
-        """Takes the core's events."""
+        """Collects the core's events."""
         self._run.collect()
-        # Steps can't run here: one that blocks needs this callback again, and asyncio can't re-enter it.
-        self.kick()
+        # Steps can't run here: a blocking step needs this callback again, and asyncio can't re-enter it.
+        self.request_flush()
 
     def run_steps(self) -> None:
-        """Runs all steps. One that blocks runs this method again, further down the stack."""
+        """Runs all steps. A step that blocks calls this method recursively."""
         steps = self.steps
         while steps or self._last:
             self.progress += 1
@@ -128,51 +128,51 @@ class Scheduler:
                 self._last.popleft()()
 
     def _flush(self) -> None:
-        if self._loop is not running_loop():  # It was left over when this loop last stopped.
-            return self.kick()
+        if self._loop is not running_loop():  # This call was queued before the run moved to another loop.
+            return self.request_flush()
         self._flush_due = False
         self._run.enter()
         try:
             self.run_steps()
         except BaseException:
-            self.kick()  # The loop reports the error, and the other steps still get their turn.
+            self.request_flush()  # The loop reports the error, and the other steps still get their turn.
             raise
         is_busy = self._run.end_turn()
         self._listen(is_busy)
         while self._watchers and not is_busy:
             _release(self._watchers.pop())
 
-    def next_lull(self) -> asyncio.Future[None]:
-        """Returns a future that is done when a turn next ends with the core idle."""
-        self._watchers.append(lull := asyncio.get_running_loop().create_future())
-        return lull
+    def next_idle(self) -> asyncio.Future[None]:
+        """Returns a future that is done when the steps have next run and the core is idle."""
+        self._watchers.append(idle := asyncio.get_running_loop().create_future())
+        return idle
 
     def start(self, awaitable: Awaitable[T]) -> asyncio.Future[T]:
         """Returns the future or task of an awaitable."""
         return asyncio.ensure_future(awaitable, loop=_ensure_event_loop())
 
-    def borrow(self, cell: Cell, step: Step) -> None:
-        """Waits for a cell of another run: one made at import, say, or under earlier mocks."""
-        lender = cast("Scheduler", cell._owner)
-        self.lenders.add(lender)
-        lender.soon(lambda _: cell._then(lambda state: self.soon(step, state), lender), None)
+    def wait_for_foreign(self, cell: Cell, step: Step) -> None:
+        """Waits for a cell of another run, such as one made at import time or under earlier mocks."""
+        other = cast("Scheduler", cell._owner)
+        self.linked.add(other)
+        other.soon(lambda _: cell._then(lambda state: self.soon(step, state), other), None)
 
-    def succeed(self, earlier: Scheduler) -> None:
-        """Takes on the work that the runs before this one have left."""
-        self.lenders = {
-            it for it in (earlier, *earlier.lenders) if it.has_steps or it.pending or it._stop_listening
+    def take_over_from(self, earlier: Scheduler) -> None:
+        """Takes over the unfinished work of the runs that this one replaces."""
+        self.linked = {
+            it for it in (earlier, *earlier.linked) if it.has_steps or it.pending or it._stop_listening
         }
 
-    def kick_all(self) -> None:
-        """Like :meth:`kick`, for the lenders too."""
-        for scheduler in (self, *self.lenders):
-            scheduler.kick()
+    def request_flush_all(self) -> None:
+        """Like :meth:`request_flush`, for the linked schedulers too."""
+        for scheduler in (self, *self.linked):
+            scheduler.request_flush()
 
     def arrival(self, cell: Cell) -> asyncio.Future[None]:
-        """Returns a future that is done when ``cell`` has settled. It has no result, as futures print it."""
+        """Returns a future that is done when ``cell`` settles. It has no result, since a repr shows that."""
         future: asyncio.Future[None] = _ensure_event_loop().create_future()
         cell._then(lambda _: _release(future), self)
-        self.kick_all()
+        self.request_flush_all()
         return future
 
 

@@ -1,11 +1,19 @@
-"""The facts of a run, as the launcher or a test states them."""
+"""The settings of a run, as the launcher or a test gives them."""
 
 from __future__ import annotations
 
+import json
+import os
 from dataclasses import dataclass
 from typing import Any
 
+from .._generated_constants import CONFIG_VARIABLE
 from .._reference import versioned
+
+
+def environment_config() -> dict[str, Any]:
+    """Returns the configuration that the CLI put in the environment."""
+    return json.loads(os.environ.get(CONFIG_VARIABLE, "{}")) or {}
 
 
 @versioned
@@ -36,3 +44,11 @@ class Settings:
 
 
 Settings.project = Settings.stack = None
+
+
+@dataclass(frozen=True)
+class Simulator:
+    """The ``monitor`` of a run on a test stack. The simulator serves ``address`` while ``owner`` is alive."""
+
+    address: str
+    owner: object

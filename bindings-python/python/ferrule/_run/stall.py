@@ -1,20 +1,28 @@
-"""Says what a run that stands still is waiting for, and finds the two proofs that only Python has."""
+"""Describes what a stalled run waits for, and finds the deadlocks that only Python can see."""
 
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from .._native import Wait
 from .._values.cell import Cell
 from .background import has_callbacks
-from .position import Position, whereabouts
+from .position import Position, position_of
 from .registration import Registration
 from .run import Run
 
 
+class Wait(NamedTuple):
+    """Something that the run waits for, the resource that it holds up, and the resources that it needs."""
+
+    what: str
+    resource: int | None = None
+    on: Sequence[int] = ()
+
+
 class Deferral:
-    """The origin of a deferred output that has yet to be tied to its source."""
+    """The origin of a deferred output whose resolver has not been called."""
 
     def __init__(self, position: Position, resolver: Callable[..., None]) -> None:
         self.position, self.resolver = position, weakref.ref(resolver)
@@ -24,8 +32,8 @@ def _needs(cell: Cell) -> list[Cell]:
     return [] if cell._node else [need for need in cell._needs if need._state is None]
 
 
-def ends(cells: Iterable[Cell]) -> Iterator[Cell]:
-    """Yields what these cells wait for at bottom: resources' outputs, awaitables and deferred outputs."""
+def root_causes(cells: Iterable[Cell]) -> Iterator[Cell]:
+    """Yields what these cells ultimately wait for: resource outputs, awaitables and deferred outputs."""
     left = list(cells)
     seen = set(left)
     while left:
@@ -39,51 +47,53 @@ def _describe(cell: Cell) -> str | None:
     origin = cell._owner.pending.get(cell)
     if isinstance(origin, Deferral):
         return f"the deferred output at {origin.position}"
-    position = origin if isinstance(origin, Position) else whereabouts(origin)
+    position = origin if isinstance(origin, Position) else position_of(origin)
     kind = "output" if position is origin else "apply" if callable(origin) else "coroutine"
     return f"the {kind} at {position}" if position and position.file else None
 
 
-def _is_nameless(cell: Cell) -> bool:
-    """A bare future has no line of its own, so whatever waits for it stands in."""
+def _has_no_position(cell: Cell) -> bool:
+    """Whether a cell has no source line, as for a plain future. The cell that awaits it is named then."""
     return not cell._node and not _needs(cell) and not _describe(cell)
 
 
 def waits(run: Run, cells: Iterable[Cell] | None = None) -> list[Wait]:
-    """Lists the open registrations, and the outputs that wait for something other than a resource."""
+    """Lists the pending registrations, and the outputs that wait for something other than a resource."""
     found: list[Wait] = []
     in_core: list[Wait] = []
     for cell in list(run.scheduler.pending) if cells is None else cells:
         if isinstance(cell, Registration):
-            bottom = list(ends([cell]))
-            on = [end._node.id for end in bottom if end._node and end._owner is run.scheduler]
-            origin = next(filter(None, (_describe(end) for end in bottom if not end._node)), None)
-            holdup = f"{cell.holdup()} ({origin})" if origin else cell.holdup()
+            causes = list(root_causes([cell]))
+            on = [cause._node.id for cause in causes if cause._node and cause._owner is run.scheduler]
+            origin = next(filter(None, (_describe(cause) for cause in causes if not cause._node)), None)
+            awaited = f"{cell.describe_wait()} ({origin})" if origin else cell.describe_wait()
             (in_core if cell.awaits_dependencies else found).append(
-                Wait(holdup, resource=cell.node.id, on=on)
+                Wait(awaited, resource=cell.node.id, on=on)
             )
-        elif all(_is_nameless(need) for need in _needs(cell)) and (what := _describe(cell)):
+        elif all(_has_no_position(need) for need in _needs(cell)) and (what := _describe(cell)):
             found.append(Wait(what))
     return found + in_core + (_transform_waits(run) if cells is None else [])
 
 
 def _transform_waits(run: Run) -> list[Wait]:
-    """A transform holds up its resource until the outputs in its result, or one that it awaits, settle."""
+    """Lists the pending transforms. Each holds up its resource until the outputs it needs have settled."""
     found = []
-    for question, (function, waiter) in run.transforming.items():
-        # A timer could cancel an await, so that is certain only without one.
+    for request, (function, waiter) in run.transforming.items():
+        # A timer could cancel an `await`, so the wait is certain only if no timer is pending.
         cell = waiter if isinstance(waiter, Cell) else None if has_callbacks(run) else run.awaited.get(waiter)
         on = [
-            end._node.id for end in ends([cell] if cell else []) if end._node and end._owner is run.scheduler
+            cause._node.id
+            for cause in root_causes([cell] if cell else [])
+            if cause._node and cause._owner is run.scheduler
         ]
-        position = whereabouts(function)
+        position = position_of(function)
         what = f"the transform at {position}" if position else "a transform"
-        found.append(Wait(what, resource=run.core.transformed_resource(question), on=on))
+        found.append(Wait(what, resource=run.core.transformed_resource(request), on=on))
     return found
 
 
 def is_running(cell: Cell) -> bool:
-    """In a lull, whether the callback of a cell that needs no other is further up the stack."""
+    """While the run is idle, whether the callback that settles this cell is among the current callers."""
     return bool(cell._needs) or getattr(cell._owner.pending.get(cell), "cr_running", False)
 
 
@@ -92,14 +102,14 @@ def deferrals(run: Run) -> dict[Cell, Deferral]:
     return {cell: it for cell, it in list(run.scheduler.pending.items()) if isinstance(it, Deferral)}
 
 
-def hopeless(run: Run) -> list[Wait]:
+def deadlocks(run: Run) -> list[Wait]:
     """Lists what can never settle: a deferred output whose resolver is gone, or a cycle of outputs."""
     import graphlib
 
     pending = list(run.scheduler.pending)
     lost = [cell for cell, deferral in deferrals(run).items() if deferral.resolver() is None]
     if lost:
-        held = [cell for cell in pending if isinstance(cell, Registration) and lost[0] in ends([cell])]
+        held = [cell for cell in pending if isinstance(cell, Registration) and lost[0] in root_causes([cell])]
         return [Wait(it.what, resource=it.resource) for it in waits(run, held or lost[:1])]
     try:
         graphlib.TopologicalSorter({cell: _needs(cell) for cell in pending}).prepare()

@@ -1,4 +1,4 @@
-"""The ways to wait. None calls a run stuck on a suspicion: that takes proof, or ``ferrule:waitLimit``."""
+"""Waiting for a run's work. Only a proven deadlock or ``ferrule:waitLimit`` ends a wait early."""
 
 from __future__ import annotations
 
@@ -10,27 +10,28 @@ from concurrent.futures import Future, wait
 from types import TracebackType
 from typing import Any, TypeVar
 
-from .._native import POLL_SECONDS, Wait, coded
+from .._native import POLL_SECONDS, coded
 from .._values.cell import Cell, with_note
 from . import background, stall
 from .background import Background
 from .jobs import Job
 from .loop import _ensure_event_loop, reentered
-from .position import Position, caller, whereabouts
+from .position import Position, caller, position_of
 from .registration import Dependencies
 from .run import Run
+from .stall import Wait
 
 T = TypeVar("T")
 
-_PATIENCE_AFTER_FAILURE_SECONDS = 1
-_POLL_SECONDS = 0.02
+_GRACE_AFTER_FAILURE_SECONDS = 1
+_BACKGROUND_POLL_SECONDS = 0.02
 
 
-class Watch:
-    """While it is entered, shows the core the run from time to time, and ends the wait if that gives up.
+class StallWatch:
+    """Checks periodically for a deadlock or timeout, and cancels the waiting task if there is one.
 
-    :param waiting: What to cancel then. By default it is the current task.
-    :param position: The line that waits, if it blocks.
+    :param waiting: The future to cancel. By default it is the current task.
+    :param position: The source line of a blocking call that waits.
     """
 
     def __init__(
@@ -38,17 +39,16 @@ class Watch:
     ) -> None:
         self._run, self._position, self._earlier = run, position, len(run.gave_up)
         self._waiting: Any = waiting or asyncio.current_task()
-        self._progress, self._still = -1, 0
         self.background: Background | None = None
-        """The program's own work, from when the program has returned until the stack lets that work go."""
+        """The program's background work, while the run waits for it after the program has returned."""
 
-    def __enter__(self) -> Watch:
+    def __enter__(self) -> StallWatch:
         self._run.watches.append(self)
-        self._look_later()
+        self._poll_later()
         return self
 
-    def _look_later(self) -> None:
-        self._timer = self._waiting.get_loop().call_later(POLL_SECONDS, self._look)
+    def _poll_later(self) -> None:
+        self._timer = self._waiting.get_loop().call_later(POLL_SECONDS, self._poll)
 
     def __exit__(self, _: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         self._timer.cancel()
@@ -61,38 +61,39 @@ class Watch:
     def _has_given_up(self) -> bool:
         return len(self._run.gave_up) > self._earlier
 
-    def _look(self) -> None:
+    def _poll(self) -> None:
         run, scheduler = self._run, self._run.scheduler
-        self._look_later()
-        if not self._has_given_up and (run.has_core or scheduler.pending) and (error := self._judge()):
-            # An earlier failure is the likely reason, and the one to report.
+        self._poll_later()
+        if not self._has_given_up and (run.has_core or scheduler.pending) and (error := self._check()):
+            # An earlier failure is the likely cause, so it is the one to report.
             run.errors += (*scheduler.failed.values(), error)
             run.gave_up.append(run.errors[0])
             scheduler.pending.clear()
         if self._has_given_up:
             self._waiting.cancel()
         run.collect()
-        scheduler.kick_all()
+        scheduler.request_flush_all()
 
-    def _judge(self) -> BaseException | None:
+    def _check(self) -> BaseException | None:
         run, progress = self._run, self._run.scheduler.progress
-        stands_still = progress == self._progress and not run.scheduler.has_steps and not run.is_busy()
-        self._progress, self._still = progress, self._still + 1 if stands_still else 0
-        # The search is costly, so it thins out: after 1, 2, 4, 8 … looks.
-        if self._still.bit_count() == 1:
-            if stall.deferrals(run):
-                gc.collect()
-            if hopeless := stall.hopeless(run):
-                return run.core.stuck(hopeless)
         is_settled = not (run.scheduler.pending or run.scheduler.has_steps or run.is_busy())
         if not (is_settled and self.background and (work := self.background.unfinished())):
-            return run.core.keep_waiting(progress, self._waits)
+            return run.core.keep_waiting(progress, self._waits) or self._find_deadlock()
         try:
             if not run.core.keep_waiting_for_work(progress, work):
                 self.background = None
         except Exception as error:
             return error
         return None
+
+    def _find_deadlock(self) -> BaseException | None:
+        run = self._run
+        # The search is costly, so it happens only after 1, 2, 4, 8 … polls without progress.
+        if run.core.stalled_polls().bit_count() != 1 or run.scheduler.has_steps:
+            return None
+        if stall.deferrals(run):
+            gc.collect()
+        return run.core.stuck(waits) if (waits := stall.deadlocks(run)) else None
 
     def _waits(self) -> list[Wait]:
         positions = dict.fromkeys(watch.position for watch in self._run.watches)
@@ -103,21 +104,21 @@ class Watch:
     def position(self) -> Position | None:
         """The user's line that waits."""
         is_task = isinstance(self._waiting, asyncio.Task)
-        return self._position or (whereabouts(self._waiting.get_coro()) if is_task else None)
+        return self._position or (position_of(self._waiting.get_coro()) if is_task else None)
 
 
 def _sync_await(awaitable: Awaitable[T]) -> T:
-    """Blocks until ``awaitable`` is done, keeping the event loop turning even if called from inside it."""
+    """Blocks until ``awaitable`` is done. The event loop keeps running, even if called from inside it."""
     run = Run.current()
     future = run.scheduler.start(awaitable)
-    with Watch(run, future, caller()):
+    with StallWatch(run, future, caller()):
         return block_on(run, future)
 
 
 def block_on(run: Run, awaitable: Awaitable[T]) -> T:
-    """Like :func:`_sync_await`, for something that keeps a watch of its own."""
+    """Like :func:`_sync_await`, for an awaitable that has its own :class:`StallWatch`."""
     future, loop = run.scheduler.start(awaitable), _ensure_event_loop()
-    loop.call_soon(run.scheduler.kick_all)
+    loop.call_soon(run.scheduler.request_flush_all)
     return _interleave(run, future) if loop.is_running() else loop.run_until_complete(future)
 
 
@@ -128,9 +129,8 @@ def _interleave(run: Run, future: asyncio.Future[T]) -> T:
             while not future.done():
                 turn()
     except SystemExit as error:
-        failure = RuntimeError(
-            coded("early-exit", f"{error!r} was raised in a task, while the program still had work to do")
-        )
+        problem = f"{error!r} was raised in a task, while the program still had work to do"
+        failure = RuntimeError(coded("early-exit", problem))
         run.errors.append(failure)
         raise failure from error
     finally:
@@ -138,34 +138,34 @@ def _interleave(run: Run, future: asyncio.Future[T]) -> T:
     return future.result()
 
 
-def wait_without_loop(run: Run, reply: Future[Any], patience: float) -> bool:
-    """Waits for the core alone, and gives up when that has needed the event loop for ``patience`` seconds."""
+def wait_without_loop(run: Run, reply: Future[Any], timeout: float) -> bool:
+    """Waits without running the loop. Gives up once the core has needed the loop for ``timeout`` seconds."""
     last_active = time.monotonic()
     while not wait([reply], timeout=0.001).done:
         if (run.collect() or run.is_busy()) and not run.unanswered:
             last_active = time.monotonic()
-        elif not run.has_program and run.scheduler.is_elsewhere and run.scheduler.has_steps:
+        elif not run.has_program and run.scheduler.is_on_other_thread and run.scheduler.has_steps:
             run.scheduler.run_steps()  # Mocks may answer in any thread.
-        elif time.monotonic() - last_active >= patience:
+        elif time.monotonic() - last_active >= timeout:
             break
     return reply.done()
 
 
-async def _while(run: Run, is_open: Callable[[], bool], has_failed: Callable[[], object]) -> None:
-    """Waits for a lull in which ``is_open`` no longer holds. A watch must be on."""
+async def _while(run: Run, is_pending: Callable[[], bool], has_failed: Callable[[], object]) -> None:
+    """Waits until the run is idle and ``is_pending`` is false. The caller must hold a ``StallWatch``."""
     scheduler = run.scheduler
     progress, since = -1, 0.0
-    scheduler.kick()
+    scheduler.request_flush()
     while True:
-        await scheduler.next_lull()
+        await scheduler.next_idle()
         if scheduler.has_steps or run.is_busy():
-            scheduler.kick()
-        elif not is_open():
+            scheduler.request_flush()
+        elif not is_pending():
             return
         elif progress != scheduler.progress:
             progress, since = scheduler.progress, time.monotonic()
-        elif has_failed() and time.monotonic() - since > _PATIENCE_AFTER_FAILURE_SECONDS:
-            # The run has failed whatever happens now, and the failure may be why the rest stands still.
+        elif has_failed() and time.monotonic() - since > _GRACE_AFTER_FAILURE_SECONDS:
+            # The run has failed anyway, and the failure may be the cause of the stall.
             run.errors += scheduler.failed.values()
             return
 
@@ -176,36 +176,39 @@ async def until_settled(run: Run) -> None:
 
 
 async def until_sent(run: Run) -> None:
-    """Waits for the resources and invokes so far, but for those that the caller itself holds up.
+    """Waits for the resources and invokes so far, except for those that are blocked by the caller.
 
-    It holds up the applies that it runs in. A program without other tasks also holds up its deferred outputs.
+    The caller blocks the applies that it runs in and, if no other task could resolve them, the deferred
+    outputs.
     """
     callers = {task for task in asyncio.all_tasks() if getattr(task.get_coro(), "cr_running", False)}
 
-    def movable(cells: list[Cell]) -> set[Cell]:
-        foreign = {end for end in stall.ends(cells) if end._owner is not run.scheduler}
-        own = (end for end in stall.ends(cells) if not end._node and not isinstance(end, Dependencies))
+    def able_to_settle(cells: list[Cell]) -> set[Cell]:
+        foreign = {end for end in stall.root_causes(cells) if end._owner is not run.scheduler}
+        own = (end for end in stall.root_causes(cells) if not end._node and not isinstance(end, Dependencies))
         return foreign | {end for end in own if not stall.is_running(end)}
 
-    def is_open() -> bool:
+    def is_pending() -> bool:
         pending = list(run.scheduler.pending)
-        if not movable([cell for cell in pending if isinstance(cell, Job)]):
+        if not able_to_settle([cell for cell in pending if isinstance(cell, Job)]):
             return False
-        return bool(movable(pending) - stall.deferrals(run).keys() or background.unfinished(run, callers))
+        return bool(
+            able_to_settle(pending) - stall.deferrals(run).keys() or background.unfinished(run, callers)
+        )
 
     # The caller may yet recover an output that has failed.
-    await _while(run, is_open, lambda: run.errors)
+    await _while(run, is_pending, lambda: run.errors)
 
 
 async def until_caught_up(run: Run) -> None:
-    """Lets the runs whose place this one has taken get as far as they can."""
-    for lender in tuple(run.scheduler.lenders):
-        lull = lender.next_lull()
-        lender.kick()
-        await lull
+    """Lets the runs that this one has replaced get as far as they can."""
+    for other in tuple(run.scheduler.linked):
+        idle = other.next_idle()
+        other.request_flush()
+        await idle
 
 
-async def until_finished(run: Run, watch: Watch, work: Background | None) -> None:
+async def until_finished(run: Run, watch: StallWatch, work: Background | None) -> None:
     """Waits for every output, and for the program's tasks, timers and threads, unless the run has failed."""
     scheduler, watch.background = run.scheduler, work
     try:
@@ -216,7 +219,7 @@ async def until_finished(run: Run, watch: Watch, work: Background | None) -> Non
                 return
             if is_done and not (scheduler.has_steps or scheduler.pending or run.is_busy()):
                 break
-            await asyncio.sleep(_POLL_SECONDS)
+            await asyncio.sleep(_BACKGROUND_POLL_SECONDS)
     finally:
         watch.background = None
     for what, error in work.failures() if work else ():

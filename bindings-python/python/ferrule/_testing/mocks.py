@@ -20,7 +20,7 @@ from .._reference import versioned
 from .._run import ending
 from .._run.run import Run
 from .._run.settings import Settings
-from .._run.waiting import Watch, block_on, until_caught_up, until_settled
+from .._run.waiting import StallWatch, block_on, until_caught_up, until_settled
 
 
 class MockResourceArgs:
@@ -166,13 +166,11 @@ def set_mocks(
     if not isinstance(monitor, MockMonitor) or any(
         name[0].isupper() for name in dir(monitor) if name != "ResourceRegistration"
     ):
-        raise TypeError(
-            coded(
-                "unsupported",
-                "Ferrule doesn't support a monitor that handles gRPC messages. "
-                "The mocks get each resource's options in args.opts; or run the tests with FERRULE=off.",
-            )
+        problem = (
+            "Ferrule doesn't support a monitor that handles gRPC messages. "
+            "The mocks get each resource's options in args.opts; or run the tests with FERRULE=off."
         )
+        raise TypeError(coded("unsupported", problem))
     names = (project or "project", stack or "stack")
     logger = logger or logging.getLogger()
     configure(Settings(*names, monitor, logger, None, preview, None, organization, get_root_directory()))
@@ -184,25 +182,25 @@ def set_mocks(
 
 
 async def _run_test(body: Callable[[], Any]) -> None:
-    """Failures don't carry over from one test to the next."""
+    """Runs one test, so that no failure carries over to the next."""
     first = Run.current()
     await until_caught_up(first)
-    await ending.forget(first, unfinished=False)
+    await ending.reset(first, unfinished=False)
     try:
-        await _see_through(first, body)
+        await _run_to_end(first, body)
         if Run.current() is not first:
-            await _see_through(Run.current(), lambda: None)
+            await _run_to_end(Run.current(), lambda: None)
     finally:
         for run in dict.fromkeys((first, Run.current())):
-            await ending.forget(run, unfinished=True)
+            await ending.reset(run, unfinished=True)
 
 
-async def _see_through(run: Run, body: Callable[[], Any]) -> None:
-    with Watch(run):
+async def _run_to_end(run: Run, body: Callable[[], Any]) -> None:
+    with StallWatch(run):
         try:
             result = Output.from_input(body())
-            # The test may have set other mocks, whose run is then the one that stands still.
-            with Watch(Run.current()):
+            # The test may have called `set_mocks`, and then the new run is the one that could stall.
+            with StallWatch(Run.current()):
                 await result.future()
         except Exception as error:
             run.errors.append(error)

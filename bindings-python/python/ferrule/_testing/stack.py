@@ -1,4 +1,4 @@
-"""Runs a program on the offline planner, so that a test can assert what an update would do."""
+"""Runs a program on the simulator, so that a test can assert what an update would do."""
 
 from __future__ import annotations
 
@@ -9,14 +9,14 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
-from .._api.callbacks import Host
+from .._api.callbacks import ApiLayer
 from .._api.stack import run_program
-from .._native import Plan as NativePlan
-from .._native import TestRun, TestStack
 from .._run.loop import running_loop
 from .._run.run import Run
-from .._run.settings import Settings
+from .._run.settings import Settings, Simulator
 from .._run.waiting import block_on
+from .._tools import Plan as NativePlan
+from .._tools import TestRun, TestStack
 from ..errors import RunError
 
 Program: TypeAlias = "Callable[[], Any] | str | os.PathLike[str]"
@@ -35,7 +35,7 @@ class Plan:
     warnings: list[str]
     """The program's warnings, and the parts of it that couldn't be planned."""
     notes: list[str]
-    """What the planner can't know."""
+    """What the simulator can't know."""
     error: dict[str, Any] | None
     """Why the deployment would fail, if it would."""
 
@@ -54,54 +54,49 @@ class Plan:
         """Returns the sentences that explain a resource's operations."""
         return self._plan.reasons(name)
 
-    def _check(self, assertion: str, *args: str) -> None:
-        __tracebackhide__ = True
-        if (problem := self._plan.check(assertion, args)) is not None:
-            raise AssertionError(problem)
-
     def assert_no_changes(self) -> None:
         """Asserts that every resource is left alone."""
-        self._check("no_changes")
+        self._plan.no_changes()
 
     def assert_same(self, name: str) -> None:
         """Asserts that the resource is left alone."""
-        self._check("same", name)
+        self._plan.same(name)
 
     def assert_created(self, name: str) -> None:
         """Asserts that the resource is created, and nothing else."""
-        self._check("created", name)
+        self._plan.created(name)
 
     def assert_updated(self, name: str) -> None:
         """Asserts that the resource is updated in place."""
-        self._check("updated", name)
+        self._plan.updated(name)
 
     def assert_deleted(self, name: str) -> None:
         """Asserts that the resource is deleted without a successor."""
-        self._check("deleted", name)
+        self._plan.deleted(name)
 
     def assert_replaced(self, name: str) -> None:
         """Asserts that the resource is replaced, in either order."""
-        self._check("replaced", name)
+        self._plan.replaced(name)
 
     def assert_not_replaced(self, name: str) -> None:
-        """Asserts that the resource survives, and that nothing the planner can't see could replace it."""
-        self._check("not_replaced", name)
+        """Asserts that the resource is certain to be neither replaced nor deleted."""
+        self._plan.not_replaced(name)
 
     def assert_kept(self, selector: str) -> None:
-        """Asserts what ``--keep`` does: all that ``selector`` names before the change is known to survive."""
-        self._check("kept", selector)
+        """Like ``--keep``, asserts that every existing resource that ``selector`` matches survives."""
+        self._plan.kept(selector)
 
     def assert_deleted_first(self, name: str) -> None:
         """Asserts that the old resource is deleted before a successor exists."""
-        self._check("deleted_first", name)
+        self._plan.deleted_first(name)
 
     def assert_deleted_before(self, name: str, other: str) -> None:
         """Asserts that both resources are deleted or replaced, and that ``name`` goes first."""
-        self._check("deleted_before", name, other)
+        self._plan.deleted_before(name, other)
 
     def assert_fails(self, text: str = "") -> None:
         """Asserts that the deployment would fail, with an error that contains ``text``."""
-        self._check("fails", text)
+        self._plan.fails(text)
 
 
 class Stack:
@@ -167,28 +162,30 @@ class Stack:
         return self._call(program, config)
 
     def _call(self, program: Callable[[], Any], config: Mapping[str, Any] | None) -> TestRun:
-        planner = self._stack.begin(_json(config))
-        names = (planner.project, planner.stack)
-        run = Run(Settings(*names, planner, planner, None, True, None, "organization", os.getcwd()), Host)
-        run.config = dict(planner.config)
-        # In a loop that is running already, other code goes on making tasks.
+        test_run = self._stack.begin(_json(config))
+        address, project, stack = test_run.settings()[:3]
+        monitor = Simulator(address, test_run)
+        settings = Settings(project, stack, monitor, monitor, None, True, None, "organization", os.getcwd())
+        run = Run(settings, ApiLayer)
+        run.config = test_run.settings()[3]  # Tracebacks would print the secrets in a local variable.
+        # In a loop that is already running, the program's tasks can't be told from other code's.
         shares_loop = running_loop() is not None
 
         async def deploy() -> None:
             await run_program(run, program, None if shares_loop else asyncio.all_tasks())
 
         try:
-            with run.apart():
+            with run.scoped():
                 block_on(run, deploy())
         except BaseException as error:
-            planner.abandon()
-            # This is how a provider package, or the program, stumbles over a result that is empty.
+            test_run.abandon()
+            # These errors are typical of code that reads the empty result of an invoke without a mock.
             if isinstance(error, (AttributeError, KeyError, TypeError)) and (
-                advice := planner.missing_mocks()
+                advice := test_run.missing_mocks()
             ):
                 raise RunError(advice) from error
             raise
-        return planner
+        return test_run
 
 
 def _json(value: Any) -> str:

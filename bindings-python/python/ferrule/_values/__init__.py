@@ -1,1 +1,1 @@
-"""Python's objects on their way to and from the core: types, the encoder's questions, and the cell."""
+"""Conversion of Python objects to and from the core's values, and the cell inside an ``Output``."""

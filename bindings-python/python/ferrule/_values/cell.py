@@ -1,4 +1,4 @@
-"""The machinery under ``Output``: a cell that settles once, and the ways to derive one from others."""
+"""The state behind an ``Output``: a cell that settles once, and the ways to derive one from others."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import traceback
 from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Protocol, TypeAlias, TypeVar
 
-from .._native import Sent, coded, contains_unknowns
+from .._native import ValueKind, coded, contains_unknowns
 from ..errors import RunError
 
 Data: TypeAlias = "tuple[Any, bool, bool, frozenset[Any]]"
@@ -17,14 +17,14 @@ State: TypeAlias = "Data | BaseException"
 Step: TypeAlias = "Callable[[State], object]"
 C = TypeVar("C", bound="Cell")
 
-NOTHING: frozenset[Any] = frozenset()
+NO_SOURCES: frozenset[Any] = frozenset()
 SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 class Unknown:
     """The type of a value that a preview cannot know yet."""
 
-    _sent_as = Sent.Unknown
+    _sent_as = ValueKind.Unknown
 
 
 UNKNOWN = Unknown()
@@ -35,13 +35,13 @@ class Owner(Protocol):
     """What a cell needs from the run that it was made in."""
 
     pending: dict[Cell, object]
-    """The cells that the run still waits for, each with the function or the line that it stands for."""
+    """The cells that the run still waits for, each with the function or source line that made it."""
     failed: dict[Cell, BaseException]
-    """Failures that no later ``apply`` or ``recover`` has taken over. Any one of them fails the run."""
+    """Failures that no later ``apply`` or ``recover`` has handled. Any one of them fails the run."""
 
     def soon(self, step: Callable[[Any], object], argument: Any) -> None: ...
-    def kick(self) -> None: ...
-    def borrow(self, cell: Cell, step: Step) -> None: ...
+    def request_flush(self) -> None: ...
+    def wait_for_foreign(self, cell: Cell, step: Step) -> None: ...
     def start(self, awaitable: Awaitable[Any]) -> asyncio.Future[Any]: ...
 
 
@@ -60,21 +60,21 @@ class Cell:
     A cell that is made settled has ``_state`` alone, and a resource's has ``_node`` and ``_key`` besides.
     """
 
-    __slots__ = ("_key", "_needs", "_node", "_owner", "_state", "_taken_over", "_waiters")
+    __slots__ = ("_is_handled", "_key", "_needs", "_node", "_owner", "_state", "_waiters")
 
     _state: State | None
     _owner: Owner
     _waiters: list[Step] | None
     _needs: Sequence[Cell]
     """The cells that must, for certain, settle before this one can."""
-    _taken_over: bool
+    _is_handled: bool
     _node: Source | None
     _key: str
 
-    def _open(self: C, owner: Owner, origin: object = None) -> C:
-        """Has the run wait for this cell. ``origin`` names it if it never settles."""
+    def _track(self: C, owner: Owner, origin: object = None) -> C:
+        """Makes the run wait for this cell. ``origin`` describes the cell if it never settles."""
         self._state = self._waiters = self._node = None
-        self._owner, self._needs, self._taken_over = owner, (), False
+        self._owner, self._needs, self._is_handled = owner, (), False
         owner.pending[self] = origin
         return self
 
@@ -87,24 +87,24 @@ class Cell:
         return self._state
 
     def _then(self, step: Step, owner: Owner) -> None:
-        """Has ``owner`` call ``step`` with the state, never before the caller has yielded."""
+        """Schedules ``step`` on ``owner`` with the settled state, never before the caller has yielded."""
         state = self._poll()
         if state is not None:
             owner.soon(step, state)
         elif self._owner is not owner:
-            owner.borrow(self, step)
+            owner.wait_for_foreign(self, step)
         elif self._waiters is None:
             self._waiters = [step]
         else:
             self._waiters.append(step)
 
     def _after(self, source: Cell, step: Step) -> None:
-        """Goes on with ``step`` once ``source`` has settled."""
+        """Calls ``step`` once ``source`` has settled."""
         self._needs = (source,)
         source._then(step, self._owner)
 
     def _after_all(self, sources: Sequence[Cell], step: Callable[[], object]) -> None:
-        """Goes on with ``step`` once all of ``sources``, of which there is at least one, have settled."""
+        """Calls ``step`` once all of ``sources`` have settled. There must be at least one."""
         self._needs, left = sources, len(sources)
 
         def one_less(_: State) -> None:
@@ -119,16 +119,16 @@ class Cell:
     def _settle(self, state: State) -> None:
         self._state, self._needs, owner = state, (), self._owner
         owner.pending.pop(self, None)
-        if not isinstance(state, tuple) and self._node is None and not self._taken_over:
+        if not isinstance(state, tuple) and self._node is None and not self._is_handled:
             owner.failed[self] = state
         if self._waiters:
             for step in self._waiters:
                 owner.soon(step, state)
             self._waiters = None
 
-    def _hand_over(self) -> None:
-        """Notes that someone else now answers for this cell's failure."""
-        self._taken_over = True
+    def _mark_handled(self) -> None:
+        """Notes that other code handles this cell's failure, so that the failure alone won't fail the run."""
+        self._is_handled = True
         if isinstance(self._state, BaseException) and self._node is None:
             self._owner.failed.pop(self, None)
 
@@ -154,16 +154,13 @@ class Cell:
     ) -> None:
         def done(future: asyncio.Future[Any]) -> None:
             if future.cancelled():
-                self._settle(
-                    RunError(
-                        coded("invalid-value", "An awaitable that an Output was waiting for was cancelled.")
-                    )
-                )
+                problem = "An awaitable that an Output was waiting for was cancelled."
+                self._settle(RunError(coded("invalid-value", problem)))
             elif error := future.exception():
                 self._settle(without_locals(error) if secret else error)
             else:
                 self._settle(to_data(future.result()))
-            self._owner.kick()
+            self._owner.request_flush()
 
         self._needs = ()
         if hasattr(awaitable, "cr_frame"):
@@ -182,22 +179,21 @@ def data(value: Any, known: bool, secret: bool, sources: frozenset[Any]) -> Data
 
 
 def as_failure(error: BaseException, secret: bool = False) -> BaseException:
-    """Turns what a callback raised into the failure of its cell. An exit would abandon other work."""
+    """Turns a callback's exception into its cell's failure. An exit becomes an error, or work is lost."""
     if isinstance(error, KeyboardInterrupt):
         raise error
-    # The frame that caught it holds the value, and can't be cleared while it runs.
+    # Drops the catching frame, which holds the value and can't be cleared while it runs.
     error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
     if not isinstance(error, Exception):
-        failure = RuntimeError(
-            coded("early-exit", f"{error!r} was raised in a callback, while the program still had work to do")
-        )
+        problem = f"{error!r} was raised in a callback, while the program still had work to do"
+        failure = RuntimeError(coded("early-exit", problem))
         failure.__cause__ = error
         error = failure.with_traceback(error.__traceback__)
     return without_locals(error) if secret else error
 
 
 def without_locals(error: BaseException) -> BaseException:
-    """Empties the frames that an error has passed through. Test runners and error reporters print them."""
+    """Clears the local variables in a traceback, since test runners and error reporters print them."""
     left: list[BaseException | None] = [error]
     seen: set[int] = set()
     while left:

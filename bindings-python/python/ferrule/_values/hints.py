@@ -12,7 +12,7 @@ import typing
 from collections import ChainMap, abc
 from typing import Any, Literal, get_args, get_origin
 
-from .._native import Form, coded
+from .._native import TypeKind, coded
 from .cell import Cell, is_awaitable
 from .types import declared_attributes, is_input_type, is_output_type, stored_reader
 
@@ -20,12 +20,12 @@ F = typing.TypeVar("F")
 
 _NONE = type(None)
 SCOPE: dict[str, Any] = {"T": _NONE}
-"""What the names in quotes inside ``Input`` mean. The module that defines ``Output`` adds it."""
+"""Resolves the forward references inside ``Input``. The module that defines ``Output`` adds that name."""
 
 _cached = typing.cast("abc.Callable[[F], F]", functools.cache)
 
 
-# The bytecode of a generated getter. It depends on the Python version, and on the docstring and the import.
+# The bytecode of a generated getter, with and without a docstring, under this version of Python.
 _STORED_GETTERS = {
     next(c for c in compile(source, "", "exec").co_consts if isinstance(c, types.CodeType)).co_code
     for source in (
@@ -154,8 +154,8 @@ def _is_output(hint: Any) -> bool:
     return hint is SCOPE["Output"]
 
 
-# What may follow the real type in a union that `Input`, `InputType` and `Optional` have spelled out.
-# Any other union keeps its keys untranslated in existing stacks, so this list must not grow.
+# The members that `Input`, `InputType` and `Optional` add to a union, after the real type. Existing stacks
+# hold the keys of any other union untranslated, so this list must not grow.
 _WRAPPINGS = {
     "none",
     "dict",
@@ -200,21 +200,21 @@ def item_type(union: Any) -> Any:
     return (_element(lists[0]) or Any) if len(lists) == 1 else Any
 
 
-def describe(hint: Any) -> tuple[Form, Any]:
-    """Tells the native encoder what kind of type ``hint`` is, and what it needs in order to go deeper."""
+def describe(hint: Any) -> tuple[TypeKind, Any]:
+    """Tells the native encoder what kind of type ``hint`` is, and the type of its contents."""
     hint = hint.hint() if isinstance(hint, Field) else narrow(hint)
     if hint is Any:
-        return (Form.Any, None)
+        return (TypeKind.Any, None)
     if _is_list(hint):
-        return (Form.List, _element(hint) or Any)
+        return (TypeKind.List, _element(hint) or Any)
     if _is_map(hint):
-        return (Form.Map, _element(hint)) if _element(hint) else (Form.BareMap, None)
+        return (TypeKind.Map, _element(hint)) if _element(hint) else (TypeKind.BareMap, None)
     if is_input_type(hint):
-        return (Form.Object, hint)
+        return (TypeKind.Object, hint)
     if _alternatives(hint):
-        return (Form.Union, hint)
+        return (TypeKind.Union, hint)
     is_scalar = isinstance(hint, type) and issubclass(hint, (str, int, float, enum.Enum))
-    return (Form.Scalar if is_scalar else Form.Other, None)
+    return (TypeKind.Scalar if is_scalar else TypeKind.Other, None)
 
 
 def _real_members(union: Any) -> list[Any]:
@@ -287,9 +287,8 @@ def revive(value: Any, hint: Any, rename: abc.Callable[[str], str] | None = None
         if _alternatives(hint):
             return [revive(item, item_type(hint), rename) for item in value]
         if hint is not Any and not _is_list(hint):
-            raise Mismatch(
-                coded("invalid-value", f"the provider returned a list where its package declares {hint}")
-            )
+            problem = f"the provider returned a list where its package declares {hint}"
+            raise Mismatch(coded("invalid-value", problem))
         return [revive(item, _element(hint) or Any, rename) for item in value]
     if isinstance(value, dict):
         if _alternatives(hint):
@@ -298,9 +297,8 @@ def revive(value: Any, hint: Any, rename: abc.Callable[[str], str] | None = None
             members = fields(hint).items()
             return hint(**{f.name: _revive_field(value.get(key), f, rename) for key, f in members})
         if hint is not Any and not _is_map(hint):
-            raise Mismatch(
-                coded("invalid-value", f"the provider returned a map where its package declares {hint}")
-            )
+            problem = f"the provider returned a map where its package declares {hint}"
+            raise Mismatch(coded("invalid-value", problem))
         element = _element(hint) or Any
         return {rename(key) if rename else key: revive(item, element, rename) for key, item in value.items()}
     if isinstance(hint, enum.EnumMeta) and isinstance(value, (str, float, int)):
@@ -308,7 +306,9 @@ def revive(value: Any, hint: Any, rename: abc.Callable[[str], str] | None = None
     return int(value) if hint is int and isinstance(value, float) else value
 
 
-def revive_quietly(value: Any, hint: Any, rename: abc.Callable[[str], str] | None, secret: bool) -> Any:
+def revive_hiding_secrets(
+    value: Any, hint: Any, rename: abc.Callable[[str], str] | None, secret: bool
+) -> Any:
     """Like :func:`revive`, with an error that doesn't quote a secret value."""
     try:
         return revive(value, hint, rename)

@@ -45,7 +45,7 @@ def describe(described: Cell, text: Cell, operation: str, operands: Sequence[Any
                 described._node, described._key = _Origin(source.run, source.id), late
         described._settle(state)
 
-    text._hand_over()
+    text._mark_handled()
     described._after(text, step)
 
 

@@ -70,7 +70,7 @@ def output_type(cls: type[T]) -> type[T]:
 
 
 class _Marks:
-    """Supplies a getter's ``__dict__``. Those of instances share their keys, and so take half the memory."""
+    """Supplies a getter's ``__dict__``. Instance dicts share their keys, and so take half the memory."""
 
     def __init__(self) -> None:
         self._pulumi_name = ""

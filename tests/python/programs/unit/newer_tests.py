@@ -106,8 +106,8 @@ def test_an_attribute_that_the_installed_sdk_lacks_too_is_an_unknown_option():
     def program():
         Thing("a", given(pulumi.ResourceOptions(), protec=True))
 
-    with pytest.raises(TypeError, match=r"ResourceOptions has no `protec`.*\[unknown-option\]"):
+    with pytest.raises(TypeError, match=r"`protec` is not a part of .*`protect`.*\[unknown-option\]"):
         Stack().up(program)
     plan = Stack(config={"ferrule:checks": {"unknown-option": "warn"}}).up(program)
     plan.assert_created("a")
-    assert "has no `protec`" in plan.warnings[0]
+    assert "`protec` is not a part of ResourceOptions" in plan.warnings[0]

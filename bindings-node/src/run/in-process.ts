@@ -1,30 +1,30 @@
-// A run inside a process that lives on: a test's stack, or an inline program. It ends when its work has settled.
+// A run that shares its process with other code: a test stack's run, a mocked test or an inline program.
 
 import { AsyncResource } from "node:async_hooks";
 
 import { clearInterval, setImmediate, setInterval } from "../values/clock";
-import { OpenWork } from "./open-work";
+import { PendingWork } from "./pending-work";
 import type { Run } from "./run";
-import { keepWatch, reportStuck } from "./waiting";
+import { watchForStall, reportStuck } from "./waiting";
 
-/** The milliseconds between two looks at a run that waits only for its timers and I/O. */
+/** The milliseconds between two polls of a run that waits only for its timers and I/O. */
 const POLL_INTERVAL = 10;
 
-/** Listens to the process until the function that it returns is called. Any number of runs may do so at once. */
+/** Adds a process listener without Node's warning about too many. Returns the function that removes it. */
 export function listen(event: string, listener: (...args: any[]) => void): () => void {
   const step = process.getMaxListeners() === 0 ? 0 : 1;
   process.setMaxListeners(process.getMaxListeners() + step).on(event, listener);
   return () => void process.off(event, listener).setMaxListeners(Math.max(process.getMaxListeners() - step, 0));
 }
 
-export class Hosted {
+export class InProcessRun {
   /** Each failure so far, once. */
   readonly errors = new Set<unknown>();
   readonly #run: Run;
   #stop = (): void => {};
   #ended = false;
 
-  /** @param onError Hears of each failure once. */
+  /** @param onError Called once for each failure. */
   constructor(run: Run, onError: (error: unknown) => void) {
     this.#run = run;
     run.report = (error) => {
@@ -40,34 +40,34 @@ export class Hosted {
     this.#stop();
   }
 
-  /** Unless something has failed, has the core prove that the run is complete, and tell the engine so. */
+  /** Unless something has failed, has the core check that the run is complete and tell the engine. */
   async conclude(): Promise<void> {
     const run = this.#run;
     if (this.errors.size === 0) await run.done(run.native.finish()).catch(run.report);
   }
 
-  /** Resolves when the work that `start` begins has settled, with its timers and I/O, or can't. */
+  /** Resolves when the work that `start` begins has ended, with its timers and I/O, or has failed or deadlocked. */
   settle(start: () => Promise<unknown>): Promise<void> {
     const run = this.#run;
-    const open = new OpenWork(run);
+    const pending = new PendingWork(run);
     const isIdle = () => run.settled && !run.busy;
-    let looking = false;
+    let isPollDue = false;
     let polling: NodeJS.Timeout | undefined;
-    const look = () => {
-      looking = false;
+    const poll = () => {
+      isPollDue = false;
       if (!isIdle()) return;
-      if (this.#waitsFor(open.list())) polling ??= setInterval(lookSoon, POLL_INTERVAL);
+      if (this.#waitsFor(pending.list())) polling ??= setInterval(pollSoon, POLL_INTERVAL);
       else this.#stop();
     };
-    // It is bound to the caller's context, so that its timers don't count as the run's.
-    const lookSoon = AsyncResource.bind(() => void (looking ||= Boolean(setImmediate(look))));
-    run.onProgress = lookSoon;
+    // Bound to the caller's async context, so that the polling timers don't count as the run's work.
+    const pollSoon = AsyncResource.bind(() => void (isPollDue ||= Boolean(setImmediate(poll))));
+    run.onProgress = pollSoon;
     const stops = [
-      keepWatch(run, () => this.#stop(), isIdle),
-      // With the event loop empty, what is still open can never settle.
+      watchForStall(run, () => this.#stop(), isIdle),
+      // Once the event loop is empty, nothing that is still pending can settle.
       listen("beforeExit", () => (reportStuck(run), this.#stop())),
       () => clearInterval(polling),
-      () => open.stop(),
+      () => pending.stop(),
     ];
     return new Promise((resolve) => {
       this.#stop = () => {
@@ -80,13 +80,13 @@ export class Hosted {
     });
   }
 
-  /** Whether to go on waiting for the timers and I/O of a run that has nothing else left. At the limit it fails. */
+  /** Whether to keep waiting for a run's remaining timers and I/O. At the wait limit the run fails. */
   #waitsFor(work: string[]): boolean {
     const run = this.#run;
     if (work.length === 0 || this.#ended || this.errors.size > 0) return false;
-    const verdict = run.native.keepWaitingForWork(run.progress, work);
-    if (typeof verdict === "boolean") return verdict;
-    run.report(run.errorOf(verdict));
+    const outcome = run.native.keepWaitingForWork(run.progress, work);
+    if (typeof outcome === "boolean") return outcome;
+    run.report(run.errorOf(outcome));
     return false;
   }
 }

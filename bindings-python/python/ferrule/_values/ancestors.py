@@ -1,4 +1,4 @@
-"""Keeps a copy of a nested value finite, whatever its shape."""
+"""Guards a recursive copy of a value against cycles, great depth and exponential growth."""
 
 from __future__ import annotations
 
@@ -15,13 +15,14 @@ class _Walk:
         self.copies: dict[int, tuple[object, Any]] = {}
 
 
-class Trail:
-    """The containers around the place that a walk has reached.
+class Ancestors:
+    """The containers that enclose the value that is being copied.
 
-    A walk that is cut short leaves the value as it is, so that the encoder can refuse it by name.
+    At a cycle or the depth limit the value is left uncopied, so that the encoder can refuse it and name its
+    path.
     """
 
-    def __init__(self, outer: Trail | None = None, container: object = None) -> None:
+    def __init__(self, outer: Ancestors | None = None, container: object = None) -> None:
         self._around: tuple[int, ...] = (*outer._around, id(container)) if outer else ()
         self._walk: _Walk = outer._walk if outer else _Walk()
         self._walk.containers += 1
@@ -34,7 +35,7 @@ class Trail:
         return id(container) in self._around
 
     def recall(self, container: object) -> Any:
-        """Returns the copy that was made of a container, if the walk is so large that it shares copies."""
+        """Returns the earlier copy of a container, if the value is so large that copies are shared."""
         return self._walk.copies.get(id(container), (None, None))[1]
 
     def remember(self, container: object, copy: Any) -> Any:

@@ -81,7 +81,7 @@ test("work that never ends fails the run, unless the stack lets it go", async (t
     t.after(() => clearInterval(timer));
   };
   const stack = new Stack({ config: LIMIT });
-  await assert.rejects(stack.plan(program), /a timer started at \S+open-work.test.js:\d+.*checks.unfinished-work/);
+  await assert.rejects(stack.plan(program), /a timer started at \S+pending-work.test.js:\d+.*checks.unfinished-work/);
   assert.deepEqual((await stack.plan(program, { "ferrule:checks": { "unfinished-work": "allow" } })).warnings, []);
   const { warnings } = await stack.plan(program, { "ferrule:checks": { "unfinished-work": "warn" } });
   assert.match(warnings.join(), /without waiting for a timer/);

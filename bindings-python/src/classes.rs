@@ -7,17 +7,17 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyType};
 
-use crate::kinds::{Form, Sent};
+use crate::enums::{TypeKind, ValueKind};
 
-/// How the instances of a class are sent.
+/// How the instances of a class are encoded.
 pub struct Class {
-    pub sent: Sent,
-    /// Only an input class has one.
-    pub plan: Option<Plan>,
+    pub sent: ValueKind,
+    /// Set only for a class that is marked with `@input_type`.
+    pub input_class: Option<InputClass>,
 }
 
 /// The properties of an input class.
-pub struct Plan {
+pub struct InputClass {
     pub fields: Vec<Field>,
     by_name: HashMap<String, usize>,
     by_wire_name: HashMap<String, usize>,
@@ -32,7 +32,7 @@ pub struct Field {
     pub hint: Hint,
 }
 
-/// A type annotation, which is looked into only when a value needs it.
+/// A type annotation, which is evaluated only when a value needs it.
 pub struct Hint {
     annotation: Py<PyAny>,
     shape: OnceLock<Shape>,
@@ -45,7 +45,7 @@ pub enum Shape {
     Map(Box<Hint>),
     /// A map whose values have no declared type.
     BareMap,
-    Object(&'static Plan),
+    Object(&'static InputClass),
     Union(Py<PyAny>),
     Scalar,
     Other,
@@ -56,7 +56,7 @@ pub fn hints(py: Python<'_>) -> PyResult<Bound<'_, PyModule>> {
 }
 
 impl Class {
-    /// Looks a class up. Entries are never dropped, and keep their class alive so that its address stays its own.
+    /// Looks a class up by its address. Each entry keeps its class alive, so that no other class can get that address.
     pub fn of(class: &Bound<'_, PyType>) -> PyResult<&'static Self> {
         type Known = BTreeMap<usize, (Py<PyType>, &'static Class)>;
         static KNOWN: Mutex<Known> = Mutex::new(BTreeMap::new());
@@ -66,21 +66,24 @@ impl Class {
         if let Some((_, found)) = known().get(&address) {
             return Ok(found);
         }
-        let studied = &*Box::leak(Box::new(Self::study(class)?));
-        Ok(known().entry(address).or_insert_with(|| (class.clone().unbind(), studied)).1)
+        let classified = &*Box::leak(Box::new(Self::classify(class)?));
+        Ok(known().entry(address).or_insert_with(|| (class.clone().unbind(), classified)).1)
     }
 
-    fn study(class: &Bound<'_, PyType>) -> PyResult<Self> {
+    fn classify(class: &Bound<'_, PyType>) -> PyResult<Self> {
         let sent =
             class.py().import("ferrule._values.classes")?.call_method1("classify", (class,))?.extract()?;
-        Ok(Self { sent, plan: (sent == Sent::Object).then(|| Plan::read(class)).transpose()? })
+        Ok(Self {
+            sent,
+            input_class: (sent == ValueKind::Object).then(|| InputClass::read(class)).transpose()?,
+        })
     }
 }
 
-impl Plan {
-    /// The plan of an input class. Other classes have none.
+impl InputClass {
+    /// The properties of `class`, if it is an input class.
     pub fn of(class: &Bound<'_, PyAny>) -> PyResult<Option<&'static Self>> {
-        Ok(Class::of(class.cast()?)?.plan.as_ref())
+        Ok(Class::of(class.cast()?)?.input_class.as_ref())
     }
 
     fn read(class: &Bound<'_, PyType>) -> PyResult<Self> {
@@ -107,7 +110,7 @@ impl Plan {
         self.by_name.get(name).map(|&at| &self.fields[at])
     }
 
-    /// The property that a key stands for, in either spelling.
+    /// The property with this Python name or wire name.
     pub fn find(&self, key: &str) -> Option<&Field> {
         self.named(key).or_else(|| self.by_wire_name.get(key).map(|&at| &self.fields[at]))
     }
@@ -135,16 +138,16 @@ impl Hint {
 impl Shape {
     fn of(annotation: &Bound<'_, PyAny>) -> PyResult<Self> {
         let described = hints(annotation.py())?.call_method1("describe", (annotation,))?;
-        let (form, inner): (Form, Bound<'_, PyAny>) = described.extract()?;
+        let (form, inner): (TypeKind, Bound<'_, PyAny>) = described.extract()?;
         Ok(match form {
-            Form::Any => Self::Any,
-            Form::List => Self::List(Box::new(Hint::new(inner))),
-            Form::Map => Self::Map(Box::new(Hint::new(inner))),
-            Form::BareMap => Self::BareMap,
-            Form::Object => Plan::of(&inner)?.map_or(Self::Other, Self::Object),
-            Form::Union => Self::Union(inner.unbind()),
-            Form::Scalar => Self::Scalar,
-            Form::Other => Self::Other,
+            TypeKind::Any => Self::Any,
+            TypeKind::List => Self::List(Box::new(Hint::new(inner))),
+            TypeKind::Map => Self::Map(Box::new(Hint::new(inner))),
+            TypeKind::BareMap => Self::BareMap,
+            TypeKind::Object => InputClass::of(&inner)?.map_or(Self::Other, Self::Object),
+            TypeKind::Union => Self::Union(inner.unbind()),
+            TypeKind::Scalar => Self::Scalar,
+            TypeKind::Other => Self::Other,
         })
     }
 

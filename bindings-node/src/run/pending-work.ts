@@ -1,7 +1,7 @@
-// The timers, I/O and other open work of one run. Any of it may still make a resource.
+// The timers, I/O and other pending work of one run. Any of it may still create a resource.
 //
-// A program that has the process to itself is over when the event loop is empty. A run that shares its process has to
-// keep count of what it has put on the loop, and of what it awaits from the code around it.
+// A program that has its own process is over when the event loop is empty. A run that shares its process has to track
+// what it has put on the loop, and which outside promises it awaits.
 
 import { createHook } from "node:async_hooks";
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
@@ -18,14 +18,14 @@ interface Kind {
   readonly noun: string;
   /** Whether it is over after one callback. */
   readonly once?: boolean;
-  /** Whether it would keep a process alive now. */
+  /** Whether the resource would keep a process alive now. */
   isOpen(resource: any): boolean;
 }
 
 const always = () => true;
 
 function isReferenced(resource: any): boolean {
-  // An HTTP agent announces a connection that it uses again in a wrapper.
+  // An HTTP agent wraps a connection that it reuses.
   const handle = resource.hasRef ? resource : resource.handle;
   // The standard streams are made at their first use, and never closed.
   if (handle?.fd === 1 || handle?.fd === 2 || (handle?.fd === 0 && !handle.reading)) return false;
@@ -41,7 +41,7 @@ const KINDS: Kind[] = [
   { types: /^(FSEVENTWRAP|STATWATCHER)$/, noun: "a file watcher", isOpen: isReferenced },
   { types: /^(FSREQ\w+|FILEHANDLECLOSEREQ)$/, noun: "a file operation", once: true, isOpen: always },
   { types: /^(GET\w+REQWRAP|QUERYWRAP)$/, noun: "a DNS query", once: true, isOpen: always },
-  // Node announces the synchronous forms of these two as well, and those have no callback.
+  // Node also reports the synchronous forms of these two, which have no callback.
   { types: /^(?!HTTP)[A-Z\d]+REQUEST$/, noun: "a crypto operation", once: true, isOpen: (job) => Boolean(job.ondone) },
   { types: /^ZLIB$/, noun: "a compression", isOpen: (stream) => Boolean(stream.buffer) },
 ];
@@ -60,20 +60,20 @@ function located(noun: string): string {
   return place && !place.file.startsWith("node:") ? `${noun} started at ${place.file}:${place.line}` : noun;
 }
 
-export class OpenWork {
+export class PendingWork {
   /** By Node's async id. */
   readonly #items = new Map<number, Item>();
-  /** What Node's async resources don't show: each request of `fetch`, and each wait for someone else's promise. */
+  /** The work that async hooks don't show: `fetch` requests, and waits for promises from outside the run. */
   readonly #awaited = new Map<object, string>();
   readonly #stops: CallableFunction[];
 
-  /** Follows all that starts in `run` from now until {@link stop}. */
+  /** Tracks all work that starts in `run` from now until {@link stop}. */
   constructor(run: Run) {
     const isOurs = () => Run.current() === run;
     this.#stops = [this.#followResources(isOurs), this.#followPromises(isOurs), this.#followFetch(isOurs)];
   }
 
-  /** Describes each thing that is open now. */
+  /** Describes each piece of work that is pending now. */
   list(): string[] {
     const open = [...this.#items.values()].filter(({ kind, resource }) => kind.isOpen(resource));
     return [...new Set([...open.map(({ what }) => what), ...this.#awaited.values()])];
@@ -110,7 +110,7 @@ export class OpenWork {
     });
   }
 
-  /** `fetch` may use a connection that someone else has opened. */
+  /** `fetch` may reuse a connection that was opened outside the run, so its requests are tracked instead. */
   #followFetch(isOurs: () => boolean): CallableFunction {
     const end = ({ request }: any): void => void this.#awaited.delete(request);
     const listeners = Object.entries({
