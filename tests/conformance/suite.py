@@ -84,7 +84,11 @@ class Suite(ExitStack):
             answer = self._runner.RunLanguageTest(token=self._token, test=program)
             passed, said, fault = answer.success, [*answer.messages, answer.stdout, answer.stderr], None
         except grpc.RpcError as error:
-            passed, said, fault = False, [error.details()], "the suite could not run it"
+            passed, said = False, [error.details()]
+            # The code generator's mistake is a failure like any other, and can be listed.
+            fault = (
+                None if "the generated package doesn't compile" in said[0] else "the suite could not run it"
+            )
         finally:
             watchdog.cancel()
         output, user_agents, hung = self._host.collect()
