@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 use ferrule_core::config;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::input::{Input, ResourceId};
-use ferrule_core::recording::Target;
 use ferrule_core::runtime::{self, Backend, Declaration, Event, LogMessage, Registration, Runtime, Settings};
 use ferrule_core::urn::STACK_TYPE;
+use ferrule_plan::Target;
 
 use crate::{DescendantOptions, FerruleError, Resource, ResourceOptions, Result, Settled, Value};
 

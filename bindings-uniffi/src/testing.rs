@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use ferrule_core::dialect::Dialect;
 use ferrule_core::monitor::Monitor;
-use ferrule_core::planner;
-use ferrule_core::recording::{Record, Recorder, Target};
 use ferrule_core::runtime::{Backend, Settings};
+use ferrule_plan::Target;
+use ferrule_plan::{Assertion, Report};
+use ferrule_simulator::{Record, Recorder};
 
 use crate::{FerruleError, Result, Run};
 
@@ -54,20 +55,24 @@ impl Inspection {
 
 /// An imaginary stack that keeps its state from one run to the next.
 #[derive(uniffi::Object)]
-pub struct TestStack(Arc<planner::TestStack>);
+pub struct TestStack(Arc<ferrule_simulator::TestStack>);
 
 #[uniffi::export]
 impl TestStack {
     /// Makes a stack from a JSON object with any of `project`, `stack`, `config`, `rules`, `mocks` and `state`.
     #[uniffi::constructor(default(options = "{}"))]
     pub fn new(options: &str) -> Result<Self> {
-        planner::TestStack::new(options).map(Arc::new).map(Self).map_err(FerruleError::Invalid)
+        ferrule_simulator::TestStack::new(options, ferrule_pulumi::read_state)
+            .map_err(|it| it.to_string())
+            .map(Arc::new)
+            .map(Self)
+            .map_err(FerruleError::Invalid)
     }
 
     /// Starts a run on the planner. `config` overrides the stack's.
     pub fn begin(&self, config: HashMap<String, String>) -> Result<PlannedRun> {
         let config = serde_json::Value::from_iter(config).to_string();
-        let test = self.0.begin(Some(&config)).map_err(FerruleError::Invalid)?;
+        let test = self.0.begin(Some(&config)).map_err(|it| it.to_string()).map_err(FerruleError::Invalid)?;
         let target = Target { project: test.project.clone(), stack: test.stack.clone() };
         Ok(PlannedRun {
             run: preview(target, test.config.clone(), test.monitor.clone())?,
@@ -81,8 +86,8 @@ impl TestStack {
 #[derive(uniffi::Object)]
 pub struct PlannedRun {
     run: Arc<Run>,
-    stack: Arc<planner::TestStack>,
-    test: planner::TestRun,
+    stack: Arc<ferrule_simulator::TestStack>,
+    test: ferrule_simulator::TestRun,
 }
 
 #[uniffi::export]
@@ -99,7 +104,7 @@ impl PlannedRun {
 
     /// Returns the plan and keeps the new state. Fails if the deployment would.
     pub fn up(&self) -> Result<Plan> {
-        self.stack.up(&self.test).map(Plan).map_err(FerruleError::Assertion)
+        self.stack.up(&self.test).map_err(|it| it.to_string()).map(Plan).map_err(FerruleError::Assertion)
     }
 }
 
@@ -118,7 +123,7 @@ pub struct Step {
 
 /// What a deployment would do.
 #[derive(uniffi::Object)]
-pub struct Plan(planner::Plan);
+pub struct Plan(Report);
 
 #[uniffi::export]
 impl Plan {
@@ -132,7 +137,7 @@ impl Plan {
 
     /// The operations on one resource, in order. A name that matches nothing is an error.
     pub fn ops(&self, name: &str) -> Result<Vec<String>> {
-        self.0.ops(name).map_err(FerruleError::Invalid)
+        self.0.ops(name).map_err(|it| it.to_string()).map_err(FerruleError::Invalid)
     }
 
     /// The run's warnings.
@@ -147,7 +152,15 @@ impl Plan {
 
     /// Checks one of the planner's assertions, such as `replaced` or `deleted_before`, on the named resources.
     pub fn check(&self, assertion: &str, arguments: Vec<String>) -> Result<()> {
-        self.0.check(assertion, &arguments).map_err(FerruleError::Assertion)
+        let unknown = || {
+            FerruleError::Assertion(format!(
+                "there is no assertion `{assertion}` that takes {} arguments",
+                arguments.len()
+            ))
+        };
+        self.0
+            .check(&Assertion::named(assertion, &arguments).ok_or_else(unknown)?)
+            .map_err(|it| FerruleError::Assertion(it.to_string()))
     }
 
     /// The plan as `ferrule plan` prints it.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
-use ferrule_core::planner::Denial;
+use ferrule_plan::Denial;
 
 const STATUSES: &str = "Exit status: 0 if the change may go ahead, 1 if the program or the deployment would fail, \
                         2 for wrong usage, 3 if the gate is closed.";

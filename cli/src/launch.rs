@@ -6,10 +6,11 @@ use std::process::{Command, ExitStatus};
 use std::sync::Arc;
 
 use ferrule_core::Code;
-use ferrule_core::embedded::{Embedded, Model, Target};
 use ferrule_core::grpc;
 use ferrule_core::monitor::Monitor;
 use ferrule_core::trace::OFFLINE_MONITOR;
+use ferrule_plan::Target;
+use ferrule_simulator::{Model, OfflineMonitor};
 
 use crate::config::Config;
 use crate::project::{Language, Project};
@@ -35,7 +36,7 @@ pub struct Launch<'a> {
 
 impl Launch<'_> {
     /// Runs the program against `monitor`, as a preview. What it prints goes to standard error, masked.
-    pub fn run<M: Model>(&self, monitor: Arc<Embedded<M>>) -> Result<ExitStatus, String> {
+    pub fn run<M: Model>(&self, monitor: Arc<OfflineMonitor<M>>) -> Result<ExitStatus, String> {
         let Self { project, host, .. } = self;
         let command = match project.language {
             Language::Python => python(project, host),

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use ferrule_core::Code;
-use ferrule_core::embedded::{Embedded, Model, Record, Recorder, json};
-use ferrule_core::planner::{Doubt, Plan, Planner, Setup, State};
+use ferrule_plan::json;
+use ferrule_plan::{Plan, State, Uncertainty};
+use ferrule_simulator::{Model, OfflineMonitor, Record, Recorder};
+use ferrule_simulator::{Setup, Simulator};
 use serde::de::DeserializeOwned;
 
 use crate::args::{self, Common};
@@ -23,7 +25,7 @@ pub fn inspect(args: &Common, host: &Host) -> Result<i32, String> {
     let project = Project::find(&args.program)?;
     let state = State::default();
     let (organization, stack) = stack_name(args, &project, &state)?;
-    let target = state.resolve_target(project.name.clone(), stack)?;
+    let target = state.resolve_target(project.name.clone(), stack).map_err(|error| error.to_string())?;
     let config = Config::load(&project, &target, &config::overrides(&args.config, &target)?)?;
     let recorder = Arc::new(Recorder::new(target.clone(), Arc::new(read(args.mocks.as_deref())?)));
     let launch =
@@ -31,13 +33,13 @@ pub fn inspect(args: &Common, host: &Host) -> Result<i32, String> {
     let exit = execute(&launch, &recorder)?;
 
     let (records, report) = (recorder.listing(), recorder.report());
-    let mut error = config.surroundings.refusal.clone().or(report.failure(exit));
+    let mut error = config.context.config_error.clone().or(report.failure(exit));
     error.iter_mut().for_each(launch::explain);
-    let mut warnings = [config.surroundings.warnings.clone(), report.warnings].concat();
+    let mut warnings = [config.context.warnings.clone(), report.warnings].concat();
     warnings.sort();
     if args.json {
         let requests: Vec<_> = records.iter().map(Record::to_json).collect();
-        let kind = if config.surroundings.refusal.is_some() { "refused" } else { "program" };
+        let kind = if config.context.config_error.is_some() { "refused" } else { "program" };
         let error = error.as_ref().map(|message| serde_json::json!({"kind": kind, "message": message}));
         let document = serde_json::json!({"requests": requests, "warnings": warnings, "error": error});
         print(&json::escape(&format!("{document:#}\n")))?;
@@ -59,7 +61,13 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
         Some(checkout) => Some(checkout.project(&common.program, &project, host)?),
         None => args.before.as_deref().map(Project::find).transpose()?,
     };
-    let state = args.state.as_deref().map(State::read).transpose()?.unwrap_or_default();
+    let state = args
+        .state
+        .as_deref()
+        .map(ferrule_pulumi::read_state)
+        .transpose()
+        .map_err(|error| error.to_string())?
+        .unwrap_or_default();
     let name = project.name.clone().or_else(|| before.as_ref()?.name.clone());
     let (organization, stack) = stack_name(common, &project, &state)?;
     let target = state.resolve_target(name, stack).map_err(|cause| {
@@ -71,29 +79,29 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
 
     let deploy = |project: &Project, config: &Config, old: State| -> Result<(Plan, State), String> {
         let setup = Setup { config: config.values.clone(), ..setup.clone() };
-        let planner = Arc::new(Planner::within(&setup, config.surroundings.clone(), Arc::new(old)));
+        let planner = Arc::new(Simulator::with_context(&setup, config.context.clone(), Arc::new(old)));
         let launch = Launch { project, target: &target, organization: &organization, config, host };
         let (mut plan, state) = planner.finish(execute(&launch, &planner)?);
         plan.error.iter_mut().for_each(|failure| launch::explain(&mut failure.message));
         Ok((plan, state))
     };
     let mut config = Config::load(&project, &target, &overrides)?;
-    config.surroundings.providers = args.providers;
+    config.context.ask_plugins = args.providers;
     if args.state.is_some() {
-        config.surroundings.doubts.extend(real_stack_doubts(&project, &target.stack));
+        config.context.uncertainties.extend(real_stack_doubts(&project, &target.stack));
     }
     let plan = match &before {
         None => deploy(&project, &config, state)?.0,
         Some(before) => {
             let earlier = Config::load(before, &target, &overrides)?;
             let own_files = Vec::from_iter(args.rules.iter().chain(&common.mocks).map(PathBuf::as_path));
-            config.surroundings.is_same_program = earlier.values == config.values
+            config.context.is_same_program = earlier.values == config.values
                 && match revision {
                     Some(revision) => unchanged::is_at_revision(&project, revision, &own_files),
                     None => unchanged::are_copies(&project, before),
                 };
-            let doubts = &mut config.surroundings.doubts;
-            doubts.extend(earlier.surroundings.doubts.iter().cloned());
+            let doubts = &mut config.context.uncertainties;
+            doubts.extend(earlier.context.uncertainties.iter().cloned());
             doubts.extend(checkout.iter().flat_map(|it| it.doubts(&project, before, &target)));
             match deploy(before, &earlier, state)? {
                 (Plan { error: Some(mut failure), warnings, secrets, .. }, _) => {
@@ -117,30 +125,33 @@ pub fn plan(args: &args::Plan, host: &Host) -> Result<i32, String> {
 }
 
 /// What a deployment of a real stack goes by, beyond its exported state and the project's files.
-pub fn real_stack_doubts(project: &Project, stack: &str) -> Vec<Doubt> {
+pub fn real_stack_doubts(project: &Project, stack: &str) -> Vec<Uncertainty> {
     let mut doubts = Vec::new();
     let by_variable =
         std::env::var("PULUMI_OPTION_REFRESH").is_ok_and(|it| !["", "false", "0"].contains(&&*it));
     if project.manifest["options"]["refresh"] == "always" || by_variable {
         let cause =
             "each deployment refreshes the stack first, and may find that a resource has changed".to_owned();
-        doubts.push(Doubt { cause, cure: "run `ferrule preview`, which refreshes too" });
+        doubts.push(Uncertainty { cause, remedy: "run `ferrule preview`, which refreshes too" });
     }
     // Beside the files of other stacks, a missing one is a doubt already.
     if !project.manifest.is_null() && project.stacks().is_empty() {
         let cause =
             format!("the stack `{stack}` has no stack file, so its configuration may be kept in Pulumi ESC");
-        let cure = "run `ferrule preview`; or, if it has no configuration, give it an empty stack file";
-        doubts.push(Doubt { cause, cure });
+        let remedy = "run `ferrule preview`; or, if it has no configuration, give it an empty stack file";
+        doubts.push(Uncertainty { cause, remedy });
     }
     doubts
 }
 
 /// Runs the program to its end, and says why it failed if it did. On a configuration that it refuses, the engine
 /// starts no program.
-pub fn execute<M: Model>(launch: &Launch<'_>, monitor: &Arc<Embedded<M>>) -> Result<Option<String>, String> {
+pub fn execute<M: Model>(
+    launch: &Launch<'_>,
+    monitor: &Arc<OfflineMonitor<M>>,
+) -> Result<Option<String>, String> {
     monitor.secrets().add_all(&launch.config.secrets);
-    if launch.config.surroundings.refusal.is_some() {
+    if launch.config.context.config_error.is_some() {
         return Ok(None);
     }
     let status = launch.run(monitor.clone())?;
@@ -171,5 +182,5 @@ fn stack_name(args: &Common, project: &Project, state: &State) -> Result<(String
 }
 
 fn read<T: DeserializeOwned + Default>(path: Option<&Path>) -> Result<T, String> {
-    path.map_or_else(|| Ok(T::default()), json::read)
+    path.map_or_else(|| Ok(T::default()), json::read).map_err(|error| error.to_string())
 }

@@ -4,22 +4,22 @@ use std::collections::BTreeSet;
 use std::io::{ErrorKind, IsTerminal, Write};
 
 use ferrule_core::Code;
-use ferrule_core::planner::{Failure, FailureKind, Gate, Plan};
 use ferrule_core::text::{escape, escape_lines};
+use ferrule_plan::{Failure, FailureKind, Gate, Plan, Report};
 
 use crate::{DENIED, FAILURE, SUCCESS, args};
 
 /// Applies the gate, prints the plan and returns the exit status.
 pub fn conclude(mut plan: Plan, args: &args::Gate, json: bool) -> Result<i32, String> {
     let gate = Gate { keep: args.keep.clone(), allow: args.allow.clone(), deny: args.deny.clone() };
-    let ruling = gate.judge(&plan)?;
+    let ruling = gate.decide(&plan).map_err(|error| error.to_string())?;
     plan.warnings.extend(gate.warnings(&plan));
     if let Some(Failure { kind: FailureKind::Preview, message, .. }) = &mut plan.error {
         // The lines after the first are the engine's.
         let (headline, cause) = message.split_at(message.find('\n').unwrap_or(message.len()));
         *message = Code::ProcessFailed.label_once(headline) + cause;
     }
-    plan.gate = (!gate.is_open()).then(|| ruling.clone());
+    let plan = Report { plan, gate: gate.has_conditions().then(|| ruling.clone()) };
     let colour =
         std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     print(&match (json, args.markdown) {

@@ -8,7 +8,7 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
-use ferrule_core::mask::Secrets;
+use ferrule_plan::mask::Secrets;
 
 use crate::interrupts::{self, POLL, Supervised};
 

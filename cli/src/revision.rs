@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use ferrule_core::Code;
-use ferrule_core::embedded::Target;
-use ferrule_core::planner::Doubt;
+use ferrule_plan::Target;
+use ferrule_plan::Uncertainty;
 
 use crate::project::{Language, Project};
 use crate::{Host, Scratch, launch};
@@ -200,8 +200,8 @@ impl Checkout {
     }
 
     /// How the earlier program runs otherwise here than it did then.
-    pub fn doubts(&self, current: &Project, before: &Project, target: &Target) -> Vec<Doubt> {
-        let cure = "plan from --state, or run `ferrule preview`";
+    pub fn doubts(&self, current: &Project, before: &Project, target: &Target) -> Vec<Uncertainty> {
+        let remedy = "plan from --state, or run `ferrule preview`";
         let names = if current.language == Language::Node { NODE_MANIFESTS } else { PYTHON_MANIFESTS };
         let manifests = current.folder().ancestors().flat_map(|folder| names.map(|name| folder.join(name)));
         let changed = manifests.filter(|path| {
@@ -215,7 +215,7 @@ impl Checkout {
         if current.stack_file(&target.stack).is_some() && before.stack_file(&target.stack).is_none() {
             causes.push(format!("git:{} has no file for the stack `{}`", self.revision, target.stack));
         }
-        causes.into_iter().map(|cause| Doubt { cause, cure }).collect()
+        causes.into_iter().map(|cause| Uncertainty { cause, remedy }).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
-use ferrule_core::embedded::{Target, json};
+use ferrule_plan::{Target, json};
 use serde::Deserialize;
 use sha1::{Digest, Sha1};
 
@@ -43,7 +43,7 @@ fn selected(project: &Project) -> Result<BTreeSet<String>, String> {
     let Some(file) = workspace_file(project).filter(|file| file.is_file()) else {
         return Ok(BTreeSet::new());
     };
-    let Workspace { stack, mut stacks } = json::read(&file)?;
+    let Workspace { stack, mut stacks } = json::read(&file).map_err(|error| error.to_string())?;
     let backend =
         variable("PULUMI_BACKEND_URL").or_else(|| Some(project.manifest["backend"]["url"].as_str()?.into()));
     let mut names = match backend {

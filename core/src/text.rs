@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 
 /// Starts one of the engine's colour directives.
-pub(crate) const DIRECTIVE: &str = "<{%";
+pub const DIRECTIVE: &str = "<{%";
 
 /// Whether a character changes how a terminal shows text: control characters, line breaks and direction marks.
 pub fn is_control(character: char) -> bool {

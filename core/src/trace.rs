@@ -34,7 +34,8 @@ pub type Origin = (String, String);
 
 /// What is sent ahead of a request.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Trace {
+#[allow(missing_docs, reason = "`parent`, `type_token` and `name` identify the resource")]
+pub enum Trace {
     Resource {
         parent: String,
         type_token: String,
@@ -93,14 +94,18 @@ pub enum RewriteCause {
     Kept,
 }
 
+/// One segment of a property path in a trace.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(untagged)]
-pub(crate) enum Step {
+pub enum Step {
+    /// A position in a list.
     Index(i64),
+    /// A key in a map.
     Key(String),
 }
 
-pub(crate) fn path(steps: Vec<Step>) -> PropertyPath {
+/// The path that these segments make.
+pub fn path(steps: Vec<Step>) -> PropertyPath {
     let segment = |step| match step {
         Step::Index(index) => Segment::Index(index),
         Step::Key(key) => Segment::Key(key),

@@ -3,25 +3,28 @@
 
 use std::sync::Arc;
 
-use ferrule_core::embedded::{Mocks, json};
+use ferrule_simulator::{Mocks};
+use ferrule_plan::{json};
 use ferrule_core::monitor::call;
-use ferrule_core::planner::{Digest, Gate, Planner, Rules, Scope, Setup, State};
+use ferrule_pulumi::{PreviewDigest, Scope};
+use ferrule_plan::{Gate, Report};
+use ferrule_simulator::{Simulator, Rules, Setup};
 use ferrule_core::wire::{encode, proto};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = (json::parse::<Rules>(text), json::parse::<Mocks>(text));
     let gate = Gate { keep: vec!["*".to_owned()], allow: vec!["db".to_owned()], deny: Vec::new() };
-    if let Ok(digest) = json::parse::<Digest>(text) {
-        let plan = digest.to_plan(Scope::Unknown, None);
-        let _ = (gate.judge(&plan), plan.to_markdown());
+    if let Ok(digest) = json::parse::<PreviewDigest>(text) {
+        let plan = ferrule_pulumi::preview_to_plan(&digest, Scope::Unknown, &Default::default(), None);
+        let _ = (gate.decide(&plan), Report::from(plan).to_markdown());
     }
-    let Ok(state) = json::parse::<State>(text).map(Arc::new) else { return };
+    let Ok(state) = ferrule_pulumi::parse_state(text).map(Arc::new) else { return };
     let setup = Setup { target: state.target().unwrap_or_default(), ..Setup::default() };
     let runtime = tokio::runtime::Builder::new_current_thread().build().expect("a runtime");
     // The program declares some of the state's resources, each with the inputs of the next.
     for skipped in 0..3 {
-        let planner = Planner::new(&setup, state.clone());
-        for (resource, next) in state.resources().zip(state.resources().skip(1)).skip(skipped) {
+        let planner = Simulator::new(&setup, state.clone());
+        for (resource, next) in state.iter().zip(state.iter().skip(1)).skip(skipped) {
             let request = proto::RegisterResourceRequest {
                 r#type: resource.type_token().to_owned(),
                 name: resource.name().to_owned(),
@@ -34,7 +37,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             };
             let _ = runtime.block_on(call(&planner, request));
         }
-        let (plan, _) = planner.finish(None);
-        let _ = (plan.to_text(true), plan.to_json(), gate.judge(&plan));
+        let plan = Report::from(planner.finish(None).0);
+        let _ = (plan.to_text(true), plan.to_json(), gate.decide(&plan));
     }
 });

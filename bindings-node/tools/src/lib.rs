@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use ferrule_cli::Host;
 use ferrule_core::grpc::Server;
-use ferrule_core::planner;
+use ferrule_plan::{Assertion, Report};
 use napi::Result;
 use napi_derive::napi;
 
@@ -27,7 +27,7 @@ pub fn run_cli(args: Vec<String>, node: String, package_folder: String) -> i32 {
 }
 
 #[napi]
-pub struct TestStack(planner::TestStack);
+pub struct TestStack(ferrule_simulator::TestStack);
 
 #[napi]
 impl TestStack {
@@ -36,7 +36,7 @@ impl TestStack {
         if let Some(folder) = folder {
             options = ferrule_cli::project_options(folder.as_ref(), &options).map_err(thrown)?;
         }
-        planner::TestStack::new(&options).map(Self).map_err(thrown)
+        ferrule_simulator::TestStack::new(&options, ferrule_pulumi::read_state).map(Self).map_err(thrown)
     }
 
     /// Runs the project in `folder` to its end.
@@ -73,7 +73,7 @@ impl TestStack {
 
 /// One run of a program on a [`TestStack`]. It has a server if the program runs in this process.
 #[napi]
-pub struct TestRun(planner::TestRun, Option<Server>);
+pub struct TestRun(ferrule_simulator::TestRun, Option<Server>);
 
 #[napi]
 impl TestRun {
@@ -96,7 +96,7 @@ impl TestRun {
 }
 
 #[napi]
-pub struct Plan(planner::Plan);
+pub struct Plan(Report);
 
 /// Defines the methods of [`Plan`]. Each assertion gets a method that returns why it doesn't hold, or null if it does.
 macro_rules! assertions {
@@ -125,7 +125,7 @@ macro_rules! assertions {
 
             $(#[napi(catch_unwind)]
             pub fn $method(&self $($(, $argument: String)+)?) -> Option<String> {
-                Some(self.0.check(stringify!($method), &[$($($argument),+)?]).err()?.to_string())
+                Some(self.0.check(&Assertion::$variant $(($($argument),+))?).err()?.to_string())
             })+
         }
     };

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use ferrule_cli::Host;
 use ferrule_core::grpc::Server;
-use ferrule_core::planner;
+use ferrule_plan::{Assertion, Report};
 use pyo3::PyTypeInfo;
 use pyo3::exceptions::{PyAssertionError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -29,7 +29,7 @@ fn run_cli(py: Python<'_>, args: Vec<String>, python: PathBuf) -> i32 {
 
 /// A stack's state, and the provider rules that its plans use.
 #[pyclass(frozen, module = "ferrule._tools")]
-struct TestStack(planner::TestStack);
+struct TestStack(ferrule_simulator::TestStack);
 
 #[pymethods]
 impl TestStack {
@@ -38,7 +38,9 @@ impl TestStack {
         if let Some(folder) = folder {
             options = ferrule_cli::project_options(&folder, &options).map_err(raise::<PyValueError>)?;
         }
-        planner::TestStack::new(&options).map(Self).map_err(raise::<PyValueError>)
+        ferrule_simulator::TestStack::new(&options, ferrule_pulumi::read_state)
+            .map(Self)
+            .map_err(raise::<PyValueError>)
     }
 
     /// Runs the project in `folder` to its end, with the interpreter `python` unless the project has its own.
@@ -70,7 +72,7 @@ impl TestStack {
 
 /// One run of a program on a [`TestStack`]. It has a server if the program runs in this process.
 #[pyclass(frozen, module = "ferrule._tools")]
-struct TestRun(planner::TestRun, Option<Server>);
+struct TestRun(ferrule_simulator::TestRun, Option<Server>);
 
 #[pymethods]
 impl TestRun {
@@ -91,7 +93,7 @@ impl TestRun {
 
 /// The steps that a run would cause.
 #[pyclass(frozen, module = "ferrule._tools")]
-struct Plan(planner::Plan);
+struct Plan(Report);
 
 /// Defines the methods of [`Plan`]. Each assertion gets a method that raises `AssertionError` if it doesn't hold.
 macro_rules! assertions {
@@ -115,7 +117,7 @@ macro_rules! assertions {
             }
 
             $(fn $method(&self $($(, $argument: String)+)?) -> PyResult<()> {
-                self.0.check(stringify!($method), &[$($($argument),+)?]).map_err(raise::<PyAssertionError>)
+                self.0.check(&Assertion::$variant $(($($argument),+))?).map_err(raise::<PyAssertionError>)
             })+
         }
     };

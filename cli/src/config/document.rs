@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use ferrule_core::embedded::json;
+use ferrule_plan::json;
 use libyaml_safer::{EventData, Parser, ScalarStyle};
 use serde_json::{Map, Value as Json};
 
@@ -17,12 +17,12 @@ const MAX_DEPTH: usize = 200;
 /// The file's first document. The error names the file.
 pub fn read(path: &Path) -> Result<Json, String> {
     if path.extension().is_some_and(|extension| extension == "json") {
-        return json::read(path).map(as_doubles);
+        return json::read(path).map(as_doubles).map_err(|error| error.to_string());
     }
-    let text = json::read_text(path)?;
+    let text = json::read_text(path).map_err(|error| error.to_string())?;
     let mut reader = Reader { parser: Parser::new(), anchors: HashMap::new(), line: 0, aliased: 0 };
     reader.parser.set_input(text.as_bytes());
-    reader.document().map_err(|cause| json::invalid_file(path, cause))
+    reader.document().map_err(|cause| json::FileError::new(path, cause).to_string())
 }
 
 /// The engine reads every JSON number as a double.

@@ -10,12 +10,13 @@ use std::path::Path;
 
 use declared::Declaration;
 use ferrule_core::Code;
-use ferrule_core::embedded::{Target, json};
-use ferrule_core::mask::Secrets;
-use ferrule_core::planner::{Doubt, Surroundings};
 use ferrule_core::spelling::{self, Tolerance};
 use ferrule_core::value::UNKNOWN;
 use ferrule_passphrase::Key;
+use ferrule_plan::Uncertainty;
+use ferrule_plan::mask::Secrets;
+use ferrule_plan::{Target, json};
+use ferrule_simulator::RunContext;
 use serde_json::Value as Json;
 
 use crate::project::Project;
@@ -27,7 +28,7 @@ pub struct Config {
     /// The values to mask: those that were decrypted, and those that were given for a secret key.
     pub secrets: Secrets,
     /// What isn't known about it, and why the engine would refuse it.
-    pub surroundings: Surroundings,
+    pub context: RunContext,
 }
 
 /// Splits the arguments of `--config`.
@@ -55,8 +56,8 @@ impl Config {
             target.qualify(own.filter(|it| !it.contains(':')).unwrap_or(key))
         };
         let mut config = Self::default();
-        config.surroundings.folder = project.folder().to_owned();
-        config.surroundings.own_plugins = project.own_plugins();
+        config.context.folder = project.folder().to_owned();
+        config.context.own_plugins = project.own_plugins();
         let mut values: BTreeMap<String, Json> = BTreeMap::new();
         match project.stack_file(&target.stack) {
             Some(path) => values = config.read_stack(&path, qualify, overrides)?,
@@ -75,8 +76,8 @@ impl Config {
             let declaration = Declaration { is_own: key.starts_with(&target.qualify("")), key, entry };
             if let Err(cause) = declaration.apply(&mut values, &secure) {
                 config
-                    .surroundings
-                    .refusal
+                    .context
+                    .config_error
                     .get_or_insert(format!("the engine would refuse the configuration: {cause}"));
             }
             config
@@ -92,7 +93,7 @@ impl Config {
         for key in declared.chain(overrides.keys().cloned()).filter(|key| config.secret_keys.contains(key)) {
             config.values.get(&key).into_iter().for_each(|text| config.secrets.add_text(text));
         }
-        config.surroundings.refusal = config.surroundings.refusal.map(|it| Code::InvalidConfig.label(it));
+        config.context.config_error = config.context.config_error.map(|it| Code::InvalidConfig.label(it));
         Ok(config)
     }
 
@@ -102,7 +103,7 @@ impl Config {
         qualify: impl Fn(&str) -> String,
         overrides: &BTreeMap<String, String>,
     ) -> Result<BTreeMap<String, Json>, String> {
-        let placed = |cause: &str| json::invalid_file(path, cause);
+        let placed = |cause: &str| json::FileError::new(path, cause).to_string();
         let file = document::read(path)?;
         if !(file.is_null() || file.is_object() && (file["config"].is_null() || file["config"].is_object())) {
             return Err(placed("expected a mapping, with a mapping under `config`"));
@@ -117,14 +118,18 @@ impl Config {
                 let cause = format!(
                     "the engine would refuse the configuration key `{name}`: it has more than one `:`"
                 );
-                self.surroundings.refusal.get_or_insert(cause);
+                self.context.config_error.get_or_insert(cause);
             }
             let mut secrets = Vec::new();
             find_secrets(&mut value, &mut secrets);
             self.secret_keys.extend((!secrets.is_empty()).then(|| key.clone()));
             if !secrets.is_empty() && !overrides.contains_key(&key) {
-                let opener =
-                    salt.map(Key::from_environment).transpose().map_err(|cause| placed(&cause))?.flatten();
+                let opener = salt
+                    .map(Key::from_environment)
+                    .transpose()
+                    .map_err(|error| error.to_string())
+                    .map_err(|cause| placed(&cause))?
+                    .flatten();
                 for secret in secrets {
                     let sealed = secret["secure"].as_str().unwrap_or_default();
                     let plain =
@@ -135,12 +140,12 @@ impl Config {
                         .into();
                 }
                 if opener.is_none() {
-                    let cure =
+                    let remedy =
                         if salt.is_some() { "PULUMI_CONFIG_PASSPHRASE or --config" } else { "--config" };
-                    self.surroundings.warnings.push(Code::IncompletePlan.label(format!(
-                        "the configuration `{key}` is encrypted, so the program got a stand-in; {cure} gives it a value"
+                    self.context.warnings.push(Code::IncompletePlan.label(format!(
+                        "the configuration `{key}` is encrypted, so the program got a stand-in; {remedy} gives it a value"
                     )));
-                    self.surroundings.sealed.insert(key.clone(), ciphertext);
+                    self.context.encrypted_config.insert(key.clone(), ciphertext);
                 }
             }
             // Only in YAML does the engine read a null as empty text.
@@ -150,12 +155,14 @@ impl Config {
         let imports = &file["environment"];
         if !(imports.is_null() || imports.as_array().is_some_and(Vec::is_empty)) {
             let file = path.file_name().unwrap_or_default().display();
-            self.surroundings.warnings.push(
+            self.context.warnings.push(
                 Code::IncompletePlan
                     .label(format!("the environments that {file} imports aren't read; use --config")),
             );
             let cause = format!("the environments that {file} imports may set any configuration");
-            self.surroundings.doubts.push(Doubt { cause, cure: "run `ferrule preview`, which opens them" });
+            self.context
+                .uncertainties
+                .push(Uncertainty { cause, remedy: "run `ferrule preview`, which opens them" });
         }
         Ok(values)
     }
@@ -172,11 +179,11 @@ impl Config {
             None => format!("there are files for `{}`", others.join("`, `")),
         };
         let cause = format!("the stack `{stack}` has no stack file");
-        self.surroundings
+        self.context
             .warnings
             .push(Code::IncompletePlan.label(format!("{cause}, so it is planned without one; {offer}")));
-        let cure = "name the stack with --stack, or give it a file, which may be empty";
-        self.surroundings.doubts.push(Doubt { cause, cure });
+        let remedy = "name the stack with --stack, or give it a file, which may be empty";
+        self.context.uncertainties.push(Uncertainty { cause, remedy });
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use ferrule_core::embedded::json;
+use ferrule_plan::json;
 
 use super::{Finding, Verdict};
 

@@ -13,8 +13,8 @@ mod risks;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use ferrule_core::embedded::{Target, json};
 use ferrule_core::switch::{self, Cause};
+use ferrule_plan::{Target, json};
 use report::Report;
 use risks::Risk;
 use serde::de::DeserializeOwned;
@@ -113,7 +113,13 @@ fn examine(
     let no_config = Config::default();
     let config = loaded.as_ref().unwrap_or(&no_config);
     report.secrets.add_all(&config.secrets);
-    let mocks = args.mocks.as_deref().map(json::read).transpose()?.unwrap_or_default();
+    let mocks = args
+        .mocks
+        .as_deref()
+        .map(json::read)
+        .transpose()
+        .map_err(|error| error.to_string())?
+        .unwrap_or_default();
 
     let found = match project.language {
         Language::Python => python::examine(&mut project, host)?,
@@ -190,7 +196,7 @@ fn ask<T: DeserializeOwned>(
     let said = String::from_utf8_lossy(&std::fs::read(errors).unwrap_or_default()).into_owned();
     let lines = || said.lines().map(str::trim).filter(|line| !line.is_empty());
     let complaint = lines().rfind(|line| line.contains("Error")).or(lines().next_back()).unwrap_or_default();
-    match json::read(&answer) {
+    match json::read(&answer).map_err(|error| error.to_string()) {
         Ok(answer) => Ok((answer, complaint.to_owned())),
         Err(_) if complaint.is_empty() => Err("it ended without an answer".to_owned()),
         Err(_) => Err(complaint.to_owned()),

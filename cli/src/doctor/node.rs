@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
-use ferrule_core::embedded::{Recorder, json};
 use ferrule_core::switch::Cause;
+use ferrule_plan::json;
+use ferrule_simulator::Recorder;
 use serde::Deserialize;
 use serde_json::Value as Json;
 

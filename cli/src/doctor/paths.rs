@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use ferrule_core::embedded::{Goal, Mocks, Record, Recorder};
 use ferrule_core::trace::Rewrite;
+use ferrule_simulator::{Goal, Mocks, Record, Recorder};
 
 use super::report::Report;
 use super::{Finding, Verdict, risks};
@@ -25,10 +25,10 @@ impl Path {
 pub(super) fn list(launch: &Launch<'_>, mocks: Mocks, report: &mut Report) -> Result<(), String> {
     let recorder = Arc::new(Recorder::new(launch.target.clone(), Arc::new(mocks)));
     let exit = execute(launch, &recorder)?;
-    let (said, surroundings) = (recorder.report(), &launch.config.surroundings);
-    let mut error = surroundings.refusal.clone().or(said.failure(exit));
+    let (said, context) = (recorder.report(), &launch.config.context);
+    let mut error = context.config_error.clone().or(said.failure(exit));
     error.iter_mut().for_each(launch::explain);
-    report.warnings = [surroundings.warnings.as_slice(), &said.warnings].concat();
+    report.warnings = [context.warnings.as_slice(), &said.warnings].concat();
     report.secrets.add_all(&recorder.secrets());
     report.risks.extend(risks::no_way_back(&said.ferrule_only));
 

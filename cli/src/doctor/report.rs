@@ -4,9 +4,9 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use ferrule_core::mask::Secrets;
 use ferrule_core::text::{escape, escape_lines};
 use ferrule_core::trace::{Rewrite, RewriteCause};
+use ferrule_plan::mask::Secrets;
 use serde_json::{Value as Json, json};
 
 use super::paths::Path;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use ferrule_core::config::plain_key;
-use ferrule_core::embedded::json;
-use ferrule_core::mask::Secrets;
 use ferrule_core::value::{SECRET, SIGNATURE_KEY, Value};
+use ferrule_plan::json;
+use ferrule_plan::mask::Secrets;
 use serde_json::Value as Json;
 
 use crate::Scratch;

@@ -7,8 +7,9 @@ mod record;
 use std::path::Path;
 use std::process::Command;
 
-use ferrule_core::embedded::json;
-use ferrule_core::planner::{CallLog, Digest, Failure, FailureKind, Plan, Scope};
+use ferrule_plan::json;
+use ferrule_plan::{Failure, FailureKind, Plan};
+use ferrule_pulumi::{CallLog, PreviewDigest, Scope};
 
 use crate::args::Preview;
 use crate::output;
@@ -28,22 +29,27 @@ pub fn preview(args: &Preview) -> Result<i32, String> {
 }
 
 fn saved(path: &Path) -> Result<Plan, String> {
-    let text = json::read_text(path)?;
+    let text = json::read_text(path).map_err(|error| error.to_string())?;
     let digest = parse(&text);
-    let digest = digest.map_err(|cause| json::invalid_file(path, format!("not a whole preview: {cause}")))?;
+    let digest = digest
+        .map_err(|cause| json::FileError::new(path, format!("not a whole preview: {cause}")).to_string())?;
     Ok(Plan {
         secrets: engine_log::secrets_in_preview(&text),
-        ..digest.to_plan(Scope::Unknown, &CallLog::default(), None)
+        ..ferrule_pulumi::preview_to_plan(&digest, Scope::Unknown, &CallLog::default(), None)
     })
 }
 
 /// The CLI may print notices ahead of the JSON. A parser's complaint about a value would quote it, so only its place
 /// is given.
-fn parse(text: &str) -> Result<Digest, String> {
+fn parse(text: &str) -> Result<PreviewDigest, String> {
     let is_start = |line: &&str| line.trim_start().starts_with(['{', '[']);
     let notices: usize = text.split_inclusive('\n').take_while(|line| !is_start(line)).map(str::len).sum();
     let advice = "expected the output of `pulumi preview --json`";
-    match json::parse::<Digest>(&("\n".repeat(text[..notices].matches('\n').count()) + &text[notices..])) {
+    match json::parse::<PreviewDigest>(
+        &("\n".repeat(text[..notices].matches('\n').count()) + &text[notices..]),
+    )
+    .map_err(|error| error.to_string())
+    {
         Ok(digest) if digest.is_preview() => Ok(digest),
         Ok(_) => Err(format!("it has no steps; {advice}")),
         Err(cause) if cause.starts_with("invalid ") => Err(format!(
@@ -76,7 +82,7 @@ fn live(args: &Preview) -> Result<Plan, String> {
         status => Some(format!("`pulumi preview` failed ({status})")),
     };
     let mut plan = match parse(&ended.output) {
-        Ok(digest) => digest.to_plan(scope(&args.pulumi), &calls(&log), failure),
+        Ok(digest) => ferrule_pulumi::preview_to_plan(&digest, scope(&args.pulumi), &calls(&log), failure),
         Err(cause) => {
             let headline =
                 failure.unwrap_or_else(|| format!("`pulumi preview` printed no whole preview: {cause}"));

@@ -5,10 +5,10 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use ferrule_core::Code;
-use ferrule_core::embedded::json;
-use ferrule_core::mask::Secrets;
 use ferrule_core::urn::{self, Urn};
 use ferrule_core::value::{OUTPUT, SECRET, SIGNATURE_KEY};
+use ferrule_plan::json;
+use ferrule_plan::mask::Secrets;
 use serde_json::{Map, Value as Json, json};
 use tempfile::NamedTempFile;
 
@@ -34,7 +34,8 @@ impl Recording {
             Code::InvalidFile.label(format!("--record {}: {cause}", file.display()))
         };
         let is_empty = file.metadata().map_or(true, |it| it.is_file() && it.len() == 0);
-        let mocks: Map<String, Json> = if is_empty { Map::new() } else { json::read(file)? };
+        let mocks: Map<String, Json> =
+            if is_empty { Map::new() } else { json::read(file).map_err(|error| error.to_string())? };
         if mocks.keys().any(|key| key != "invokes" && key != "outputs") {
             return Err(failed(&"it exists and is not a mocks file"));
         }

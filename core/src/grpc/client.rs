@@ -75,12 +75,13 @@ fn encode_inputs(object: Option<Bytes>) -> Vec<u8> {
 }
 
 /// One connection, made at the first call.
-pub(crate) struct Channel {
+pub struct Channel {
     address: Authority,
     connection: OnceCell<Result<SendRequest<Bytes>, Status>>,
 }
 
 impl Channel {
+    /// Prepares a connection to `host:port`.
     pub fn new(address: &str) -> Result<Arc<Self>> {
         let parsed = address.parse().ok().filter(|address: &Authority| address.port().is_some());
         let address = parsed.ok_or_else(|| {

@@ -11,8 +11,7 @@ mod status;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use client::Channel;
-pub use client::Client;
+pub use client::{Channel, Client};
 use http::HeaderValue;
 pub use server::{Server, serve};
 

@@ -11,7 +11,6 @@
 //! - `request`, `transform`: its fields in `RegisterResourceRequest` and `TransformResourceOptions`.
 
 /// The options that the official SDKs lack, in camel case.
-#[doc(hidden)]
 pub const OWN: [&str; 2] = ["descendants", "ignoreAllExcept"];
 
 /// Hands the table to another macro.

@@ -7,8 +7,8 @@ mod options;
 pub(crate) use decode::without_fields_of;
 pub use decode::{decode, decode_field, decode_value};
 pub use encode::{encode, encode_value};
-pub(crate) use options::{Context, describe_options, fill_request, transform_options};
-pub use options::{options_of, set_options};
+pub(crate) use options::{Context, fill_request, transform_options};
+pub use options::{describe_options, options_of, set_options};
 
 /// The protocol's messages. `Struct` and `Value` fields stay encoded: see `encode` and `decode`.
 #[allow(missing_docs, clippy::all, reason = "generated")]

@@ -249,7 +249,7 @@ macro_rules! conversions {
         }
 
         /// The options that are set, as plain values: resources as URNs, providers as references, hooks as names.
-        pub(crate) fn describe_options(options: &TransformResourceOptions) -> Vec<(&'static Spec, Value)> {
+        pub fn describe_options(options: &TransformResourceOptions) -> Vec<(&'static Spec, Value)> {
             let fields = [$($((Spec::find($camel), options.$transform.describe()),)?)+];
             fields.into_iter().filter_map(|(spec, value)| spec.zip(value)).collect()
         }

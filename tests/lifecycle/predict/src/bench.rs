@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::process::{Command, Stdio};
 
 use cpu_time::ProcessTime;
-use ferrule_core::planner::Op;
+use ferrule_plan::{Op, Report};
 use serde_json::{Value as Json, json};
 
 use crate::Scenario;
@@ -64,8 +64,9 @@ async fn measure(shape: usize, size: usize) -> Result<f64> {
     let (setup, before) = scenario.prepare().await?;
     let start = ProcessTime::now();
     let after = deploy(&setup, before.state.clone(), &scenario.after).await?;
-    black_box(after.plan.to_text(false));
-    if after.plan.steps.iter().filter(|step| step.op == expected).count() + 1 < size {
+    let report = Report::from(after.plan);
+    black_box(report.to_text(false));
+    if report.steps.iter().filter(|step| step.op == expected).count() + 1 < size {
         return Err("the plan lacks the steps that were to be measured".into());
     }
     Ok(start.elapsed().as_secs_f64() * 1e3)

@@ -5,8 +5,10 @@ mod scenario;
 
 use std::sync::Arc;
 
-use ferrule_core::planner::{Op, Resource, Setup};
 use ferrule_core::value::{Properties, Value};
+use ferrule_plan::Op;
+use ferrule_plan::state::{Existence, Resource};
+use ferrule_simulator::Setup;
 use scenario::{Declared, Result, Run, THING, deploy};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
@@ -36,7 +38,7 @@ impl Scenario {
                 Op::Update => ("Update", &new),
                 _ => ("Create", &new),
             };
-            let resource = state.resources().find(|it| it.urn == step.urn).filter(|_| step.reaches_provider);
+            let resource = state.iter().find(|it| it.urn == step.urn).filter(|_| step.reaches_provider);
             let call = resource.map(|resource| {
                 let mut call = json!({"call": call, "name": step.name, "id": resource.id});
                 if call["call"] != "Delete" {
@@ -46,7 +48,7 @@ impl Scenario {
             });
             json!({"op": step.op, "name": step.name, "batch": step.batch, "call": call, "reasons": step.reasons})
         });
-        let live = || new.resources().skip(1).filter(|resource| !resource.is_leftover());
+        let live = || new.iter().skip(1).filter(|resource| resource.existence == Existence::Live);
         let by_name = |resource: &Resource, json| (resource.name().to_owned(), json);
         Ok(json!({
             "steps": steps.collect::<Vec<_>>(),

@@ -5,12 +5,13 @@ use std::error::Error;
 use std::sync::Arc;
 
 use ferrule_core::monitor::call;
-use ferrule_core::planner::{Plan, Planner, Setup, State};
 use ferrule_core::urn::STACK_TYPE;
 use ferrule_core::value::{Properties, Value};
 use ferrule_core::wire::proto::register_resource_request::PropertyDependencies;
 use ferrule_core::wire::proto::{self, alias};
 use ferrule_core::wire::{decode_field, encode, encode_value};
+use ferrule_plan::{Plan, State};
+use ferrule_simulator::{Setup, Simulator};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -60,7 +61,7 @@ pub struct Run {
 }
 
 pub async fn deploy(setup: &Setup, old: Arc<State>, resources: &[Declared]) -> Result<Run> {
-    let planner = Planner::new(setup, old);
+    let planner = Simulator::new(setup, old);
     let root = proto::RegisterResourceRequest {
         r#type: STACK_TYPE.into(),
         name: "root".into(),

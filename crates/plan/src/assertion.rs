@@ -1,0 +1,223 @@
+//! The assertions of the testing APIs, for every language.
+
+use std::collections::BTreeSet;
+
+use ferrule_core::spelling::{self, Tolerance};
+
+use crate::gate::{Gate, GateError};
+use crate::steps::{Op, Plan, Step};
+use crate::uncertainty::{self, Uncertainty};
+
+/// The warning for a test whose program declared no resource.
+pub const EMPTY_RUN: &str = "the program registered no resource. If it imports a module that declares them, the module \
+                             cache kept that from running again: use `Stack.from_project` (`Stack.fromProject`), or \
+                             declare them in a function";
+
+/// A claim about a plan. A resource is given by its name, `type::name` or URN.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Assertion {
+    /// No resource changes, and none may.
+    NoChanges,
+    /// The resource doesn't change, and can't.
+    Same(String),
+    /// The resource is created.
+    Created(String),
+    /// The resource is updated in place, and can't be replaced instead.
+    Updated(String),
+    /// The resource is deleted.
+    Deleted(String),
+    /// The resource is replaced.
+    Replaced(String),
+    /// The resource is neither replaced nor deleted, and can't be.
+    NotReplaced(String),
+    /// The gate passes with this selector as `--keep`.
+    Kept(String),
+    /// The resource is deleted before its replacement is created.
+    DeletedFirst(String),
+    /// The engine deletes the first resource before the second.
+    DeletedBefore(String, String),
+    /// The deployment fails, with an error that contains this text.
+    Fails(String),
+}
+
+/// Why an assertion doesn't hold.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Violation {
+    #[error("the deployment would fail")]
+    DeploymentFails,
+    #[error("expected the deployment to fail, but it would succeed")]
+    DeploymentSucceeds,
+    #[error("expected an error that contains {0:?}")]
+    OtherError(String),
+    #[error("can't tell, because the invoke `{0}` has no mock")]
+    MissingMock(String),
+    #[error("can't tell, because {EMPTY_RUN}")]
+    EmptyRun,
+    #[error("the plan has no resource `{name}`{}", .nearest.iter().map(|it| format!("; did you mean `{it}`?")).collect::<String>())]
+    NoSuchResource { name: String, nearest: Option<String> },
+    #[error("`{name}` is ambiguous; use `type::name` or one of: {urns}")]
+    AmbiguousName { name: String, urns: String },
+    #[error("expected no changes, but `{name}` has a step: {}", .op.as_str())]
+    Change { name: String, op: Op },
+    #[error("expected `{name}` {expected}, but its steps are: {ops}")]
+    OtherSteps { name: String, expected: &'static str, ops: String },
+    #[error("`{name}` may still {risk}{}", .first.iter().map(|it| format!(": {}; {}", it.cause, uncertainty::advice(it.remedy))).collect::<String>())]
+    Uncertain { name: String, risk: &'static str, first: Option<Uncertainty> },
+    #[error(
+        "`{name}` is created while `{old_name}` of the same type is deleted; if they are one resource, give it an alias, \
+             such as aliases: [\"{old_urn}\"]"
+    )]
+    PossibleRename { name: String, old_name: String, old_urn: String },
+    #[error("expected `{0}` to be deleted, but it is not")]
+    NotDeleted(String),
+    #[error("expected `{0}` to be deleted before `{1}`, but the engine doesn't promise that")]
+    DeletionOrder(String, String),
+    #[error("{}", .0.join(". "))]
+    NotKept(Vec<String>),
+    #[error("{}", .0.to_string().trim_start_matches("--keep "))]
+    Selector(#[from] GateError),
+}
+
+type Checked = Result<(), Violation>;
+
+impl Assertion {
+    /// The assertion with this name in snake case, for Kotlin's `Plan.assert`, which takes the name as text.
+    pub fn named(name: &str, arguments: &[String]) -> Option<Self> {
+        Some(match (name, arguments) {
+            ("no_changes", []) => Self::NoChanges,
+            ("same", [it]) => Self::Same(it.clone()),
+            ("created", [it]) => Self::Created(it.clone()),
+            ("updated", [it]) => Self::Updated(it.clone()),
+            ("deleted", [it]) => Self::Deleted(it.clone()),
+            ("replaced", [it]) => Self::Replaced(it.clone()),
+            ("not_replaced", [it]) => Self::NotReplaced(it.clone()),
+            ("kept", [it]) => Self::Kept(it.clone()),
+            ("deleted_first", [it]) => Self::DeletedFirst(it.clone()),
+            ("deleted_before", [first, second]) => Self::DeletedBefore(first.clone(), second.clone()),
+            ("fails", [] | [_]) => Self::Fails(arguments.concat()),
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn check(&self, plan: &Plan) -> Checked {
+        match (self, plan.unmocked.first()) {
+            (Self::Fails(text), _) => {
+                let failure = plan.error.as_ref().ok_or(Violation::DeploymentSucceeds)?;
+                require(failure.message.contains(text), || Violation::OtherError(text.clone()))
+            }
+            _ if plan.error.is_some() => Err(Violation::DeploymentFails),
+            (Self::NoChanges | Self::Same(_) | Self::NotReplaced(_), Some(token)) => {
+                Err(Violation::MissingMock(token.clone()))
+            }
+            (Self::NoChanges, _) if plan.steps.is_empty() => Err(Violation::EmptyRun),
+            (Self::NoChanges, _) => {
+                match plan.steps.iter().find(|step| !matches!(step.op, Op::Same | Op::Read)) {
+                    Some(step) => Err(Violation::Change { name: step.name.clone(), op: step.op }),
+                    None => plan.steps.iter().try_for_each(cannot_change),
+                }
+            }
+            (Self::Same(name), _) => expect(plan, name, "to be left alone", |ops| ops == [Op::Same])?
+                .into_iter()
+                .try_for_each(cannot_change),
+            (Self::Updated(name), _) => {
+                expect(plan, name, "to be updated in place", |ops| ops == [Op::Update])?
+                    .into_iter()
+                    .try_for_each(cannot_be_replaced)
+            }
+            (Self::Created(name), _) => {
+                expect(plan, name, "to be created", |ops| ops == [Op::Create]).map(drop)
+            }
+            (Self::Deleted(name), _) => {
+                expect(plan, name, "to be deleted", |ops| ops == [Op::Delete]).map(drop)
+            }
+            (Self::Replaced(name), _) => {
+                expect(plan, name, "to be replaced", |ops| ops.contains(&Op::Replace)).map(drop)
+            }
+            (Self::DeletedFirst(name), _) => {
+                expect(plan, name, "to be deleted first", |ops| ops[0] == Op::DeleteReplaced).map(drop)
+            }
+            (Self::NotReplaced(name), _) => not_replaced(plan, name),
+            (Self::Kept(selector), _) => kept(plan, selector),
+            (Self::DeletedBefore(first, second), _) => {
+                require(deletion_batch(plan, first)? < deletion_batch(plan, second)?, || {
+                    Violation::DeletionOrder(first.clone(), second.clone())
+                })
+            }
+        }
+    }
+}
+
+fn kept(plan: &Plan, selector: &str) -> Checked {
+    let decision = Gate { keep: vec![selector.to_owned()], ..Gate::default() }.decide(plan)?;
+    let findings = decision.stopped.iter().map(|it| {
+        let headline = it.headline();
+        let outcome = headline.strip_prefix(&it.rule).unwrap_or(&headline);
+        format!("expected `{selector}` to be kept{outcome}: {}", it.details().join("; "))
+    });
+    require(decision.passed, || Violation::NotKept(findings.collect()))
+}
+
+fn not_replaced(plan: &Plan, name: &str) -> Checked {
+    let survives =
+        |ops: &[Op]| !ops.iter().any(|op| matches!(op, Op::Replace | Op::DeleteReplaced | Op::Delete));
+    let steps = expect(plan, name, "to be neither replaced nor deleted", survives)?;
+    let is_predecessor = |it: &&Step| it.type_token == steps[0].type_token && it.amounts_to(Op::Delete);
+    if let Some(old) = plan.steps.iter().find(is_predecessor).filter(|_| steps[0].op == Op::Create) {
+        let (name, old_name, old_urn) = (name.to_owned(), old.name.clone(), old.urn.clone());
+        return Err(Violation::PossibleRename { name, old_name, old_urn });
+    }
+    steps.into_iter().try_for_each(cannot_be_replaced)
+}
+
+/// Returns the resource's steps if their operations satisfy `holds`.
+fn expect<'a>(
+    plan: &'a Plan,
+    name: &str,
+    expected: &'static str,
+    holds: impl Fn(&[Op]) -> bool,
+) -> Result<Vec<&'a Step>, Violation> {
+    let steps = steps_of(plan, name)?;
+    let ops = Vec::from_iter(steps.iter().map(|step| step.op));
+    let listed = || Vec::from_iter(ops.iter().map(|op| op.as_str())).join(", ");
+    require(holds(&ops), || Violation::OtherSteps { name: name.to_owned(), expected, ops: listed() })?;
+    Ok(steps)
+}
+
+fn deletion_batch(plan: &Plan, name: &str) -> Result<usize, Violation> {
+    let deletion =
+        steps_of(plan, name)?.into_iter().find(|it| matches!(it.op, Op::Delete | Op::DeleteReplaced));
+    deletion.map(|step| step.batch).ok_or_else(|| Violation::NotDeleted(name.to_owned()))
+}
+
+/// The steps of the one resource with this name, `type::name` or URN. There is at least one.
+pub(crate) fn steps_of<'a>(plan: &'a Plan, name: &str) -> Result<Vec<&'a Step>, Violation> {
+    let is_named = |it: &&Step| {
+        it.name == name || it.urn == name || name.split_once("::") == Some((&it.type_token, &it.name))
+    };
+    let steps = Vec::from_iter(plan.steps.iter().filter(is_named));
+    let urns = Vec::from_iter(BTreeSet::from_iter(steps.iter().map(|step| step.urn.as_str())));
+    match urns.len() {
+        1 => Ok(steps),
+        0 => {
+            let nearest = spelling::nearest(name, plan.steps.iter().map(|it| &*it.name), Tolerance::Loose);
+            Err(Violation::NoSuchResource { name: name.to_owned(), nearest: nearest.map(str::to_owned) })
+        }
+        _ => Err(Violation::AmbiguousName { name: name.to_owned(), urns: urns.join(", ") }),
+    }
+}
+
+fn cannot_change(step: &Step) -> Checked {
+    require(!step.may_change, || uncertain(step, "change"))
+}
+
+fn cannot_be_replaced(step: &Step) -> Checked {
+    require(!step.may_replace, || uncertain(step, "be replaced"))
+}
+
+fn uncertain(step: &Step, risk: &'static str) -> Violation {
+    Violation::Uncertain { name: step.name.clone(), risk, first: step.uncertainties.first().cloned() }
+}
+
+fn require(holds: bool, violation: impl FnOnce() -> Violation) -> Checked {
+    if holds { Ok(()) } else { Err(violation()) }
+}

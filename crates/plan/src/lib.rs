@@ -1,0 +1,27 @@
+//! What a change to a stack does, as data: the [`State`] before it, the [`Step`]s of its [`Plan`], and each
+//! [`Uncertainty`] about them. The [`Gate`] decides whether a plan may go ahead, and a [`Report`] prints both.
+//!
+//! `ferrule-pulumi` makes a plan from a real preview, and `ferrule-simulator` makes one offline. The public modules hold
+//! what those two share. Of Ferrule's crates, this one may use only the core.
+
+mod assertion;
+pub mod diff;
+mod gate;
+pub mod hints;
+pub mod json;
+pub mod mask;
+pub mod reasons;
+mod render;
+mod report;
+pub mod risk_graph;
+pub mod state;
+mod steps;
+pub mod text_map;
+pub mod uncertainty;
+
+pub use assertion::{Assertion, EMPTY_RUN};
+pub use gate::{Decision, Denial, EmptySelection, Finding, Gate, GateError, UnknownDenial};
+pub use report::{AssertionError, Report};
+pub use state::{State, Target};
+pub use steps::{Failure, FailureKind, Omission, Op, Plan, PriorResource, Step};
+pub use uncertainty::Uncertainty;

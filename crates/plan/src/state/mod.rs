@@ -1,0 +1,14 @@
+//! The resources of a stack between two deployments.
+
+pub mod defaults;
+mod links;
+mod packed;
+mod program;
+mod resource;
+mod stack;
+
+pub use links::{Link, Sources};
+pub use packed::PackedProperties;
+pub use program::{Call, MockMatch, MockedCalls, Provenance};
+pub use resource::{DeclaredIn, Existence, Recorded, Resource, STACK_REFERENCE, name_of, type_of};
+pub use stack::{State, Target, TargetMismatch};

@@ -1,0 +1,284 @@
+//! A deployment's steps, and why each is taken.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use ferrule_core::diagnostic::{Diagnostic, Level, Levels};
+use serde::{Serialize, Serializer};
+
+use crate::mask::Secrets;
+use crate::state::Resource;
+use crate::uncertainty::Uncertainty;
+
+/// What a step does, in the engine's words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    /// Nothing.
+    Same,
+    /// Makes a new resource.
+    Create,
+    /// Changes a resource in place.
+    Update,
+    /// Makes the successor of a resource.
+    CreateReplacement,
+    /// Marks the moment at which a successor takes over.
+    Replace,
+    /// Deletes a resource that has or will have a successor.
+    DeleteReplaced,
+    /// Deletes a resource.
+    Delete,
+    /// Reads a resource that the program doesn't manage.
+    Read,
+    /// Reads a resource in place of a managed one.
+    ReadReplacement,
+    /// Forgets a resource that was read.
+    Discard,
+    /// Forgets a resource that was read and has a successor.
+    DiscardReplaced,
+    /// Adopts a resource that exists.
+    Import,
+    /// Adopts a resource in place of another.
+    ImportReplacement,
+}
+
+impl Op {
+    /// Every operation.
+    pub const ALL: [Self; 13] = [
+        Self::Same,
+        Self::Create,
+        Self::Update,
+        Self::CreateReplacement,
+        Self::Replace,
+        Self::DeleteReplaced,
+        Self::Delete,
+        Self::Read,
+        Self::ReadReplacement,
+        Self::Discard,
+        Self::DiscardReplaced,
+        Self::Import,
+        Self::ImportReplacement,
+    ];
+
+    /// The engine's word.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Same => "same",
+            Self::Create => "create",
+            Self::Update => "update",
+            Self::CreateReplacement => "create-replacement",
+            Self::Replace => "replace",
+            Self::DeleteReplaced => "delete-replaced",
+            Self::Delete => "delete",
+            Self::Read => "read",
+            Self::ReadReplacement => "read-replacement",
+            Self::Discard => "discard",
+            Self::DiscardReplaced => "discard-replaced",
+            Self::Import => "import",
+            Self::ImportReplacement => "import-replacement",
+        }
+    }
+}
+
+impl Serialize for Op {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(self.as_str())
+    }
+}
+
+/// One step of a plan.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Step {
+    /// What it does.
+    pub op: Op,
+    /// The resource's URN.
+    pub urn: String,
+    /// The resource's type.
+    #[serde(rename = "type")]
+    pub type_token: String,
+    /// The resource's logical name.
+    pub name: String,
+    /// Why, and what the planner couldn't tell.
+    pub reasons: Vec<String>,
+    /// Whether something that the planner can't see could make this a replacement.
+    pub may_replace: bool,
+    /// Whether something that the planner can't see could change the resource. `may_replace` implies it.
+    #[serde(skip)]
+    pub may_change: bool,
+    /// Whether it deletes a resource that may only be missing because an `apply` didn't run.
+    #[serde(skip)]
+    pub may_return: bool,
+    /// Whether it asks a provider to create, change or delete something.
+    #[serde(skip)]
+    pub reaches_provider: bool,
+    /// Whether it deletes a resource that gets no successor.
+    #[serde(skip)]
+    pub is_final: bool,
+    /// The engine runs the steps of one batch in any order.
+    #[serde(skip)]
+    pub batch: usize,
+    /// The URN of the resource's parent, or empty.
+    #[serde(skip)]
+    pub parent: String,
+    /// The doubts behind `may_replace`, or else those behind `may_change`.
+    #[serde(skip)]
+    pub uncertainties: Vec<Uncertainty>,
+}
+
+impl Step {
+    /// A step that is certain.
+    pub fn new(op: Op, resource: &Resource, reasons: Vec<String>) -> Self {
+        Self {
+            op,
+            urn: resource.urn.clone(),
+            type_token: resource.type_token().to_owned(),
+            name: resource.name().to_owned(),
+            reasons,
+            may_replace: false,
+            may_change: false,
+            may_return: false,
+            reaches_provider: resource.custom
+                && matches!(op, Op::Create | Op::CreateReplacement | Op::Update),
+            is_final: false,
+            batch: 0,
+            parent: resource.parent.to_string(),
+            uncertainties: Vec::new(),
+        }
+    }
+
+    /// Whether the step is, or is part of, the operation `op`. A dependent that is deleted first and never comes
+    /// back counts as a `Delete` too.
+    pub fn amounts_to(&self, op: Op) -> bool {
+        match op {
+            Op::Replace => matches!(self.op, Op::Replace | Op::DeleteReplaced),
+            Op::Delete => self.op == op || self.is_final,
+            _ => self.op == op,
+        }
+    }
+}
+
+/// Why a deployment would stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FailureKind {
+    /// The program itself failed.
+    Program,
+    /// A protected resource would be deleted.
+    ProtectedDelete,
+    /// A protected resource would be replaced.
+    ProtectedReplace,
+    /// A protected resource would be deleted ahead of one that it depends on.
+    ProtectedDependent,
+    /// The engine can't parse a path.
+    MalformedPath,
+    /// Two resources claim the same old one.
+    AliasConflict,
+    /// A resource that still has the `import` option would be replaced.
+    ImportedReplace,
+    /// The engine would turn down the configuration or a request.
+    Refused,
+    /// A real preview failed, is incomplete or can't be understood.
+    Preview,
+}
+
+/// The error that would end a deployment.
+#[derive(Clone, Debug, Serialize)]
+pub struct Failure {
+    /// What sort of error it is.
+    pub kind: FailureKind,
+    /// What happens, and how to avoid it.
+    pub message: String,
+    /// The URN of the resource at fault, if there is one.
+    pub urn: Option<String>,
+}
+
+/// What a deployment would do.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Plan {
+    /// The steps in execution order, up to any error. The root and default providers are left out.
+    pub steps: Vec<Step>,
+    /// The program's warnings, and the parts of it that couldn't be planned.
+    pub warnings: Vec<String>,
+    /// The limits of offline planning that apply to this plan.
+    pub notes: Vec<String>,
+    /// Why the deployment would fail.
+    pub error: Option<Failure>,
+    /// The functions that were called without a mock.
+    #[serde(skip)]
+    pub unmocked: BTreeSet<String>,
+    /// The resources before the change.
+    #[serde(skip)]
+    pub existing: Vec<PriorResource>,
+    /// What a real preview fails to list.
+    #[serde(skip)]
+    pub omission: Option<Omission>,
+    /// What may have changed the program's course, so that it could declare other resources than the plan shows.
+    #[serde(skip)]
+    pub uncertainties: Vec<Uncertainty>,
+    /// Whether the steps are the real engine's.
+    #[serde(skip)]
+    pub is_preview: bool,
+    /// The values that its text, JSON and Markdown leave out.
+    #[serde(skip)]
+    pub secrets: Secrets,
+}
+
+impl Plan {
+    /// Adds findings as warnings or as the error, by the levels in the stack's configuration.
+    pub fn report(&mut self, diagnostics: &[Diagnostic], config: &BTreeMap<String, String>) {
+        let is_strict = config.get("ferrule:strict").is_some_and(|it| it.eq_ignore_ascii_case("true"));
+        // The SDK reports a setting that it can't read.
+        let levels =
+            Levels::new(config.get("ferrule:checks").map(String::as_str), is_strict).unwrap_or_default();
+        let warned =
+            diagnostics.iter().filter(|it| matches!(levels.get(it.code), Level::Notice | Level::Warn));
+        self.warnings.extend(warned.map(|it| it.code.label(&it.text)));
+        if let Some(error) = levels.error(diagnostics) {
+            self.error.get_or_insert(Failure {
+                kind: FailureKind::Refused,
+                message: error.to_string(),
+                urn: None,
+            });
+        }
+    }
+}
+
+/// A resource that exists before a change.
+#[derive(Clone, Debug)]
+pub struct PriorResource {
+    pub(crate) urn: String,
+    /// Its URN after the change, which an alias can make another.
+    pub(crate) successor: String,
+    pub(crate) parent: String,
+    /// Whether the stack only reads it.
+    pub(crate) external: bool,
+    /// Its provider makes resources for it that the plan doesn't show.
+    pub(crate) hides_children: bool,
+}
+
+impl PriorResource {
+    /// Describes `old`, which has the URN `urn` before the change and `successor` after it.
+    pub fn new(old: &Resource, urn: &str, successor: &str) -> Self {
+        Self {
+            urn: urn.to_owned(),
+            successor: successor.to_owned(),
+            parent: old.parent.to_string(),
+            external: old.external,
+            hides_children: old.remote || old.has_views,
+        }
+    }
+}
+
+/// Why a preview may not list every resource.
+#[derive(Clone, Debug)]
+pub struct Omission {
+    /// Why, and the remedy.
+    pub uncertainty: Uncertainty,
+    /// It may also lack steps of the resources that it lists.
+    pub hides_steps: bool,
+}
+
+/// The reasons of all these steps, each once.
+pub(crate) fn distinct_reasons(steps: &[&Step]) -> Vec<String> {
+    let mut seen = HashSet::new();
+    steps.iter().flat_map(|step| &step.reasons).filter(|reason| seen.insert(*reason)).cloned().collect()
+}

@@ -1,0 +1,179 @@
+//! What a plan can't tell, each with what would settle it.
+
+use std::fmt::{self, Display};
+
+use crate::reasons;
+use crate::state::{Link, name_of};
+
+/// What a reason starts with when it states a doubt.
+pub const UNCERTAIN: &str = "uncertain: ";
+
+/// The remedy for whatever only a real provider knows.
+pub const PREVIEW: &str = "run `ferrule preview`, which asks the real providers";
+/// The remedy for an uncertainty that comes from another resource.
+pub const UPSTREAM: &str = "deploy the change to that resource first, or remove the doubt about it";
+/// The remedy for an input that depends on another resource's change.
+pub const SOURCE_FIRST: &str =
+    "deploy the change to the resource that the value comes from first, or use --allow";
+
+/// Something that a plan can't tell.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Uncertainty {
+    /// What is not known.
+    pub cause: String,
+    /// What would settle it.
+    pub remedy: &'static str,
+}
+
+impl Uncertainty {
+    /// Pairs a cause with its remedy.
+    pub fn new(cause: impl Display, remedy: &'static str) -> Self {
+        Self { cause: cause.to_string(), remedy }
+    }
+}
+
+impl Display for Uncertainty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{UNCERTAIN}{}", self.cause)
+    }
+}
+
+fn trigger_source() -> Uncertainty {
+    Uncertainty::new(
+        "its replacementTrigger may come from a resource that is uncertain",
+        "settle the other doubts",
+    )
+}
+
+/// For a deleted resource that may only be missing because an `apply` didn't run.
+pub fn in_apply() -> Uncertainty {
+    Uncertainty::new(
+        "if it is declared in an `apply` on a value that isn't known yet, it is not deleted, and may be changed or \
+         replaced",
+        "declare it outside the `apply`, or approve its removal with --allow",
+    )
+}
+
+/// How a doubt about one resource reaches another.
+#[derive(Clone)]
+pub enum Route {
+    /// By what the program says now.
+    Link(Link),
+    /// By what the state says, if the source is deleted first.
+    Cascade(Link),
+    /// The resource is declared in an `apply` on the source, or has an option from it.
+    Callback,
+    /// The source is the remote component that makes it.
+    Maker,
+    /// The resource is the remote component that makes the source.
+    Child,
+    /// The resource has a trigger of unknown origin.
+    Trigger,
+    /// In the state, the source is the resource's `deletedWith`.
+    Owner,
+    /// The resource is a provider that a preview doesn't list.
+    HiddenProvider,
+}
+
+/// The worst that may befall the source of a doubt.
+#[derive(Clone, Copy)]
+pub enum SourceChange {
+    /// It may be replaced.
+    MayBeReplaced,
+    /// Its inputs, and so its outputs, may differ from those in the plan.
+    MayDiffer,
+    /// It is updated, which may change the outputs that its provider computes.
+    Updated,
+    /// It is replaced, and the simulator made up the replacement's outputs.
+    Succeeded,
+}
+
+/// The uncertainty that reaches a resource from `source` by `route`.
+pub fn passed_on(route: &Route, source: &str, source_change: SourceChange) -> Uncertainty {
+    let (which, remedy) = match source_change {
+        SourceChange::MayBeReplaced => ("which may be replaced", UPSTREAM),
+        SourceChange::MayDiffer => ("whose outputs may differ from those assumed here", UPSTREAM),
+        SourceChange::Updated => ("whose update may change its outputs", PREVIEW),
+        SourceChange::Succeeded => {
+            ("whose successor may have other nested outputs or other values than its mock", PREVIEW)
+        }
+    };
+    let name = name_of(source);
+    match route {
+        Route::Link(link) => {
+            Uncertainty::new(format_args!("{}, {which}", reasons::tie(link, source)), remedy)
+        }
+        Route::Cascade(link) => Uncertainty::new(
+            format_args!(
+                "in the state {}, which may be deleted first, so the engine may still replace it, deleting it earlier",
+                reasons::tie(link, source)
+            ),
+            "state in the rules that the input forces nothing, or remove the link in a deployment of its own",
+        ),
+        Route::Callback => Uncertainty::new(
+            format_args!("it is declared in an `apply` on `{name}`, or has an option from it, {which}"),
+            remedy,
+        ),
+        Route::Maker => Uncertainty::new(
+            format_args!("the remote component `{name}` makes it, and may replace it"),
+            PREVIEW,
+        ),
+        Route::Child => {
+            Uncertainty::new(format_args!("its outputs may come from its child `{name}`, {which}"), remedy)
+        }
+        Route::Trigger => trigger_source(),
+        Route::Owner => {
+            Uncertainty::new(format_args!("the state says that it is deleted with `{name}`, {which}"), remedy)
+        }
+        Route::HiddenProvider => Uncertainty::new(
+            "the preview hides providers whose names start with `default`, and its configuration may come from a \
+             resource that is uncertain",
+            "settle the other doubts",
+        ),
+    }
+}
+
+/// Without `key`, it is about what the resource takes from the `apply` that declares it, or from an option.
+pub fn stale_function(key: Option<&str>, changed: &str) -> Uncertainty {
+    let what = key.map_or("a value that it uses".to_owned(), |key| format!("`{key}`"));
+    let changed = name_of(changed);
+    Uncertainty::new(
+        format_args!(
+            "{what} may come from a function that the deployment calls only after it has changed `{changed}`"
+        ),
+        SOURCE_FIRST,
+    )
+}
+
+pub(crate) fn owner_deleted(owner: &str) -> Uncertainty {
+    Uncertainty::new(
+        format_args!(
+            "the state says that it is deleted with `{}`, and this change deletes that",
+            name_of(owner)
+        ),
+        "remove its deletedWith in a deployment of its own, if the two really are independent",
+    )
+}
+
+pub(crate) fn unseen_children() -> Uncertainty {
+    Uncertainty::new(
+        "its children are not shown, and the selector may match one of them",
+        "plan from --state, or run `ferrule preview`",
+    )
+}
+
+pub(crate) fn no_step() -> Uncertainty {
+    Uncertainty::new("no step says what becomes of it", "preview without --target and --exclude")
+}
+
+pub(crate) fn released() -> Uncertainty {
+    Uncertainty::new(
+        "the program only reads it from now on, and any other id would delete it",
+        "approve that with --allow",
+    )
+}
+
+/// A remedy as a line of its own.
+pub(crate) fn advice(remedy: &str) -> String {
+    format!("to settle it, {remedy}")
+}

@@ -1,0 +1,4 @@
+//! Reading what `pulumi stack export` writes.
+
+pub mod deployment;
+pub mod file;

@@ -1,0 +1,183 @@
+//! A real preview as a [`Plan`]: the engine's own steps, explained, with a doubt wherever it asked no provider.
+
+use std::collections::{HashMap, HashSet};
+
+use ferrule_core::Code;
+use ferrule_core::urn::{STACK_TYPE, Urn};
+use ferrule_plan::diff::ignore;
+use ferrule_plan::state::{Existence, Resource};
+use ferrule_plan::{Failure, FailureKind, Omission, Op, Plan, PriorResource, Step, hints};
+
+use super::calls::CallLog;
+use super::digest::{PreviewDigest, PreviewStep};
+use super::explain::{self, Histories, History};
+use super::hidden::HiddenProviders;
+use super::risks::{self, Evidence};
+use super::{reasons, uncertainties};
+
+/// The engine's warning for a resource whose provider it couldn't configure has these words.
+const UNASKED: &str = "not known during preview";
+
+/// What is known of the command that made a preview.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Scope {
+    /// It covered the whole stack.
+    Whole,
+    /// It had `--target` or `--exclude`.
+    Targeted,
+    /// Nothing is known, as for a saved preview.
+    #[default]
+    Unknown,
+}
+
+/// Explains the preview. `failure` says how its command failed, if it is known to have. `calls` is empty
+/// for a saved preview.
+pub fn preview_to_plan(
+    digest: &PreviewDigest,
+    scope: Scope,
+    calls: &CallLog,
+    failure: Option<String>,
+) -> Plan {
+    let histories = histories(digest);
+    let mut plan = Plan { is_preview: true, error: find_failure(digest, failure), ..Plan::default() };
+    let mut listed = HashSet::new();
+    let hides_resources = histories.has_unknown_outputs();
+    for record in digest.records() {
+        let urn = histories.present_urn(&record.urn);
+        if let Some(old) = record.before().filter(|old| listed.insert(&old.urn)) {
+            plan.existing.push(PriorResource::new(old, &old.urn, urn));
+        }
+        if let (Ok(Some(op)), false) = (record.op(), is_root(record)) {
+            plan.steps.push(step(op, record, &histories, hides_resources));
+        }
+    }
+    let old: HashMap<_, _> =
+        digest.records().filter_map(PreviewStep::before).map(|it| (&*it.urn, it)).collect();
+    let new: HashMap<_, _> =
+        digest.records().filter_map(PreviewStep::after).map(|it| (&*it.urn, it)).collect();
+
+    let has_copies = histories.all.values().any(History::is_copied);
+    let is_partial = scope == Scope::Targeted || scope == Scope::Unknown && has_copies;
+    if digest.is_abridged() {
+        plan.omission = Some(Omission { uncertainty: uncertainties::abridged(), hides_steps: true });
+    } else if is_partial {
+        plan.omission = Some(Omission { uncertainty: uncertainties::partial(), hides_steps: false });
+    }
+    plan.warnings.extend(plan.omission.iter().map(|omission| {
+        Code::IncompletePlan.label(format!("{}; {}", omission.uncertainty.cause, omission.uncertainty.remedy))
+    }));
+    let hidden = HiddenProviders::find(digest.records());
+    hidden.add_to(&mut plan);
+    let warned = digest.said("warning").filter(|(_, message)| message.contains(UNASKED));
+    let unasked = warned.filter_map(|(it, _)| it.urn.as_deref()).collect();
+    risks::assess(&histories, &Evidence { unasked, is_partial, calls, hidden: &hidden })
+        .mark(&mut plan.steps);
+    let aliases = |urn: &str| calls.registration(urn).map_or(&[][..], |it| &it.aliases);
+    hints::add(&mut plan.steps, &|urn| old.get(urn).copied(), &|urn| new.get(urn).copied(), &aliases);
+    let exposed = ignored_secrets(&histories, calls, &plan.steps);
+    plan.report(&exposed, &digest.config);
+    add_warnings(digest, &mut plan);
+    plan
+}
+
+fn histories(digest: &PreviewDigest) -> Histories<'_> {
+    let renames = digest.records().filter_map(|it| Some((&*it.before()?.urn, &*it.after()?.urn)));
+    let successors = renames.filter(|(old, new)| old != new).collect();
+    let mut histories = Histories { all: HashMap::new(), successors };
+    for (position, record) in digest.records().enumerate() {
+        let Ok(Some(op)) = record.op() else { continue };
+        let history = histories.all.entry(histories.present_urn(&record.urn)).or_default();
+        history.old = history.old.or(record.before());
+        history.new = history.new.or(record.after());
+        history.records.push((position, op, record));
+    }
+    histories
+}
+
+fn find_failure(digest: &PreviewDigest, failure: Option<String>) -> Option<Failure> {
+    let errors = Vec::from_iter(digest.said("error"));
+    let lacks_steps = |(op, count): (&String, &usize)| {
+        op != "same" && op != "read" && digest.records().filter(|record| record.op == *op).count() < *count
+    };
+    let is_malformed = |record: &PreviewStep| {
+        let is_new = matches!(
+            record.op(),
+            Ok(Some(Op::Create | Op::Import | Op::ImportReplacement | Op::Read) | None)
+        );
+        Urn::parse(&record.urn).is_none() || !is_new && record.old_state.is_none()
+    };
+    let message = if !errors.is_empty() || failure.is_some() {
+        let headline = failure.unwrap_or_else(|| "the preview failed".to_owned());
+        let details = errors.iter().map(|(it, message)| match it.urn.as_deref().and_then(Urn::parse) {
+            Some(urn) if urn.qualified_type != STACK_TYPE => format!("`{}`: {message}", urn.name),
+            _ => (*message).to_owned(),
+        });
+        Vec::from_iter(std::iter::once(headline).chain(details)).join("\n")
+    } else if let Some(word) = digest.records().find_map(|record| record.op().err()) {
+        format!("the preview has the operation `{word}`, which this version of Ferrule doesn't know")
+    } else if let Some(record) = digest.records().find(|record| is_malformed(record)) {
+        format!("the preview doesn't say what `{}` is before its step `{}`", record.urn, record.op)
+    } else if digest.change_summary.as_ref().is_none_or(|summary| summary.iter().any(lacks_steps)) {
+        "the preview is incomplete: it has no summary, or fewer steps than its summary counts".to_owned()
+    } else if digest.maybe_corrupt == Some(true) {
+        "the engine says that the state may be corrupt".to_owned()
+    } else {
+        return None;
+    };
+    Some(Failure {
+        kind: FailureKind::Preview,
+        message,
+        urn: errors.iter().find_map(|(it, _)| it.urn.clone()),
+    })
+}
+
+/// Other messages than Ferrule's own may hold values, so they are only counted.
+fn add_warnings(digest: &PreviewDigest, plan: &mut Plan) {
+    let (own, others): (Vec<_>, Vec<_>) =
+        digest.said("warning").partition(|(_, it)| it.starts_with("ferrule:"));
+    plan.warnings.extend(own.into_iter().map(|(_, message)| message.to_owned()));
+    if !others.is_empty() {
+        plan.notes.push(format!(
+            "warnings not shown, since they may hold values: {}; see `pulumi preview`",
+            others.len()
+        ));
+    }
+}
+
+fn is_root(record: &PreviewStep) -> bool {
+    Urn::parse(&record.urn).is_some_and(|urn| urn.qualified_type == STACK_TYPE)
+}
+
+fn step(op: Op, record: &PreviewStep, histories: &Histories<'_>, hides_resources: bool) -> Step {
+    let history = &histories.all[histories.present_urn(&record.urn)];
+    let reasons = histories.reasons(history, op, record);
+    let is_undeclared = op == Op::Delete
+        && history.new.is_none()
+        && record.before().is_some_and(|old| old.existence == Existence::Live);
+    let parent = record.after().or(record.before()).map(|it| it.parent.clone()).unwrap_or_default();
+    let resource = Resource { urn: record.urn.clone(), parent, ..Resource::default() };
+    let is_final = op == Op::DeleteReplaced
+        && history.deleted_first().is_some()
+        && history.position(Op::Replace).is_none();
+    Step { is_final, may_return: is_undeclared && hides_resources, ..Step::new(op, &resource, reasons) }
+}
+
+/// Only the log of calls has the program's own inputs. In the steps, the old values are back already.
+fn ignored_secrets(
+    histories: &Histories<'_>,
+    calls: &CallLog,
+    steps: &[Step],
+) -> Vec<ferrule_core::diagnostic::Diagnostic> {
+    let mut found = Vec::new();
+    for step in steps.iter().filter(|step| matches!(step.op, Op::Same | Op::Update)) {
+        let kept = histories.get(&step.urn).and_then(|it| it.new).filter(|it| it.custom);
+        let Some((kept, wanted)) = kept.zip(calls.registration(&step.urn).and_then(|it| it.inputs.as_ref()))
+        else {
+            continue;
+        };
+        let places =
+            ignore::exposed_secrets(&kept.ignore_changes, &explain::with_secrets(&kept.inputs), wanted);
+        found.extend(places.iter().map(|place| reasons::ignored_secret(&step.urn, place)));
+    }
+    found
+}

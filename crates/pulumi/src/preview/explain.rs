@@ -1,0 +1,305 @@
+//! The reasons for a preview's steps, from what the engine and the providers said.
+
+use std::collections::{BTreeMap, HashMap};
+
+use ferrule_core::path::{PropertyPath, Segment};
+use ferrule_core::value::{Properties, Value};
+use ferrule_plan::Op;
+use ferrule_plan::diff::{self, ChangeKind, DiffDetail, ignore, is_watched, key_of};
+use ferrule_plan::state::{Existence, Link, Resource};
+
+use super::digest::PreviewStep;
+use super::reasons;
+
+/// What a preview prints in place of a secret.
+const MASK: &str = "[secret]";
+
+/// A preview's values, with each mask turned into a secret that isn't known.
+pub fn with_secrets(fields: &Properties) -> Properties {
+    fn restored(value: &Value) -> Value {
+        match value {
+            Value::List(items) => Value::List(items.iter().map(restored).collect()),
+            Value::Map(fields) => Value::Map(with_secrets(fields)),
+            _ if value.as_str() == Some(MASK) => Value::secret(Value::Unknown),
+            _ => value.clone(),
+        }
+    }
+    fields.iter().map(|(key, value)| (key.clone(), restored(value))).collect()
+}
+
+/// All that a preview says about one resource.
+#[derive(Default)]
+pub struct History<'a> {
+    pub old: Option<&'a Resource>,
+    pub new: Option<&'a Resource>,
+    /// Each with its place in the preview.
+    pub records: Vec<(usize, Op, &'a PreviewStep)>,
+}
+
+/// By the new URN.
+pub struct Histories<'a> {
+    pub all: HashMap<&'a str, History<'a>>,
+    pub successors: HashMap<&'a str, &'a str>,
+}
+
+/// A place that the provider, or the engine, reports as changed.
+pub struct Change {
+    pub path: PropertyPath,
+    pub text: String,
+    /// It is inside a secret, so the preview doesn't show whether its new value is known.
+    pub is_masked: bool,
+    replaces: bool,
+}
+
+impl History<'_> {
+    pub fn position(&self, op: Op) -> Option<usize> {
+        self.records.iter().find(|record| record.1 == op).map(|record| record.0)
+    }
+
+    /// Where the program registers it.
+    pub fn registered_at(&self) -> Option<usize> {
+        self.records.iter().find(|record| record.2.after().is_some()).map(|record| record.0)
+    }
+
+    /// Whether the deployment has a provider create or change it.
+    pub fn reaches_provider(&self) -> bool {
+        let ops = [Op::Create, Op::Update, Op::CreateReplacement, Op::Import, Op::ImportReplacement];
+        self.new.is_some_and(|new| new.custom) && ops.iter().any(|op| self.position(*op).is_some())
+    }
+
+    /// The engine shows a resource that it leaves out as unchanged, but copies its old state, outputs and all. One that
+    /// it has examined has no outputs yet.
+    pub fn is_copied(&self) -> bool {
+        let is_copy = |new: &Resource| !new.is_view && (!new.outputs.is_empty() || !new.id.is_empty());
+        self.records.iter().any(|(_, op, record)| *op == Op::Same && record.after().is_some_and(is_copy))
+    }
+
+    /// Without outputs, a resource that is left out looks like one that isn't.
+    pub fn may_be_left_out(&self) -> bool {
+        self.is_copied()
+            || self.old.is_some_and(|old| old.outputs.is_empty()) && self.position(Op::Same).is_some()
+    }
+
+    /// The ignored places at which a successor gets the program's value.
+    fn no_longer_ignored(&self) -> Vec<String> {
+        let (Some(old), Some(new)) = (self.old, self.new.filter(|it| it.custom)) else { return Vec::new() };
+        let mut restored = (*new.inputs).clone();
+        ignore::restore(&new.ignore_changes, &old.inputs, &mut restored);
+        let found = diff::compare(&restored, &new.inputs, false).into_iter();
+        let ignored = found
+            .filter(|it| !matches!(it.kind, ChangeKind::NewUnknown { both: true } | ChangeKind::Contents));
+        reasons::summarize(ignored.map(|it| reasons::successor_takes(&it.place())))
+    }
+
+    /// Where it is deleted, if that is before it has a successor.
+    pub fn deleted_first(&self) -> Option<usize> {
+        let is_live = |record: &PreviewStep| {
+            record.before().is_none_or(|old| old.existence != Existence::PendingDelete)
+        };
+        let deletion =
+            self.records.iter().find(|(_, op, record)| *op == Op::DeleteReplaced && is_live(record))?.0;
+        let successors = [Op::CreateReplacement, Op::ReadReplacement, Op::ImportReplacement];
+        successors.into_iter().filter_map(|op| self.position(op)).all(|at| at > deletion).then_some(deletion)
+    }
+
+    fn replace_keys(&self) -> impl Iterator<Item = &str> {
+        self.records.iter().flat_map(|record| record.2.replace_reasons.iter().flatten()).map(String::as_str)
+    }
+
+    pub fn changes(&self) -> Vec<Change> {
+        let records = || self.records.iter().map(|record| record.2);
+        let mut found: BTreeMap<PropertyPath, (ChangeKind, bool)> = BTreeMap::new();
+        for (text, detail) in records().flat_map(|record| record.detailed_diff.iter().flatten()) {
+            let kind = match detail.kind.split('-').next() {
+                Some("add") => ChangeKind::Added,
+                Some("delete") => ChangeKind::Removed,
+                _ => ChangeKind::Changed,
+            };
+            let path = PropertyPath::parse(text).unwrap_or_else(|_| PropertyPath::guess(text));
+            found.insert(path, (kind, detail.kind.ends_with("-replace")));
+        }
+        for key in records().flat_map(|record| record.diff_reasons.iter().flatten()) {
+            if !found.keys().any(|path| key_of(path) == key || path.to_string() == *key) {
+                let replaces = self.replace_keys().any(|it| it == key);
+                found.insert(self.path_of(key), (ChangeKind::Changed, replaces));
+            }
+        }
+        for key in self.replace_keys().filter(|key| self.has_input(key)) {
+            if !found.iter().any(|(path, (_, replaces))| *replaces && key_of(path) == key) {
+                found.entry(self.path_of(key)).or_insert((ChangeKind::Changed, true)).1 = true;
+            }
+        }
+        // The engine compares a component's inputs itself, and names none.
+        if let (true, Some(old), Some(new)) =
+            (found.is_empty() && self.position(Op::Update).is_some(), self.old, self.new)
+        {
+            found.extend(
+                diff::compare(&old.inputs, &new.inputs, false)
+                    .into_iter()
+                    .map(|it| (it.path, (it.kind, false))),
+            );
+        }
+        found.into_iter().map(|(path, (kind, replaces))| self.change(path, kind, replaces)).collect()
+    }
+
+    fn has_input(&self, key: &str) -> bool {
+        [self.old, self.new].into_iter().flatten().any(|it| it.inputs.contains_key(key))
+    }
+
+    /// Some providers give a whole path as a key.
+    fn path_of(&self, key: &str) -> PropertyPath {
+        let parsed = PropertyPath::parse(key).ok().filter(|_| !self.has_input(key));
+        parsed.unwrap_or_else(|| PropertyPath(vec![Segment::Key(key.to_owned())]))
+    }
+
+    fn change(&self, path: PropertyPath, kind: ChangeKind, replaces: bool) -> Change {
+        let is_masked = |value: &Value| value.as_str() == Some(MASK) || value.peel().1;
+        let sides = || [self.old, self.new].into_iter().flatten().flat_map(|it| [&it.inputs, &it.outputs]);
+        let secret_at = (1..=path.0.len()).find(|depth| {
+            let head = PropertyPath(path.0[..*depth].to_vec());
+            sides().any(|fields| diff::at(fields, &head).is_some_and(is_masked))
+        });
+        let value = self.new.and_then(|new| diff::at(&new.inputs, &path));
+        let is_unknown = value == Some(&Value::Unknown);
+        let kind = if is_unknown { ChangeKind::NewUnknown { both: false } } else { kind };
+        let text = reasons::change(&diff::place(&path, secret_at), kind);
+        Change { is_masked: secret_at.is_some(), path, text, replaces }
+    }
+}
+
+impl<'a> Histories<'a> {
+    pub fn present_urn(&self, urn: &'a str) -> &'a str {
+        self.successors.get(urn).unwrap_or(&urn)
+    }
+
+    /// Whether an output may be unknown, so that an `apply` on it didn't run.
+    pub fn has_unknown_outputs(&self) -> bool {
+        self.all.values().any(History::reaches_provider)
+    }
+
+    pub fn get(&self, urn: &str) -> Option<&History<'a>> {
+        self.all.get(self.successors.get(urn).copied().unwrap_or(urn))
+    }
+
+    /// The reasons for one of a resource's steps.
+    pub fn reasons(&self, history: &History<'a>, op: Op, record: &PreviewStep) -> Vec<String> {
+        let renamed = history.old.zip(history.new).filter(|(old, new)| old.urn != new.urn);
+        let mut reasons = Vec::from_iter(renamed.map(|(old, _)| reasons::renamed(&old.urn)));
+        let is_leftover = record.before().is_some_and(|old| old.existence == Existence::PendingDelete);
+        match op {
+            Op::Same | Op::Read => {}
+            Op::Create => reasons.push(reasons::CREATED.to_owned()),
+            Op::Import => reasons.push(reasons::IMPORTED.to_owned()),
+            Op::Update => reasons.extend(self.update(history)),
+            Op::Delete | Op::DeleteReplaced if is_leftover && history.position(Op::Replace).is_none() => {
+                reasons.push(reasons::LEFT_OVER.to_owned());
+            }
+            Op::Delete if history.new.is_some() => reasons.push(reasons::VANISHED.to_owned()),
+            Op::Delete | Op::Discard => reasons.push(reasons::UNDECLARED.to_owned()),
+            _ => reasons.extend([self.replacement(history), history.no_longer_ignored()].concat()),
+        }
+        if matches!(op, Op::Delete | Op::DeleteReplaced)
+            && record.before().is_some_and(|old| old.retain_on_delete)
+        {
+            reasons.push(reasons::RETAINED.to_owned());
+        }
+        reasons
+    }
+
+    fn update(&self, history: &History<'a>) -> Vec<String> {
+        let changes = history.changes();
+        if changes.is_empty() {
+            let is_retried = history.old.is_some_and(|old| old.failed_to_initialize);
+            return vec![if is_retried { reasons::RETRIED } else { reasons::UNEXPLAINED_UPDATE }.to_owned()];
+        }
+        [
+            reasons::summarize(changes.iter().map(|it| reasons::updated(&it.text))),
+            self.upstreams(history, changes.iter()),
+        ]
+        .concat()
+    }
+
+    fn replacement(&self, history: &History<'a>) -> Vec<String> {
+        if let Some(dragged) = self.dragged(history) {
+            let source_change = match history.position(Op::Replace) {
+                Some(_) => None,
+                None if history.new.is_some() => Some(reasons::LOST),
+                None => Some(reasons::UNDECLARED),
+            };
+            return std::iter::once(dragged).chain(source_change.map(str::to_owned)).collect();
+        }
+        let changes = history.changes();
+        let forcing = || changes.iter().filter(|change| change.replaces);
+        let patterns = history.new.and_then(|new| new.watched().ok()).unwrap_or_default();
+        let mut reasons = reasons::summarize(forcing().map(|change| {
+            match is_watched(&patterns, key_of(&change.path), &change.path, DiffDetail::Detailed) {
+                true => reasons::watched(&change.text),
+                false => reasons::forced(&change.text),
+            }
+        }));
+        reasons.extend(self.upstreams(history, forcing()));
+        if reasons.is_empty() {
+            reasons.push(self.other_cause(history));
+        }
+        reasons.extend(history.deleted_first().map(|_| reasons::FIRST_BY_EITHER.to_owned()));
+        reasons
+    }
+
+    /// The cause of a replacement that no input explains.
+    fn other_cause(&self, history: &History<'a>) -> String {
+        let (Some(old), Some(new)) = (history.old, history.new) else {
+            return reasons::UNEXPLAINED_REPLACEMENT.to_owned();
+        };
+        let has_key = |key: &str| history.replace_keys().any(|it| it == key);
+        let is_replaced = |urn: &str| self.get(urn).is_some_and(|it| it.position(Op::Replace).is_some());
+        if let Some((leader, option)) =
+            new.replacement_sources().find(|(urn, option)| has_key(option) && is_replaced(urn))
+        {
+            return reasons::follows(leader, option);
+        }
+        let causes = [
+            (history.position(Op::ReadReplacement).is_some(), reasons::READ_INSTEAD),
+            (history.position(Op::ImportReplacement).is_some(), reasons::IMPORTED_INSTEAD),
+            (old.external, reasons::NOW_MANAGED),
+            (old.custom != new.custom, reasons::CHANGES_KIND),
+            (has_key("provider"), reasons::OTHER_PROVIDER),
+            (old.tainted, reasons::TAINTED),
+            (has_key("id"), reasons::REQUESTED),
+            (new.trigger != Value::Null, reasons::TRIGGERED),
+            (old.failed_to_initialize, reasons::RETRY_WATCHED),
+            (old.existence == Existence::PendingReplacement, reasons::ALREADY_DELETED),
+        ];
+        causes
+            .into_iter()
+            .find(|(holds, _)| *holds)
+            .map_or(reasons::UNEXPLAINED_REPLACEMENT, |it| it.1)
+            .to_owned()
+    }
+
+    /// The engine gives no reason for a dependent that it deletes first, but deletes its upstream after it.
+    fn dragged(&self, history: &History<'a>) -> Option<String> {
+        let own = history.deleted_first()?;
+        let is_explained = |(_, op, record): &(usize, Op, &PreviewStep)| {
+            *op == Op::Replace && record.replace_reasons.as_ref().is_some_and(|keys| !keys.is_empty())
+        };
+        if history.records.iter().any(is_explained) {
+            return None;
+        }
+        let goes_later = |urn| self.get(urn).and_then(History::deleted_first).is_some_and(|at| at > own);
+        let links = history.old?.links().filter(|(urn, _)| goes_later(urn));
+        let is_named =
+            |link: &Link| matches!(link, Link::Input(key) if history.replace_keys().any(|it| it == &**key));
+        let (urn, link) = links.min_by_key(|(_, link)| (!is_named(link), matches!(link, Link::Input(_))))?;
+        Some(reasons::dragged(&link, urn))
+    }
+
+    /// The replaced resources that changed inputs come from.
+    fn upstreams<'c>(&self, history: &History<'a>, changes: impl Iterator<Item = &'c Change>) -> Vec<String> {
+        let Some(new) = history.new else { return Vec::new() };
+        let keys = std::collections::BTreeSet::from_iter(changes.map(|change| key_of(&change.path)));
+        let sources = keys.into_iter().flat_map(|key| new.sources.of(key).iter().map(move |urn| (key, urn)));
+        let replaced =
+            sources.filter(|(_, urn)| self.get(urn).is_some_and(|it| it.position(Op::Replace).is_some()));
+        reasons::summarize(replaced.map(|(key, urn)| reasons::fed_by(key, urn)))
+    }
+}

@@ -1,0 +1,100 @@
+//! The configuration that the engine reads for itself.
+
+use std::collections::BTreeMap;
+
+use ferrule_plan::Failure;
+use serde::Deserialize;
+
+use crate::messages::failures;
+
+const AUTONAMING: &str = "pulumi:autonaming";
+const DISABLED: &str = "pulumi:disable-default-providers";
+
+#[derive(Default)]
+pub struct Settings {
+    naming: Naming,
+    disabled: Vec<String>,
+}
+
+/// One level of `pulumi:autonaming`: the stack, a package or a type.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Naming {
+    mode: Option<Mode>,
+    pattern: Option<String>,
+    enforce: Option<bool>,
+    providers: BTreeMap<String, Naming>,
+    resources: BTreeMap<String, Naming>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Mode {
+    Default,
+    Verbatim,
+    Disabled,
+}
+
+impl Settings {
+    pub fn read(config: &BTreeMap<String, String>) -> Result<Self, Failure> {
+        let text = |key| config.get(key).filter(|text| !text.is_empty());
+        let naming: Option<Naming> = text(AUTONAMING)
+            .map(|text| serde_json::from_str(text).ok().filter(Naming::is_valid).ok_or(()))
+            .transpose()
+            .map_err(|()| {
+                let form = "each level takes either a `mode` (default, verbatim or disabled) or a `pattern`";
+                failures::bad_setting(AUTONAMING, form)
+            })?;
+        let disabled = text(DISABLED)
+            .map(|text| serde_json::from_str(text))
+            .transpose()
+            .map_err(|_| failures::bad_setting(DISABLED, "it takes a list of package names"))?;
+        Ok(Self { naming: naming.unwrap_or_default(), disabled: disabled.unwrap_or_default() })
+    }
+
+    pub fn disables_default_provider(&self, package: &str) -> bool {
+        package != "pulumi" && self.disabled.iter().any(|name| [package, "*"].contains(&name.trim()))
+    }
+
+    /// Whether a successor would get its predecessor's name, so that the engine deletes first whatever the option says.
+    pub fn repeats_name(&self, type_token: &str) -> bool {
+        self.levels(type_token).find_map(Naming::repeats) == Some(true)
+    }
+
+    /// Whether the engine tells the provider how to name a resource.
+    pub fn chooses_name(&self, type_token: &str) -> bool {
+        let level = self.levels(type_token).find(|it| it.repeats().is_some());
+        level.is_some_and(|it| it.mode != Some(Mode::Default))
+    }
+
+    /// The nearest first.
+    fn levels(&self, type_token: &str) -> impl Iterator<Item = &Naming> {
+        let package = self.naming.providers.get(type_token.split(':').next().unwrap_or_default());
+        let levels = [package.and_then(|it| it.resources.get(type_token)), package, Some(&self.naming)];
+        levels.into_iter().flatten()
+    }
+}
+
+impl Naming {
+    fn is_valid(&self) -> bool {
+        let is_clear = if self.pattern.is_some() { self.mode.is_none() } else { self.enforce.is_none() };
+        is_clear
+            && self.providers.values().all(Self::is_valid)
+            && self.resources.values().all(|it| it.is_valid() && it.repeats().is_some())
+    }
+
+    fn repeats(&self) -> Option<bool> {
+        let by_pattern = self.pattern.as_ref().map(|pattern| !pattern.split("${").skip(1).any(is_random));
+        by_pattern.or(self.mode.map(|mode| mode != Mode::Default))
+    }
+}
+
+/// Whether the text after a `${` starts an expression such as `hex(7)}`.
+fn is_random(rest: &str) -> bool {
+    let Some((expression, _)) = rest.split_once('}') else { return false };
+    let call = expression.strip_suffix(')').and_then(|it| it.split_once('('));
+    expression == "uuid"
+        || call.is_some_and(|(name, length)| {
+            ["hex", "alphanum", "string", "num"].contains(&name) && length.parse::<u32>().is_ok()
+        })
+}

@@ -1,0 +1,206 @@
+//! The plugins that one plan has started, one for each provider configuration.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use ferrule_core::value::{Properties, Value};
+use ferrule_plan::state::Resource;
+use semver::Version;
+
+use super::changes::Changes;
+use super::error::{PluginError, TIMEOUT_VARIABLE};
+use super::plugin::Plugin;
+use super::question::{Question, VERSION};
+use super::{configuration, find, table};
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+
+/// Their plugins run the program's own code, which needs the program's environment.
+pub const DYNAMIC: [&str; 2] = ["pulumi-nodejs", "pulumi-python"];
+
+/// A provider as the program wants it.
+#[derive(Clone, PartialEq)]
+pub struct Wanted {
+    pub package: String,
+    pub urn: String,
+    /// With the version, if one is asked for.
+    pub inputs: Properties,
+    pub ignore_changes: Vec<String>,
+}
+
+/// What a plugin said about going from an old provider to a wanted one.
+#[derive(Clone)]
+pub struct Transition {
+    session: usize,
+    pub changes: Changes,
+    /// A change that the plugin couldn't be shown.
+    pub hidden: Option<PluginError>,
+    /// The plugin runs as it would on the old configuration.
+    pub is_alike: bool,
+}
+
+/// The plugin for one configuration.
+struct ConfiguredPlugin {
+    package: String,
+    /// The configuration before `CheckConfig`.
+    key: Properties,
+    plugin: Result<Plugin, PluginError>,
+    /// The URN, the id and the checked configuration of the first provider that it served.
+    first: Option<(String, String, Properties)>,
+    configured: Option<Result<(), PluginError>>,
+}
+
+/// An old provider's URN and id, and what takes its place.
+type Pair = (String, String, Wanted);
+
+/// The plugins of one plan. Dropping it stops them.
+pub struct Plugins {
+    folder: PathBuf,
+    overridden: Vec<String>,
+    sessions: Vec<ConfiguredPlugin>,
+    transitions: Vec<(Pair, Result<Transition, PluginError>)>,
+}
+
+impl Plugins {
+    pub fn new(folder: PathBuf, overridden: Vec<String>) -> Self {
+        Self { folder, overridden, sessions: Vec::new(), transitions: Vec::new() }
+    }
+
+    /// Asks `CheckConfig` and `DiffConfig`, once for each pair. `old` is a provider of a real state.
+    pub fn transition(&mut self, old: &Resource, wanted: &Wanted) -> Result<Transition, PluginError> {
+        let key = (old.urn.clone(), old.id.clone(), wanted.clone());
+        if let Some((_, known)) = self.transitions.iter().find(|(other, _)| *other == key) {
+            return known.clone();
+        }
+        let transition = self.compare(old, wanted);
+        self.transitions.push((key, transition.clone()));
+        transition
+    }
+
+    /// Asks `Check`, and `Diff` about what that returns.
+    pub fn check_and_diff(
+        &mut self,
+        at: &Transition,
+        question: Question<'_>,
+    ) -> Result<Changes, PluginError> {
+        let inputs = self.ready_for(at, question)?.check(question)?;
+        self.diff(at, Question { inputs: &inputs, ..question })
+    }
+
+    pub fn diff(&mut self, at: &Transition, question: Question<'_>) -> Result<Changes, PluginError> {
+        Changes::read(&self.ready_for(at, question)?.diff(question)?, question)
+    }
+
+    fn compare(&mut self, old: &Resource, wanted: &Wanted) -> Result<Transition, PluginError> {
+        let Wanted { package, urn, inputs, ignore_changes } = wanted;
+        let recorded = &old.recorded.as_ref().ok_or(PluginError::MadeUp)?.inputs;
+        if DYNAMIC.contains(&package.as_str()) {
+            return Err(PluginError::Dynamic);
+        }
+        if self.overridden.contains(package) {
+            return Err(PluginError::Overridden);
+        }
+        let entry = table::entry(package);
+        let version = inputs.get(VERSION).and_then(Value::as_str).and_then(parse_version);
+        if let Some(major) = entry.major.filter(|major| version.is_none_or(|it| it.major != *major)) {
+            return Err(PluginError::OtherMajor(major));
+        }
+        [inputs, recorded].into_iter().try_for_each(|side| configuration::admit(package, side))?;
+        if let Some(key) = entry.required.iter().find(|key| !configuration::is_set(inputs, key)) {
+            return Err(PluginError::Unset(key));
+        }
+
+        // The engine then takes a version from the language host, which a plan doesn't run.
+        if recorded.contains_key(VERSION) && !inputs.contains_key(VERSION) {
+            return Err(PluginError::Unversioned);
+        }
+
+        let isolated = configuration::isolated(entry, inputs);
+        let index = self.session(package, &isolated);
+        let session = &mut self.sessions[index];
+        let plugin = session.plugin.as_mut().map_err(|cause| cause.clone())?;
+
+        let none = Properties::new();
+        let olds = if old.urn == *urn { configuration::isolated(entry, recorded) } else { none.clone() };
+        let question = Question {
+            urn,
+            id: "",
+            old_inputs: &olds,
+            old_outputs: &none,
+            inputs: &isolated,
+            ignore_changes,
+        };
+        let mut checked = plugin.check_config(question)?;
+        checked.extend(isolated.get(VERSION).map(|version| (VERSION.to_owned(), version.clone())));
+        let first = session.first.get_or_insert_with(|| (urn.clone(), old.id.clone(), checked.clone()));
+        if !configuration::are_alike(entry, &first.2, &checked) {
+            return Err(PluginError::Failed("CheckConfig"));
+        }
+
+        let question = Question {
+            old_inputs: &configuration::shown(entry, recorded),
+            old_outputs: &configuration::shown(entry, &old.outputs),
+            inputs: &configuration::as_given(entry, &checked, inputs),
+            ..question
+        };
+        Ok(Transition {
+            session: index,
+            changes: Changes::read(&plugin.diff_config(question)?, question)?,
+            hidden: configuration::hidden_change(entry, recorded, inputs),
+            is_alike: configuration::are_alike(entry, recorded, question.inputs),
+        })
+    }
+
+    fn session(&mut self, package: &str, key: &Properties) -> usize {
+        self.sessions.iter().position(|it| it.package == package && it.key == *key).unwrap_or_else(|| {
+            let plugin = self.start(package, key.get(VERSION).and_then(Value::as_str));
+            let (package, key) = (package.to_owned(), key.clone());
+            self.sessions.push(ConfiguredPlugin { package, key, plugin, first: None, configured: None });
+            self.sessions.len() - 1
+        })
+    }
+
+    fn start(&self, package: &str, version: Option<&str>) -> Result<Plugin, PluginError> {
+        if !cfg!(unix) {
+            return Err(PluginError::Platform);
+        }
+        let missing = || PluginError::Missing(version.map(str::to_owned));
+        let wanted = version.map(|text| parse_version(text).ok_or_else(missing)).transpose()?;
+        let installed = find::find(package, wanted.as_ref()).ok_or_else(missing)?;
+        let mut plugin = Plugin::start(&installed.program, &self.folder, patience()?)?;
+        if let (None, Some(version)) = (installed.version, version) {
+            expect_version(&mut plugin, version)?;
+        }
+        Ok(plugin)
+    }
+
+    /// The plugin, configured, if it can be asked this.
+    fn ready_for(&mut self, at: &Transition, question: Question<'_>) -> Result<&mut Plugin, PluginError> {
+        let ConfiguredPlugin { package, plugin, first, configured, .. } = &mut self.sessions[at.session];
+        (table::entry(package).vet)(question)?;
+        let plugin = plugin.as_mut().map_err(|cause| cause.clone())?;
+        let (urn, id, checked) = first.as_ref().ok_or(PluginError::Failed("CheckConfig"))?;
+        configured.get_or_insert_with(|| plugin.configure(package, urn, id, checked)).clone()?;
+        Ok(plugin)
+    }
+}
+
+fn parse_version(text: &str) -> Option<Version> {
+    Version::parse(text.trim_start_matches('v')).ok()
+}
+
+fn expect_version(plugin: &mut Plugin, wanted: &str) -> Result<(), PluginError> {
+    let found = parse_version(&plugin.version()?);
+    match found.as_ref().zip(parse_version(wanted)) {
+        Some((found, wanted)) if found.cmp_precedence(&wanted).is_eq() => Ok(()),
+        _ => Err(PluginError::OtherVersion { wanted: wanted.to_owned(), found }),
+    }
+}
+
+fn patience() -> Result<Duration, PluginError> {
+    let Some(text) = std::env::var(TIMEOUT_VARIABLE).ok().filter(|text| !text.is_empty()) else {
+        return Ok(DEFAULT_TIMEOUT);
+    };
+    let seconds = text.trim().parse::<u32>().ok().filter(|seconds| *seconds > 0);
+    seconds.map(|seconds| Duration::from_secs(seconds.into())).ok_or(PluginError::BadTimeout)
+}

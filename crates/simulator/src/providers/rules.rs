@@ -1,0 +1,124 @@
+//! What providers would decide, by resource type.
+
+use std::borrow::Cow;
+use std::collections::{BTreeSet, HashMap};
+use std::fmt;
+
+use ferrule_core::path::{self, PropertyPath, Segment};
+use ferrule_core::spelling::{self, Tolerance};
+use ferrule_core::type_pattern::{self, TypePattern};
+use ferrule_plan::diff::DiffDetail;
+use serde::Deserialize;
+use serde::de::{self, Deserializer, SeqAccess, Visitor};
+
+use crate::strict_json::{Object, UniqueMap};
+
+/// The contents of a rules file.
+#[derive(Default, Deserialize)]
+#[serde(try_from = "UniqueMap<Object<Rule>>")]
+pub struct Rules {
+    /// By the type as the CLI prints it, in lower case.
+    exact: HashMap<String, (String, Rule)>,
+    broad: Vec<(String, Rule)>,
+}
+
+fn normalized(token: &str) -> String {
+    type_pattern::printed(token.trim()).to_ascii_lowercase()
+}
+
+impl TryFrom<UniqueMap<Object<Rule>>> for Rules {
+    type Error = String;
+
+    fn try_from(entries: UniqueMap<Object<Rule>>) -> Result<Self, String> {
+        let mut rules = Self::default();
+        for (key, Object(rule)) in entries.0 {
+            if TypePattern::new(&key).is_broad() {
+                rules.broad.push((key, rule));
+            } else if let Some((other, _)) = rules.exact.insert(normalized(&key), (key.clone(), rule)) {
+                return Err(format!("`{other}` and `{key}` are one type; keep one of them"));
+            }
+        }
+        Ok(rules)
+    }
+}
+
+impl Rules {
+    /// All that the entries for a type say together. For `diff`, its own entry comes before those with a `*`.
+    pub(crate) fn get(&self, type_token: &str) -> Option<Cow<'_, Rule>> {
+        let entries = self.exact.get(&normalized(type_token)).into_iter().chain(&self.broad);
+        let matching = entries.filter(|(key, _)| TypePattern::new(key).matches(type_token));
+        matching.map(|(_, rule)| Cow::Borrowed(rule)).reduce(|first, second| {
+            Cow::Owned(Rule {
+                force_new: [&first.force_new[..], &second.force_new].concat(),
+                delete_before_replace: first.delete_before_replace || second.delete_before_replace,
+                diff: first.diff,
+            })
+        })
+    }
+
+    /// The keys that match none of `types`, each with the type that it may have meant.
+    pub(crate) fn idle<'a>(&'a self, types: &BTreeSet<&'a str>) -> BTreeSet<(&'a str, Option<&'a str>)> {
+        let keys = self.exact.values().chain(&self.broad).map(|(key, _)| key.as_str());
+        let idle = keys.filter(|key| !types.iter().any(|token| TypePattern::new(key).matches(token)));
+        let unruled = Vec::from_iter(
+            types.iter().copied().filter(|token| !self.exact.contains_key(&normalized(token))),
+        );
+        idle.map(|key| (key, TypePattern::new(key).nearest(unruled.iter().copied()))).collect()
+    }
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Rule {
+    #[serde(deserialize_with = "paths")]
+    pub force_new: Vec<PropertyPath>,
+    pub delete_before_replace: bool,
+    pub diff: DiffDetail,
+}
+
+impl Rule {
+    /// Whether `forceNew` has a path that would name this place but for its spelling.
+    pub fn nearly_forces(&self, place: &PropertyPath) -> bool {
+        self.force_new.iter().any(|pattern| {
+            let mut unequal =
+                pattern.0.iter().zip(&place.0).filter(|(a, b)| a != b && **a != Segment::Wildcard).peekable();
+            unequal.peek().is_some()
+                && unequal.all(|pair| match pair {
+                    (Segment::Key(a), Segment::Key(b)) => {
+                        spelling::nearest(a, [b.as_str()], Tolerance::OneTypo).is_some()
+                    }
+                    _ => false,
+                })
+        })
+    }
+}
+
+fn paths<'de, D: Deserializer<'de>>(source: D) -> Result<Vec<PropertyPath>, D::Error> {
+    source.deserialize_any(Paths)
+}
+
+struct Paths;
+
+impl<'de> Visitor<'de> for Paths {
+    type Value = Vec<PropertyPath>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of property paths")
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+        match PropertyPath::parse(path::repair(text.trim())) {
+            Ok(path) if path.0.is_empty() => Err(E::custom("an empty path; `*` stands for every input")),
+            Ok(path) => Ok(vec![path]),
+            Err(cause) => Err(E::custom(format_args!("`{text}` is not a property path: {cause}"))),
+        }
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
+        let mut paths = Vec::new();
+        while let Some(text) = items.next_element::<String>()? {
+            paths.extend(Self.visit_str::<A::Error>(&text)?);
+        }
+        Ok(paths)
+    }
+}

@@ -1,0 +1,45 @@
+//! What a simulator knows besides the program and the state.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ferrule_plan::state::Target;
+use ferrule_plan::uncertainty::Uncertainty;
+
+use crate::monitor::Mocks;
+use crate::providers::rules::Rules;
+
+/// What a planner knows besides the program and the state.
+#[derive(Clone, Default)]
+pub struct Setup {
+    /// The project and the stack.
+    pub target: Target,
+    /// The configuration, by full key. It configures the default providers.
+    pub config: BTreeMap<String, String>,
+    /// What providers would decide.
+    pub rules: Arc<Rules>,
+    /// What providers would return.
+    pub mocks: Arc<Mocks>,
+}
+
+/// What the caller knows of a run beyond its [`Setup`].
+#[derive(Clone, Default)]
+pub struct RunContext {
+    /// The program's working directory, where the paths of assets start. Empty for this process's.
+    pub folder: PathBuf,
+    /// The ciphertext of each configuration value for which the program gets a stand-in.
+    pub encrypted_config: BTreeMap<String, String>,
+    /// What the caller couldn't find out, and may affect any resource.
+    pub uncertainties: Vec<Uncertainty>,
+    /// What the caller has to warn of.
+    pub warnings: Vec<String>,
+    /// Why the engine would refuse the configuration.
+    pub config_error: Option<String>,
+    /// Whether the installed plugins are asked about the types that have no rules.
+    pub ask_plugins: bool,
+    /// The packages for which the project names a plugin of its own.
+    pub own_plugins: Vec<String>,
+    /// The old state was left by this very program, on the same files and configuration.
+    pub is_same_program: bool,
+}
