@@ -5,7 +5,6 @@ is the project's PEP 517 backend. As a script it takes an output folder, and the
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,33 +15,38 @@ from typing import Any
 from zipfile import ZipFile
 
 import maturin
-from maturin import build_sdist, get_requires_for_build_wheel  # noqa: F401
+from maturin import build_sdist, get_requires_for_build_wheel, prepare_metadata_for_build_wheel  # noqa: F401
 
 ROOT = Path(__file__).resolve().parent.parent
+
+
+def merge(main: ZipFile, tools: ZipFile, merged: ZipFile) -> None:
+    """Copies all of `main`, and the native module and bill of materials of `tools`."""
+    record, tools_record = (it for it in main.namelist() + tools.namelist() if it.endswith("/RECORD"))
+    rows = main.read(record).decode().splitlines()
+    for row in tools.read(tools_record).decode().splitlines():
+        name, _, hash_and_size = row.partition(",")
+        if name.endswith((".so", ".pyd")) or "/sboms/" in name:
+            entry, content = tools.getinfo(name), tools.read(name)
+            folder = record.replace("RECORD", "sboms") if "/sboms/" in name else "ferrule"
+            entry.filename = f"{folder}/{Path(name).name}"
+            merged.writestr(entry, content)
+            rows.append(f"{entry.filename},{hash_and_size}")
+    for entry in main.infolist():
+        merged.writestr(entry, "\n".join([*rows, ""]) if entry.filename == record else main.read(entry))
 
 
 def build_with(builder: Callable[[str], object], out: Path) -> str:
     """Returns the wheel's file name. `builder` builds the current folder's project into a given folder."""
     os.environ["MATURIN_NO_MISSING_BUILD_BACKEND_WARNING"] = "1"
-    out = out.resolve()
+    (out := out.resolve()).mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         for project in (ROOT / "bindings-python/tools", ROOT):
             os.chdir(project)
             builder(scratch)
         (main,), (tools,) = Path(scratch).glob("ferrule-*.whl"), Path(scratch).glob("ferrule_tools-*.whl")
-        merged = Path(scratch, "merged")
-        with ZipFile(main) as first, ZipFile(tools) as second, ZipFile(merged, "w") as wheel:
-            (module,) = (it for it in second.infolist() if it.filename.endswith((".so", ".pyd")))
-            (record,) = (it for it in second.namelist() if it.endswith(".dist-info/RECORD"))
-            (row,) = (it for it in second.read(record).decode().split() if it.startswith(module.filename))
-            content, module.filename = second.read(module), f"ferrule/{Path(module.filename).name}"
-            wheel.writestr(module, content)
-            added = f"{module.filename},{row.partition(',')[2]}\n".encode()
-            for entry in first.infolist():
-                is_record = entry.filename.endswith(".dist-info/RECORD")
-                wheel.writestr(entry, added + first.read(entry) if is_record else first.read(entry))
-        out.mkdir(parents=True, exist_ok=True)
-        shutil.move(merged, out / main.name)
+        with ZipFile(main) as first, ZipFile(tools) as second, ZipFile(out / main.name, "w") as merged:
+            merge(first, second, merged)
     return main.name
 
 

@@ -171,3 +171,15 @@ def test_the_warnings_that_the_official_sdk_gives_too_have_codes(run_script):
     assert codes(run_script(source, config=checks("undefined-export", "allow")), "warning") == [
         "wrong-provider"
     ]
+
+
+def test_the_hint_for_a_missing_key_names_the_stack(run_script):
+    run = run_script('new pulumi.Config().require("size");')
+    assert run.code != 0
+    assert "project:size <value> --stack organization/project/dev`" in run.output
+
+
+def test_an_error_hook_without_a_name_is_refused(run_script):
+    run = run_script('new Thing("a", {}, { hooks: { onError: [() => false] } });')
+    assert run.code != 0 and not run.monitor.registered()
+    assert "the hooks for onError must be ErrorHook instances [invalid-option]" in run.output

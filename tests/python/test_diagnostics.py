@@ -169,3 +169,9 @@ team = thing("team", v=asyncio.sleep(0.8))
 """
     result = run(tmp_path, body)
     assert (result.code, set(result.monitor.registered())) == (0, {"db", "team"}), result.output
+
+
+def test_the_hint_for_a_missing_key_names_the_stack(tmp_path):
+    result = run(tmp_path, "pulumi.Config().require('size')")
+    assert result.code != 0
+    assert "project:size <value> --stack organization/project/dev`" in result.output

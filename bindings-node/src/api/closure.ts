@@ -43,12 +43,12 @@ export interface CodePathOptions {
 }
 
 /** Maps each of Ferrule's namespaces, classes and functions to the official one of the same name. */
-function counterparts(ours: any, theirs: any, pairs = new Map<unknown, unknown>()): Map<unknown, unknown> {
-  pairs.set(ours, theirs);
-  for (const [name, value] of Object.entries(ours)) {
-    if (typeof value === "function" && name in theirs) pairs.set(value, theirs[name]);
+function counterparts(own: any, official: any, pairs = new Map<unknown, unknown>()): Map<unknown, unknown> {
+  pairs.set(own, official);
+  for (const [name, value] of Object.entries(own)) {
+    if (typeof value === "function" && name in official) pairs.set(value, official[name]);
     else if (NAMESPACES.includes(name)) {
-      counterparts(value, theirs[name], pairs);
+      counterparts(value, official[name], pairs);
     }
   }
   return pairs;

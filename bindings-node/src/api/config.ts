@@ -110,8 +110,8 @@ function required<T>(config: Config, name: string, value: T | undefined, secret 
 }
 
 /**
- * The stack's configuration in one namespace. A `get` method returns `undefined` for a key that isn't set, where its
- * `require` twin throws. Both throw for a value of the wrong form.
+ * The stack's configuration in one namespace. A `get` method returns `undefined` for a key that isn't set, where the
+ * matching `require` method throws. Both throw for a value of the wrong form.
  */
 export class Config {
   /** The namespace. */

@@ -3,7 +3,7 @@ import { checkArguments, KnownMembers } from "../run/newer";
 import { read } from "../run/reading";
 import { Run } from "../run/run";
 import { Cell, type Result } from "../values/cell";
-import { RequestFields } from "../values/encoder";
+import { Entries } from "../values/encoder";
 import type { Ticket } from "../values/native";
 import type { CustomResourceOptions } from "./generated-options";
 import { fromCell, type Output } from "./output";
@@ -25,13 +25,7 @@ interface Request {
 /** Sends a request once its arguments have been read. The request has the same parts as a registration. */
 async function request(run: Run, { subject, args, options, ref }: Request, send: (text: string) => Ticket) {
   const { dependsOn, ...rest } = options;
-  const parts = [
-    undefined,
-    dependsOn,
-    new RequestFields(args ?? {}, "argument"),
-    new RequestFields(rest, "option"),
-    ref,
-  ];
+  const parts = [undefined, dependsOn, new Entries(args ?? {}, "argument"), new Entries(rest, "option"), ref];
   const result = resultOf(run, await read(run, subject, parts, (text) => run.outcome(send(text))));
   return result.known || result.value !== undefined ? result : { ...result, value: {} };
 }

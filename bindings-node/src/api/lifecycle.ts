@@ -2,8 +2,7 @@ import { callerOf } from "../run/positions";
 import { Run } from "../run/run";
 import { Cell } from "../values/cell";
 import { Encoder } from "../values/encoder";
-import { RunError } from "../values/errors";
-import { label } from "../values/generated-codes";
+import { ownError, RunError } from "../values/errors";
 import type { DescendantOptions } from "./generated-options";
 
 /**
@@ -19,7 +18,7 @@ export function lifecycle(rule: DescendantOptions): void {
   try {
     const text = new Encoder(run, [rule]).run();
     if (text instanceof Cell)
-      throw new RunError(label("invalid-option", "ferrule: lifecycle takes plain values, not outputs or promises"));
+      throw ownError("invalid-option", "lifecycle takes plain values, not outputs or promises", RunError);
     const failure = run.native.addRule(text, callerOf(lifecycle));
     if (failure) throw run.errorOf(failure);
   } catch (error) {

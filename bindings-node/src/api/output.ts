@@ -91,7 +91,7 @@ export function all(val: unknown): unknown {
   return output(val);
 }
 
-/** The text that `func` makes of `input`. `operation` and `operands` describe it for the planner. */
+/** The text that `func` makes of `input`. `operation` and `operands` describe it for the simulator. */
 function text(input: unknown, func: (value: any) => string, operation: string, operands: unknown[]): Output<string> {
   const run = Run.current();
   const cell = derive(run, toCell(run, input), func);

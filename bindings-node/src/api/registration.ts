@@ -4,8 +4,8 @@ import { Handle, handleOf } from "../run/handle";
 import { RequestReader } from "../run/reading";
 import type { Run } from "../run/run";
 import { Cell } from "../values/cell";
-import { Encoder, RequestFields, LatePart } from "../values/encoder";
-import { label } from "../values/generated-codes";
+import { Encoder, Entries, LatePart } from "../values/encoder";
+import { ownError } from "../values/errors";
 import { addon, type Edit, type Inherited, Kind, type Position } from "../values/native";
 import { cellOf } from "../values/steps";
 import { classOf } from "./classes";
@@ -20,9 +20,7 @@ type Options = ComponentResourceOptions & CustomResourceOptions;
 
 function providerId(run: Run, provider: any): number {
   if (provider?.__pulumiResource === true) return run.idOf(provider);
-  throw new TypeError(
-    label("invalid-option", `ferrule: the options provider and providers expected provider resources`),
-  );
+  throw ownError("invalid-option", `the options provider and providers expected provider resources`, TypeError);
 }
 
 function inheritedOptions(run: Run, { provider, providers, protect, descendants }: Options): Inherited | undefined {
@@ -30,7 +28,7 @@ function inheritedOptions(run: Run, { provider, providers, protect, descendants 
   const keyed = !Array.isArray(providers);
   const rules = descendants ? new Encoder(run, [descendants]).run() : undefined;
   if (rules instanceof Cell)
-    throw new TypeError(label("invalid-option", "ferrule: the option descendants expected plain values"));
+    throw ownError("invalid-option", "the option descendants expected plain values", TypeError);
   return {
     provider: provider ? providerId(run, provider) : undefined,
     providers: Object.entries(providers ?? {}).map(([key, one]) => [keyed ? key : undefined, providerId(run, one)]),
@@ -60,7 +58,7 @@ class LateOptions extends LatePart {
     super();
   }
 
-  make(named: object[]): RequestFields | Cell {
+  make(named: object[]): Entries | Cell {
     const { handle, resource, opts } = this;
     const awaited = (this.#awaited ??= this.#prerequisites(named as Resource[]));
     for (; awaited.length > 0; awaited.pop()) {
@@ -185,7 +183,7 @@ export function register(run: Run, resource: Resource, description: Description)
   // A unit test never calls `finish`, so a failure has to surface through the URN output.
   if (!run.deploys) void outputs.cell("urn").settled;
 
-  const inputs = new RequestFields(props, "input", isInput, within !== undefined);
+  const inputs = new Entries(props, "input", isInput, within !== undefined);
   const late = new LateOptions(handle, resource, opts);
   const parts = [opts.replaceWith, opts.dependsOn, inputs, late, packageRef];
   const registration = new Registration(parts, handle, outputs, kind === Kind.Remote || Boolean(opts.urn));

@@ -5,7 +5,7 @@ import { read } from "../run/reading";
 import { Run } from "../run/run";
 import { PROGRAM } from "../run/work";
 import { Cell } from "../values/cell";
-import { RequestFields } from "../values/encoder";
+import { Entries } from "../values/encoder";
 import { isOutput } from "../values/markers";
 import { addon, type Edit, Kind } from "../values/native";
 import { specialResourceSig, specialSigKey, unknownValue } from "../values/wire";
@@ -312,7 +312,7 @@ async function complete<T>(component: ComponentResource<T>, ...args: Parameters<
 
 function asOutputs(outputs: object): object {
   if (outputs instanceof Promise || isOutput(outputs)) return outputs;
-  if (!Resource.isInstance(outputs)) return new RequestFields(outputs, "output");
+  if (!Resource.isInstance(outputs)) return new Entries(outputs, "output");
   // Programs write `registerOutputs(this)`, and the official SDK then records the fields of a reference.
   const id = CustomResource.isInstance(outputs) ? outputs.id : undefined;
   return { [specialSigKey]: specialResourceSig, urn: outputs.urn, id };

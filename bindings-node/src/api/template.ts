@@ -9,7 +9,7 @@ const OPAQUE = { opaque: true };
 /** Deeper operands are opaque. The core's parser takes 128 levels, and an object needs three. */
 const MAX_DEPTH = 30;
 
-/** Gives `text`, which `operation` makes of `operands`, its template as its origin. Only the planner needs it. */
+/** Gives `text`, which `operation` makes of `operands`, its template as its origin. Only the simulator needs it. */
 export function describe(run: Run, text: Cell, operation: string, operands: unknown[]): void {
   if (!run.within || text.sources.length === 0) return;
   const early = snapshot(operands, 0);

@@ -1,7 +1,7 @@
 // Exports of the official package that expose its internals: gRPC clients, protobuf messages and the steps of a
 // registration. Ferrule has none of these, so each is a function that throws.
 
-import { label } from "../values/generated-codes";
+import { ownError } from "../values/errors";
 
 export const UNSUPPORTED = [
   "_reset",
@@ -48,8 +48,6 @@ export const UNSUPPORTED = [
 
 export function unsupported(name: string): () => never {
   return function () {
-    throw new Error(
-      label("unsupported", `ferrule: runtime.${name} is not supported. Set FERRULE=off to run with the official SDK.`),
-    );
+    throw ownError("unsupported", `runtime.${name} is not supported. Set FERRULE=off to run with the official SDK.`);
   };
 }

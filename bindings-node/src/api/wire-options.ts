@@ -3,7 +3,7 @@
 import { KnownMembers } from "../run/newer";
 import { read } from "../run/reading";
 import type { Run } from "../run/run";
-import { RequestFields } from "../values/encoder";
+import { Entries } from "../values/encoder";
 import { ALIAS_PARTS, TIMEOUT_PARTS } from "../values/generated-constants";
 import { isOutput } from "../values/markers";
 import type { Answer, InvokeCall, Position, ResourceCall, Ticket } from "../values/native";
@@ -54,11 +54,11 @@ function wireOption(run: Run, name: string, value: any, hookPrefix: string): unk
 }
 
 /** @param hookPrefix Starts the names of hooks that were given as bare functions. */
-export function wireOptions(run: Run, opts: Options, hookPrefix: string, skipped: Set<string>): RequestFields {
+export function wireOptions(run: Run, opts: Options, hookPrefix: string, skipped: Set<string>): Entries {
   const wire: Options = {};
   for (const name of Object.keys(opts))
     if (!skipped.has(name)) wire[name] = wireOption(run, name, opts[name], hookPrefix);
-  return new RequestFields(wire, "option");
+  return new Entries(wire, "option");
 }
 
 function alias(described: string | Options): unknown {
@@ -117,7 +117,7 @@ function transformed(
 ): Promise<Answer> {
   if (opts) checkOptions(opts);
   const options = opts && wireOptions(run, opts, name, new Set(skipped));
-  const parts = [new RequestFields(inputs ?? {}, "input"), options];
+  const parts = [new Entries(inputs ?? {}, "input"), options];
   const answer = (parts: string): Answer => ({ kind: "Transformed", parts, position });
   return read(run, `the result of a transform for "${name}"`, parts, answer, ticket);
 }

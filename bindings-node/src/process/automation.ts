@@ -7,8 +7,7 @@ import { InProcessRun, listen } from "../run/in-process";
 import { missingInternal } from "../run/official";
 import { Run } from "../run/run";
 import { fromEnvironment, plainKeys } from "../run/settings";
-import { isAlreadyReported, isGrpcError, RunError } from "../values/errors";
-import { label } from "../values/generated-codes";
+import { isAlreadyReported, isGrpcError, ownError, RunError } from "../values/errors";
 
 const OUTSIDE_RUN =
   "no run can be found for this resource or call. Make it in the inline program, or in something that the program " +
@@ -91,7 +90,7 @@ export function serveInlinePrograms<T extends { LanguageServer: any }>(module: T
       else respond(new Error(errors.map((error: any) => error?.message ?? String(error)).join("; ")));
     },
     onPulumiExit(this: Server) {
-      this.inProcess?.abort(new RunError(label("engine-unavailable", "ferrule: the CLI has ended before the program")));
+      this.inProcess?.abort(ownError("engine-unavailable", "the CLI has ended before the program", RunError));
     },
   });
   return module;

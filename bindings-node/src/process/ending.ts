@@ -6,8 +6,7 @@ import { logFailure } from "../api/failures";
 import type { Run } from "../run/run";
 import { watchForStall, reportStuck, waitsOf } from "../run/waiting";
 import { setImmediate } from "../values/clock";
-import { isAlreadyReported, isGrpcError, RunError } from "../values/errors";
-import { label } from "../values/generated-codes";
+import { isAlreadyReported, isGrpcError, ownError, RunError } from "../values/errors";
 import { ALREADY_REPORTED } from "../values/generated-constants";
 import { addon } from "../values/native";
 
@@ -49,9 +48,7 @@ export class Ending {
     internals.reallyExit = (code: number) => reallyExit.call(process, this.#exitStatus(code));
     // The engine would take the new program's exit status for this one's.
     internals.execve &&= () => {
-      this.#report(
-        new Error(label("early-exit", "ferrule: process.execve would end the run with another program's exit status")),
-      );
+      this.#report(ownError("early-exit", "process.execve would end the run with another program's exit status"));
       process.exit(ALREADY_REPORTED);
     };
   }

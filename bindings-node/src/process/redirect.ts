@@ -57,9 +57,9 @@ export function redirect(launch: () => void): void {
   loader._load = function (request: string, ...rest: unknown[]) {
     const isRoot = request === "ferrule" || request === OFFICIAL;
     const isDeep = !isRoot && request.startsWith(`${OFFICIAL}/`);
-    const ours =
+    const own =
       (isRoot || isDeep) && !loaderState.loading && replacementFor(isDeep ? request.slice(OFFICIAL.length + 1) : "");
-    return ours || load.call(this, request, ...rest);
+    return own || load.call(this, request, ...rest);
   };
 
   // `import`, and `require` by path, resolve to a file and arrive here. `module.register` would cost a thread, and
@@ -86,9 +86,9 @@ export function redirect(launch: () => void): void {
     }
     // A launcher under another name would run the program without Ferrule.
     if (this.id === ".") throw missingInternal("cmd/run/index.js");
-    const ours = IN_OFFICIAL.test(this.parent?.filename ?? "") ? undefined : replacementFor(subpath);
-    if (!ours) return unredirected(() => loadFile.call(this, file));
-    Object.assign(this, loaded, { exports: ours, redirected: true });
-    (require("../run/newer") as typeof import("../run/newer")).addMissingNames(ours, file);
+    const own = IN_OFFICIAL.test(this.parent?.filename ?? "") ? undefined : replacementFor(subpath);
+    if (!own) return unredirected(() => loadFile.call(this, file));
+    Object.assign(this, loaded, { exports: own, redirected: true });
+    (require("../run/newer") as typeof import("../run/newer")).addMissingNames(own, file);
   };
 }

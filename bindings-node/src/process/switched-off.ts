@@ -6,7 +6,7 @@ import Module = require("node:module");
 import path = require("node:path");
 
 import { loaderState, hasLauncher, isOfficialHost, missingInternal } from "../run/official";
-import { label } from "../values/generated-codes";
+import { ownError } from "../values/errors";
 import { isSwitchedOff, OWN_OPTIONS } from "./generated-switch";
 
 /** Matches a file of the official package outside its launchers, and captures the package's folder. */
@@ -41,7 +41,7 @@ function whyOff(): string {
 
 /** Refuses a feature that only Ferrule has, in a process that uses the official SDK. */
 export function refuseSwitchedOff(feature: string): never {
-  stop(new Error(label("not-on-ferrule", `ferrule: ${feature} needs Ferrule, ${whyOff()}`)));
+  stop(ownError("not-on-ferrule", `${feature} needs Ferrule, ${whyOff()}`));
 }
 
 function refuseOwnOptions(name: unknown, opts: any): void {

@@ -1,6 +1,6 @@
 // With no engine and no mocks, a resource's outputs are its inputs.
 
-import { RequestFields } from "../values/encoder";
+import { Entries } from "../values/encoder";
 import type { Answer, InvokeCall, ResourceCall } from "../values/native";
 import { revive } from "../values/wire";
 import { read } from "./reading";
@@ -12,7 +12,7 @@ async function serve(run: Run, _: unknown, call: ResourceCall | InvokeCall): Pro
   }
   const inputs = JSON.parse(call.inputs);
   for (const key of Object.keys(inputs)) inputs[key] = revive(inputs[key], true, { resource: same, output: same });
-  return read(run, "the resource's inputs", ["", new RequestFields(inputs, "output")], (parts): Answer => ({
+  return read(run, "the resource's inputs", ["", new Entries(inputs, "output")], (parts): Answer => ({
     kind: "Mocked",
     parts,
   }));

@@ -4,8 +4,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import path = require("node:path");
 
-import { RunError } from "../values/errors";
-import { label } from "../values/generated-codes";
+import { ownError, RunError } from "../values/errors";
 import { hasLauncher, missingInternal, officialFolder } from "./official";
 
 const PRELOAD =
@@ -44,11 +43,9 @@ export function checkPrivateNames(): void {
 /** Makes the official SDK throw when it creates a resource. `onAttempt` is called even if the error is caught. */
 export function blockOfficialResources(onAttempt: (error: Error) => void): void {
   const refuse = () => {
-    const error = new Error(
-      label(
-        "not-on-ferrule",
-        `ferrule: the official SDK is making resources in a process that Ferrule runs. ${ADVICE}`,
-      ),
+    const error = ownError(
+      "not-on-ferrule",
+      `the official SDK is making resources in a process that Ferrule runs. ${ADVICE}`,
     );
     onAttempt(error);
     throw error;
@@ -68,12 +65,9 @@ export function blockOfficialResources(onAttempt: (error: Error) => void): void 
 export function refuseForeignDeployment(): void {
   if (!hasLauncher()) return;
   if (!require("node:worker_threads").isMainThread)
-    throw new Error(label("invalid-use", "ferrule: resources can't be made in a worker thread; use the main thread"));
-  if (process.send)
-    throw new Error(label("invalid-use", "ferrule: resources can't be made in a child process; use the program's own"));
-  throw new RunError(
-    label("not-on-ferrule", `ferrule: the program uses Ferrule, but the official SDK started it. ${ADVICE}`),
-  );
+    throw ownError("invalid-use", "resources can't be made in a worker thread; use the main thread");
+  if (process.send) throw ownError("invalid-use", "resources can't be made in a child process; use the program's own");
+  throw ownError("not-on-ferrule", `the program uses Ferrule, but the official SDK started it. ${ADVICE}`, RunError);
 }
 
 /** Whether this code is part of an inline program of the Automation API that the official SDK runs. */
@@ -84,7 +78,5 @@ export function isInOfficialInlineProgram(): boolean {
 /** Throws inside an inline program that the official SDK runs. */
 export function refuseOfficialInlineProgram(): void {
   if (!isInOfficialInlineProgram()) return;
-  throw new Error(
-    label("not-on-ferrule", `ferrule: this inline program uses Ferrule, but the official SDK runs it. ${PRELOAD}`),
-  );
+  throw ownError("not-on-ferrule", `this inline program uses Ferrule, but the official SDK runs it. ${PRELOAD}`);
 }

@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import path = require("node:path");
 
-import { RunError } from "../values/errors";
+import { ownError, RunError } from "../values/errors";
 import { label } from "../values/generated-codes";
 
 export const OFFICIAL = "@pulumi/pulumi";
@@ -59,8 +59,7 @@ export function officialFolder(): string | undefined {
 /** A `require` that resolves modules as the official package does. */
 export function officialRequire(): NodeJS.Require {
   const folder = officialFolder();
-  if (!folder)
-    throw new Error(label("unsupported", `ferrule: this needs the package ${OFFICIAL}, which is not installed`));
+  if (!folder) throw ownError("unsupported", `this needs the package ${OFFICIAL}, which is not installed`);
   return createRequire(path.join(folder, "index.js"));
 }
 

@@ -5,7 +5,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { type Cell, joined, type Resources } from "../values/cell";
 import { afterMicrotasks, clearInterval, setInterval } from "../values/clock";
 import type { ResourceIds } from "../values/encoder";
-import { RunError, UNAVAILABLE } from "../values/errors";
+import { ownError, RunError, UNAVAILABLE } from "../values/errors";
 import { type Code, label } from "../values/generated-codes";
 import {
   addon,
@@ -68,7 +68,7 @@ export class Run extends Work implements ResourceIds {
   /** The current run, for code that is about to send a request. Throws if that isn't allowed here. */
   static forRequest(): Run {
     const run = Run.current();
-    if (run.backend.refusal) throw new RunError(label("invalid-use", `ferrule: ${run.backend.refusal}`));
+    if (run.backend.refusal) throw ownError("invalid-use", `${run.backend.refusal}`, RunError);
     checkPrivateNames();
     if (run === processRun) refuseOfficialInlineProgram();
     if (!run.#native) refuseForeignDeployment();
@@ -187,9 +187,7 @@ export class Run extends Work implements ResourceIds {
     const { urn, id, getPackage } = resource as any;
     const [urnCell, idCell] = [cellOf(urn), id && getPackage && cellOf(id)];
     if (!urnCell.settled || idCell?.settled === false) {
-      throw new Error(
-        label("invalid-use", "ferrule: a resource of another run was used in this one before it had been registered"),
-      );
+      throw ownError("invalid-use", "a resource of another run was used in this one before it had been registered");
     }
     const adopted = this.native.adopt(urnCell.take().value, idCell && (idCell.take().value ?? ""));
     this.resources[adopted] ??= resource;

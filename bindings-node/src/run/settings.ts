@@ -1,6 +1,6 @@
 // The settings of a run, as the engine or a test gives them.
 
-import { label } from "../values/generated-codes";
+import { ownError } from "../values/errors";
 import { configEnvKey, configSecretKeysEnvKey } from "../values/generated-constants";
 import { addon, type RunSettings } from "../values/native";
 
@@ -20,7 +20,7 @@ function parsed(env: NodeJS.ProcessEnv, variable: string): any {
     return JSON.parse(env[variable] || "null");
   } catch {
     // The parser's own message could quote a secret.
-    throw new Error(label("invalid-config", `ferrule: ${variable} is not JSON`));
+    throw ownError("invalid-config", `${variable} is not JSON`);
   }
 }
 

@@ -6,8 +6,8 @@ import { InProcessRun } from "../run/in-process";
 import { read } from "../run/reading";
 import { Run } from "../run/run";
 import { fromEnvironment, plainKeys } from "../run/settings";
-import { RequestFields } from "../values/encoder";
-import { label } from "../values/generated-codes";
+import { Entries } from "../values/encoder";
+import { ownError } from "../values/errors";
 import type { Answer, InvokeCall, ResourceCall } from "../values/native";
 
 /** A resource that is registered or read under mocks. */
@@ -71,7 +71,7 @@ async function serve(run: Run, mocks: Mocks, call: ResourceCall | InvokeCall): P
   const { token } = call;
   const provider = options.provider ?? "";
   if (call.kind === "Invoke") {
-    const values = new RequestFields((await mocks.call({ token, inputs, provider })) ?? {}, "output");
+    const values = new Entries((await mocks.call({ token, inputs, provider })) ?? {}, "output");
     return read(run, `the mock of ${token}`, [values], (parts): Answer => ({ kind: "Returned", parts }));
   }
   const { name, custom } = call;
@@ -85,7 +85,7 @@ async function serve(run: Run, mocks: Mocks, call: ResourceCall | InvokeCall): P
   if (!result) throw new Error("the mock newResource returned nothing; return { id, state }");
   const parts = [
     typeof result.id === "number" ? String(result.id) : result.id,
-    new RequestFields(result.state ?? {}, "output"),
+    new Entries(result.state ?? {}, "output"),
   ];
   return read(run, `the mock of "${name}"`, parts, (parts): Answer => ({ kind: "Mocked", parts }));
 }
@@ -146,7 +146,7 @@ export function setMocks(
   const { isDefault, deploys, settings } = Run.current();
   // The resources that follow would be missing from the deployment, and the engine would delete them.
   if (deploys || !isDefault)
-    throw new Error(label("invalid-use", "ferrule: setMocks can't take over a run that is under way; call it outside"));
+    throw ownError("invalid-use", "setMocks can't take over a run that is under way; call it outside");
   const names = { project: project || settings.project || "project", stack: stack || settings.stack || "stack" };
   new Run(
     { mocks: { target: mocks, serve } },

@@ -175,11 +175,11 @@ export class Cell {
 
   /** The pending cells that this one ultimately waits for. That is the cell itself if it waits for no other. */
   causes(): Cell[] {
-    const [open, causes] = [new Set<Cell>([this]), [] as Cell[]];
-    for (const cell of open) {
+    const [pending, causes] = [new Set<Cell>([this]), [] as Cell[]];
+    for (const cell of pending) {
       let waits = false;
       for (let job = cell.#latestStep; job; job = job.earlier) {
-        if (job.source.#outcome === undefined) waits = Boolean(open.add(job.source));
+        if (job.source.#outcome === undefined) waits = Boolean(pending.add(job.source));
       }
       if (!waits) causes.push(cell);
     }

@@ -3,7 +3,7 @@
 //   u undefined   z null   t true   f false   n1.5; number   s3:abc string   ? unknown   r7; resource
 //   [ items ]     { s1:k value … } map, which starts with `a` for an asset and `A` for an archive
 //   o d7; d8; value    an output and its dependencies (`O` if secret)
-//   p7; s3:arn output  an output that is a resource's own property, for the planner
+//   p7; s3:arn output  an output that is a resource's own property, for the simulator
 //   I D C B S value    a BigInt, Date, collection, buffer or symbol, and what is sent for it
 //   @ > #              a cycle, too deep, too big
 
@@ -30,7 +30,7 @@ const [LIST, LIST_END, MAP, MAP_END, OUTPUT, SECRET, UNKNOWN] = Array.from("[]{}
 /** A token, a key or a scalar. A whole program may be held in this form while it waits, so it is kept small. */
 type Piece = Token | string | number | boolean | bigint | symbol | null | undefined;
 
-function spell(piece: Piece): string {
+function toText(piece: Piece): string {
   switch (typeof piece) {
     case "string":
       return `s${piece.length}:${piece}`;
@@ -58,7 +58,7 @@ interface Frame {
 }
 
 /** A part of a request that is encoded as the object's own properties, whatever its class. */
-export class RequestFields {
+export class Entries {
   /** @param noun What a message calls each field. The encoder waits for a resource unless it is an option. */
   constructor(
     readonly of: object,
@@ -71,7 +71,7 @@ export class RequestFields {
 
 /** A part of a request that is built when the encoder reaches it. Until it is ready, `make` returns a cell. */
 export abstract class LatePart {
-  abstract make(named: object[]): RequestFields | Cell;
+  abstract make(named: object[]): Entries | Cell;
 }
 
 /** Gives each resource its id in the core. */
@@ -88,7 +88,7 @@ export class Encoder {
   readonly #pieces: Piece[] = [];
   /** The resources that were met, and those that the outputs come from. */
   readonly #named: object[] = [];
-  #fields?: RequestFields;
+  #fields?: Entries;
   #text = "";
   #values = 0;
   #bytes = 0;
@@ -121,7 +121,7 @@ export class Encoder {
         const awaited = this.#writePending();
         if (awaited) return awaited;
       } else if (this.#frames.length > 0) this.#advance();
-      else return this.#text + this.#pieces.map(spell).join("");
+      else return this.#text + this.#pieces.map(toText).join("");
     }
   }
 
@@ -158,7 +158,7 @@ export class Encoder {
     } else {
       this.#write(container[frame.next++]);
     }
-    if (pieces.length > BATCH) this.#text += pieces.splice(0).map(spell).join("");
+    if (pieces.length > BATCH) this.#text += pieces.splice(0).map(toText).join("");
   }
 
   #write(value: any): void {
@@ -172,7 +172,7 @@ export class Encoder {
     if (Array.isArray(value)) return this.#enter(LIST, value, undefined);
     if (value.__pulumiOutput === true || value instanceof Promise || value instanceof LatePart) {
       this.#pending = value;
-    } else if (value instanceof RequestFields) {
+    } else if (value instanceof Entries) {
       const keys = Object.keys((this.#fields = value).of);
       this.#enter(MAP, value.of, value.keep ? keys.filter(value.keep) : keys);
     } else if (value.__pulumiResource === true) {
@@ -203,7 +203,7 @@ export class Encoder {
     const content = isLate ? pending.make(this.#named) : (this.#awaited ??= cellFor(pending));
     if (content instanceof Cell && !content.settled) return content;
     this.#pending = this.#awaited = undefined;
-    if (content instanceof RequestFields) return void this.#write(content);
+    if (content instanceof Entries) return void this.#write(content);
 
     const { value, known, secret, deps } = content.take();
     if (isOutput) {
@@ -237,7 +237,7 @@ export class Encoder {
       .splice(0)
       .reduceRight(
         (inner, { keys, secret, next }) =>
-          (secret ? "O" : "") + (keys ? `{${spell(keys[next - 1])}${inner}}` : `[${"u".repeat(next - 1)}${inner}]`),
+          (secret ? "O" : "") + (keys ? `{${toText(keys[next - 1])}${inner}}` : `[${"u".repeat(next - 1)}${inner}]`),
         this.#secret ? `O${reason}` : reason,
       );
   }

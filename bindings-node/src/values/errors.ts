@@ -1,3 +1,5 @@
+import { type Code, label } from "./generated-codes";
+
 /** Ends the run with its message alone, without a stack trace. */
 export class RunError extends Error {
   /** @internal */
@@ -22,4 +24,9 @@ export function isAlreadyReported(error: any): boolean {
 export function isGrpcError(err: Error): boolean {
   const { code } = err as { code?: unknown };
   return code === UNAVAILABLE || code === CANCELLED;
+}
+
+/** @internal One of Ferrule's own errors. Its message starts with `ferrule:` and ends with the diagnostic code. */
+export function ownError(code: Code, text: string, Class: new (message: string) => Error = Error): Error {
+  return new Class(label(code, `ferrule: ${text}`));
 }

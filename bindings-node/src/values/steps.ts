@@ -19,7 +19,7 @@ export function fromPromises(owner: Owner | undefined, resources: object, ...par
   });
 }
 
-/** The cell of an output, be it ours or one made by the official package. */
+/** The cell of an output, whether Ferrule or the official package made it. */
 export function cellOf(output: any): Cell {
   if (output.__cell) return output.__cell();
   const { isKnown, isSecret } = output;

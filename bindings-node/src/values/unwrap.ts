@@ -89,7 +89,7 @@ interface PendingCopy {
   readonly container: any;
   readonly outer: Ancestors;
   readonly deps: Resources[];
-  open: number;
+  left: number;
   known: boolean;
   secret: boolean;
 }
@@ -103,7 +103,7 @@ interface Place {
 function fill(container: any, entries: PendingEntry[], outer: Ancestors): Cell {
   const cell = new Cell(outer.walk.owner, allJoined(entries.map((hole) => hole.source.sources)));
   const deps: PendingCopy["deps"] = [];
-  const pendingCopy: PendingCopy = { cell, container, outer, deps, open: entries.length, known: true, secret: false };
+  const pendingCopy: PendingCopy = { cell, container, outer, deps, left: entries.length, known: true, secret: false };
   entries.forEach(({ key, source, isRaw }) => cell.after(source, isRaw ? putRaw : put, { pendingCopy, key }));
   return cell;
 }
@@ -119,7 +119,7 @@ function put(part: Result, { pendingCopy, key }: Place): void {
   pendingCopy.known &&= part.known;
   pendingCopy.secret ||= part.secret;
   pendingCopy.deps.push(part.deps);
-  if (--pendingCopy.open > 0) return;
+  if (--pendingCopy.left > 0) return;
   const { cell, container: value, known, secret, deps } = pendingCopy;
   conclude(cell, value, { value, known, secret, deps: allJoined(deps) });
 }

@@ -4,7 +4,7 @@ from ._native import spell_path
 
 
 def path(*segments: str | int) -> str:
-    """Spells a property path, quoting the keys that need it.
+    """Builds a property path, quoting the keys that need it.
 
     ``path("metadata", "labels", "app.example/tier")`` gives ``metadata.labels["app.example/tier"]``.
     A number is an index into a list, and ``"*"`` stands for every key or index.

@@ -12,10 +12,9 @@ from typing import Any, ClassVar
 from .._names import pickled_home
 from .._reference import unsupported, versioned
 from ..errors import RunError
-from . import pickling
 from .lazy import load_fully
 from .options import ResourceOptions
-from .output import Inputs, Output
+from .output import CAPTURED, Inputs, Output
 from .resource import CustomResource
 
 PROVIDER_KEY = "__provider"
@@ -177,9 +176,13 @@ class Resource(CustomResource):
             raise Exception(
                 f"The input {PROVIDER_KEY} is taken by the provider. Rename yours, or use a new dict."
             )
-        with pickling.capturing() as capture:
+        captured: list[bool] = []
+        token = CAPTURED.set(captured)
+        try:
             text = serialize_provider(provider)
-        secret = capture.has_secrets or getattr(provider, "serialize_as_secret_always", True)
+        finally:
+            CAPTURED.reset(token)
+        secret = any(captured) or getattr(provider, "serialize_as_secret_always", True)
         props[PROVIDER_KEY] = Output.secret(text) if secret else text  # type: ignore[index]
         super().__init__(f"pulumi-python:{self._resource_type_name}", name, props, opts)
         node = self._ferrule

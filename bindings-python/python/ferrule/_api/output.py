@@ -8,7 +8,7 @@ import json
 import os
 import sys
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Mapping
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar, Union, overload
 
@@ -33,7 +33,6 @@ from .._values.cell import (
     data,
     is_awaitable,
 )
-from . import pickling
 from .diagnostics import report
 from .input import speed_up_subscript
 from .plain_secrets import note_unsecret
@@ -55,6 +54,9 @@ Inputs = Mapping[str, Input[Any]]
 
 InputType = Union[T, Mapping[str, Any]]  # noqa: UP007
 """An instance of an input class, or a dict that stands for one."""
+
+CAPTURED: ContextVar[list[bool] | None] = ContextVar("ferrule.captured", default=None)
+"""While a dynamic provider is being pickled, whether each output that it has captured is secret."""
 
 _NOT_A_STRING = (
     "An Output was turned into a string, but its value is not there yet. Build the text with Output.format, "
@@ -224,9 +226,11 @@ class Output(Cell, Generic[T_co]):
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        capture = pickling.current()
+        if (captured := CAPTURED.get()) is None:
+            problem = "An Output can't be pickled or copied, except as part of a dynamic provider"
+            raise Exception(coded("invalid-use", problem))
         value, known, secret, _ = self._block()
-        capture.has_secrets |= secret
+        captured.append(secret)
         return {"value": value if known else None}
 
     @overload
@@ -394,7 +398,7 @@ def with_secrecy(source: Output[T], secret: bool) -> Output[T]:
 
 
 def _described(text: Output[str], operation: str, operands: tuple[Any, ...]) -> Output[str]:
-    """Returns ``text``, with what the planner needs to compare it while it is unknown."""
+    """Returns ``text``, with what the simulator needs to compare it while it is unknown."""
     if not Run.current().is_offline:
         return text
     result = unsettled()

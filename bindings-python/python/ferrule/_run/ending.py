@@ -27,9 +27,9 @@ def ask(run: Run, send: Callable[[], int]) -> Cell:
 
 
 async def _finish(run: Run) -> None:
-    verdict = ask(run, run.core.finish)
-    await run.scheduler.arrival(verdict)
-    outcome(verdict._state)
+    finished = ask(run, run.core.finish)
+    await run.scheduler.arrival(finished)
+    outcome(finished._state)
 
 
 async def conclude(run: Run) -> None:

@@ -125,9 +125,9 @@ def block_on(run: Run, awaitable: Awaitable[T]) -> T:
 def _interleave(run: Run, future: asyncio.Future[T]) -> T:
     run.scheduler.blocked += 1
     try:
-        with reentered(future.get_loop()) as turn:
+        with reentered(future.get_loop()) as run_once:
             while not future.done():
-                turn()
+                run_once()
     except SystemExit as error:
         problem = f"{error!r} was raised in a task, while the program still had work to do"
         failure = RuntimeError(coded("early-exit", problem))
