@@ -48,7 +48,9 @@ def adding(path):
 def offers(run):
     """What the warnings of a successful run suggest."""
     assert run.code == 0, run.output
-    return sorted(text.split("did you mean ")[-1] for text in run.monitor.messages("warning"))
+    warnings = run.monitor.messages("warning")
+    assert all(text.endswith(" [unknown-path]") for text in warnings), warnings
+    return sorted(text.removesuffix(" [unknown-path]").split("did you mean ")[-1] for text in warnings)
 
 
 @pytest.fixture
@@ -114,7 +116,6 @@ def test_the_cache_is_private_and_never_stale(run_cached, tmp_path):
 PUBLISHED = """const aws = require("@pulumi/aws"), awsx = require("@pulumi/awsx");
 const k8s = require("@pulumi/kubernetes");
 new aws.ecs.Service("nested", {}, { ignoreChanges: ["networkConfiguration.subnest"] });
-new aws.rds.Instance("secret", { instanceClass: "a" }, { additionalSecretOutputs: ["adress"] });
 new k8s.apps.v1.Deployment("leaf", { spec: {} }, { ignoreChanges: ["replicas"] });
 new awsx.ecs.FargateService("component", {}, { hideDiffs: ["alarms.rolback"] });
 new aws.ecs.Service("right", {}, { ignoreChanges: ["desiredCount", "loadBalancers[*].containerPort"] });
@@ -125,7 +126,6 @@ new aws.ecs.Service("except", {}, { ignoreAllExcept: ["alarms.enable"] });
 def test_published_packages_have_types(run_script):
     run = run_script(PUBLISHED)
     assert offers(run) == [
-        "`address`, which stays in the clear?",
         "`alarms.rollback`?",
         "`networkConfiguration.subnets`?",
         "`spec.replicas`?",
@@ -133,6 +133,14 @@ def test_published_packages_have_types(run_script):
     ignored = set(run.monitor.registered()["except"]["ignoreChanges"])
     assert {"desiredCount", "alarms.rollback"} <= ignored
     assert not {"alarms", "alarms.enable", "arn"} & ignored
+
+
+def test_a_misspelt_secret_output_of_a_published_package_stops_the_run(run_script):
+    run = run_script("""new (require("@pulumi/aws").rds.Instance)(
+        "secret", { instanceClass: "a" }, { additionalSecretOutputs: ["adress"] });""")
+    assert run.code == 32
+    assert "did you mean `address`" in run.output
+    assert "secret" not in run.monitor.registered()
 
 
 def test_a_warning_names_the_function_that_added_the_path(tmp_path):

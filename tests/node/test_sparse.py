@@ -17,7 +17,7 @@ def test_seeded_edits_get_the_compilers_verdict_code_and_types(node):
     assert result.returncode == 0, result.stdout
     totals = json.loads(result.stdout.splitlines()[-1])
     # A check that left everything to the whole program would agree too.
-    assert min(totals["accepted"], totals["rejected"]) > totals["doubted"], totals
+    assert min(totals["accepted"], totals["rejected"]) > totals["undecided"], totals
 
 
 def test_an_error_in_a_service_that_the_last_run_never_read_stops_the_run(tmp_path):

@@ -180,8 +180,19 @@ CASES = {
 }
 
 
+#: One case for each way of compiling. The others are slow tests.
+QUICK = [
+    ("a dynamic provider", "6"),
+    ("no tsconfig", "5.9 with ts-node"),
+    ("tsx", "5.9"),
+    ("module: .ts in an import", "6"),
+    ("module: imports in package.json", "6 with ts-node"),
+]
+OTHERS = [(name, one) for name in CASES for one in CASES[name].verdicts if (name, one) not in QUICK]
+
+
 @pytest.mark.parametrize(
-    ("name", "toolchain"), [(name, one) for name in CASES for one in CASES[name].verdicts]
+    ("name", "toolchain"), [*QUICK, *(pytest.param(*case, marks=pytest.mark.slow) for case in OTHERS)]
 )
 def test_the_verdict_and_the_requests_are_the_official_ones(toolchains, tmp_path, name, toolchain):
     case = CASES[name]
@@ -207,6 +218,7 @@ def linked_package(folder, name, place, files):
     (folder / place / real.name).symlink_to(real)
 
 
+@pytest.mark.slow
 def test_two_copies_of_a_linked_package_are_one_to_the_check_as_they_are_officially(toolchains, tmp_path):
     source = """import type { Id } from "ids"; import type { Used } from "user";
         export const same = String((a: Id): Used => a);"""
@@ -221,6 +233,7 @@ def test_two_copies_of_a_linked_package_are_one_to_the_check_as_they_are_officia
     assert_same_requests(official.monitor, ours.monitor, "node")
 
 
+@pytest.mark.slow
 def test_a_program_that_needs_the_dependencies_of_a_linked_package_still_runs(toolchains, tmp_path):
     source = 'import type { Size } from "user"; export const size: Size = { value: 1 };'
     folder = toolchains.write(tmp_path, "5.9", {f"app/{name}": text for name, text in tsconfig().items()})
@@ -256,7 +269,10 @@ BEYOND_NODE = {
 }
 
 
-@pytest.mark.parametrize("case", BEYOND_NODE)
+@pytest.mark.parametrize(
+    "case",
+    [case if case == "an enum" else pytest.param(case, marks=pytest.mark.slow) for case in BEYOND_NODE],
+)
 def test_a_module_that_node_cannot_run_is_compiled_and_the_user_is_told(toolchains, tmp_path, node, case):
     files = MODULE | tsconfig(rewriteRelativeImportExtensions=True, rootDir=".") | BEYOND_NODE[case]
     folder = toolchains.write(tmp_path, "5.9", files)
@@ -267,6 +283,7 @@ def test_a_module_that_node_cannot_run_is_compiled_and_the_user_is_told(toolchai
     assert report(node, folder) == ("TypeScript 5.9.3", None)
 
 
+@pytest.mark.slow
 def test_a_module_is_compiled_and_checked_where_node_is_told_not_to_strip(toolchains, tmp_path):
     folder = toolchains.write(tmp_path, "5.9", MODULE | tsconfig() | {"index.ts": WRONG})
     run = launch(folder, options={"nodeargs": "--require ferrule/register --no-experimental-strip-types"})
@@ -274,6 +291,7 @@ def test_a_module_is_compiled_and_checked_where_node_is_told_not_to_strip(toolch
     assert "TS2322" in run.output
 
 
+@pytest.mark.slow
 def test_modules_that_ts_node_would_make_commonjs_of_still_run(toolchains, tmp_path, node):
     folder = toolchains.write(tmp_path, "5.9 with ts-node", MODULE | tsconfig() | {"index.ts": SIZE})
     assert "exports is not defined" in launch(folder, "official").output
@@ -326,6 +344,7 @@ def test_an_unchanged_program_never_loads_ts_node(toolchains, tmp_path):
 
 
 @pytest.mark.parametrize("kind", ["commonjs", "module"])
+@pytest.mark.slow
 def test_under_the_hooks_of_ts_node_an_error_names_the_typescript_line(toolchains, tmp_path, kind):
     files = tsconfig({"experimentalResolver": True}, **NODENEXT) | {
         "package.json": json.dumps({"type": kind}),

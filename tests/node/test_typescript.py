@@ -3,7 +3,6 @@
 import json
 import os
 import stat
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -123,18 +122,16 @@ def test_a_cache_that_others_can_write_to_is_not_used(project):
     assert project.loads_the_compiler()
 
 
-def test_drafts_are_removed_once_their_writer_is_gone(project):
-    kill = 'require("fs").renameSync = () => process.kill(process.pid, "SIGKILL");'
-    project.write({"kill.js": kill})
-    assert project.run(NODE_OPTIONS="--require ./kill.js").code == -9
-    (abandoned,) = project.entries()
-    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as writer:
-        wanted, forgotten = (abandoned.with_name(f"{name}.{writer.pid}") for name in ("wanted", "forgotten"))
-        wanted.touch()
-        forgotten.touch()
-        os.utime(forgotten, (0, 0))
-        assert project.run().code == 0
-    assert [draft.exists() for draft in (abandoned, wanted, forgotten)] == [False, True, False]
+def test_only_old_temporary_files_are_removed(project):
+    project.run()
+    (entry,) = project.entries()
+    recent, abandoned = (entry.with_name(f".tmp{name}") for name in ("recent", "abandoned"))
+    recent.touch()
+    abandoned.touch()
+    for file in (entry, abandoned):
+        os.utime(file, (0, 0))
+    assert not project.loads_the_compiler()
+    assert (recent.exists(), abandoned.exists()) == (True, False)
 
 
 UNCHECKED = {"PULUMI_NODEJS_TRANSPILE_ONLY": "true"}

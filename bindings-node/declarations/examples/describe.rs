@@ -1,5 +1,5 @@
 //! Prints the types of resource classes as JSON, one a line. Each line of the input is a class's name, a space, and
-//! the script that exports it. An argument names a cache folder.
+//! the script that exports it.
 
 use ferrule_core::checks::{Schema, Shape};
 use ferrule_declarations::Declarations;
@@ -23,7 +23,7 @@ fn describe(schema: &dyn Schema, levels: usize) -> Value {
 }
 
 fn main() -> std::io::Result<()> {
-    let declarations = Declarations::new(std::env::args_os().nth(1).map(Into::into));
+    let declarations = Declarations::new(None);
     for line in std::io::stdin().lines() {
         let line = line?;
         let types =

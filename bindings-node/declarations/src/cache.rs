@@ -1,75 +1,90 @@
-//! Summaries on disk. An entry is named by a digest of the file's content, which every run takes afresh: that is a
-//! few milliseconds for the largest file. Projects with the same version of a package share entries, and a package
-//! that was edited or generated again under the same version never gets an old one.
+//! The disk cache, which holds declaration summaries and compiled TypeScript.
+//!
+//! A run never depends on the cache: an entry that can't be read or written is only a cache miss.
 
-use std::fs::{self, File, OpenOptions};
-use std::hash::{DefaultHasher, Hasher};
-use std::io::{self, Read, Write};
-use std::path::Path;
+use std::env;
+use std::fs::{self, DirBuilder};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use crate::files::is_declaration_file;
-use crate::lower::summarize;
-use crate::summary::Summary;
+use xxhash_rust::xxh3::Xxh3;
 
-/// Changes with the layout or the meaning of a summary.
-const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "-1");
+/// Starts the name of a file that is still being written, and that is then renamed to its entry.
+const TEMPORARY_PREFIX: &str = ".tmp";
 
-/// A larger file gives no types. The largest that is known has a tenth of this.
-const MOST_BYTES: u64 = 64 << 20;
+/// A write takes milliseconds, so a temporary file of this age was left behind by a killed process.
+const TEMPORARY_LIFETIME: Duration = Duration::from_secs(60);
 
-pub(crate) fn summary_of(file: &Path, cache: Option<&Path>) -> Option<Summary> {
-    fs::metadata(file).ok().filter(|metadata| metadata.len() <= MOST_BYTES)?;
-    let is_ambient = is_declaration_file(file);
-    let entry = |content: &mut dyn Read| {
-        let folder = cache?;
-        Some(folder.join(format!("{FORMAT}-{is_ambient}-{}", digest(content).ok()?)))
-    };
-    if let Some(stored) = entry(&mut File::open(file).ok()?).and_then(|entry| read(&entry)) {
-        return Some(Summary::new(stored));
+/// One folder of the cache. Each entry is a file that holds a body, followed by a checksum.
+pub struct Cache(PathBuf);
+
+impl Cache {
+    /// Opens the folder `name` in the user's cache folder.
+    pub fn for_user(name: &str) -> Option<Self> {
+        let variable = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let root = variable("FERRULE_CACHE_DIR").or_else(|| {
+            let caches = variable("XDG_CACHE_HOME").or_else(|| variable("LOCALAPPDATA"));
+            Some(caches.or_else(|| Some(env::home_dir()?.join(".cache")))?.join("ferrule"))
+        })?;
+        Self::open(&root.join(name))
     }
-    let source = fs::read_to_string(file).ok()?;
-    // A file that can't be parsed declares nothing, which is worth remembering too.
-    let text = summarize(&source, is_ambient)?;
-    // The file may have changed since its digest was taken.
-    if let Some(entry) = entry(&mut source.as_bytes()) {
-        write(&entry, &text);
-    }
-    Some(Summary::new(text))
-}
 
-fn digest(content: &mut dyn Read) -> io::Result<String> {
-    let (mut hasher, mut buffer, mut length) = (DefaultHasher::new(), vec![0; 1 << 16], 0);
-    loop {
-        match content.read(&mut buffer)? {
-            0 => return Ok(format!("{length}x{:016x}", hasher.finish())),
-            count => {
-                hasher.write(&buffer[..count]);
-                length += count;
-            }
+    /// Opens or creates `folder`. Entries are run as code, so a folder that other users can access is refused.
+    pub fn open(folder: &Path) -> Option<Self> {
+        let folder = std::path::absolute(folder).ok()?;
+        create_private_folder(&folder).ok()?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            // SAFETY: `getuid` has no preconditions.
+            let user = unsafe { libc::getuid() };
+            fs::metadata(&folder).ok().filter(|it| it.uid() == user && it.mode() & 0o077 == 0)?;
         }
+        let is_abandoned = |file: &fs::DirEntry| {
+            let age = || file.metadata().ok()?.modified().ok()?.elapsed().ok();
+            file.file_name().to_string_lossy().starts_with(TEMPORARY_PREFIX)
+                && age() > Some(TEMPORARY_LIFETIME)
+        };
+        for file in fs::read_dir(&folder).ok()?.flatten().filter(is_abandoned) {
+            drop(fs::remove_file(file.path()));
+        }
+        Some(Self(folder))
+    }
+
+    /// The body of the entry `name`, if the entry is undamaged and was written with the same `stamp`.
+    pub fn read(&self, name: &str, stamp: &str) -> Option<Vec<u8>> {
+        let mut body = fs::read(self.0.join(name)).ok()?;
+        let stored = body.split_off(body.len().checked_sub(32)?);
+        (stored == checksum(name, stamp, &body).as_bytes()).then_some(body)
+    }
+
+    /// Replaces the entry `name` atomically. `name` may start with a subfolder.
+    pub fn write(&self, name: &str, stamp: &str, body: &[u8]) {
+        let entry = self.0.join(name);
+        let write = || -> io::Result<()> {
+            entry.parent().map_or(Ok(()), create_private_folder)?;
+            let mut file = tempfile::NamedTempFile::with_prefix_in(TEMPORARY_PREFIX, &self.0)?;
+            file.write_all(body)?;
+            file.write_all(checksum(name, stamp, body).as_bytes())?;
+            file.persist(&entry)?;
+            Ok(())
+        };
+        drop(write());
     }
 }
 
-/// An entry's last line, which ties its text to its name.
-fn checksum(entry: &Path, text: &str) -> Option<String> {
-    digest(&mut entry.file_name()?.as_encoded_bytes().chain(text.as_bytes())).ok()
-}
-
-fn read(entry: &Path) -> Option<String> {
-    let mut text = fs::read_to_string(entry).ok()?;
-    let stored = text.split_off(text.rfind('\n').map_or(0, |end| end + 1));
-    (stored == checksum(entry, &text)?).then_some(text)
-}
-
-/// A run never depends on this. The draft's name ends in the process's id, by which the host clears up after a crash.
-fn write(entry: &Path, text: &str) -> Option<()> {
-    let checksum = checksum(entry, text)?;
-    let mut draft = entry.as_os_str().to_owned();
-    draft.push(format!(".{}", std::process::id()));
-    let mut options = OpenOptions::new();
+fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let mut file = options.write(true).create_new(true).open(&draft).ok()?;
-    let written = write!(file, "{text}{checksum}").and_then(|()| fs::rename(&draft, entry));
-    written.or_else(|_| fs::remove_file(&draft)).ok()
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// 32 hexadecimal digits.
+fn checksum(name: &str, stamp: &str, body: &[u8]) -> String {
+    let mut hasher = Xxh3::new();
+    hasher.update(format!("{name}\n{stamp}\n").as_bytes());
+    hasher.update(body);
+    format!("{:032x}", hasher.digest128())
 }

@@ -1,4 +1,8 @@
-//! Which file declares a script's types, and which one an import names.
+//! Finds the file that declares a script's types, and the file that an import refers to.
+//!
+//! `oxc_resolver` is not used. It would add `exports` and `typesVersions`, but what those select depends on the
+//! project's compiler version and options, which aren't known here. A wrong choice could reject a valid path, so
+//! such packages give no types. The rest is too short to be worth another JSON parser in every deployment.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +13,7 @@ pub(crate) fn is_declaration_file(file: &Path) -> bool {
     file.file_name().is_some_and(|name| name.as_encoded_bytes().ends_with(b".d.ts"))
 }
 
-/// The canonical path, so that a linked package finds its dependencies from where it really is.
+/// The canonical path, so that a linked package's dependencies are resolved from its real folder.
 fn existing(file: PathBuf) -> Option<PathBuf> {
     file.is_file().then(|| dunce::canonicalize(file).ok())?
 }

@@ -1,10 +1,10 @@
-//! A resource's input and output types, from its npm package's TypeScript declarations.
+//! Reads TypeScript declaration files for the Node binding. Of Ferrule's crates, it uses only the core.
 //!
-//! A file is parsed when a path first leads into it, and reduced to a summary that is cached by the file's content.
-//! This is no type checker. It knows the forms that Pulumi's generator writes, and takes any other type for
-//! "anything", about which the checks say nothing.
-//!
-//! [`outline`] serves the real type checker: it says which parts of a file can wait until they are needed.
+//! - [`Declarations`] finds a resource's input and output types, against which property paths are checked. A file
+//!   is parsed when a path first leads into it, and reduced to a cached summary. Only the forms that Pulumi's
+//!   generator writes are understood. Any other type counts as `any`, which the checks accept.
+//! - [`outline()`] tells the sparse type check which parts of a file can be loaded on demand.
+//! - [`Cache`] is the disk cache of both.
 
 mod cache;
 mod files;
@@ -19,22 +19,23 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+pub use self::cache::Cache;
 use self::names::Module;
 pub use self::outline::outline;
 pub use self::schema::ResourceTypes;
 
-/// The declaration files that one run has looked at. Clones share them.
+/// The declaration files that one run has read. Clones share them.
 #[derive(Clone)]
 pub struct Declarations(Arc<Shared>);
 
 struct Shared {
-    cache: Option<PathBuf>,
+    cache: Option<Cache>,
     modules: Memo<PathBuf, Option<Arc<Module>>>,
 }
 
 impl Declarations {
-    /// `cache` is a folder that only the user can write to. Without it, every run parses what it needs.
-    pub fn new(cache: Option<PathBuf>) -> Self {
+    /// Without a `cache`, every run parses the files that it needs.
+    pub fn new(cache: Option<Cache>) -> Self {
         Self(Arc::new(Shared { cache, modules: Memo::default() }))
     }
 
@@ -45,20 +46,15 @@ impl Declarations {
 
     fn module(&self, file: &Path) -> Option<Arc<Module>> {
         self.0.modules.get(file.to_owned(), || {
-            let summary = cache::summary_of(file, self.0.cache.as_deref())?;
+            let summary = lower::summary_of(file, self.0.cache.as_ref())?;
             Some(Arc::new(Module::new(file.to_owned(), summary)))
         })
     }
 }
 
-/// Results that are worked out once.
+/// A map whose values are computed at the first lookup.
+#[derive(Default)]
 struct Memo<K, V>(Mutex<HashMap<K, V>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
 
 impl<K: Eq + std::hash::Hash, V: Clone> Memo<K, V> {
     /// `make` must not use this memo.

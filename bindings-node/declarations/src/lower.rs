@@ -2,6 +2,9 @@
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
 use std::sync::Arc;
 
 use oxc_ast::ast::{
@@ -9,17 +12,51 @@ use oxc_ast::ast::{
     TSAccessibility, TSModuleDeclarationBody, TSModuleDeclarationName, TSSignature, TSType, TSTypeAnnotation,
     TSTypeName, TSTypeOperatorOperator, TSTypeQueryExprName,
 };
+use xxhash_rust::xxh3::Xxh3;
 
-use crate::summary::{Class, Declaration, EVERYTHING, Members, Summary, Table, Type};
+use crate::cache::Cache;
+use crate::files::is_declaration_file;
+use crate::summary::{Class, Declaration, EXPORT_ALL, Members, Summary, Table, Type};
 use crate::syntax::parse;
 
-/// A type that is written deeper than this is "anything".
-const MOST_LEVELS: usize = 24;
+/// A type that is nested deeper than this counts as `any`.
+const MAX_DEPTH: usize = 24;
+
+/// Part of each cache entry's name. Change the number when the layout or the meaning of a summary changes.
+const FORMAT: &str = concat!(env!("CARGO_PKG_VERSION"), "-2");
+
+/// A larger file gives no types. The largest known declaration file has a tenth of this size.
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
+/// Reads a file's summary from the cache, or else parses the file.
+///
+/// An entry is named by a hash of the file's content. So projects with the same version of a package share entries,
+/// and a package that was edited or regenerated under the same version never gets a stale one.
+pub(crate) fn summary_of(file: &Path, cache: Option<&Cache>) -> Option<Summary> {
+    fs::metadata(file).ok().filter(|metadata| metadata.len() <= MAX_FILE_BYTES)?;
+    let is_ambient = is_declaration_file(file);
+    let entry_name = |content: &mut dyn Read| {
+        let mut hasher = Xxh3::new();
+        io::copy(content, &mut hasher).ok()?;
+        Some(format!("{FORMAT}-{is_ambient}-{:032x}", hasher.digest128()))
+    };
+    let cached = || String::from_utf8(cache?.read(&entry_name(&mut File::open(file).ok()?)?, "")?).ok();
+    if let Some(text) = cached() {
+        return Some(Summary::new(text));
+    }
+    let source = fs::read_to_string(file).ok()?;
+    let text = summarize(&source, is_ambient)?;
+    if let Some(cache) = cache {
+        // Hashes the text that was parsed, since the file may have changed after the cache lookup.
+        cache.write(&entry_name(&mut source.as_bytes())?, "", text.as_bytes());
+    }
+    Some(Summary::new(text))
+}
 
 /// The text of a file's summary. It is empty if the file has a syntax error.
-pub(crate) fn summarize(source: &str, is_ambient: bool) -> Option<String> {
+fn summarize(source: &str, is_ambient: bool) -> Option<String> {
     parse(source, is_ambient, |program| {
-        let mut file = File::default();
+        let mut file = Summarizer::default();
         if let Some(program) = program {
             file.block("", &program.body);
         }
@@ -28,17 +65,17 @@ pub(crate) fn summarize(source: &str, is_ambient: bool) -> Option<String> {
 }
 
 #[derive(Default)]
-struct File {
+struct Summarizer {
     declarations: BTreeMap<String, Declaration>,
     /// The modules of each `export * from`.
-    everything: Vec<String>,
+    export_all: Vec<String>,
     /// The constants whose properties are all scalars, which is how the generator writes an enum.
     enums: HashSet<String>,
 }
 
-impl File {
+impl Summarizer {
     fn encode(mut self) -> Option<String> {
-        self.declarations.insert(Table::Exports.key(EVERYTHING), Declaration::Everything(self.everything));
+        self.declarations.insert(Table::Exports.key(EXPORT_ALL), Declaration::ExportAll(self.export_all));
         Summary::encode(&self.declarations)
     }
 
@@ -49,7 +86,7 @@ impl File {
             Entry::Occupied(mut entry) => match (entry.get(), &declaration) {
                 (Declaration::Namespace, Declaration::Namespace) => {}
                 (Declaration::Local(one), Declaration::Local(other)) if one == other => {}
-                // The compiler merges them.
+                // TypeScript merges declarations of the same name, which isn't modelled here.
                 _ => drop(entry.insert(Declaration::Opaque)),
             },
         }
@@ -66,7 +103,7 @@ impl File {
                         Some(name) => {
                             self.add(Table::Exports, scope, &name.name(), Declaration::Import(from, None))
                         }
-                        None => self.everything.push(from),
+                        None => self.export_all.push(from),
                     }
                 }
                 _ => drop(statement.as_declaration().map(|declaration| self.declare(scope, declaration))),
@@ -104,7 +141,7 @@ impl File {
         }
     }
 
-    /// Gives the name of the type or namespace, if it declares one.
+    /// Adds a declaration. Returns its name if it is a type or a namespace.
     fn declare(&mut self, scope: &str, declaration: &ast::Declaration<'_>) -> Option<String> {
         let plain = |is_plain: bool, lower: &dyn Fn() -> Arc<Type>| {
             if is_plain { Declaration::Type(lower()) } else { Declaration::Opaque }
@@ -264,7 +301,7 @@ fn annotated(annotation: Option<&TSTypeAnnotation<'_>>, level: usize) -> Arc<Typ
 fn lower(written: &TSType<'_>, level: usize) -> Arc<Type> {
     let inner = |written: &TSType<'_>| lower(written, level + 1);
     Arc::new(match written {
-        _ if level > MOST_LEVELS => Type::Any,
+        _ if level > MAX_DEPTH => Type::Any,
         TSType::TSStringKeyword(_)
         | TSType::TSNumberKeyword(_)
         | TSType::TSBooleanKeyword(_)

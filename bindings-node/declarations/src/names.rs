@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::summary::{Declaration, EVERYTHING, Summary, Table};
+use crate::summary::{Declaration, EXPORT_ALL, Summary, Table};
 use crate::{Declarations, Memo, files};
 
 /// The packages whose types are known by name, and never read.
 const SDK: [&str; 2] = ["@pulumi/pulumi", "ferrule"];
 
-/// How many declarations and modules one question may visit. It ends cycles.
-const MOST_STEPS: u32 = 1000;
+/// How many declarations and modules one lookup may visit. The limit ends cycles.
+const MAX_STEPS: u32 = 1000;
 
-/// How many of those steps may be inside each other.
-const MOST_LEVELS: u32 = 64;
+/// How deeply those visits may nest.
+const MAX_DEPTH: u32 = 64;
 
 pub(crate) struct Module {
     file: PathBuf,
@@ -33,7 +33,7 @@ impl Module {
     }
 }
 
-/// A place in a file, which decides what names mean.
+/// A file and a namespace in it, from which names are looked up.
 #[derive(Clone)]
 pub(crate) struct Scope {
     module: Arc<Module>,
@@ -53,7 +53,7 @@ impl Scope {
 }
 
 /// What a name stands for.
-pub(crate) enum Meaning {
+pub(crate) enum Resolution {
     /// A type or class, and the scope that it is written in.
     Declared(Arc<Declaration>, Scope),
     Namespace(Scope),
@@ -62,11 +62,11 @@ pub(crate) enum Meaning {
     Sdk(String),
     /// Nothing of this name is declared here.
     Undeclared,
-    /// It can't be told.
-    Unknown,
+    /// The name may be declared, but in a form or a file that isn't understood.
+    Unresolved,
 }
 
-/// The work on one question.
+/// One lookup, with its limits.
 pub(crate) struct Search<'a> {
     declarations: &'a Declarations,
     steps: u32,
@@ -78,9 +78,9 @@ impl<'a> Search<'a> {
         Self { declarations, steps: 0, level: 0 }
     }
 
-    /// Takes a step, unless there have been too many.
+    /// Runs `work` as one more step, unless a limit is reached.
     pub fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.steps >= MOST_STEPS || self.level >= MOST_LEVELS {
+        if self.steps >= MAX_STEPS || self.level >= MAX_DEPTH {
             return None;
         }
         self.steps += 1;
@@ -90,69 +90,75 @@ impl<'a> Search<'a> {
         Some(result)
     }
 
-    /// The type that a dotted name means in `scope`. Only a global one is [`Meaning::Undeclared`].
-    pub fn type_named(&mut self, scope: &Scope, dotted: &str) -> Meaning {
+    /// Resolves a dotted type name in `scope`. A global type such as `Array` gives [`Resolution::Undeclared`].
+    pub fn type_named(&mut self, scope: &Scope, dotted: &str) -> Resolution {
         let parts = Vec::from_iter(dotted.split('.'));
         let table = |place: usize| if place + 1 == parts.len() { Table::Types } else { Table::Namespaces };
-        let mut meaning = std::iter::successors(Some(scope.clone()), Scope::outer)
+        let mut resolution = std::iter::successors(Some(scope.clone()), Scope::outer)
             .map(|scope| self.declared(&scope, table(0), parts[0]))
-            .find(|meaning| !matches!(meaning, Meaning::Undeclared))
-            .unwrap_or(Meaning::Undeclared);
+            .find(|resolution| !matches!(resolution, Resolution::Undeclared))
+            .unwrap_or(Resolution::Undeclared);
         for (place, part) in parts.iter().enumerate().skip(1) {
-            meaning = self.member(meaning, table(place), part);
+            resolution = self.member(resolution, table(place), part);
         }
-        meaning
+        resolution
     }
 
-    pub fn member(&mut self, of: Meaning, table: Table, name: &str) -> Meaning {
-        let meaning = match of {
-            Meaning::Namespace(scope) => self.declared(&scope, table, name),
-            Meaning::Module(module) => self.exported(&module, table, name),
-            Meaning::Sdk(outer) if outer.is_empty() => Meaning::Sdk(name.to_owned()),
-            Meaning::Sdk(outer) => Meaning::Sdk(format!("{outer}.{name}")),
-            _ => Meaning::Unknown,
+    pub fn member(&mut self, of: Resolution, table: Table, name: &str) -> Resolution {
+        let resolution = match of {
+            Resolution::Namespace(scope) => self.declared(&scope, table, name),
+            Resolution::Module(module) => self.exported(&module, table, name),
+            Resolution::Sdk(outer) if outer.is_empty() => Resolution::Sdk(name.to_owned()),
+            Resolution::Sdk(outer) => Resolution::Sdk(format!("{outer}.{name}")),
+            _ => Resolution::Unresolved,
         };
-        if matches!(meaning, Meaning::Undeclared) { Meaning::Unknown } else { meaning }
+        if matches!(resolution, Resolution::Undeclared) { Resolution::Unresolved } else { resolution }
     }
 
     /// What `scope` itself declares or imports.
-    fn declared(&mut self, scope: &Scope, table: Table, name: &str) -> Meaning {
+    fn declared(&mut self, scope: &Scope, table: Table, name: &str) -> Resolution {
         let (module, full) = (&scope.module, format!("{}{name}", scope.prefix));
         let Some(found) = module.get(table, &full).or_else(|| module.get(Table::Aliases, &full)) else {
-            return Meaning::Undeclared;
+            return Resolution::Undeclared;
         };
         match &*found {
             Declaration::Namespace => {
-                Meaning::Namespace(Scope { module: module.clone(), prefix: format!("{full}.").into() })
+                Resolution::Namespace(Scope { module: module.clone(), prefix: format!("{full}.").into() })
             }
-            Declaration::Type(_) | Declaration::Class(_) => Meaning::Declared(found.clone(), scope.clone()),
+            Declaration::Type(_) | Declaration::Class(_) => {
+                Resolution::Declared(found.clone(), scope.clone())
+            }
             Declaration::Import(from, name) => self.imported(module, from, table, name.as_deref()),
-            _ => Meaning::Unknown,
+            _ => Resolution::Unresolved,
         }
     }
 
-    fn exported(&mut self, module: &Arc<Module>, table: Table, name: &str) -> Meaning {
+    fn exported(&mut self, module: &Arc<Module>, table: Table, name: &str) -> Resolution {
         let look = |search: &mut Self| match module.get(Table::Exports, name).as_deref() {
             Some(Declaration::Local(local)) => search.declared(&Scope::top(module), table, local),
             Some(Declaration::Import(from, name)) => search.imported(module, from, table, name.as_deref()),
-            Some(_) => Meaning::Unknown,
-            None => search.exported_with_everything(module, table, name),
+            Some(_) => Resolution::Unresolved,
+            None => search.exported_by_export_all(module, table, name),
         };
-        self.step(look).unwrap_or(Meaning::Unknown)
+        self.step(look).unwrap_or(Resolution::Unresolved)
     }
 
-    /// The compiler refuses a name that two such modules export differently, so the first is the only one.
-    fn exported_with_everything(&mut self, module: &Module, table: Table, name: &str) -> Meaning {
-        let everything = module.get(Table::Exports, EVERYTHING);
-        let Some(Declaration::Everything(sources)) = everything.as_deref() else { return Meaning::Unknown };
-        let mut meanings = sources.iter().map(|from| match self.module(module, from) {
-            Meaning::Module(source) => self.exported(&source, table, name),
-            _ => Meaning::Unknown,
+    /// Searches each `export * from`. TypeScript rejects conflicting exports, so the first match is the only one.
+    fn exported_by_export_all(&mut self, module: &Module, table: Table, name: &str) -> Resolution {
+        let export_all = module.get(Table::Exports, EXPORT_ALL);
+        let Some(Declaration::ExportAll(sources)) = export_all.as_deref() else {
+            return Resolution::Unresolved;
+        };
+        let mut resolutions = sources.iter().map(|from| match self.module(module, from) {
+            Resolution::Module(source) => self.exported(&source, table, name),
+            _ => Resolution::Unresolved,
         });
-        meanings.find(|meaning| !matches!(meaning, Meaning::Undeclared)).unwrap_or(Meaning::Undeclared)
+        resolutions
+            .find(|resolution| !matches!(resolution, Resolution::Undeclared))
+            .unwrap_or(Resolution::Undeclared)
     }
 
-    fn imported(&mut self, importer: &Module, from: &str, table: Table, name: Option<&str>) -> Meaning {
+    fn imported(&mut self, importer: &Module, from: &str, table: Table, name: Option<&str>) -> Resolution {
         let module = self.module(importer, from);
         match name {
             Some(name) => self.member(module, table, name),
@@ -160,11 +166,12 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn module(&self, importer: &Module, specifier: &str) -> Meaning {
+    fn module(&self, importer: &Module, specifier: &str) -> Resolution {
         if SDK.contains(&specifier) {
-            return Meaning::Sdk(String::new());
+            return Resolution::Sdk(String::new());
         }
         let file = importer.imported.get(specifier.to_owned(), || files::resolve(&importer.file, specifier));
-        file.and_then(|file| self.declarations.module(&file)).map_or(Meaning::Unknown, Meaning::Module)
+        file.and_then(|file| self.declarations.module(&file))
+            .map_or(Resolution::Unresolved, Resolution::Module)
     }
 }

@@ -1,6 +1,7 @@
-//! The parts of a declaration file that the type checker can do without until it needs them.
+//! Finds the parts of a declaration file that the type checker can load on demand.
 //!
-//! `src/typescript/sparse/outline.ts` describes the result. Offsets are in bytes. A form that isn't known here is never left out.
+//! `src/typescript/sparse/outline.ts` describes the result. Offsets are in bytes. Syntax that isn't recognized here
+//! is never replaced by a stub.
 
 use std::collections::{HashMap, HashSet};
 
@@ -26,7 +27,7 @@ struct Outline<'a> {
     bodies: Vec<Body<'a>>,
 }
 
-/// A declared name, the range from there to the end of its statement, and what can stand in for that.
+/// A declared name, the range from after the name to the end of its statement, and a stub for that range.
 #[derive(Serialize)]
 struct Body<'a>(&'a str, u32, u32, String);
 
@@ -43,8 +44,9 @@ pub fn outline(source: &str) -> Option<String> {
     parse(source, true, |program| {
         let program = program?;
         let is_module = program.body.iter().any(Statement::is_module_declaration);
-        let mut file = File { source: program.source_text, links: Links::default(), bodies: Vec::new() };
-        file.links.visit_program(program);
+        let mut file =
+            File { source: program.source_text, references: References::default(), bodies: Vec::new() };
+        file.references.visit_program(program);
         let imports = is_module.then(|| file.isolated_imports(program)).flatten();
         file.block(&program.body, imports.is_none());
         let outline = Outline {
@@ -58,9 +60,9 @@ pub fn outline(source: &str) -> Option<String> {
     })
 }
 
-/// Everything, at any depth, by which a file reaches beyond itself. Each list is in the order of the source.
+/// A file's references to other modules and to the global scope, at any depth, in source order.
 #[derive(Default)]
-struct Links<'a> {
+struct References<'a> {
     /// Where a statement names a module.
     statements: Vec<u32>,
     /// Each `import("…")` type.
@@ -69,7 +71,7 @@ struct Links<'a> {
     others: Vec<u32>,
 }
 
-impl<'a> Visit<'a> for Links<'a> {
+impl<'a> Visit<'a> for References<'a> {
     fn visit_statement(&mut self, it: &Statement<'a>) {
         if matches!(it, Statement::TSNamespaceExportDeclaration(_)) {
             self.others.push(it.span().start);
@@ -102,9 +104,9 @@ impl<'a> Visit<'a> for Links<'a> {
     }
 }
 
-impl Links<'_> {
-    /// Whether the part of the file reaches beyond it in any way but by statements.
-    fn lie_within(&self, span: Span) -> bool {
+impl References<'_> {
+    /// Whether `span` holds a reference other than an `import` or `export` statement.
+    fn any_within(&self, span: Span) -> bool {
         let types = self.types.iter().map(|(at, _)| at);
         types.chain(&self.others).any(|at| (span.start..span.end).contains(at))
     }
@@ -213,23 +215,23 @@ fn holds_only_types(namespace: &ast::TSModuleDeclaration<'_>) -> bool {
 
 struct File<'a> {
     source: &'a str,
-    links: Links<'a>,
+    references: References<'a>,
     bodies: Vec<Body<'a>>,
 }
 
 impl<'a> File<'a> {
-    /// The modules that a file names, in the compiler's order, if that is all that it adds to a program.
+    /// A file's imports in the compiler's order, or `None` if the file isn't isolated.
     fn isolated_imports(&self, program: &Program<'a>) -> Option<Vec<&'a str>> {
         let preamble = &self.source[..program.body.first()?.span().start as usize];
         let plain: Vec<_> = program.body.iter().filter_map(plain_specifier).collect();
         if preamble.contains("///")
-            || !self.links.others.is_empty()
-            || plain.len() != self.links.statements.len()
+            || !self.references.others.is_empty()
+            || plain.len() != self.references.statements.len()
         {
             return None;
         }
         let mut seen = HashSet::new();
-        let all = plain.into_iter().chain(self.links.types.iter().map(|(_, name)| *name));
+        let all = plain.into_iter().chain(self.references.types.iter().map(|(_, name)| *name));
         Some(all.filter(|name| seen.insert(*name)).collect())
     }
 
@@ -264,10 +266,10 @@ impl<'a> File<'a> {
         (!names.is_empty()).then_some(Reexport { from, names, whole, ranges })
     }
 
-    /// Notes the bodies in a list of statements: those of all declarations if `every`, or else of large ones.
+    /// Collects the declarations that stubs can replace: all of them if `every`, or else only the large ones.
     fn block(&mut self, statements: &[Statement<'a>], every: bool) {
         for statement in statements {
-            let (id, stand_in) = match declared(statement) {
+            let (id, stub) = match declared(statement) {
                 Some(Declaration::TSModuleDeclaration(it)) => {
                     self.module(it, every);
                     continue;
@@ -290,8 +292,9 @@ impl<'a> File<'a> {
             };
             if let Some(id) = id.filter(is_plain) {
                 let rest = Span::new(id.span.start + id.name.len() as u32, statement.span().end);
-                if !self.links.lie_within(rest) && !self.source[rest.start as usize..].starts_with('\\') {
-                    self.bodies.push(Body(id.name.as_str(), rest.start, rest.end, stand_in.to_owned()));
+                if !self.references.any_within(rest) && !self.source[rest.start as usize..].starts_with('\\')
+                {
+                    self.bodies.push(Body(id.name.as_str(), rest.start, rest.end, stub.to_owned()));
                 }
             }
         }
@@ -299,14 +302,14 @@ impl<'a> File<'a> {
 
     fn module(&mut self, module: &ast::TSModuleDeclaration<'a>, every: bool) {
         let Some(TSModuleDeclarationBody::TSModuleBlock(block)) = &module.body else { return };
-        let is_closed = !self.links.lie_within(block.span);
-        let stand_in = match &module.id {
+        let is_self_contained = !self.references.any_within(block.span);
+        let stub = match &module.id {
             _ if module.kind.is_global() => return self.block(&block.body, true),
-            TSModuleDeclarationName::Identifier(_) if is_closed && holds_only_types(module) => {
+            TSModuleDeclarationName::Identifier(_) if is_self_contained && holds_only_types(module) => {
                 "{}".to_owned()
             }
-            // Its imports stay, since they bring files into the program.
-            TSModuleDeclarationName::StringLiteral(_) if is_closed && every => {
+            // The stub of an ambient module keeps the imports, since they bring files into the program.
+            TSModuleDeclarationName::StringLiteral(_) if is_self_contained && every => {
                 let imports = block.body.iter().filter(|statement| names_module(statement));
                 let texts: Vec<_> =
                     imports.map(|statement| statement.span().source_text(self.source)).collect();
@@ -314,6 +317,6 @@ impl<'a> File<'a> {
             }
             _ => return self.block(&block.body, every),
         };
-        self.bodies.push(Body(module.id.name().as_str(), block.span.start, block.span.end, stand_in));
+        self.bodies.push(Body(module.id.name().as_str(), block.span.start, block.span.end, stub));
     }
 }

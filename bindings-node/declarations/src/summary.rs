@@ -1,4 +1,4 @@
-//! What is kept of one file: a sorted table of its declarations, each of which is decoded only if it is asked for.
+//! A summary is a sorted table of one file's declarations. Each declaration is decoded only when it is needed.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -37,28 +37,28 @@ pub(crate) enum Declaration {
     /// An interface, an alias or an enum.
     Type(Arc<Type>),
     Class(Class),
-    /// Another module's export of this name, or without one the module itself.
+    /// A module specifier, and the name of one of its exports. Without a name, the entire module.
     Import(String, Option<String>),
     /// The declaration of this name at the top of the same file.
     Local(String),
     /// The modules of each `export * from`.
-    Everything(Vec<String>),
-    /// Something that takes up the name, and that isn't understood.
+    ExportAll(Vec<String>),
+    /// A declaration in a form that isn't understood. It still hides outer declarations of the same name.
     Opaque,
 }
 
-/// The same name can stand in several of these.
+/// The kinds of name. One name can be declared in several tables.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Table {
     Types,
     Namespaces,
-    /// Imports, which can be either of those.
+    /// Imports, which can be types or namespaces.
     Aliases,
     Exports,
 }
 
-/// The name in [`Table::Exports`] of [`Declaration::Everything`].
-pub(crate) const EVERYTHING: &str = "*";
+/// The name in [`Table::Exports`] of [`Declaration::ExportAll`].
+pub(crate) const EXPORT_ALL: &str = "*";
 
 impl Table {
     /// `name` has its namespaces in front, with dots.

@@ -1,4 +1,4 @@
-//! Runs the parser, on a thread with room for it.
+//! Runs the oxc parser on a thread with a large stack.
 
 use std::sync::{LazyLock, mpsc};
 
@@ -7,7 +7,7 @@ use oxc_ast::ast::Program;
 use oxc_parser::Parser;
 use oxc_span::SourceType;
 
-/// The parser recurses as deep as the source nests. Only what it uses of this is ever memory.
+/// The parser recurses as deeply as the source nests. Only the part of the stack that is used takes memory.
 const STACK_BYTES: usize = 256 << 20;
 
 type Job = Box<dyn FnOnce() + Send>;
@@ -24,7 +24,7 @@ static JOBS: LazyLock<Option<mpsc::Sender<Job>>> = LazyLock::new(|| {
     std::thread::Builder::new().stack_size(STACK_BYTES).spawn(serve).ok().map(|_| sender)
 });
 
-/// What `read` makes of the file's syntax tree. It gets none if the file has a syntax error.
+/// Parses a file, and returns the result of `read`. `read` gets `None` if the file has a syntax error.
 pub(crate) fn parse(
     source: &str,
     is_ambient: bool,

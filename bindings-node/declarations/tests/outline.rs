@@ -6,7 +6,7 @@ fn outline(source: &str) -> Value {
     serde_json::from_str(&ferrule_declarations::outline(source).expect("valid syntax")).expect("JSON")
 }
 
-fn folded(source: &str) -> String {
+fn with_stubs(source: &str) -> String {
     let mut text = source.to_owned();
     for body in outline(source)["bodies"].as_array().expect("a list").iter().rev() {
         let at =
@@ -56,16 +56,16 @@ fn a_name_is_an_interface_only_if_it_is_nothing_else() {
 }
 
 #[test]
-fn a_stand_in_keeps_the_kind_the_name_and_the_imports() {
+fn a_stub_keeps_the_kind_the_name_and_the_imports() {
     let source = r#"/* é */ interface A<T> extends B { a: T } declare var é: A<1>; type C = import("c").C;
         declare module "m" { import "n"; const a: 1 } declare namespace N { function f(a: 1): 2; }"#;
     let expected = r#"/* é */ interface A{} declare var é; type C = import("c").C;
         declare module "m" {import "n";} declare namespace N { function f(); }"#;
-    assert_eq!(folded(source), expected);
+    assert_eq!(with_stubs(source), expected);
 }
 
 #[test]
 fn an_isolated_file_keeps_namespaces_that_have_values() {
     let source = "export namespace A { interface I {} } export namespace B { const b: 1 }";
-    assert_eq!(folded(source), "export namespace A {} export namespace B { const b: 1 }");
+    assert_eq!(with_stubs(source), "export namespace A {} export namespace B { const b: 1 }");
 }

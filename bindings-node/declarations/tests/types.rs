@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use ferrule_core::checks::{Field, Schema, Shape};
-use ferrule_declarations::{Declarations, ResourceTypes};
+use ferrule_declarations::{Cache, Declarations, ResourceTypes};
 use tempfile::TempDir;
 
 const IMPORTS: &str = r#"import * as pulumi from "@pulumi/pulumi"; import * as inputs from "./types/input";"#;
@@ -23,7 +23,6 @@ struct Project(TempDir);
 impl Project {
     fn with_input(written: &str, more: &str) -> Self {
         let project = Self(TempDir::new().expect("a temporary folder"));
-        fs::create_dir(project.path("cache")).expect("a new folder");
         let args = format!("export interface DiskArgs {{ it?: {written} }}");
         project.write("lab/disk.d.ts", &format!("{IMPORTS}\n{CLASS}\n{args}\n{more}"));
         project
@@ -41,7 +40,8 @@ impl Project {
     }
 
     fn class(&self, script: &str, name: &str) -> Option<ResourceTypes> {
-        Declarations::new(Some(self.path("cache"))).resource(&self.path("node_modules").join(script), name)
+        Declarations::new(Cache::open(&self.path("cache")))
+            .resource(&self.path("node_modules").join(script), name)
     }
 
     fn input(&self) -> String {
@@ -242,4 +242,15 @@ fn an_entry_is_private_and_written_once() {
     let first = run();
     assert_eq!(first.0, 0o600);
     assert_eq!(run(), first);
+}
+
+#[test]
+fn an_entry_is_read_only_under_its_own_name_and_stamp() {
+    let folder = TempDir::new().expect("a temporary folder");
+    let root = folder.path().join("cache");
+    let cache = Cache::open(&root).expect("a cache");
+    cache.write("files/a", "1", b"body");
+    fs::copy(root.join("files/a"), root.join("files/b")).expect("a copy");
+    assert_eq!(cache.read("files/a", "1"), Some(b"body".to_vec()));
+    assert_eq!((cache.read("files/a", "2"), cache.read("files/b", "1")), (None, None));
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use ferrule_core::checks::{Field, Schema, Shape};
-use ferrule_declarations::{Declarations, ResourceTypes};
+use ferrule_declarations::{Cache, Declarations, ResourceTypes};
 use napi::bindgen_prelude::Function;
 use napi_derive::napi;
 
@@ -16,8 +16,6 @@ pub struct ClassPlace {
     /// The files that export it.
     pub scripts: Vec<String>,
     pub name: String,
-    /// The folder for summaries of declaration files.
-    pub cache: Option<String>,
 }
 
 type FindClass<'env> = Function<'env, (), Option<ClassPlace>>;
@@ -35,9 +33,9 @@ impl Classes {
     }
 
     fn types(&self, place: ClassPlace) -> Option<Rc<ResourceTypes>> {
-        let read = |ClassPlace { scripts, name, cache }: &ClassPlace| {
+        let read = |ClassPlace { scripts, name }: &ClassPlace| {
             let declarations =
-                self.declarations.get_or_init(|| Declarations::new(cache.as_ref().map(Into::into)));
+                self.declarations.get_or_init(|| Declarations::new(Cache::for_user("declarations")));
             scripts.iter().find_map(|script| declarations.resource(script.as_ref(), name)).map(Rc::new)
         };
         self.known.borrow_mut().entry(place).or_insert_with_key(read).clone()

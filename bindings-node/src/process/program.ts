@@ -70,9 +70,9 @@ export class Program {
       Run.current().diagnose("ambiguous-entry-point", undefined);
     }
     const choice = check?.(this.#file);
-    if (choice?.by === "compiler" && choice.nodesRefusal && nodeStrips()) {
+    if (choice?.by === "compiler" && choice.strippingError && nodeStrips()) {
       void info(
-        `Ferrule compiled this program, since Node can't run it by stripping its types: ${choice.nodesRefusal}. ` +
+        `Ferrule compiled this program, since Node can't run it by stripping its types: ${choice.strippingError}. ` +
           "Once Node can, it will, and the text of serialized functions will change. To have it compiled always, " +
           "add --no-experimental-strip-types to nodeargs in Pulumi.yaml.",
       );

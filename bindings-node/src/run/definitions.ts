@@ -3,8 +3,8 @@
 
 import type { Session } from "node:inspector";
 
+import { attempt } from "../values/attempt";
 import type { Position } from "../values/native";
-import { attempt } from "./cache-folder";
 import { positionAt } from "./positions";
 
 const definitions = new WeakMap<object, Position | undefined>();

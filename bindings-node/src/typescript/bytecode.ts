@@ -1,5 +1,8 @@
-// Loads the compiler with the bytecode that V8 made of it in an earlier run. Parsing its nine megabytes would
-// otherwise take longer than compiling an edited file.
+// Loads the TypeScript compiler with the V8 bytecode from an earlier run, since parsing its nine megabytes takes longer
+// than compiling an edited file.
+//
+// Node's `enableCompileCache` is not used: on Node 24 it took 210 ms to load TypeScript 5.9 and compile one line, where
+// this takes 150 ms, and Node 20 lacks it.
 
 import { isAscii } from "node:buffer";
 import Module = require("node:module");
@@ -7,26 +10,26 @@ import path = require("node:path");
 import { Script } from "node:vm";
 import type * as ts from "typescript";
 
+import { digest, readCache, writeCache } from "./disk-cache";
 import { invalidProject } from "./errors";
-import type { Witness } from "./facts";
-import { digest, type Store } from "./store";
+import type { FileRecorder } from "./recorder";
 
-/** The code of a module's function. Decoded in one piece, it stays outside V8's heap and is never copied again. */
+/** Wraps a file as a CommonJS function. The text is decoded in one piece, which keeps it outside V8's heap. */
 function wrapped(text: Buffer): string {
   const [head, tail] = Module.wrap("\0").split("\0");
   const bytes = Buffer.concat([Buffer.from(head), text, Buffer.from(tail)]);
   return bytes.toString(isAscii(bytes) ? "latin1" : "utf8");
 }
 
-/** `require(file)`, for a file with this `text` and its digest `stamp`. */
-function requireWithBytecode(file: string, text: Buffer, stamp: string, store: Store): any {
+/** Works like `require(file)`. `stamp` is the digest of the file's `text`. */
+function requireWithBytecode(file: string, text: Buffer, stamp: string): any {
   if (file in require.cache) return require(file);
   const name = `bytecode/${digest([file, process.versions.v8, process.arch].join("\n"))}`;
-  const cachedData = store.read(name, stamp);
+  const cachedData = readCache(name, stamp);
   const script = new Script(wrapped(text), { filename: file, cachedData });
-  // By then it holds the functions that a compilation calls.
+  // Saved later, so that the bytecode includes the functions that the compilation has called.
   if (!cachedData || script.cachedDataRejected)
-    queueMicrotask(() => store.write(name, script.createCachedData(), stamp));
+    queueMicrotask(() => writeCache(name, script.createCachedData(), stamp));
 
   const module = Object.assign(new Module(file), { filename: file, loaded: true });
   const wrapper = script.runInThisContext();
@@ -35,14 +38,14 @@ function requireWithBytecode(file: string, text: Buffer, stamp: string, store: S
   return module.exports;
 }
 
-/** Loads the compiler in `file`, and tells `witness` which files it is made of. */
-export function loadCompiler(file: string, witness: Witness, store: Store): typeof ts {
-  const text = witness.readBytes(file);
-  const stamp = witness.digestOf(file);
+/** Loads the compiler in `file`, and records the compiler's own files so that an upgrade invalidates the cache. */
+export function loadCompiler(file: string, recorder: FileRecorder): typeof ts {
+  const text = recorder.readBytes(file);
+  const stamp = recorder.digestOf(file);
   if (!text || !stamp) throw invalidProject(`The TypeScript compiler at ${file} can't be read`);
-  const compiler: typeof ts = requireWithBytecode(file, text, stamp, store);
-  // The package @typescript/typescript6 only passes on another one's exports.
+  const compiler: typeof ts = requireWithBytecode(file, text, stamp);
+  // The package @typescript/typescript6 only re-exports another package.
   const actual = path.resolve(compiler.sys.getExecutingFilePath());
-  if (actual !== file) witness.readBytes(actual);
+  if (actual !== file) recorder.readBytes(actual);
   return compiler;
 }

@@ -1,44 +1,40 @@
-// Checks types and emits with their help, where the project has no ts-node of its own.
+// Type-checks and compiles a project that has no ts-node of its own.
 
 import { existsSync } from "node:fs";
 import path = require("node:path");
 import type * as ts from "typescript";
 
-import { attempt } from "../run/cache-folder";
+import { attempt } from "../values/attempt";
 import { Compiler } from "./compiler";
+import { digest } from "./disk-cache";
 import { invalidProject } from "./errors";
-import type { Facts, Witness } from "./facts";
 import { Host } from "./host";
-import { sureImports } from "./imports";
 import { isEsModule, type Project } from "./project";
+import type { Observations, FileRecorder } from "./recorder";
 import { SparseProgram } from "./sparse/program";
-import { digest, type Store } from "./store";
-import { type Checked, type Checker, checkWithImports, type Toolchain, withInlineMap } from "./toolchain";
+import { type Checked, type Checker, checkWithImports, eagerImports, type Toolchain, withInlineMap } from "./toolchain";
 
 class BundledChecker implements Checker {
-  readonly #compiler: Compiler;
   readonly #host: Host;
   readonly #roots: Set<string>;
-  /** Given up for `#whole` at the first error or doubt. */
+  /** Replaced by `#full` at the first type error, or when the sparse check can't decide. */
   #sparse?: SparseProgram;
-  #whole?: ts.Program;
+  #full?: ts.Program;
   #linked?: ts.Program;
 
-  /** @param predecessor Spares the parsing of the files that haven't changed. */
+  /** @param predecessor An earlier checker, whose parsed files are reused if they haven't changed. */
   constructor(
-    compiler: Compiler,
-    readonly witness: Witness,
-    store: Store,
+    readonly compiler: Compiler,
+    readonly recorder: FileRecorder,
     predecessor?: BundledChecker,
   ) {
-    this.#compiler = compiler;
     this.#roots = new Set(compiler.roots);
-    this.#host = new Host(compiler, witness, predecessor && predecessor.#host);
-    if (SparseProgram.suits(compiler)) this.#sparse = new SparseProgram(compiler, this.#host, store);
+    this.#host = new Host(compiler, recorder, predecessor && predecessor.#host);
+    if (SparseProgram.supports(compiler)) this.#sparse = new SparseProgram(compiler, this.#host);
   }
 
   get #program(): ts.Program | undefined {
-    return this.#whole ?? this.#sparse?.program;
+    return this.#full ?? this.#sparse?.program;
   }
 
   include(files: Iterable<string>): string[] {
@@ -55,8 +51,8 @@ class BundledChecker implements Checker {
   }
 
   #checkOne(file: string): Checked {
-    const compiler = this.#compiler;
-    compiler.refuse([]);
+    const { compiler } = this;
+    compiler.throwOnErrors([]);
     const known = this.#program?.getSourceFile(file);
     // The compiler emits nothing for a linked package's file unless it is a root.
     if (!known || this.#program?.isSourceFileFromExternalLibrary(known)) this.#roots.add(file);
@@ -65,12 +61,12 @@ class BundledChecker implements Checker {
     this.#sparse?.save();
     const history = this.#sparse?.history ?? [];
     this.#sparse = undefined;
-    if (this.#whole?.getRootFileNames().length !== this.#roots.size) {
-      this.#whole = compiler.ts.createProgram([...this.#roots], compiler.options, this.#host.forCompiler, this.#whole);
+    if (this.#full?.getRootFileNames().length !== this.#roots.size) {
+      this.#full = compiler.ts.createProgram([...this.#roots], compiler.options, this.#host.forCompiler, this.#full);
     }
-    for (const earlier of history) earlier(this.#whole);
+    for (const earlier of history) earlier(this.#full);
     try {
-      return this.#compile(file, this.#whole);
+      return this.#compile(file, this.#full);
     } catch (error) {
       const passed = attempt(() => this.#compileThroughLinks(file));
       if (!passed) throw error;
@@ -79,47 +75,48 @@ class BundledChecker implements Checker {
   }
 
   /**
-   * Without following links, the compiler misses the dependencies of a package in a pnpm tree, and can reject a program
-   * that `tsc` accepts. Such a program fails officially, so it has no text to match.
+   * Checks a rejected file again, this time following symbolic links as `tsc` does. Otherwise the compiler misses the
+   * dependencies of a package in a pnpm tree. Such a program fails under the official launcher, so there is no official
+   * output to match.
    */
   #compileThroughLinks(file: string): Checked | undefined {
-    const { ts, options } = this.#compiler;
-    const realpath = (name: string) => this.witness.ask("realPath", name);
+    const { ts, options } = this.compiler;
+    const realpath = (name: string) => this.recorder.query("realPath", name);
     const isLinked = ({ fileName }: ts.SourceFile) => realpath(fileName) !== path.resolve(fileName);
-    if (!this.#whole?.getSourceFiles().some(isLinked)) return undefined;
+    if (!this.#full?.getSourceFiles().some(isLinked)) return undefined;
     if (this.#linked?.getRootFileNames().length !== this.#roots.size || !this.#linked.getSourceFile(file)) {
-      const { forCompiler } = new Host(this.#compiler, this.witness);
+      const { forCompiler } = new Host(this.compiler, this.recorder);
       this.#linked = ts.createProgram([...this.#roots.add(file)], options, { ...forCompiler, realpath });
     }
     return this.#compile(file, this.#linked);
   }
 
   #compile(file: string, program: ts.Program): Checked {
-    const compiler = this.#compiler;
+    const { compiler } = this;
     const source = program.getSourceFile(file);
-    compiler.refuse(program.getOptionsDiagnostics());
+    compiler.throwOnErrors(program.getOptionsDiagnostics());
     if (!source) throw invalidProject(`TypeScript can't read ${file}`);
-    compiler.refuse([...program.getSyntacticDiagnostics(source), ...program.getSemanticDiagnostics(source)]);
+    compiler.throwOnErrors([...program.getSyntacticDiagnostics(source), ...program.getSemanticDiagnostics(source)]);
 
     const emitted = { code: "", map: "" };
     program.emit(source, (name, text) => (emitted[name.endsWith(".map") ? "map" : "code"] = text));
     const code = emitted.code
       ? withInlineMap(file, emitted.code, emitted.map)
       : compiler.transpile(file, source.text, this.#isModule(file));
-    const imports = sureImports(compiler.ts, source, emitted.code, compiler.options, this.#host.forCompiler);
+    const imports = eagerImports(compiler.ts, source, emitted.code, compiler.options, this.#host.forCompiler);
     return { source: digest(source.text), code, imports };
   }
 
   #isModule(file: string): boolean {
-    const { project, settings } = this.#compiler;
-    return project.isModule && settings.followsNode && isEsModule(file, project);
+    const { project, settings } = this.compiler;
+    return project.isModule && settings.followsPackageType && isEsModule(file, project);
   }
 }
 
-export function bundledToolchain(project: Project, store: Store, earlier?: Facts): Toolchain {
-  const compiler = new Compiler(project, store, earlier);
+export function bundledToolchain(project: Project, earlier?: Observations): Toolchain {
+  const compiler = new Compiler(project, earlier);
   return Object.assign(compiler, {
-    checker: (witness: Witness, predecessor?: BundledChecker) =>
-      new BundledChecker(compiler, witness, store, predecessor),
+    checker: (recorder: FileRecorder, predecessor?: BundledChecker) =>
+      new BundledChecker(compiler, recorder, predecessor),
   });
 }

@@ -1,15 +1,14 @@
-// Who turns a program's entry point into JavaScript. Serialized functions put that text into the state, so wherever the
-// official launcher can run the program, the choice is the same as its.
+// Chooses what turns a program's entry point into JavaScript. Serialized functions put the emitted text into the state,
+// so the choice must match the official launcher's wherever that launcher can run the program.
 
-import { TYPESCRIPT } from "./extensions";
 import { hasImportLoader } from "./nodeargs";
-import { hasBundledCompiler, type Project } from "./project";
+import { hasBundledCompiler, type Project, TYPESCRIPT } from "./project";
 import { whyNodeCannotImport } from "./stripping";
 
 export interface Choice {
   by: "nobody" | "node" | "loader" | "compiler";
-  /** Why Node can't run the program by stripping its types, where the official launcher would leave it to Node. */
-  nodesRefusal?: string;
+  /** Set if the official launcher would have Node strip the program's types, and Node can't. Holds Node's reason. */
+  strippingError?: string;
 }
 
 export function choose(entry: string, project: Project): Choice {
@@ -17,10 +16,10 @@ export function choose(entry: string, project: Project): Choice {
   if (!project.isModule) return { by: project.hasRequireLoader ? "loader" : "compiler" };
   if (project.tsNode?.loadsModules) return { by: "compiler" };
   if (hasImportLoader()) return { by: "loader" };
-  if (project.isNative) return { by: "compiler" };
+  if (project.isTypeScript7) return { by: "compiler" };
 
-  const nodesRefusal = whyNodeCannotImport(entry);
-  // The bundled compiler is too old for ES modules, so Node's own error is the one to see.
+  const strippingError = whyNodeCannotImport(entry);
+  // The bundled compiler is too old for ES modules, so the user should see Node's own error.
   const canCompile = project.compiler !== "" && !hasBundledCompiler(project);
-  return { by: nodesRefusal !== undefined && canCompile ? "compiler" : "node", nodesRefusal };
+  return { by: strippingError !== undefined && canCompile ? "compiler" : "node", strippingError };
 }

@@ -1,16 +1,23 @@
-// TypeScript up to version 6, run as the ts-node that is bundled with the official package runs it. The emitted text has
-// to be the same, because serialized functions put it into the state.
+// Runs TypeScript up to version 6 the way that the official package's bundled ts-node runs it. The emitted text has to
+// be identical, because serialized functions put it into the state.
 
 import path = require("node:path");
 import type * as ts from "typescript";
 
 import { loadCompiler } from "./bytecode";
+import { digest } from "./disk-cache";
 import { compileError } from "./errors";
-import { type Facts, Witness } from "./facts";
-import { defaultOptions, isYes, transpileOnly } from "./launcher";
+import {
+  defaultOptions,
+  DROPPED_OPTIONS,
+  FILE_LIST_ERRORS,
+  isEnabled,
+  OUTPUT_OPTIONS,
+  transpileOnly,
+} from "./launcher";
 import type { Project } from "./project";
-import { digest, type Store } from "./store";
-import { DROPPED_OPTIONS, FILE_LIST_ERRORS, OUTPUT_OPTIONS, type Settings, withInlineMap } from "./toolchain";
+import { FileRecorder, type Observations } from "./recorder";
+import { type Settings, transpileOptions, withInlineMap } from "./toolchain";
 
 export class Compiler {
   readonly ts: typeof ts;
@@ -18,36 +25,35 @@ export class Compiler {
   readonly settings: Settings;
   /** The files that are part of every check. */
   readonly roots: string[];
-  readonly #witness: Witness;
+  readonly recorder: FileRecorder;
   readonly #ignored: number[];
   readonly #configErrors: ts.Diagnostic[];
 
-  /** @param earlier What the settings of an earlier run rested on. */
+  /** @param earlier The observations of an earlier run, which save hashing the unchanged files again. */
   constructor(
     readonly project: Project,
-    store: Store,
-    earlier?: Facts,
+    earlier?: Observations,
   ) {
-    this.#witness = new Witness([], earlier);
-    this.ts = loadCompiler(project.compiler, this.#witness, store);
+    this.recorder = new FileRecorder([], earlier);
+    this.ts = loadCompiler(project.compiler, this.recorder);
 
     const { env } = project;
-    const config = this.#readConfig(isYes(env.TS_NODE_FILES));
+    const config = this.#readConfig(isEnabled(env.TS_NODE_FILES));
     this.options = config.options;
     this.#ignored = [...FILE_LIST_ERRORS, ...(env.TS_NODE_IGNORE_DIAGNOSTICS?.split(",") ?? [])].map(Number);
     this.#configErrors = config.errors;
-    this.roots = isYes(env.TS_NODE_FILES) ? config.fileNames : [];
-    // The project's files count only if they are roots, so only then may a new one spoil the cache.
-    if (isYes(env.TS_NODE_FILES)) this.#witness.listTrees(Object.keys(config.wildcardDirectories ?? {}));
+    this.roots = isEnabled(env.TS_NODE_FILES) ? config.fileNames : [];
+    // A new file in the project invalidates the cache only if the project's files are roots.
+    if (isEnabled(env.TS_NODE_FILES)) this.recorder.listTrees(Object.keys(config.wildcardDirectories ?? {}));
 
     const { Node16, NodeNext } = this.ts.ModuleKind;
     const kind = this.options.module ?? 0;
     const errors = config.errors.map(({ code }) => code);
-    const version = [this.#witness.digestOf(project.compiler), this.ts.version];
+    const version = [this.recorder.digestOf(project.compiler), this.ts.version];
     this.settings = {
-      checksTypes: isYes(env.TS_NODE_TYPE_CHECK) || transpileOnly(project, config.raw.compilerOptions) !== true,
+      checksTypes: isEnabled(env.TS_NODE_TYPE_CHECK) || transpileOnly(project, config.raw.compilerOptions) !== true,
       allowJs: this.options.allowJs === true,
-      followsNode: kind >= Node16 && kind <= NodeNext,
+      followsPackageType: kind >= Node16 && kind <= NodeNext,
       require: [],
       needsTsNodeHooks: false,
       isCacheable: true,
@@ -55,22 +61,10 @@ export class Compiler {
     };
   }
 
-  get facts(): Facts | undefined {
-    return this.#witness.isConsistent ? this.#witness.facts : undefined;
-  }
-
   transpile(file: string, text: string, asModule: boolean): string {
-    const { ModuleKind, ModuleResolutionKind, transpileModule } = this.ts;
-    const compilerOptions = { ...this.options };
-    const fileName = asModule ? file.replace(/\.ts$/, ".mts") : file;
-    // JSX has no extension that says so.
-    if (asModule && !fileName.endsWith(".mts")) {
-      compilerOptions.module = ModuleKind.ESNext;
-      compilerOptions.moduleResolution = ModuleResolutionKind.Bundler ?? ModuleResolutionKind.NodeJs;
-    }
-    const output = transpileModule(text, { fileName, compilerOptions, reportDiagnostics: true });
+    const output = this.ts.transpileModule(text, transpileOptions(this.ts, this.options, file, asModule));
     for (const { file: source } of output.diagnostics ?? []) if (source) source.fileName = file;
-    this.refuse(output.diagnostics ?? []);
+    this.throwOnErrors(output.diagnostics ?? []);
     return withInlineMap(file, output.outputText, output.sourceMapText);
   }
 
@@ -81,7 +75,7 @@ export class Compiler {
   }
 
   /** Throws if the configuration has an error, or else if `diagnostics` has one. */
-  refuse(diagnostics: readonly ts.Diagnostic[]): void {
+  throwOnErrors(diagnostics: readonly ts.Diagnostic[]): void {
     for (const group of [this.#configErrors, diagnostics]) {
       const errors = group.filter(({ code }) => !this.#ignored.includes(code));
       if (errors.length > 0) throw this.#failure(errors);
@@ -91,8 +85,7 @@ export class Compiler {
   #readConfig(listsFiles: boolean): ts.ParsedCommandLine {
     const { tsconfig, isModule } = this.project;
     const { readConfigFile, parseJsonConfigFileContent, sys } = this.ts;
-    const fileExists = (file: string) => this.#witness.ask("isFile", file);
-    const readFile = (file: string) => this.#witness.read(file);
+    const { fileExists, readFile } = this.recorder;
     const { config = {}, error } = fileExists(tsconfig) ? readConfigFile(tsconfig, readFile) : {};
     if (error) throw this.#failure([error]);
 

@@ -1,9 +1,9 @@
-// Why a program can't be compiled.
+// The errors for a program that can't be compiled.
 
 import { RunError } from "../values/errors";
 import { label } from "../values/generated-codes";
 
-/** The compiler has rejected the program or its tsconfig. `report` is in the compiler's words. */
+/** The compiler has rejected the program or its tsconfig. `report` is the compiler's formatted output. */
 export function compileError(report: string): RunError {
   return new RunError(label("type-error", `Unable to compile TypeScript:\n${report.trimEnd()}`));
 }

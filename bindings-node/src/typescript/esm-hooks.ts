@@ -6,8 +6,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import type { MessagePort } from "node:worker_threads";
 
 import { isLibrary } from "../run/positions";
-import { sourceNames, TYPESCRIPT } from "./extensions";
-import type { Project } from "./project";
+import { type Project, sourceNames, TYPESCRIPT } from "./project";
 import { Sources } from "./sources";
 
 export interface HookData {
@@ -28,7 +27,7 @@ function compile(file: string, url = pathToFileURL(file).href): string {
   return code;
 }
 
-/** TypeScript imports a file by the name of its output. */
+/** TypeScript code imports `./a.ts` as `./a.js`, so this falls back to the source if the JavaScript file is missing. */
 const resolveSource: ResolveHook = async (specifier, context, next) => {
   const [, stem, rest = ""] = /^((?:\.{0,2}\/|file:)[^?#]*)([?#].*)?$/.exec(specifier) ?? [];
   if (stem && context.parentURL?.startsWith("file:")) {
@@ -39,7 +38,7 @@ const resolveSource: ResolveHook = async (specifier, context, next) => {
   try {
     return await next(specifier, context);
   } catch (error) {
-    // `imports` or `exports` in a package.json has led to such a name.
+    // `imports` or `exports` in a package.json can also point to a missing JavaScript file.
     const { code, url } = error as { code?: string; url?: string };
     const source = code === "ERR_MODULE_NOT_FOUND" && url && sourceNames(url).find((one) => existsSync(new URL(one)));
     if (!source) throw error;

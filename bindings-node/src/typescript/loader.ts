@@ -23,11 +23,11 @@ function hookImport(project: Project): void {
 }
 
 /** Whether `import` needs Ferrule's hooks, which cost a thread. */
-function compilesImports({ isModule, isNative, tsNode }: Project, { by }: Choice): boolean {
+function compilesImports({ isModule, isTypeScript7, tsNode }: Project, { by }: Choice): boolean {
   if (!isModule) return false;
   if (by !== "nobody") return by === "compiler";
   // An entry point in JavaScript may import TypeScript.
-  return tsNode?.loadsModules || (isNative && !hasImportLoader());
+  return tsNode?.loadsModules || (isTypeScript7 && !hasImportLoader());
 }
 
 /** Installs the hooks, and returns the function that checks an entry point before anything runs. */

@@ -3,7 +3,7 @@
 const TSX = /(^|[\\/])tsx([\\/]|$)/;
 const OWN_PRELOAD = /ferrule[\\/](.*[\\/])?register(\.js)?$/;
 
-/** The modules that `nodeargs` names with a flag, in either of its spellings. */
+/** The modules that `nodeargs` names as `--flag module` or `--flag=module`. */
 function preloads(flag: RegExp): string[] {
   return process.execArgv.flatMap((word, at, words) => {
     const [name, value = words[at + 1]] = word.split(/=(.*)/s);
@@ -11,7 +11,7 @@ function preloads(flag: RegExp): string[] {
   });
 }
 
-/** Whether the user has given `import` to a loader of their own. */
+/** Whether the user has registered a loader for ES modules. */
 export function hasImportLoader(): boolean {
   const isTsx = (name: string) => TSX.test(name) && !/cjs|preflight/.test(name);
   return preloads(/^--(import|loader|experimental[-_]loader)$/).length > 0 || preloads(/^(-r|--require)$/).some(isTsx);
@@ -23,7 +23,7 @@ export function hasRequireLoader(): boolean {
   return handler !== undefined && handler.name !== "loadTS";
 }
 
-/** Whether the official launcher would leave ES modules alone. It knows only these spellings, without `=`. */
+/** Whether the official launcher would skip its own ES module hooks. It doesn't recognize flags written with `=`. */
 export function launcherSeesLoader(): boolean {
   const flags = ["--loader", "--import", "--require"];
   return process.execArgv.some((word, at, words) => flags.includes(word) && !OWN_PRELOAD.test(words[at + 1]));

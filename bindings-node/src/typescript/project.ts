@@ -1,14 +1,14 @@
-// Where a program's TypeScript gets its compiler and its settings.
+// Finds a project's TypeScript compiler, ts-node and tsconfig, and classifies its files.
 
 import { existsSync, readFileSync } from "node:fs";
 import path = require("node:path");
 
-import { attempt } from "../run/cache-folder";
 import { officialRequire } from "../run/official";
+import { attempt } from "../values/attempt";
 import { invalidProject } from "./errors";
 import { hasRequireLoader, launcherSeesLoader } from "./nodeargs";
 
-/** What the launcher knows of a program. */
+/** Where a program starts, and what kind of module it is. */
 export interface Start {
   folder: string;
   entry: string;
@@ -16,18 +16,20 @@ export interface Start {
   isModule: boolean;
   /** Whether the manifest says `type: module`. */
   isModulePackage: boolean;
-  /** The package.json that the compiler is to imagine, for a package.yaml that says `type: module`. */
+  /**
+   * TypeScript doesn't read package.yaml. If that says `type: module`, the compiler sees a package.json at this path.
+   */
   impliedManifest?: string;
 }
 
-/** Everything, other than the files that the compiler reads, that decides what it emits. */
+/** Everything that decides the compiler's output, apart from the files that the compiler reads. */
 export interface Project extends Start {
   tsconfig: string;
   /** The main file of the package `typescript`, or "" if there is none. */
   compiler: string;
-  /** Whether that is TypeScript 7 or newer, which is a native program. */
-  isNative: boolean;
-  /** The ts-node that compiles, unless that is the bundled one, whose work Ferrule does itself. */
+  /** Whether the compiler is TypeScript 7 or newer, which is a native executable. */
+  isTypeScript7: boolean;
+  /** The project's ts-node. Unset if the official launcher would use its bundled ts-node, which Ferrule replaces. */
   tsNode?: TsNode;
   /** Whether a preload has taught `require` to load TypeScript. */
   hasRequireLoader: boolean;
@@ -37,9 +39,9 @@ export interface Project extends Start {
 export interface TsNode {
   file: string;
   version: string;
-  /** Whether the official launcher has it compile ES modules, rather than what `require` loads. */
+  /** Whether the official launcher registers this ts-node for `import` rather than for `require`. */
   loadsModules: boolean;
-  /** The compiler that it finds for itself, beside the project. */
+  /** The compiler that ts-node resolves from the project folder. It is here only as part of the cache key. */
   compiler?: string;
 }
 
@@ -48,12 +50,21 @@ const BUNDLED = "7.0.1";
 
 const BUNDLED_COMPILER = /vendor[\\/]typescript@([\d.]+)[\\/]typescript\.js$/;
 
-/** Looks for a module as the official launcher does: beside its own package. */
-function besideLauncher(name: string): string | undefined {
+export const TYPESCRIPT = /\.([cm]?ts|tsx)$/;
+
+/** The names that the source of the JavaScript file `name` can have. */
+export function sourceNames(name: string): string[] {
+  const [, stem, extension] = /^(.*)\.([cm]?js|jsx)$/s.exec(name) ?? [];
+  if (!extension) return [];
+  return [extension.replace("js", "ts"), ...(extension === "js" ? ["tsx"] : [])].map((one) => `${stem}.${one}`);
+}
+
+/** Resolves a module as the official launcher does, from the folder of @pulumi/pulumi. */
+function resolveFromLauncher(name: string): string | undefined {
   return attempt(() => officialRequire().resolve(name));
 }
 
-function besideProgram(name: string, folder: string): string | undefined {
+function resolveFromProgram(name: string, folder: string): string | undefined {
   return attempt(() => require.resolve(name, { paths: [folder] }));
 }
 
@@ -82,33 +93,33 @@ function isAtLeast(version: string, wanted: string): boolean {
 
 /** The compiler that the official launcher would load. */
 export function officialCompiler(): string | undefined {
-  return besideLauncher("typescript") ?? besideLauncher("./vendor/typescript@3.8.3/typescript.js");
+  return resolveFromLauncher("typescript") ?? resolveFromLauncher("./vendor/typescript@3.8.3/typescript.js");
 }
 
 function findCompiler(folder: string): string {
-  const seen = besideLauncher("typescript");
+  const seen = resolveFromLauncher("typescript");
   if (seen) return seen;
-  // npm installs TypeScript 7 out of the official package's sight, since that doesn't accept it as a peer.
-  const own = besideProgram("typescript", folder);
+  // @pulumi/pulumi rejects TypeScript 7 as a peer dependency, so npm may install it where only the program sees it.
+  const own = resolveFromProgram("typescript", folder);
   if (own && parseInt(versionOf(own)) >= 7) return own;
   return officialCompiler() ?? own ?? "";
 }
 
 function findTsNode({ folder, isModulePackage }: Start, compiler: string): TsNode | undefined {
-  const file = besideLauncher("ts-node");
+  const file = resolveFromLauncher("ts-node");
   const version = file ? versionOf(file) : BUNDLED;
   if (!file || version === BUNDLED) {
-    // Only ts-node itself knows what these do.
+    // Ferrule doesn't implement these two variables, so it runs the real bundled ts-node for them.
     const isScoped = process.env.TS_NODE_IGNORE || process.env.TS_NODE_SKIP_IGNORE;
-    const bundled = isScoped && (file ?? besideLauncher(`./vendor/ts-node@${BUNDLED}`));
+    const bundled = isScoped && (file ?? resolveFromLauncher(`./vendor/ts-node@${BUNDLED}`));
     return bundled ? { file: bundled, version, loadsModules: false } : undefined;
   }
   const loadsModules =
     isModulePackage &&
     !launcherSeesLoader() &&
     isAtLeast(versionOf(compiler), "4.7.1") &&
-    ["ts-node/esm", "./cmd/run/hooks.js"].every(besideLauncher);
-  return { file, version, loadsModules, compiler: besideProgram("typescript", folder) };
+    ["ts-node/esm", "./cmd/run/hooks.js"].every(resolveFromLauncher);
+  return { file, version, loadsModules, compiler: resolveFromProgram("typescript", folder) };
 }
 
 /** Whether the project has no compiler but the one that is bundled with the official package. */
@@ -121,16 +132,16 @@ export function describeProject(start: Start, compiler = findCompiler(start.fold
   const chosen = process.env.PULUMI_NODEJS_TSCONFIG_PATH || "tsconfig.json";
   const tsconfig = path.resolve(folder, chosen);
   if (chosen !== "tsconfig.json" && !existsSync(tsconfig)) {
-    throw invalidProject(`The tsconfig option names ${chosen}, which does not exist`);
+    throw invalidProject(`The tsconfig runtime option in Pulumi.yaml names ${chosen}, which does not exist`);
   }
-  const isNative = compiler !== "" && parseInt(versionOf(compiler)) >= 7;
+  const isTypeScript7 = compiler !== "" && parseInt(versionOf(compiler)) >= 7;
   const settings = /^(TS_NODE_|PULUMI_NODEJS_TRANSPILE_ONLY$)/;
   return {
     ...start,
     tsconfig,
     compiler,
-    isNative,
-    tsNode: isNative ? undefined : findTsNode(start, compiler),
+    isTypeScript7,
+    tsNode: isTypeScript7 ? undefined : findTsNode(start, compiler),
     hasRequireLoader: hasRequireLoader(),
     env: Object.fromEntries(Object.entries(process.env).filter(([name]) => settings.test(name))),
   };

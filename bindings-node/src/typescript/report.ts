@@ -1,9 +1,8 @@
-// Who compiles a program under Ferrule, and who would under the official launcher. `ferrule doctor` asks.
+// Tells `ferrule doctor` what compiles a program under Ferrule, and what would under the official launcher.
 
 import { type Choice, choose } from "./choice";
-import { TYPESCRIPT } from "./extensions";
 import { hasImportLoader, hasRequireLoader } from "./nodeargs";
-import { describeProject, officialCompiler, type Project, type Start, versionOf } from "./project";
+import { describeProject, officialCompiler, type Project, type Start, TYPESCRIPT, versionOf } from "./project";
 import { Sources } from "./sources";
 
 export interface Report {
@@ -20,9 +19,9 @@ function compilerName({ compiler, tsNode }: Project): string {
   return tsNode ? `ts-node ${tsNode.version} with ${name}` : name;
 }
 
-function whyOfficialFails(project: Project, { nodesRefusal }: Choice): string | undefined {
-  if (project.isNative) return `the official launcher can't use ${compilerName(project)}`;
-  if (nodesRefusal) return `the official launcher leaves the program to Node, which can't run it: ${nodesRefusal}`;
+function whyOfficialFails(project: Project, { strippingError }: Choice): string | undefined {
+  if (project.isTypeScript7) return `the official launcher can't use ${compilerName(project)}`;
+  if (strippingError) return `the official launcher leaves the program to Node, which can't run it: ${strippingError}`;
   if (project.tsNode?.loadsModules && new Sources(project).tsNode.emitsCommonJsOfficially) {
     return "under the official launcher, ts-node would compile these ES modules to CommonJS";
   }

@@ -3,18 +3,17 @@
 import { readFileSync } from "node:fs";
 import Module = require("node:module");
 
-import { attempt } from "../run/cache-folder";
 import { isLibrary, noteCompiled } from "../run/positions";
-import { sourceNames } from "./extensions";
-import { isEsModule, type Project } from "./project";
+import { attempt } from "../values/attempt";
+import { isEsModule, type Project, sourceNames } from "./project";
 import type { Sources } from "./sources";
 import { whyNodeCannotRequire } from "./stripping";
 import type { Settings } from "./toolchain";
 
-/** @param given What the earlier handlers have made of the file, if there are any. */
+/** @param given The output of another loader for this file, if one ran first. */
 function compile(sources: Sources, file: string, given?: string): string {
-  const withoutMark = (text: string) => text.replace(/^\uFEFF/, "");
-  if (given === undefined || withoutMark(given) === withoutMark(readFileSync(file, "utf8"))) {
+  const withoutBom = (text: string) => text.replace(/^\uFEFF/, "");
+  if (given === undefined || withoutBom(given) === withoutBom(readFileSync(file, "utf8"))) {
     const code = sources.get(file, false);
     noteCompiled(file, code);
     return code;
@@ -25,12 +24,12 @@ function compile(sources: Sources, file: string, given?: string): string {
 }
 
 /** Whether the official launcher has no hook for `file`, and Node can run it. */
-function isLeftToNode(file: string, { isNative, tsNode }: Project, settings?: Settings): boolean {
+function isLeftToNode(file: string, { isTypeScript7, tsNode }: Project, settings?: Settings): boolean {
   const isHooked = tsNode ? !tsNode.loadsModules : !file.endsWith(".cts") || settings?.allowJs;
-  return !isNative && !isHooked && whyNodeCannotRequire(file) === undefined;
+  return !isTypeScript7 && !isHooked && whyNodeCannotRequire(file) === undefined;
 }
 
-/** Lets `require` find a source by the name of its output, which is how `module: nodenext` has it imported. */
+/** Lets `require("./a.js")` find `a.ts`, since `module: nodenext` needs imports to be written that way. */
 function resolveSources(): void {
   const loader = Module as any;
   const resolve = loader._resolveFilename;
@@ -52,12 +51,12 @@ function resolveSources(): void {
 
 /**
  * @param sources Opens the cache at its first call.
- * @param settings Those of the project, if it has a tsconfig or ts-node.
+ * @param settings The project's settings, if it has a tsconfig or ts-node.
  */
 export function hookRequire(project: Project, sources: () => Sources, settings: Settings | undefined): void {
-  const { hasRequireLoader, isNative, tsNode } = project;
-  // In these cases the official launcher has no hooks for `require`, so the user's loader has the last word.
-  if (hasRequireLoader && (isNative || tsNode?.loadsModules)) return;
+  const { hasRequireLoader, isTypeScript7, tsNode } = project;
+  // In these cases the official launcher installs no hooks for `require`, so only the user's loader compiles.
+  if (hasRequireLoader && (isTypeScript7 || tsNode?.loadsModules)) return;
   if (settings?.needsTsNodeHooks && !tsNode?.loadsModules) {
     return sources().tsNode.hookRequire((file, given) => compile(sources(), file, given));
   }
@@ -67,7 +66,7 @@ export function hookRequire(project: Project, sources: () => Sources, settings: 
     require.extensions[extension] = (module: any, file) => {
       if (isLibrary(file) || !isWanted(file)) return earlier(module, file);
       if (!hasRequireLoader) return module._compile(compile(sources(), file), file);
-      // As officially, what the user's loader gives is compiled again.
+      // Like the official launcher, this compiles the output of the user's loader again.
       const run = module._compile;
       module._compile = (given: string) => run.call(module, compile(sources(), file, given), file);
       return earlier(module, file);
@@ -76,7 +75,7 @@ export function hookRequire(project: Project, sources: () => Sources, settings: 
   for (const extension of hasRequireLoader ? [".ts", ".tsx"] : [".ts", ".tsx", ".cts"]) {
     hook(extension, (file) => file.endsWith(extension) && !isLeftToNode(file, project, settings));
   }
-  if (isNative) resolveSources();
+  if (isTypeScript7) resolveSources();
   if (!settings || tsNode?.loadsModules) return;
   for (const extension of settings.allowJs ? [".js", ".jsx"] : []) {
     hook(extension, (file) => /\.(c?js|jsx)$/.test(file) && !isEsModule(file, project));

@@ -3,12 +3,12 @@
 import { createRequire } from "node:module";
 import type * as ts from "typescript";
 
-import { attempt } from "../run/cache-folder";
+import { attempt } from "../values/attempt";
 import { label } from "../values/generated-codes";
 
 /**
- * The API to give the official package in place of `typescript`, if that has none: version 6 where the project keeps it
- * beside version 7, and otherwise the compiler that is bundled with the official package.
+ * The parser to give the official package if the project has TypeScript 7: version 6 if that is installed too, and
+ * otherwise the compiler that is bundled with the official package.
  *
  * @param shim The official package's module that picks its compiler.
  */
@@ -20,7 +20,7 @@ export function compilerForSerializer(shim: string): object | undefined {
   return six ? official(six) : explainingFailures(official("./vendor/typescript@3.8.3/typescript.js"), version);
 }
 
-/** The serializer shows the parser's first complaint, which wouldn't say that the parser is too old. */
+/** Adds advice to each syntax error, since the serializer's message wouldn't say that the parser is too old. */
 function explainingFailures(compiler: typeof ts, version: string): typeof ts {
   const advice =
     `TypeScript ${version} has no parser for Pulumi to serialize functions with, so that of version ` +

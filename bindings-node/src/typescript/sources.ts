@@ -1,45 +1,44 @@
-// A program's compiled files. The compiler is loaded only for one that the cache lacks.
+// A program's compiled files. The compiler is loaded only on a cache miss.
 
-import { Cache } from "./cache";
+import { CheckedFiles } from "./checked-files";
+import { digest, readCache, writeCache } from "./disk-cache";
 import { invalidProject } from "./errors";
-import { readText } from "./facts";
 import { isEsModule, type Project } from "./project";
-import { digest, FORMAT, Store } from "./store";
+import { readText } from "./recorder";
 import type { Checker, Settings, Toolchain } from "./toolchain";
 import type { TsNodeToolchain } from "./ts-node";
 
 export class Sources {
-  readonly #store = new Store();
-  readonly #cache: Cache;
+  readonly #cache: CheckedFiles;
   #toolchain?: Toolchain;
   #checker?: Checker;
 
   constructor(readonly project: Project) {
-    this.#cache = new Cache(this.#store, [project, FORMAT]);
+    this.#cache = new CheckedFiles(project);
   }
 
   get settings(): Settings {
     return this.#toolchain?.settings ?? this.#cache.settings ?? this.toolchain.settings;
   }
 
-  /** The project's compiler, which this loads. */
+  /** The project's compiler, which is loaded at the first use. */
   get toolchain(): Toolchain {
     if (!this.#toolchain) {
       this.#toolchain = this.#load();
-      this.#cache.configure(this.#toolchain.settings, this.#toolchain.facts);
+      this.#cache.configure(this.#toolchain.settings, this.#toolchain.recorder);
     }
     return this.#toolchain;
   }
 
-  /** The same, in a project that has `tsNode`. */
+  /** The toolchain of a project that has `tsNode`. */
   get tsNode(): TsNodeToolchain {
     return this.toolchain as TsNodeToolchain;
   }
 
   /**
-   * The code for the text that a file has now, with its source map.
+   * Compiles a file's current text, with an inline source map.
    *
-   * @param imported Whether it is loaded as an ES module.
+   * @param imported Whether the file is loaded as an ES module.
    */
   get(file: string, imported: boolean): string {
     const text = readText(file);
@@ -50,24 +49,24 @@ export class Sources {
 
   /** Whether `import` is to load a file as an ES module rather than hand it to `require`. */
   isEsModule(file: string): boolean {
-    return this.settings.followsNode ? isEsModule(file, this.project) : !file.endsWith(".cts");
+    return this.settings.followsPackageType ? isEsModule(file, this.project) : !file.endsWith(".cts");
   }
 
-  /** Stores at once what is otherwise stored when the program yields. */
+  /** Writes the cache now, instead of when the program next yields. */
   save(): void {
     this.#cache.save();
   }
 
-  /** Each file has one entry, which depends on its text, its kind of module and the settings alone. */
+  /** Without type checks, each file has its own entry, which depends only on its text, module kind and settings. */
   #unchecked(file: string, text: string, imported: boolean): string {
     const name = `files/${digest(`${this.project.tsconfig}\n${file}`)}`;
     const kind = [imported, this.project.tsNode && isEsModule(file, this.project)];
-    const stamp = () => digest([FORMAT, this.settings.stamp, kind, text].join("\n"));
-    const stored = this.#store.read(name, stamp());
+    const stamp = () => digest([this.settings.stamp, kind, text].join("\n"));
+    const stored = readCache(name, stamp());
     if (stored) return stored.toString();
     const { toolchain } = this;
-    const code = toolchain.transpile(file, text, imported && toolchain.settings.followsNode);
-    this.#store.write(name, code, stamp());
+    const code = toolchain.transpile(file, text, imported && toolchain.settings.followsPackageType);
+    writeCache(name, code, stamp());
     return code;
   }
 
@@ -76,25 +75,25 @@ export class Sources {
     const stored = cache.get(file, source);
     if (stored !== undefined) return stored;
     const { toolchain } = this;
-    const witness = cache.witnessFor(file, source);
-    if (this.#checker?.witness !== witness) this.#checker = toolchain.checker(witness, this.#checker);
+    const recorder = cache.recorderFor(file, source);
+    if (this.#checker?.recorder !== recorder) this.#checker = toolchain.checker(recorder, this.#checker);
     const checker = this.#checker;
-    return cache.add(file, checker.include(cache.loaded), witness, () => checker.check(file, (one) => cache.has(one)));
+    return cache.add(file, checker.include(cache.loaded), recorder, () => checker.check(file, (one) => cache.has(one)));
   }
 
   #load(): Toolchain {
     const { project } = this;
-    const earlier = this.#cache.configFacts;
-    if (!project.compiler) throw invalidProject("Running TypeScript needs the package typescript: install it");
-    if (project.isNative) {
-      const { NativeToolchain } = require("./native") as typeof import("./native");
-      return new NativeToolchain(project, earlier);
+    const earlier = this.#cache.configObservations;
+    if (!project.compiler) throw invalidProject("To run a TypeScript program, install the package `typescript`");
+    if (project.isTypeScript7) {
+      const { TypeScript7Toolchain } = require("./typescript7") as typeof import("./typescript7");
+      return new TypeScript7Toolchain(project, earlier);
     }
     if (project.tsNode) {
       const { TsNodeToolchain } = require("./ts-node") as typeof import("./ts-node");
-      return new TsNodeToolchain(project, project.tsNode, this.#store, earlier);
+      return new TsNodeToolchain(project, project.tsNode, earlier);
     }
     const { bundledToolchain } = require("./checker") as typeof import("./checker");
-    return bundledToolchain(project, this.#store, earlier);
+    return bundledToolchain(project, earlier);
   }
 }

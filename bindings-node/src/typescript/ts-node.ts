@@ -4,17 +4,16 @@ import { existsSync } from "node:fs";
 import type { LoadHook, ResolveHook } from "node:module";
 import type * as ts from "typescript";
 
-import { attempt } from "../run/cache-folder";
+import { attempt } from "../values/attempt";
 import { loadCompiler } from "./bytecode";
+import { digest } from "./disk-cache";
 import { compileError, invalidProject } from "./errors";
-import { type Facts, Witness } from "./facts";
-import { sureImports } from "./imports";
 import { defaultOptions, transpileOnly } from "./launcher";
 import { hasBundledCompiler, isEsModule, nearestManifest, type Project, type TsNode } from "./project";
-import { digest, type Store } from "./store";
-import { type Checked, type Checker, checkWithImports, type Settings, type Toolchain } from "./toolchain";
+import { FileRecorder, type Observations } from "./recorder";
+import { type Checked, type Checker, checkWithImports, eagerImports, type Settings, type Toolchain } from "./toolchain";
 
-/** What `create` and `register` give. Versions before 10 are relied on for `compile` alone. */
+/** What ts-node's `create` and `register` return. Before version 10, only `compile` is used. */
 export interface Service {
   compile(text: string, file: string): string;
   ignored(file: string): boolean;
@@ -29,7 +28,7 @@ interface Package {
   createEsmHooks(service: Service): { resolve: ResolveHook; load: LoadHook };
 }
 
-/** The versions whose every look at the file system is known, so that their output can be cached. */
+/** The versions whose file system accesses can all be recorded, so that their output can be cached. */
 const CACHEABLE = /^10\.9\.\d+$/;
 
 /** Options that bring in another program, write files or print. */
@@ -38,7 +37,7 @@ const UNCACHEABLE_OPTIONS = ["swc", "transpiler", "compilerHost", "emit", "logEr
 /** Options that change which file `require` finds, or whether it is compiled. */
 const LOADING_OPTIONS = ["experimentalResolver", "preferTsExts", "scope", "ignore", "skipIgnore", "moduleTypes"];
 
-/** Runs ts-node. It installs its own format for stack traces, which knows nothing of cached files. */
+/** Calls ts-node, and undoes its stack trace formatter, which lacks the source maps of cached files. */
 function call<T>(action: () => T): T {
   const { prepareStackTrace } = Error;
   try {
@@ -53,37 +52,37 @@ function call<T>(action: () => T): T {
 
 export class TsNodeToolchain implements Toolchain {
   readonly settings: Settings;
-  /** Whether ts-node's own options make CommonJS of ES modules. No such program runs officially. */
+  /** Whether ts-node's own options compile ES modules to CommonJS, which fails under the official launcher. */
   readonly emitsCommonJsOfficially: boolean;
   readonly #project: Project;
   readonly #tsNode: TsNode;
   readonly #package: Package;
   readonly #ts: typeof ts;
-  readonly #witness: Witness;
+  readonly recorder: FileRecorder;
   readonly #options: object;
   #service?: Service;
 
-  /** @param earlier What the settings of an earlier run rested on. */
-  constructor(project: Project, tsNode: TsNode, store: Store, earlier?: Facts) {
+  /** @param earlier The observations of an earlier run, which save hashing the unchanged files again. */
+  constructor(project: Project, tsNode: TsNode, earlier?: Observations) {
     this.#project = project;
     this.#tsNode = tsNode;
-    const witness = (this.#witness = new Witness([], earlier));
-    this.#ts = loadCompiler(project.compiler, witness, store);
-    witness.readBytes(tsNode.file);
+    const recorder = (this.recorder = new FileRecorder([], earlier));
+    this.#ts = loadCompiler(project.compiler, recorder);
+    recorder.readBytes(tsNode.file);
     this.#package = require(tsNode.file);
     this.emitsCommonJsOfficially = tsNode.loadsModules && this.#emitsCommonJs();
-    // The official launcher starts its module hooks before it gives them its options, so there ts-node finds its own.
+    // The official launcher starts its ES module hooks before it sets any options, so ts-node then uses its own.
     this.#options = tsNode.loadsModules && !this.emitsCommonJsOfficially ? {} : this.#launcherOptions();
 
-    const service = CACHEABLE.test(tsNode.version) ? this.#create(witness) : undefined;
+    const service = CACHEABLE.test(tsNode.version) ? this.#create(recorder) : undefined;
     const { options = {}, config } = service ?? {};
-    if (options.files) witness.listTrees(Object.keys(config?.wildcardDirectories ?? {}));
+    if (options.files) recorder.listTrees(Object.keys(config?.wildcardDirectories ?? {}));
     const isCacheable = service?.ts === this.#ts && !UNCACHEABLE_OPTIONS.some((name) => options[name]);
-    const version = [tsNode.file, project.compiler].map((file) => witness.digestOf(file));
+    const version = [tsNode.file, project.compiler].map((file) => recorder.digestOf(file));
     this.settings = {
       checksTypes: options.transpileOnly !== true || options.typeCheck === true,
       allowJs: config?.options.allowJs === true,
-      followsNode: true,
+      followsPackageType: true,
       require: options.require ?? [],
       needsTsNodeHooks: !isCacheable || LOADING_OPTIONS.some((name) => options[name]),
       isCacheable,
@@ -91,22 +90,20 @@ export class TsNodeToolchain implements Toolchain {
     };
   }
 
-  get facts(): Facts | undefined {
-    return this.#witness.isConsistent ? this.#witness.facts : undefined;
-  }
-
   transpile(file: string, text: string): string {
     const service = (this.#service ??= this.#create());
     return call(() => service.compile(text, file));
   }
 
-  /** Where ts-node rejects the other loader's code the official launcher fails, so there is no text to match. */
+  /**
+   * If ts-node rejects the other loader's code, the official launcher fails, so there is no official output to match.
+   */
   recompile(file: string, code: string): string {
     return attempt(() => this.transpile(file, code)) ?? code;
   }
 
-  checker(witness: Witness): Checker {
-    return new TsNodeChecker(this.#project, witness, () => this.#create(witness));
+  checker(recorder: FileRecorder): Checker {
+    return new TsNodeChecker(this.#project, recorder, () => this.#create(recorder));
   }
 
   /** Installs ts-node's hooks for `require`. They call `compile` for each file. */
@@ -129,19 +126,19 @@ export class TsNodeToolchain implements Toolchain {
     );
   }
 
-  /** @param witness Is told all that the service learns from the file system. */
-  #create(witness?: Witness, options = this.#options): Service {
-    if (!witness) return call(() => this.#package.create(options));
-    // ts-node has options for two of the compiler's questions. It takes the others from `sys`, when it starts.
+  /** @param recorder Records every file system access of the service. */
+  #create(recorder?: FileRecorder, options = this.#options): Service {
+    if (!recorder) return call(() => this.#package.create(options));
+    // ts-node has options for only `readFile` and `fileExists`. It copies the other functions from `sys` when it
+    // starts.
     const { sys } = this.#ts;
     const original = { ...sys };
     Object.assign(sys, {
-      directoryExists: (folder) => witness.ask("isFolder", folder),
-      realpath: (file) => witness.ask("realPath", file),
-      getDirectories: (folder) => (witness.ask("names", folder) ? original.getDirectories(folder) : []),
+      directoryExists: (folder) => recorder.query("isFolder", folder),
+      realpath: (file) => recorder.query("realPath", file),
+      getDirectories: (folder) => (recorder.query("names", folder) ? original.getDirectories(folder) : []),
     } satisfies Partial<ts.System>);
-    const readFile = (file: string) => witness.read(file);
-    const fileExists = (file: string) => witness.ask("isFile", file);
+    const { fileExists, readFile } = recorder;
     try {
       return call(() => this.#package.create({ ...options, readFile, fileExists }));
     } finally {
@@ -151,8 +148,8 @@ export class TsNodeToolchain implements Toolchain {
 
   #launcherOptions(): object {
     const project = this.#project;
-    const exists = this.#witness.ask("isFile", project.tsconfig);
-    const text = exists ? this.#witness.read(project.tsconfig) : undefined;
+    const exists = this.recorder.fileExists(project.tsconfig);
+    const text = exists ? this.recorder.readFile(project.tsconfig) : undefined;
     const own = (text && this.#ts.parseConfigFileTextToJson(project.tsconfig, text).config?.compilerOptions) || {};
     return {
       compiler: hasBundledCompiler(project) ? project.compiler : "typescript",
@@ -164,27 +161,22 @@ export class TsNodeToolchain implements Toolchain {
   }
 
   #emitsCommonJs(): boolean {
-    const { config, options } = this.#create(this.#witness, {});
+    const { config, options } = this.#create(this.recorder, {});
     return config.options.module === this.#ts.ModuleKind.CommonJS && !options.moduleTypes;
   }
 }
 
 class TsNodeChecker implements Checker {
-  readonly #project: Project;
-  readonly #start: () => Service;
   /** The files that the service has been given, or is to be given before the next one. */
   readonly #known = new Set<string>();
   readonly #pending: string[] = [];
   #service?: Service;
 
   constructor(
-    project: Project,
-    readonly witness: Witness,
-    start: () => Service,
-  ) {
-    this.#project = project;
-    this.#start = start;
-  }
+    readonly project: Project,
+    readonly recorder: FileRecorder,
+    readonly start: () => Service,
+  ) {}
 
   include(files: Iterable<string>): string[] {
     const added = [...files].filter((file) => !this.#known.has(file) && existsSync(file));
@@ -194,30 +186,26 @@ class TsNodeChecker implements Checker {
   }
 
   check(file: string, done: (file: string) => boolean): Map<string, Checked> {
-    const service = (this.#service ??= this.#start());
-    // A file becomes part of ts-node's program by being compiled. These have run, so their verdict no longer matters.
+    const service = (this.#service ??= this.start());
+    // A file joins ts-node's program by being compiled. These files have already run, so their errors are ignored.
     for (const earlier of this.#pending.splice(0))
       if (earlier !== file) attempt(() => this.#checkOne(service, earlier));
     return checkWithImports(file, done, (one) => this.#checkOne(service, one));
   }
 
   #checkOne(service: Service, file: string): Checked {
-    const { witness } = this;
-    const text = witness.read(file);
+    const { recorder } = this;
+    const text = recorder.readFile(file);
     if (text === undefined) throw invalidProject(`TypeScript can't read ${file}`);
-    const host = {
-      fileExists: (name: string) => witness.ask("isFile", name),
-      readFile: (name: string) => witness.read(name),
-    };
-    // ts-node may read this one behind the compiler's back.
-    const manifest = nearestManifest(file, host.fileExists);
-    if (manifest) witness.read(manifest);
+    // ts-node may read package.json directly, so it is recorded here.
+    const manifest = nearestManifest(file, recorder.fileExists);
+    if (manifest) recorder.readFile(manifest);
 
     this.#known.add(file);
     const code = call(() => service.compile(text, file));
     const source = service.ts.createSourceFile(file, text, service.ts.ScriptTarget.Latest);
-    const isSameKind = (other: string) => isEsModule(other, this.#project) === isEsModule(file, this.#project);
-    const imports = sureImports(service.ts, source, code, service.config.options, host);
+    const isSameKind = (other: string) => isEsModule(other, this.project) === isEsModule(file, this.project);
+    const imports = eagerImports(service.ts, source, code, service.config.options, recorder);
     return { source: digest(text), code, imports: imports.filter((one) => !service.ignored(one) && isSameKind(one)) };
   }
 }

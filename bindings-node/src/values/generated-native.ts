@@ -222,8 +222,6 @@ export interface ClassPlace {
   /** The files that export it. */
   scripts: Array<string>
   name: string
-  /** The folder for summaries of declaration files. */
-  cache?: string
 }
 
 export interface Addon {
@@ -254,4 +252,8 @@ export interface Addon {
   Runtime: typeof Runtime
   /** The outline of a declaration file, as JSON, unless it has a syntax error. */
   outline(source: Uint8Array): string | null
+  /** The cache entry `name`, if it is undamaged and was written with the same `stamp`. */
+  readCache(name: string, stamp: string): Buffer | null
+  /** Replaces the cache entry `name`. `stamp` identifies the inputs from which `body` was made. */
+  writeCache(name: string, stamp: string, body: Uint8Array): void
 }

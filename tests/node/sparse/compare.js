@@ -12,11 +12,10 @@ const { changes, probe, programs, settings } = require("./edits");
 const MODULES = path.resolve(__dirname, "../../node_modules");
 const own = (name) => require(`${MODULES}/ferrule/bindings-node/lib/typescript/${name}`);
 const { Compiler } = own("compiler");
-const { Witness } = own("facts");
+const { FileRecorder } = own("recorder");
 const { Host } = own("host");
-const { Store } = own("store");
-const { Doubt } = own("sparse/graph");
-const { Needs } = own("sparse/needs");
+const { FullCheckNeeded } = own("sparse/graph");
+const { Predictor } = own("sparse/predictor");
 const { outline } = own("sparse/outline");
 const { SparseProgram } = own("sparse/program");
 
@@ -125,31 +124,30 @@ function types(ts, program, file) {
   return found;
 }
 
-const totals = { accepted: 0, rejected: 0, doubted: 0 };
-const { expect } = Needs.prototype;
+const totals = { accepted: 0, rejected: 0, undecided: 0 };
+const { predict } = Predictor.prototype;
 
 function compare(names) {
   const files = names.map((name) => `${folder}/${name}`);
   const project = { folder, entry: files[0], isModule: false, tsconfig: `${folder}/tsconfig.json`, compiler: path.resolve(compilerFile), env: {} };
-  const store = new Store();
-  const compiler = new Compiler(project, store);
-  assert(SparseProgram.suits(compiler), compiler.ts.version);
+  const compiler = new Compiler(project);
+  assert(SparseProgram.supports(compiler), compiler.ts.version);
   const roots = [`${folder}/index.ts`];
   const whole = reference(compiler, roots);
   let sparse;
   for (const observe of [verdict, types]) {
     for (const file of files) {
       const expected = observe(compiler.ts, whole, file);
-      sparse ??= new SparseProgram(compiler, new Host(compiler, new Witness()), store);
+      sparse ??= new SparseProgram(compiler, new Host(compiler, new FileRecorder()));
       const actual = sparse.attempt(roots, (program) => observe(compiler.ts, program, file));
       if (actual) {
         assert.deepEqual(actual, expected);
         if (observe === verdict) totals[expected.errors.length > 0 ? "rejected" : "accepted"]++;
         sparse.save();
       } else {
-        if (!(sparse.doubt instanceof Doubt)) throw sparse.doubt;
-        console.error(`  ${path.basename(file)} is left to the whole program: ${sparse.doubt.message}`);
-        if (observe === verdict) totals.doubted++;
+        if (!(sparse.failure instanceof FullCheckNeeded)) throw sparse.failure;
+        console.error(`  ${path.basename(file)} needs the full check: ${sparse.failure.message}`);
+        if (observe === verdict) totals.undecided++;
         sparse = undefined;
       }
     }
@@ -176,13 +174,13 @@ for (let step = 0; step < Number(steps); step++) {
   texts.forEach((text, at) => write(names[at], `import * as aws from "@pulumi/aws";\n${text}\n`));
   write("index.ts", names.map((name) => `import "./${name.replace(".ts", ".js")}";`).join("\n"));
 
-  // Without a forecast, the guards alone have to find what is needed.
+  // Without a prediction, the guards alone have to find what is needed.
   const isBlind = random() < 0.5;
-  Needs.prototype.expect = isBlind ? () => {} : expect;
+  Predictor.prototype.predict = isBlind ? () => {} : predict;
   const surveys = `${folder}/cache/typescript/surveys`;
-  if (step > 0 && random() < 0.7) for (const name of fs.readdirSync(surveys)) if (name.endsWith("-needs")) fs.rmSync(`${surveys}/${name}`);
+  if (step > 0 && random() < 0.7) for (const name of fs.readdirSync(surveys)) if (name.endsWith("-predictor")) fs.rmSync(`${surveys}/${name}`);
 
-  console.error(`${step}: ${[...chosen, change, setting, ...(isBlind ? ["no forecast"] : [])].join("; ")}`);
+  console.error(`${step}: ${[...chosen, change, setting, ...(isBlind ? ["no prediction"] : [])].join("; ")}`);
   compare(names);
 }
 console.log(JSON.stringify(totals));

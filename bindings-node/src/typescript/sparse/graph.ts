@@ -1,37 +1,36 @@
-// Has the compiler find a program's files, and keeps what it found.
+// Builds a program's import graph with the compiler's own module resolution.
 
 import type * as ts from "typescript";
 
 import type { Compiler } from "../compiler";
-import { digest } from "../store";
+import { digest } from "../disk-cache";
 
-/** Says that only the whole program can tell. */
-export class Doubt extends Error {}
+/** Thrown when the sparse check can't be sure of its result, so that the full check has to run. */
+export class FullCheckNeeded extends Error {}
 
 /** Resolves modules as the compiler does by default, with one cache for all programs. */
 export class Resolver {
-  readonly #compiler: Compiler;
-  readonly #host: ts.CompilerHost;
   readonly #cache: ts.ModuleResolutionCache;
 
-  constructor(compiler: Compiler, host: ts.CompilerHost) {
-    this.#compiler = compiler;
-    this.#host = host;
+  constructor(
+    readonly compiler: Compiler,
+    readonly host: ts.CompilerHost,
+  ) {
     const { ts, options, project } = compiler;
     this.#cache = ts.createModuleResolutionCache(project.folder, host.getCanonicalFileName, options);
   }
 
   resolve(name: string, from: string, mode: ts.ResolutionMode): ts.ResolvedModuleWithFailedLookupLocations {
-    const { ts, options } = this.#compiler;
-    return ts.resolveModuleName(name, from, options, this.#host, this.#cache, undefined, mode);
+    const { ts, options } = this.compiler;
+    return ts.resolveModuleName(name, from, options, this.host, this.#cache, undefined, mode);
   }
 
   /** The program of `roots`, whose files come from `getSourceFile`. */
   graph(roots: string[], getSourceFile: ts.CompilerHost["getSourceFile"]): Graph {
-    const { ts, options } = this.#compiler;
+    const { ts, options } = this.compiler;
     const edges = new Map<string, Edge[]>();
     const program = ts.createProgram(roots, options, {
-      ...this.#host,
+      ...this.host,
       getSourceFile,
       getModuleResolutionCache: () => this.#cache,
       resolveModuleNameLiterals: (literals, from, _reference, _options, file) => {
@@ -46,18 +45,19 @@ export class Resolver {
       },
     });
     // Such as names that differ only in case, which the compiler may report at either import.
-    if ((program as any).getFileProcessingDiagnostics()?.length) throw new Doubt("the list of files has a fault");
+    if ((program as any).getFileProcessingDiagnostics()?.length)
+      throw new FullCheckNeeded("the list of files has an error");
     return new Graph(program, edges);
   }
 
-  /** Has the compiler ask for one file and set it up, as it does for a program's files. */
+  /** Loads one file without its imports, so that the compiler sets it up as it does any file of a program. */
   setUp(file: string, getSourceFile: ts.CompilerHost["getSourceFile"]): void {
-    const { ts, options } = this.#compiler;
+    const { ts, options } = this.compiler;
     ts.createProgram(
       [file],
       { ...options, noResolve: true, noLib: true, types: [] },
       {
-        ...this.#host,
+        ...this.host,
         getSourceFile,
         getModuleResolutionCache: () => this.#cache,
         resolveModuleNameLiterals: (literals) => literals.map(() => ({ resolvedModule: undefined })),
@@ -71,7 +71,7 @@ type Edge = [specifier: string, file: string | undefined];
 export class Graph {
   constructor(
     readonly program: ts.Program,
-    /** By file, the modules that it names. */
+    /** The imports of each file. */
     readonly edges: Map<string, Edge[]>,
   ) {}
 

@@ -1,15 +1,15 @@
-// What a declaration file holds, as the native parser tells it in a tenth of the compiler's time. Offsets are in bytes.
+// A declaration file's outline, which oxc makes in a tenth of the compiler's parsing time. Offsets are in bytes.
 
 import { addon } from "../../values/native";
 
-/** A declared name, the range from there to the end of its statement, and an empty body of the same kind. */
-export type Body = [name: string, start: number, end: number, standIn: string];
+/** A declared name, the range from after the name to the end of its statement, and a stub for that range. */
+export type Body = [name: string, start: number, end: number, stub: string];
 
-/** Names that a file exports as another module has them. */
+/** Names that a file re-exports, unchanged, from another module. */
 export interface Reexport {
   from: string;
   names: string[];
-  /** Whether the name is for that module as a whole. */
+  /** Whether the name stands for the entire module, as in `export * as name`. */
   whole: boolean;
   /** The statement and, if that is an import, the name in the file's export list. */
   ranges: [start: number, end: number][];
@@ -17,16 +17,16 @@ export interface Reexport {
 
 export interface Outline {
   /**
-   * The modules that it names, if it is isolated: a module with no global declaration, augmentation, triple-slash
-   * reference or import attribute, which therefore matters only to those who import it.
+   * The file's imports, or null unless the file is isolated. An isolated file is a module with no global declaration,
+   * augmentation, triple-slash reference or import attribute, so it affects only the files that import it.
    */
   imports: string[] | null;
-  /** The modules that its exports may be aliases into. Unknown with `export =`, `export default` or `import a = b`. */
+  /** The modules that the file may re-export from. Null with `export =`, `export default` or `import a = b`. */
   forwards: string[] | null;
   /** The exports that are interfaces and nothing else. */
   interfaces: string[];
   reexports: Reexport[];
-  /** None of these names a file. In an isolated file they are only the large ones: namespaces of types, and enums. */
+  /** The declarations that refer to no other file. For an isolated file, only namespaces of types and large enums. */
   bodies: Body[];
 }
 

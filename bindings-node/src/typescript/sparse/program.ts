@@ -1,58 +1,62 @@
-// A program whose checker is given only the declarations that it asks for. ARCHITECTURE.md says why that is exact.
+// A sparse program gives the type checker only the declarations that it accesses, and stubs for the rest.
+// ARCHITECTURE.md explains why the result equals that of the full check.
 
 import type * as ts from "typescript";
 
 import type { Compiler } from "../compiler";
-import { type Facts, stillTrue } from "../facts";
+import { digest, readCache, writeCache } from "../disk-cache";
 import type { Host } from "../host";
-import { digest, FORMAT, type Store } from "../store";
+import { isUpToDate, type Observations } from "../recorder";
 import { Files } from "./files";
-import { Doubt, Resolver } from "./graph";
-import { Needs } from "./needs";
-import { skeleton, survey, type Survey } from "./survey";
+import { FullCheckNeeded, Resolver } from "./graph";
+import { Predictor } from "./predictor";
+import { importsOnly, survey, type Survey } from "./survey";
 
-/** The compilers whose workings this rests on, and which `make compare-checker` holds it against. */
+/**
+ * The sparse check relies on compiler internals, so it is limited to the versions that `make compare-checker` tests.
+ */
 const VERSIONS = /^5\.[3-9]\.\d+$/;
 
-/** Meeting a stand-in costs a new checker, and all earlier actions again. Past these, the whole program is cheaper. */
-const MOST_ATTEMPTS = 16;
-const MOST_REPEATS = 200;
+/**
+ * Accessing a stub costs a new checker and a replay of earlier actions. Past these limits, the full check is cheaper.
+ */
+const MAX_ATTEMPTS = 16;
+const MAX_REPLAYS = 200;
 
 export class SparseProgram {
   /** The program of the last attempt. */
   program?: ts.Program;
-  /** Why an attempt gave nothing. */
-  doubt?: unknown;
+  /** Why an attempt returned no result. */
+  failure?: unknown;
   /**
-   * The actions that have succeeded with the present roots. Whichever checker takes over repeats them, since the order
-   * of a union's members is that in which its checker first met them.
+   * The actions that have succeeded with the current roots. A new checker replays them, because the order of a union's
+   * members depends on the order in which the checker first saw them.
    */
   history: ((program: ts.Program) => unknown)[] = [];
   readonly #resolver: Resolver;
-  readonly #needs: Needs;
+  readonly #predictor: Predictor;
   readonly #entry: string;
   #roots: string[] = [];
   #files!: Files;
   #attempts = 0;
-  #repeats = 0;
+  #replays = 0;
 
-  static suits({ ts }: Compiler): boolean {
+  static supports({ ts }: Compiler): boolean {
     return VERSIONS.test(ts.version);
   }
 
   constructor(
     readonly compiler: Compiler,
     readonly host: Host,
-    readonly store: Store,
   ) {
     this.#resolver = new Resolver(compiler, host.forCompiler);
     this.#entry = `surveys/${digest(JSON.stringify(compiler.project))}`;
-    this.#needs = new Needs(host.witness, store, `${this.#entry}-needs`);
+    this.#predictor = new Predictor(host.recorder, `${this.#entry}-predictor`);
   }
 
   /**
-   * What `action` would give for the whole program. If it throws, or if that is in doubt, there is no result, and this
-   * object is of no further use.
+   * Returns what `action` would return for the full program. If the action throws, or the full check is needed, this
+   * returns undefined and the object must not be used again.
    *
    * @param roots May grow from call to call.
    */
@@ -65,7 +69,7 @@ export class SparseProgram {
           if (isFresh) this.history.forEach((earlier) => earlier(this.program!));
           const result = action(this.program!);
           if (this.#files.missed().size === 0) {
-            if (!this.host.witness.isConsistent) throw new Doubt("a file has changed");
+            if (!this.host.recorder.isConsistent) throw new FullCheckNeeded("a file has changed");
             this.history.push(action);
             return result;
           }
@@ -74,70 +78,71 @@ export class SparseProgram {
         }
       }
     } catch (error) {
-      this.doubt = error;
+      this.failure = error;
       return undefined;
     }
   }
 
   /** Stores the names that were needed, so that the next run starts with them. */
   save(): void {
-    this.#needs.save();
+    this.#predictor.save();
   }
 
   #start(roots: string[]): void {
     const { compiler, host } = this;
-    // Only a run's first program is stored. The others add a file that the run loads later.
+    // Only a run's first program is cached. Later programs add files that the run loads dynamically.
     const isFirst = this.#roots.length === 0;
     this.#roots = roots;
     this.history = [];
-    const stamp = digest(JSON.stringify([FORMAT, compiler.settings.stamp, roots]));
+    const stamp = digest(JSON.stringify([compiler.settings.stamp, roots]));
     if (isFirst && this.#resume(stamp)) return;
     const fresh = survey(compiler, host, this.#resolver, roots);
-    if (isFirst) this.#keep(stamp, fresh, host.witness.allBut(fresh.sources));
+    if (isFirst) this.#keep(stamp, fresh, host.recorder.allExcept(fresh.sources));
     this.#use(fresh);
   }
 
   /** Uses the stored survey, unless a dependency has changed or the program's imports have. */
   #resume(stamp: string): boolean {
-    const stored = this.store.read(this.#entry, stamp)?.toString();
+    const stored = readCache(this.#entry, stamp)?.toString();
     if (!stored) return false;
-    const [survey, facts]: [Survey, Facts] = JSON.parse(stored);
-    let hasImproved = false;
-    if (!stillTrue(facts, () => (hasImproved = true))) return false;
-    if (hasImproved) this.#keep(stamp, survey, facts);
-    // Facts are confirmed in the order of learning, and these are the likeliest to change.
-    for (const file of survey.sources) this.host.witness.read(file);
-    this.host.witness.adopt(facts);
+    const [survey, observations]: [Survey, Observations] = JSON.parse(stored);
+    let hasNewFingerprints = false;
+    if (!isUpToDate(observations, () => (hasNewFingerprints = true))) return false;
+    if (hasNewFingerprints) this.#keep(stamp, survey, observations);
+    // Observations are validated in the order of recording, so the files that change most often are recorded first.
+    for (const file of survey.sources) this.host.recorder.readFile(file);
+    this.host.recorder.adopt(observations);
     try {
       this.#use(survey);
       return true;
     } catch (error) {
-      if (error instanceof Doubt) return false;
+      if (error instanceof FullCheckNeeded) return false;
       throw error;
     }
   }
 
-  #keep(stamp: string, survey: Survey, facts: Facts): void {
-    if (this.host.witness.isConsistent) this.store.write(this.#entry, JSON.stringify([survey, facts]), stamp);
+  #keep(stamp: string, survey: Survey, observations: Observations): void {
+    if (this.host.recorder.isConsistent) writeCache(this.#entry, JSON.stringify([survey, observations]), stamp);
   }
 
   #use(survey: Survey): void {
-    this.#needs.expect(survey);
-    this.#files = new Files(this.compiler, this.host, this.#resolver, this.#needs, survey);
+    this.#predictor.predict(survey);
+    this.#files = new Files(this.compiler, this.host, this.#resolver, this.#predictor, survey);
     this.#attempts = 0;
     this.#build();
   }
 
   #restart(): void {
-    this.#needs.expectAfter(this.#files.survey, this.#files.names, this.#files.missed());
-    if ((this.#repeats += this.history.length) > MOST_REPEATS) throw new Doubt("too much would be checked again");
+    this.#predictor.predictAfter(this.#files.survey, this.#files.names, this.#files.missed());
+    if ((this.#replays += this.history.length) > MAX_REPLAYS)
+      throw new FullCheckNeeded("too much would be checked again");
     this.#build();
   }
 
-  /** Makes a program and its checker, which may already meet stand-ins when it merges the global declarations. */
+  /** Makes a program and its checker, which may already access stubs when it merges the global declarations. */
   #build(): void {
     do {
-      if (++this.#attempts > MOST_ATTEMPTS) throw new Doubt("the program needs too much");
+      if (++this.#attempts > MAX_ATTEMPTS) throw new FullCheckNeeded("too many stubs were accessed");
       this.#files.reset();
       this.program = this.#assemble();
     } while (this.#files.missed().size > 0);
@@ -149,17 +154,18 @@ export class SparseProgram {
     const { isolated, shape } = files.survey;
     const expected = new Set(files.survey.present);
     const graph = this.#resolver.graph(this.#roots, (name, how) => {
-      if (name in isolated) return ts.createSourceFile(name, skeleton(isolated[name]), how);
-      if (!expected.has(name)) throw new Doubt(`${name} is new`);
+      if (name in isolated) return ts.createSourceFile(name, importsOnly(isolated[name]), how);
+      if (!expected.has(name)) throw new FullCheckNeeded(`${name} is new`);
       return files.parse(name, how);
     });
     const { program } = graph;
     const present = program.getSourceFiles().filter(({ fileName }) => !(fileName in isolated));
-    if (graph.shape(present) !== shape) throw new Doubt("the program's imports have changed");
-    if (present.some((file) => augmentsWithAlias(ts, file))) throw new Doubt("an augmentation may close a circle");
+    if (graph.shape(present) !== shape) throw new FullCheckNeeded("the program's imports have changed");
+    if (present.some((file) => augmentsWithAlias(ts, file)))
+      throw new FullCheckNeeded("an augmentation may create a cycle of re-exports");
     for (const { fileName } of present) files.prepare(fileName);
 
-    // The checker comes to files through these three methods, and so never sees a skeleton.
+    // The checker gets files through these three methods, so it never sees an imports-only file.
     const { getSourceFile, getResolvedModule } = program as any;
     const canonical = this.host.forCompiler.getCanonicalFileName;
     const spellings = new Map(Object.keys(isolated).map((name) => [canonical(name), name]));
@@ -176,13 +182,13 @@ export class SparseProgram {
     });
     program.getTypeChecker();
     program.getSourceFiles = () => {
-      throw new Doubt("the checker wants every file");
+      throw new FullCheckNeeded("the checker wants every file");
     };
     return program;
   }
 }
 
-/** An export statement in an augmentation is an error only where it is checked, and takes effect anyway. */
+/** An export statement in an augmentation is an error, but one that takes effect if its file isn't checked. */
 function augmentsWithAlias(compiler: typeof ts, file: ts.SourceFile): boolean {
   const { isExportDeclaration, isExportAssignment, isImportEqualsDeclaration, isStringLiteral } = compiler;
   const isAlias = (node: ts.Node) =>

@@ -1,40 +1,40 @@
-// Finds out which of a program's declaration files, and which parts of them, can wait until they are needed.
+// Surveys a program's declaration files, to find the files and declarations that can be loaded on demand.
 
 import type * as ts from "typescript";
 
 import type { Compiler } from "../compiler";
 import type { Host } from "../host";
-import { fold, type Foldable } from "./folding";
 import { type Graph, originalOf, type Resolver } from "./graph";
 import { type Outline, outline } from "./outline";
+import { applyStubs, type Stubbable } from "./stubs";
 
 export interface Survey {
-  /** The files that aren't declarations. The survey holds whatever they say, as long as `shape` is the same. */
+  /** The files that aren't declaration files. Editing them keeps the survey valid as long as `shape` stays the same. */
   sources: string[];
-  /** Each isolated file, with those of its imports by which the compiler first comes to a file that isn't. */
+  /** Each isolated file (see `Outline`), with the imports through which the compiler first reaches a `present` file. */
   isolated: Record<string, string[]>;
   /** All other files, which every checker is given. */
   present: string[];
   shape: string;
-  foldable: Record<string, Foldable>;
+  stubbable: Record<string, Stubbable>;
   /** The names that several of the present files declare, and the modules that they augment. */
   merged: string[];
 }
 
 const DECLARATIONS = /\.d\.[cm]?ts$/;
-/** Nearly every check needs much of these. */
+/** TypeScript's ECMAScript libraries. Nearly every check needs much of them, so they get no stubs. */
 const LANGUAGE = /\/lib\.(es|decorators)[^/]*$/;
-/** These are large, and name no other file. */
+/** TypeScript's browser libraries, which are large and import nothing. */
 const BROWSER = /\/typescript\/lib\/lib\.(dom|webworker)[^/]*$/;
 
-/** A module that only names others. */
-export function skeleton(imports: string[]): string {
+/** The text of a module that has nothing but `imports`. */
+export function importsOnly(imports: string[]): string {
   return `${imports.map((name) => `import ${JSON.stringify(name)};`).join("")}export {};`;
 }
 
-/** Enough of a file to find others by. One that isn't isolated is held against its real text later, by the shape. */
+/** As much of a file as is needed to follow its imports. `shape` later verifies this for a file that isn't isolated. */
 function abridged(file: string, source: Buffer, { imports, bodies }: Outline): string {
-  if (imports) return skeleton(imports);
+  if (imports) return importsOnly(imports);
   if (BROWSER.test(file))
     return (
       source
@@ -42,29 +42,29 @@ function abridged(file: string, source: Buffer, { imports, bodies }: Outline): s
         .match(/^\/\/\/.*\n/gm)
         ?.join("") ?? ""
     );
-  return fold(source, { bodies, reexports: [] }, () => false).text;
+  return applyStubs(source, { bodies, reexports: [] }, () => false).text;
 }
 
-/** Has the compiler walk the whole program, with a skeleton for each isolated file. */
+/** Has the compiler follow all of the program's imports, with an imports-only text for each isolated file. */
 export function survey(compiler: Compiler, host: Host, resolver: Resolver, roots: string[]): Survey {
   const outlines = new Map<string, Outline | undefined>();
   const entered: string[] = [];
   const graph = resolver.graph(roots, (file, how) => {
     entered.push(file);
-    const bytes = DECLARATIONS.test(file) ? host.witness.readBytes(file) : undefined;
+    const bytes = DECLARATIONS.test(file) ? host.recorder.readBytes(file) : undefined;
     const found = bytes && outline(bytes);
     outlines.set(file, found);
     if (!found || LANGUAGE.test(file)) return host.forCompiler.getSourceFile(file, how);
     return compiler.ts.createSourceFile(file, abridged(file, bytes, found), how);
   });
-  compiler.refuse(graph.program.getOptionsDiagnostics());
+  compiler.throwOnErrors(graph.program.getOptionsDiagnostics());
 
   const files = graph.program.getSourceFiles();
   const copies = new Set(files.flatMap((file) => (originalOf(file) ? [file, originalOf(file)] : [])));
   const isIsolated = (file: ts.SourceFile) => Boolean(outlines.get(file.fileName)?.imports) && !copies.has(file);
   const isolated = new Set(files.filter(isIsolated).map(({ fileName }) => fileName));
-  const needed = onTheWay(entered, files, (file) => !isolated.has(file));
-  const safeReexports = reexportJudge(graph, outlines, isolated);
+  const needed = withImporters(entered, files, (file) => !isolated.has(file));
+  const safeReexports = safeReexportFinder(graph, outlines, isolated);
 
   const present = entered.filter((file) => !isolated.has(file));
   const declared = present.flatMap((file) => [...new Set(outlines.get(file)?.bodies.map(([name]) => name))]).sort();
@@ -74,7 +74,7 @@ export function survey(compiler: Compiler, host: Host, resolver: Resolver, roots
     sources: files.filter((file) => !file.isDeclarationFile).map(({ fileName }) => fileName),
     isolated: {},
     present,
-    foldable: {},
+    stubbable: {},
     merged: [...new Set([...augmented, ...declared.filter((name, at) => name === declared[at + 1])])],
     shape: graph.shape(files.filter((file) => !isIsolated(file))),
   };
@@ -85,19 +85,19 @@ export function survey(compiler: Compiler, host: Host, resolver: Resolver, roots
   for (const file of files) {
     const bodies = (!copies.has(file) && !LANGUAGE.test(file.fileName) && outlines.get(file.fileName)?.bodies) || [];
     const reexports = isolated.has(file.fileName) ? safeReexports(file) : [];
-    if (bodies.length + reexports.length > 0) result.foldable[file.fileName] = { bodies, reexports };
+    if (bodies.length + reexports.length > 0) result.stubbable[file.fileName] = { bodies, reexports };
   }
   return result;
 }
 
 /**
- * The wanted files, and those that the compiler was inside when it first came to one. A walk of these alone comes to
- * them in the same order.
+ * The wanted files, and the chain of imports through which the compiler first reached each. Following only these
+ * imports reaches the wanted files in the same order.
  *
  * @param entered The files in the order in which the compiler began them.
- * @param finished The same in the order in which it finished them, but that its own libraries come first.
+ * @param finished The files in the order in which the compiler finished them, except that its libraries come first.
  */
-function onTheWay(entered: string[], finished: readonly ts.SourceFile[], isWanted: (file: string) => boolean) {
+function withImporters(entered: string[], finished: readonly ts.SourceFile[], isWanted: (file: string) => boolean) {
   const rank = new Map(finished.map(({ fileName }, at) => [fileName, at]));
   const needed = new Set<string>();
   const inside: string[] = [];
@@ -109,20 +109,20 @@ function onTheWay(entered: string[], finished: readonly ts.SourceFile[], isWante
   return needed;
 }
 
-/** Gives the re-exports of a file that are certain to be interfaces, or modules, however the compiler comes to them. */
-function reexportJudge(graph: Graph, outlines: Map<string, Outline | undefined>, isolated: Set<string>) {
+/** Makes a function that lists a file's re-exports that are certainly interfaces or modules, in any order of access. */
+function safeReexportFinder(graph: Graph, outlines: Map<string, Outline | undefined>, isolated: Set<string>) {
   const targets = new Map([...graph.edges].map(([file, edges]) => [file, new Map(edges)]));
   // An ambient module would take precedence over any other specifier's file.
   const targetOf = (file: string, specifier: string) =>
     (/^\.\.?(\/|$)/.test(specifier) && targets.get(file)?.get(specifier)) || "";
 
-  // What the compiler makes of a circle of aliases depends on where it enters.
+  // How the compiler resolves a cycle of re-exports depends on where it enters the cycle.
   const settled = new Map<string, boolean>();
-  const isFreeOfCircles = (file: string): boolean => {
+  const isFreeOfCycles = (file: string): boolean => {
     if (!settled.has(file)) {
       settled.set(file, false);
       const forwards = outlines.get(file)?.forwards;
-      settled.set(file, forwards?.every((specifier) => isFreeOfCircles(targetOf(file, specifier))) ?? false);
+      settled.set(file, forwards?.every((specifier) => isFreeOfCycles(targetOf(file, specifier))) ?? false);
     }
     return settled.get(file)!;
   };
@@ -133,7 +133,7 @@ function reexportJudge(graph: Graph, outlines: Map<string, Outline | undefined>,
       if (!isolated.has(from) || graph.program.getSourceFile(from)?.impliedNodeFormat !== impliedNodeFormat) return [];
       const { forwards, interfaces } = outlines.get(from)!;
       const isSafe = reexport.whole
-        ? isFreeOfCircles(from)
+        ? isFreeOfCycles(from)
         : forwards && reexport.names.every((name) => interfaces.includes(name));
       return isSafe ? [{ ...reexport, from }] : [];
     });

@@ -1,25 +1,23 @@
-// TypeScript 7, which is a native program. Its API runs it as a child process that asks Ferrule for every file, so the
-// cache knows all that a verdict rests on.
+// Runs TypeScript 7, whose compiler is a native executable. Its API starts a child process that asks Ferrule for every
+// file, so the cache knows every input of the type check.
 
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import path = require("node:path");
 
-import { attempt } from "../run/cache-folder";
 import { isLibrary } from "../run/positions";
+import { attempt } from "../values/attempt";
+import { digest } from "./disk-cache";
 import { compileError, invalidProject, unsupported } from "./errors";
-import { type Facts, Witness } from "./facts";
-import { isYes, transpileOnly } from "./launcher";
+import { DROPPED_OPTIONS, FILE_LIST_ERRORS, isEnabled, OUTPUT_OPTIONS, transpileOnly } from "./launcher";
 import { type Project, versionOf } from "./project";
-import { digest } from "./store";
+import { FileRecorder, type Observations } from "./recorder";
 import {
   type Checked,
   type Checker,
-  DROPPED_OPTIONS,
-  FILE_LIST_ERRORS,
-  OUTPUT_OPTIONS,
   type Settings,
   type Toolchain,
+  transpileOptions,
   withInlineMap,
 } from "./toolchain";
 
@@ -80,31 +78,31 @@ function loadPackage(compiler: string): Package {
   return { ...load("typescript/sync"), serverFS: load("typescript/fs").serverFS };
 }
 
-export class NativeToolchain implements Toolchain {
+export class TypeScript7Toolchain implements Toolchain {
   readonly settings: Settings;
   readonly #project: Project;
   readonly #package: Package;
-  readonly #witness: Witness;
+  readonly recorder: FileRecorder;
   readonly #config: Config;
   readonly #ignored = [...FILE_LIST_ERRORS, NEEDS_NO_EMIT];
   #preloads: string[] = [];
-  /** Kept for the next file. It doesn't hold the program's process up, and ends with it. */
+  /** Reused for each file. Its child process doesn't keep Node running, and ends when Node does. */
   #transpiler?: Api;
 
-  /** @param earlier What the settings of an earlier run rested on. */
-  constructor(project: Project, earlier?: Facts) {
+  /** @param earlier The observations of an earlier run, which save hashing the unchanged files again. */
+  constructor(project: Project, earlier?: Observations) {
     this.#project = project;
     this.#package = loadPackage(project.compiler);
-    const witness = (this.#witness = new Witness([], earlier));
+    const recorder = (this.recorder = new FileRecorder([], earlier));
     const identity = this.#identify();
-    this.#config = this.#withApi(witness, (api) => this.#readConfig(api));
+    this.#config = this.#withApi(recorder, (api) => this.#readConfig(api));
 
     const { options } = this.#config;
     const { Node16, NodeNext } = this.#package.ModuleKind;
     this.settings = {
       checksTypes: transpileOnly(project, options) !== true,
       allowJs: options.allowJs === true,
-      followsNode: options.module >= Node16 && options.module <= NodeNext,
+      followsPackageType: options.module >= Node16 && options.module <= NodeNext,
       require: this.#preloads,
       needsTsNodeHooks: false,
       isCacheable: true,
@@ -112,43 +110,32 @@ export class NativeToolchain implements Toolchain {
     };
   }
 
-  get facts(): Facts | undefined {
-    return this.#witness.isConsistent ? this.#witness.facts : undefined;
-  }
-
   transpile(file: string, text: string, asModule: boolean): string {
-    const { API, ModuleKind, ModuleResolutionKind } = this.#package;
-    const api = (this.#transpiler ??= new API({ cwd: this.#project.folder }));
-    const compilerOptions = { ...this.#config.options };
-    const fileName = asModule ? file.replace(/\.ts$/, ".mts") : file;
-    // JSX has no extension that says so.
-    if (asModule && !fileName.endsWith(".mts")) {
-      Object.assign(compilerOptions, { module: ModuleKind.ESNext, moduleResolution: ModuleResolutionKind.Bundler });
-    }
-    const output = api.transpileModule(text, { fileName, compilerOptions, reportDiagnostics: true });
+    const api = (this.#transpiler ??= new this.#package.API({ cwd: this.#project.folder }));
+    const output = api.transpileModule(text, transpileOptions(this.#package, this.#config.options, file, asModule));
     const named = (one: Diagnostic) => ("fileName" in one ? { ...one, fileName: file } : one);
-    this.#refuse(api, output.diagnostics?.map(named) ?? []);
+    this.#throwOnErrors(api, output.diagnostics?.map(named) ?? []);
     return withInlineMap(file, output.outputText, output.sourceMapText);
   }
 
-  checker(witness: Witness): Checker {
+  checker(recorder: FileRecorder): Checker {
     const roots = new Set(this.#config.fileNames);
     return {
-      witness,
+      recorder,
       include(files) {
         const added = [...files].filter((file) => !roots.has(file) && existsSync(file));
         for (const file of added) roots.add(file);
         return added;
       },
       check: (file, done) =>
-        this.#withApi(witness, (api) => this.#check(api, witness, [...roots.add(file)], file, done)),
+        this.#withApi(recorder, (api) => this.#check(api, recorder, [...roots.add(file)], file, done)),
     };
   }
 
   /** Checks and emits all of the program's own files that the roots lead to, through any kind of import. */
   #check(
     api: Api,
-    witness: Witness,
+    recorder: FileRecorder,
     roots: string[],
     file: string,
     done: (file: string) => boolean,
@@ -158,9 +145,9 @@ export class NativeToolchain implements Toolchain {
     const isOwn = (name: string) => SOURCE.test(name) && !isLibrary(name) && !done(name);
     const reached = program.getSourceFileNames().map((name) => path.resolve(name));
     const files = [file, ...reached.filter((name) => name !== file && isOwn(name))];
-    this.#refuse(api, program.getProgramDiagnostics());
-    this.#refuse(api, program.getSyntacticDiagnostics(files));
-    this.#refuse(api, [...program.getGlobalDiagnostics(), ...program.getSemanticDiagnostics(files)]);
+    this.#throwOnErrors(api, program.getProgramDiagnostics());
+    this.#throwOnErrors(api, program.getSyntacticDiagnostics(files));
+    this.#throwOnErrors(api, [...program.getGlobalDiagnostics(), ...program.getSemanticDiagnostics(files)]);
 
     const checked = new Map<string, Checked>();
     for (const name of files) {
@@ -168,16 +155,16 @@ export class NativeToolchain implements Toolchain {
       for (const [output, { text }] of program.getJavaScriptEmit([name]).outputFiles) {
         emitted[output.endsWith(".map") ? "map" : "code"] = text;
       }
-      const source = witness.digestOf(name);
+      const source = recorder.digestOf(name);
       // The compiler emits nothing for a linked package's file. It is checked again, as a root, if it is loaded.
       if (source && emitted.code)
         checked.set(name, { source, code: withInlineMap(name, emitted.code, emitted.map), imports: [] });
     }
-    if (!checked.has(file)) throw invalidProject(`TypeScript gives no code for ${file}`);
+    if (!checked.has(file)) throw invalidProject(`TypeScript emitted no JavaScript for ${file}`);
     return checked;
   }
 
-  /** Tells the witness which compiler this is. */
+  /** Records the compiler's version and executable, so that an upgrade invalidates the cache. */
   #identify(): unknown {
     const load = createRequire(this.#project.compiler);
     const manifest = load.resolve("typescript/package.json");
@@ -186,51 +173,51 @@ export class NativeToolchain implements Toolchain {
     if (!found)
       throw invalidProject(`TypeScript's compiler for this platform, the package ${binaries}, is not installed`);
     const executable = path.join(found, "../lib", process.platform === "win32" ? "tsc.exe" : "tsc");
-    return [this.#witness.read(manifest), this.#witness.ask("fingerprint", executable)];
+    return [this.recorder.readFile(manifest), this.recorder.query("fingerprint", executable)];
   }
 
   #readConfig(api: Api): Config {
     const { tsconfig, isModule, env } = this.#project;
-    const { config = {}, error } = this.#witness.ask("isFile", tsconfig) ? api.readConfigFile(tsconfig) : {};
-    this.#refuse(api, error ? [error] : []);
+    const { config = {}, error } = this.recorder.fileExists(tsconfig) ? api.readConfigFile(tsconfig) : {};
+    this.#throwOnErrors(api, error ? [error] : []);
 
-    // A project that comes from ts-node keeps these.
-    const { files = isYes(env.TS_NODE_FILES), ignoreDiagnostics = [], require = [] } = config["ts-node"] ?? {};
+    // These ts-node options still apply, for projects that have moved from ts-node.
+    const { files = isEnabled(env.TS_NODE_FILES), ignoreDiagnostics = [], require = [] } = config["ts-node"] ?? {};
     this.#ignored.push(...ignoreDiagnostics.map(Number));
     this.#preloads = require;
     const listed = files ? config : { ...config, files: [], include: [] };
     const parsed = api.parseJsonConfigFileContent(listed, { configFileName: tsconfig });
-    this.#refuse(api, parsed.errors);
+    this.#throwOnErrors(api, parsed.errors);
 
     const { ModuleKind, ModuleResolutionKind, ScriptTarget } = this.#package;
     const { options } = parsed;
     for (const name of DROPPED_OPTIONS) delete options[name];
     options.target ??= isModule ? ScriptTarget.ES2022 : ScriptTarget.ES2020;
     if (options.moduleResolution !== ModuleResolutionKind.Bundler) options.module ??= ModuleKind.NodeNext;
-    // Nothing is written, so a source may be anywhere.
+    // No output is written to disk, so `rootDir` needn't restrict where sources are.
     Object.assign(options, OUTPUT_OPTIONS, { rootDir: path.parse(tsconfig).root, isolatedDeclarations: false });
     return parsed;
   }
 
-  #refuse(api: Api, diagnostics: Diagnostic[]): void {
+  #throwOnErrors(api: Api, diagnostics: Diagnostic[]): void {
     const errors = diagnostics.filter(({ code }) => !this.#ignored.includes(code));
     if (errors.length > 0) throw compileError(this.#package.formatDiagnostics(errors, api));
   }
 
-  /** Runs the compiler for one action, with `witness` as its file system. */
-  #withApi<T>(witness: Witness, action: (api: Api) => T): T {
+  /** Runs the compiler for one action, with `recorder` as its file system. */
+  #withApi<T>(recorder: FileRecorder, action: (api: Api) => T): T {
     const { API, serverFS } = this.#package;
     const { folder, impliedManifest } = this.#project;
-    const isFile = (file: string) => path.resolve(file) === impliedManifest || witness.ask("isFile", file);
-    const isFolder = (file: string) => witness.ask("isFolder", file);
+    const isFile = (file: string) => path.resolve(file) === impliedManifest || recorder.fileExists(file);
+    const isFolder = (file: string) => recorder.query("isFolder", file);
     const fs = {
       fileExists: isFile,
       directoryExists: isFolder,
       readFile: (file: string) =>
-        path.resolve(file) === impliedManifest ? '{"type": "module"}' : witness.read(path.resolve(file)),
-      realpath: (file: string) => witness.ask("realPath", file),
+        path.resolve(file) === impliedManifest ? '{"type": "module"}' : recorder.readFile(path.resolve(file)),
+      realpath: (file: string) => recorder.query("realPath", file),
       getAccessibleEntries(parent: string) {
-        const names = witness.ask("names", parent).split("/").filter(Boolean);
+        const names = recorder.query("names", parent).split("/").filter(Boolean);
         const those = (test: (file: string) => boolean) => names.filter((name) => test(path.join(parent, name)));
         return { files: those(isFile), directories: those(isFolder), symlinks: undefined };
       },

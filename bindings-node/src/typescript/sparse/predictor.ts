@@ -1,40 +1,39 @@
-// Foretells which names the compiler will look into. A wrong forecast costs time, and changes no result.
+// Predicts which declarations the compiler will access. A wrong prediction costs time, and never changes a result.
 
-import type { Witness } from "../facts";
-import type { Store } from "../store";
+import { readCache, writeCache } from "../disk-cache";
+import type { FileRecorder } from "../recorder";
 import type { Survey } from "./survey";
 
-/** The names in a text, and the modules that it may name. */
+/** The identifiers in a text, and the strings that could be module names. */
 function wordsOf(text: string): string[] {
   return [...(text.match(/[\w$]+/g) ?? []), ...(text.match(/(?<=["'])[\w:/@.-]+(?=["'])/g) ?? [])];
 }
 
-/** The names that a body refers to, more or less: no comments, and no names of members. */
+/** Approximately the names that a declaration refers to. Comments and member names are left out. */
 const references = (body: string) => wordsOf(body.replace(/\/\*[^]*?\*\/|\b\w+\??[:(]/g, " "));
-/** The names that merging a body brings into play: what it extends, and what it declares. */
-const companions = (body: string) =>
+/** The names that the compiler accesses when it merges a declaration: what that extends, and what it declares. */
+const mergedNames = (body: string) =>
   wordsOf([body.slice(0, body.indexOf("{") + 1), ...(body.match(/^\s*(interface|namespace) \w+/gm) ?? [])].join());
 
-export class Needs {
-  /** The names that the compiler has looked into, in this run or an earlier one. */
+export class Predictor {
+  /** The names that the compiler has accessed, in this run or an earlier one. */
   readonly #needed: Set<string>;
-  /** The words that the program has or had. */
+  /** The words in the program's source, in this run or an earlier one. */
   readonly #written: Set<string>;
   readonly #likely = new Set<string>();
   #stored: number;
 
   constructor(
-    readonly witness: Witness,
-    readonly store: Store,
+    readonly recorder: FileRecorder,
     readonly entry: string,
   ) {
-    const [needed, written] = JSON.parse(store.read(entry)?.toString() ?? "[]");
+    const [needed, written] = JSON.parse(readCache(entry)?.toString() ?? "[]");
     this.#needed = new Set(needed);
     this.#written = new Set(written);
     this.#stored = this.#needed.size + this.#written.size;
   }
 
-  /** Whether a body of this name is to be left as it is. */
+  /** Whether declarations of this name are kept instead of being replaced by stubs. */
   readonly keepsBody = (name: string) => this.#needed.has(name) || this.#likely.has(name);
   readonly keepsReexport = (name: string) => this.#needed.has(name) || this.#written.has(name);
 
@@ -42,36 +41,36 @@ export class Needs {
     this.#needed.add(name);
   }
 
-  /** Expects the words that are new in the program and, the first time, what the compiler merges. */
-  expect(survey: Survey): void {
+  /** Predicts the words that are new in the program and, in the first run, the names that the compiler merges. */
+  predict(survey: Survey): void {
     for (const file of survey.sources.filter((file) => !file.endsWith(".json"))) {
-      for (const word of wordsOf(this.witness.read(file) ?? "")) {
+      for (const word of wordsOf(this.recorder.readFile(file) ?? "")) {
         if (!this.#written.has(word)) this.#likely.add(word);
         this.#written.add(word);
       }
     }
     if (this.#needed.size > 0) return;
     for (const name of survey.merged) this.#likely.add(name);
-    this.#follow(survey, survey.present, new Set(survey.merged), companions);
+    this.#follow(survey, survey.present, new Set(survey.merged), mergedNames);
   }
 
-  /** A body that was missed leads on to others, and each step would otherwise cost an attempt. */
-  expectAfter(survey: Survey, files: string[], missed: Set<string>): void {
+  /** Predicts the names that the `missed` declarations refer to, since each would otherwise cost another restart. */
+  predictAfter(survey: Survey, files: string[], missed: Set<string>): void {
     this.#follow(survey, files, this.#follow(survey, files, missed, references), references);
   }
 
   save(): void {
     const size = this.#needed.size + this.#written.size;
-    if (size > this.#stored) this.store.write(this.entry, JSON.stringify([[...this.#needed], [...this.#written]]));
+    if (size > this.#stored) writeCache(this.entry, JSON.stringify([[...this.#needed], [...this.#written]]));
     this.#stored = size;
   }
 
-  /** Expects the `words` of the bodies that have one of the `names`, and gives those that are new. */
+  /** Predicts the `words` in the declarations of `names`, and returns the new ones. */
   #follow(survey: Survey, files: string[], names: Set<string>, words: (body: string) => string[]): Set<string> {
     const found = new Set<string>();
     for (const file of files) {
-      const bodies = survey.foldable[file]?.bodies.filter(([name]) => names.has(name)) ?? [];
-      const bytes = bodies.length > 0 ? this.witness.readBytes(file) : undefined;
+      const bodies = survey.stubbable[file]?.bodies.filter(([name]) => names.has(name)) ?? [];
+      const bytes = bodies.length > 0 ? this.recorder.readBytes(file) : undefined;
       for (const [, start, end] of bodies) {
         for (const word of words(bytes?.toString("utf8", start, end) ?? "")) if (!this.keepsBody(word)) found.add(word);
       }

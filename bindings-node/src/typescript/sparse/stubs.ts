@@ -1,18 +1,18 @@
-// Replaces declarations with empty stand-ins, and notices when the compiler looks into one.
+// Replaces declarations with empty stubs of the same name and kind, and notices when the compiler accesses a stub.
 
 import type * as ts from "typescript";
 
-import { Doubt } from "./graph";
+import { FullCheckNeeded } from "./graph";
 import type { Body, Reexport } from "./outline";
 
-/** What one file may have folded. */
-export interface Foldable {
+/** The parts of one file that can be replaced by stubs. */
+export interface Stubbable {
   bodies: Body[];
-  /** Here `from` is a file. */
+  /** In these, `from` is the resolved file rather than the specifier. */
   reexports: Reexport[];
 }
 
-/** Where a body, or the stand-in for a body or re-export, lies in a folded text. */
+/** The position of a stub, or of a declaration that was kept, in the text that `applyStubs` returns. */
 export interface Place {
   names: string[];
   start: number;
@@ -20,31 +20,31 @@ export interface Place {
   kind: "kept" | "body" | "reexport";
 }
 
-export interface Folded {
+export interface Stubbed {
   text: string;
   places: Place[];
 }
 
-/** The fields of a symbol that lead to its declarations. The others are the same for a body and its stand-in. */
+/** The fields of a symbol that lead to its declarations. All other fields are the same for a stub. */
 const CONTENT = ["declarations", "valueDeclaration", "members", "exports"];
-/** The stand-in for a re-export is no alias. All that it shares with one is its name, and whether it is a value. */
+/** A real re-export is an alias and its stub is not. They share only the name, and whether it is a value. */
 const IDENTITY = [...CONTENT, "id", "mergeId", "parent", "exportSymbol", "constEnumOnlyModule"];
 
-function standIn({ names, whole }: Reexport): string {
+function stub({ names, whole }: Reexport): string {
   const declare = (name: string) => (whole ? `namespace ${name} { const _: 0 }` : `interface ${name} {}`);
   // A declaration file without an export statement would export everything.
   return names.map((name) => `export declare ${declare(name)}`).join(" ") + (whole ? "" : " export {};");
 }
 
-/** The text of `source` with stand-ins for `reexports`, and for the `bodies` that aren't `kept`. */
-export function fold(source: Buffer, { bodies, reexports }: Foldable, kept: (name: string) => boolean): Folded {
+/** The text of `source` with stubs for `reexports`, and for the `bodies` that aren't `kept`. */
+export function applyStubs(source: Buffer, { bodies, reexports }: Stubbable, kept: (name: string) => boolean): Stubbed {
   type Edit = { start: number; end: number; text?: string; names: string[]; kind?: Place["kind"] };
   const edits = bodies.map(([name, start, end, text]): Edit => {
     return kept(name) ? { start, end, names: [name], kind: "kept" } : { start, end, text, names: [name], kind: "body" };
   });
   for (const reexport of reexports) {
     const [[start, end], ...cuts] = reexport.ranges;
-    edits.push({ start, end, text: standIn(reexport), names: reexport.names, kind: "reexport" });
+    edits.push({ start, end, text: stub(reexport), names: reexport.names, kind: "reexport" });
     for (const [start, end] of cuts) edits.push({ start, end, text: "", names: [] });
   }
   edits.sort((one, other) => one.start - other.start);
@@ -62,13 +62,13 @@ export function fold(source: Buffer, { bodies, reexports }: Foldable, kept: (nam
   return { text: [...parts, source.toString("utf8", done)].join(""), places };
 }
 
-/** Calls `hear` when one of the `fields` is first read or written, after which they are plain again. */
-function guard(symbol: any, fields: string[], hear: () => void): void {
+/** Calls `onAccess` when one of the `fields` is first read or written, and makes them ordinary properties again. */
+function guard(symbol: any, fields: string[], onAccess: () => void): void {
   const values = fields.map((field) => symbol[field]);
   const release = () => {
     const plain = { configurable: true, enumerable: true, writable: true };
     fields.forEach((field, at) => Object.defineProperty(symbol, field, { ...plain, value: values[at] }));
-    hear();
+    onAccess();
     return symbol;
   };
   for (const field of fields) {
@@ -78,15 +78,15 @@ function guard(symbol: any, fields: string[], hear: () => void): void {
 }
 
 /**
- * Guards the symbols of a bound file's `places`.
+ * Guards the symbols that a bound file declares in `places`.
  *
- * @param hear Is told each name that the compiler looks into, and whether it found a stand-in there.
+ * @param onAccess Is called with each name that the compiler accesses, and whether that name was a stub.
  */
 export function watch(
   { isModuleDeclaration, isModuleBlock, isVariableStatement, isExportDeclaration }: typeof ts,
   file: ts.SourceFile,
   places: Place[],
-  hear: (name: string, wasFolded: boolean) => void,
+  onAccess: (name: string, wasStub: boolean) => void,
 ): void {
   const watched = new Map<any, Place>();
   const found = new Set<Place>();
@@ -99,9 +99,9 @@ export function watch(
       if (place.start < statement.end && statement.end <= place.end) {
         const node: any = isVariableStatement(statement) ? statement.declarationList.declarations[0] : statement;
         for (const symbol of node.localSymbol ? [node.symbol, node.localSymbol] : [node.symbol]) {
-          // An alias wouldn't have merged with the other declaration.
+          // The stub has merged with another declaration, which the real re-export would not have done.
           if (place.kind === "reexport" && symbol.declarations.length > 1)
-            place.names.forEach((name) => hear(name, true));
+            place.names.forEach((name) => onAccess(name, true));
           if (place.kind !== "kept" || !watched.has(symbol)) watched.set(symbol, place);
         }
         found.add(place);
@@ -111,8 +111,11 @@ export function watch(
     }
   };
   visit(file.statements);
-  if (found.size < places.length) throw new Doubt(`The compiler reads ${file.fileName} unlike its outline`);
+  if (found.size < places.length)
+    throw new FullCheckNeeded(`the compiler and the outline disagree about ${file.fileName}`);
   for (const [symbol, { names, kind }] of watched) {
-    guard(symbol, kind === "reexport" ? IDENTITY : CONTENT, () => names.forEach((name) => hear(name, kind !== "kept")));
+    guard(symbol, kind === "reexport" ? IDENTITY : CONTENT, () =>
+      names.forEach((name) => onAccess(name, kind !== "kept")),
+    );
   }
 }
