@@ -44,8 +44,8 @@ export interface Callback<C extends Call = any> {
 /** What a run's requests go to. If `refusal` is set, every request fails with that message. */
 export interface Backend {
   readonly engine?: EngineAddress;
-  /** The simulator serves `address` while `owner` is alive. */
-  readonly simulator?: { readonly address: string; readonly owner: object };
+  /** The address of a test stack's simulator. */
+  readonly simulator?: string;
   readonly mocks?: Callback;
   readonly refusal?: string;
 }
@@ -139,7 +139,7 @@ export class Run extends Work implements ResourceIds {
     blockOfficialResources(Run.#reportOfficialSdkUse);
     this.#config = this.settings.config;
     const { engine, simulator } = this.backend;
-    const native = new addon.Runtime(this.settings, Run.#waker(new WeakRef(this)), engine, simulator?.address);
+    const native = new addon.Runtime(this.settings, Run.#waker(new WeakRef(this)), engine, simulator);
     if (native.isOffline()) this.within = applying;
     return native;
   }

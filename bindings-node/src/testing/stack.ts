@@ -43,9 +43,9 @@ export type Program = (() => unknown) | string;
 /** Runs `program` to its end, or rejects with its first failure. */
 async function execute(testRun: TestRun, program: () => unknown): Promise<void> {
   const { rootDirectory } = Run.current().settings;
-  const [address, project, stack, config] = testRun.settings();
+  const [simulator, project, stack, config] = testRun.settings();
   const settings = { project, stack, config, dryRun: true, rootDirectory, organization: "organization" };
-  const run = new Run({ simulator: { address, owner: testRun } }, { ...settings, secretKeys: [] });
+  const run = new Run({ simulator }, { ...settings, secretKeys: [] });
   const inProcess: InProcessRun = new InProcessRun(run, (error) => inProcess.abort(error));
   await inProcess.settle(() => new Root(async () => (await program()) as any)["getData"]());
   await inProcess.conclude();

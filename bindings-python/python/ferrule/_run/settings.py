@@ -48,7 +48,6 @@ Settings.project = Settings.stack = None
 
 @dataclass(frozen=True)
 class Simulator:
-    """The ``monitor`` of a run on a test stack. The simulator serves ``address`` while ``owner`` is alive."""
+    """The ``monitor`` of a run on a test stack."""
 
     address: str
-    owner: object

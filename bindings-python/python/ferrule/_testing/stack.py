@@ -164,7 +164,7 @@ class Stack:
     def _call(self, program: Callable[[], Any], config: Mapping[str, Any] | None) -> TestRun:
         test_run = self._stack.begin(_json(config))
         address, project, stack = test_run.settings()[:3]
-        monitor = Simulator(address, test_run)
+        monitor = Simulator(address)  # It is served until `test_run` is freed.
         settings = Settings(project, stack, monitor, monitor, None, True, None, "organization", os.getcwd())
         run = Run(settings, ApiLayer)
         run.config = test_run.settings()[3]  # Tracebacks would print the secrets in a local variable.
