@@ -3,7 +3,7 @@
 lint: lint-python
 
 PYTHON_SOURCES := pyproject.toml release/wheels.py Cargo.toml Cargo.lock \
-	$(shell find bindings-python core crates cli -type f -not -name '*.pyc' -not -path '*/target/*' 2>/dev/null)
+	$(shell find bindings-python core crates -type f -not -name '*.pyc' -not -path '*/target/*' 2>/dev/null)
 PYTHON_INSTALLED := $(VENV)/.ferrule-$(PROFILE)$(if $(AS_SHIPPED),-shipped)
 BUILD_WHEEL := $(VENV)/bin/python release/wheels.py .build/wheel --locked --quiet --interpreter $(VENV)/bin/python
 

@@ -6,9 +6,9 @@
 
 use std::collections::BTreeMap;
 
-use ferrule_cli::Host;
 use ferrule_core::grpc::Server;
 use ferrule_plan::{Assertion, Report};
+use ferrule_project::Host;
 use napi::Result;
 use napi_derive::napi;
 
@@ -34,7 +34,7 @@ impl TestStack {
     #[napi(constructor, catch_unwind)]
     pub fn new(mut options: String, folder: Option<String>) -> Result<Self> {
         if let Some(folder) = folder {
-            options = ferrule_cli::project_options(folder.as_ref(), &options).map_err(thrown)?;
+            options = ferrule_project::project_options(folder.as_ref(), &options).map_err(thrown)?;
         }
         ferrule_simulator::TestStack::new(&options, ferrule_pulumi::read_state).map(Self).map_err(thrown)
     }
@@ -49,7 +49,7 @@ impl TestStack {
         package_folder: String,
     ) -> Result<TestRun> {
         let host = host(node, package_folder);
-        let run = ferrule_cli::run_project(&self.0, folder.as_ref(), config.as_deref(), &host);
+        let run = ferrule_project::run_project(&self.0, folder.as_ref(), config.as_deref(), &host);
         Ok(TestRun(run.map_err(thrown)?, None))
     }
 

@@ -6,9 +6,9 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use ferrule_cli::Host;
 use ferrule_core::grpc::Server;
 use ferrule_plan::{Assertion, Report};
+use ferrule_project::Host;
 use pyo3::PyTypeInfo;
 use pyo3::exceptions::{PyAssertionError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -36,7 +36,7 @@ impl TestStack {
     #[new]
     fn new(mut options: String, folder: Option<PathBuf>) -> PyResult<Self> {
         if let Some(folder) = folder {
-            options = ferrule_cli::project_options(&folder, &options).map_err(raise::<PyValueError>)?;
+            options = ferrule_project::project_options(&folder, &options).map_err(raise::<PyValueError>)?;
         }
         ferrule_simulator::TestStack::new(&options, ferrule_pulumi::read_state)
             .map(Self)
@@ -51,7 +51,7 @@ impl TestStack {
         config: &str,
         python: PathBuf,
     ) -> PyResult<TestRun> {
-        let run = py.detach(|| ferrule_cli::run_project(&self.0, &folder, Some(config), &host(python)));
+        let run = py.detach(|| ferrule_project::run_project(&self.0, &folder, Some(config), &host(python)));
         Ok(TestRun(run.map_err(raise::<PyRuntimeError>)?, None))
     }
 

@@ -1,0 +1,127 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+use ferrule_plan::Denial;
+
+const STATUSES: &str = "Exit status: 0 if the change may go ahead, 1 if the program or the deployment would fail, \
+                        2 for wrong usage, 3 if the gate is closed.";
+
+/// Says what a change to a Pulumi program would do, and stops one that destroys what must stay. It deploys nothing.
+#[derive(Parser)]
+#[command(name = "ferrule", version)]
+pub enum Command {
+    /// Print the requests that a program would send, offline
+    Inspect(Offline),
+    /// Say what a deployment would create, update, replace and delete, and why, offline
+    #[command(after_help = STATUSES)]
+    Plan(Plan),
+    /// Run `pulumi preview`, explain its steps and apply the gate
+    #[command(after_help = STATUSES)]
+    Preview(Preview),
+    /// Say whether `pulumi up` would run a project on Ferrule, and what the switch could change
+    #[command(
+        after_help = "Exit status: 0 if it would and nothing needs fixing, 1 if not, 2 for wrong usage."
+    )]
+    Doctor(Doctor),
+}
+
+// The arguments that `inspect` and `plan` share. clap would show a doc comment as their help.
+#[derive(Args)]
+pub struct Offline {
+    /// A .py, .ts or .js file, or a project folder
+    pub program: PathBuf,
+    /// Set a configuration value; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub config: Vec<String>,
+    /// The stack, whose Pulumi.<STACK>.yaml is read [default: the state's, the selected one, or the only one]
+    #[arg(long)]
+    pub stack: Option<String>,
+    /// A JSON file with results of invokes and outputs of resources
+    #[arg(long, value_name = "FILE")]
+    pub mocks: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Plan {
+    #[command(flatten)]
+    pub offline: Offline,
+    /// Start from what this program would deploy; git:REF is the same program at that revision
+    #[arg(long, value_name = "PROGRAM", conflicts_with = "state")]
+    pub before: Option<PathBuf>,
+    /// Start from the output of `pulumi stack export`
+    #[arg(long, value_name = "EXPORT.json")]
+    pub state: Option<PathBuf>,
+    /// A JSON file that says what providers would decide
+    #[arg(long, value_name = "FILE")]
+    pub rules: Option<PathBuf>,
+    /// Ask the installed provider plugins, without credentials, about the types that have no rules
+    #[arg(long, requires = "state", conflicts_with = "before")]
+    pub providers: bool,
+    #[command(flatten)]
+    pub gate: Gate,
+}
+
+#[derive(Args)]
+pub struct Preview {
+    /// The project's folder, in any language [default: the current one]
+    pub project: Option<PathBuf>,
+    /// The stack [default: the selected one]
+    #[arg(long)]
+    pub stack: Option<String>,
+    /// Read what `pulumi preview --json --show-sames --show-replacement-steps` wrote, and run nothing
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "stack", "pulumi"])]
+    pub from: Option<PathBuf>,
+    /// Save the results of functions as a mocks file
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub gate: Gate,
+    /// Further arguments for `pulumi preview`
+    #[arg(last = true, value_name = "PULUMI ARGS")]
+    pub pulumi: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Doctor {
+    /// The project's folder, or one inside it [default: the current one]
+    pub project: Option<PathBuf>,
+    /// The stack, whose Pulumi.<STACK>.yaml is read [default: the selected one, or the only one]
+    #[arg(long)]
+    pub stack: Option<String>,
+    /// Set a configuration value; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub config: Vec<String>,
+    /// A JSON file with results of invokes and outputs of resources
+    #[arg(long, value_name = "FILE")]
+    pub mocks: Option<PathBuf>,
+    /// State that the variables of the stack's ESC environments are already set, as under `pulumi env run`
+    #[arg(long)]
+    pub in_environment: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Gate {
+    /// Print a comment for a pull request
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+    /// Exit with status 3 unless these resources are known to survive: a name, a type, TYPE::NAME or a URN
+    #[arg(long, value_name = "SELECTOR")]
+    pub keep: Vec<String>,
+    /// Exempt these resources from --keep and --deny
+    #[arg(long, value_name = "SELECTOR")]
+    pub allow: Vec<String>,
+    /// Exit with status 3 if a step is one of: replace, delete, update, create, uncertain
+    #[arg(long, value_name = "OPS", value_delimiter = ',')]
+    pub deny: Vec<Denial>,
+}
