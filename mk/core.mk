@@ -1,7 +1,7 @@
 .PHONY: test-rust lint-rust lint-generated lint-ruff lint-layers
 
 test: test-rust
-lint: lint-rust lint-generated lint-ruff lint-layers lint-layers
+lint: lint-rust lint-generated lint-ruff lint-layers
 
 test-rust:
 	cargo test --locked --workspace --exclude 'ferrule-python*' --exclude 'ferrule-node*'

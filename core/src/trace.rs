@@ -1,7 +1,7 @@
-//! What a program tells an embedded monitor beside its requests: where each input comes from.
+//! Traces: what a program tells the simulator beside its requests, about where each input comes from.
 //!
-//! The engine's protocol says only which resources an input depends on. With a trace, the planner can tell an output
-//! that is passed on untouched from one that went through a callback, though it knows the value of neither.
+//! The engine's protocol says only which resources an input depends on. With a trace, the simulator can tell an
+//! output that is passed on as it is from one that went through `apply`, although it knows the value of neither.
 
 mod template;
 
@@ -10,8 +10,8 @@ pub use template::Template;
 
 use crate::path::{PropertyPath, Segment};
 
-/// The `ferrule` command sets this to the address of its monitor, which takes traces and has a
-/// plan's wait limit.
+/// The `ferrule` command sets this variable to the address of its simulator. A program that connects there sends
+/// traces, and uses the shorter default for `ferrule:waitLimit`.
 pub const OFFLINE_MONITOR: &str = "FERRULE_OFFLINE_MONITOR";
 
 /// `ferrule doctor` sets this, to have each resource's [`Rewrite`]s sent to its monitor.
@@ -40,14 +40,15 @@ pub enum Trace {
         parent: String,
         type_token: String,
         name: String,
-        /// The place of each output among the inputs, with its origin if it is passed on untouched.
+        /// The path of each output in the inputs, with its source if it is passed on without `apply`.
         places: Vec<(Vec<Step>, Option<Origin>)>,
-        /// The place of each unknown text whose known parts the binding has described.
+        /// The path of each unknown string whose known parts the binding has described.
         templates: Vec<(Vec<Step>, Template)>,
-        /// The URNs behind the `apply` that declares it, and behind its options.
+        /// The resources whose outputs feed the `apply` that declares it, or its id, import, aliases or replacement
+        /// trigger.
         within: Vec<String>,
     },
-    /// The program read the stand-in for this encrypted key as a plain value.
+    /// The program read this encrypted configuration key as plain text, and got a placeholder.
     Placeholder(String),
     /// An encoded `Struct` with secrets that no request marks, so that the monitor can mask them.
     Secrets(Vec<u8>),
@@ -57,7 +58,8 @@ pub enum Trace {
         type_token: String,
         name: String,
         found: Vec<Rewrite>,
-        /// What the program has used since the last of these traces that only Ferrule accepts.
+        /// The features that only Ferrule accepts, and that the program has used since the previous trace of this
+        /// kind.
         #[serde(default)]
         ferrule_only: Vec<String>,
     },
@@ -90,7 +92,7 @@ pub enum RewriteCause {
     Added,
     /// A Kubernetes object's annotation adds it.
     Annotation,
-    /// It has come through a transform, which officially drops `hideDiffs`.
+    /// It has come through a transform, after which the official SDK drops `hideDiffs`.
     Kept,
 }
 

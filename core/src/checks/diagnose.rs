@@ -124,7 +124,10 @@ impl CheckedResource<'_> {
                 replaces_always: false,
             })
         };
-        if text.eq_ignore_ascii_case("all") && !self.inputs.sets(text) && self.declares(text) == Some(false) {
+        if text.eq_ignore_ascii_case("all")
+            && !self.inputs.has_value(text)
+            && self.declares(text) == Some(false)
+        {
             return problem(
                 Fault::Spelling,
                 "the resource has no such input, and `*` stands for all; did you mean `*`?".to_owned(),

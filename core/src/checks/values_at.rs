@@ -102,13 +102,13 @@ impl<'a> ValuesAt<'a> {
         &self.entries()[self.entries().partition_point(|(key, _)| *key < start)..]
     }
 
-    /// Whether a map here has the key, even without a value.
+    /// Whether a map here has the key, even if its value is null.
     pub fn has(&self, key: &str) -> bool {
         self.entries_from(key).first().is_some_and(|(first, _)| *first == key)
     }
 
-    /// Whether a map here has a value under the key.
-    pub fn sets(&self, key: &str) -> bool {
+    /// Whether a map here has the key with a value that isn't null.
+    pub fn has_value(&self, key: &str) -> bool {
         self.has(key) && self.under(&Segment::Key(key.to_owned())).kinds != Kinds::NONE
     }
 
@@ -147,7 +147,7 @@ impl<'a> ValuesAt<'a> {
     }
 
     /// The shortest path to a nested key that is set and has this name, in any letter case.
-    pub fn leaf(&self, name: &str) -> Option<&[Segment]> {
+    pub fn nested_key(&self, name: &str) -> Option<&[Segment]> {
         self.leaves.get_or_init(|| self.find_leaves()).get(&normalized(name)).map(Vec::as_slice)
     }
 

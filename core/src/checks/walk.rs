@@ -28,7 +28,8 @@ pub(super) struct Walk<'t> {
     pub meant: Vec<Segment>,
     /// The indexes in `meant` of the keys that must stay in quotes.
     pub exact: Vec<usize>,
-    /// The first fault on the path, with the least certain kind among all its faults.
+    /// The message for the first fault on the path, and the kind of fault: `Malformed` if any fault is, and otherwise
+    /// the least certain of them.
     pub problem: Option<(Fault, String)>,
     /// What to do, where no corrected path can be offered.
     pub advice: Option<String>,
@@ -188,7 +189,7 @@ impl<'t> Walk<'t> {
         }
         let at_root = self.meant.is_empty();
         let outputs = at_root.then(|| schema.outputs()).flatten();
-        if place.sets(key) || (at_root && outputs.is_none() && schema.has_output(key)) {
+        if place.has_value(key) || (at_root && outputs.is_none() && schema.has_output(key)) {
             return self.descend(Segment::key(key), rest, None, place);
         }
         let (filled_in, outputs): (Vec<_>, Vec<_>) =
@@ -217,7 +218,7 @@ impl<'t> Walk<'t> {
             self.at_output = true;
             return;
         }
-        let set_below = place.leaf(key).map(<[Segment]>::to_vec);
+        let set_below = place.nested_key(key).map(<[Segment]>::to_vec);
         if let Some(field) = near(Tolerance::Loose).filter(|_| set_below.is_none()) {
             let slip = near(Tolerance::OneTypo).is_some();
             self.note(if slip { classify(key, &field.wire_name) } else { Fault::NoMatch }, absent);

@@ -143,8 +143,9 @@ codes! {
     /// A path in `replaceOnChanges` is also ignored. Ignoring wins, so the path never causes a replacement.
     ConflictingPaths("conflicting-paths", Warn) => "Remove it from one of the two options.";
 
-    /// A nested `replaceOnChanges` path leads to a value from a resource with `deleteBeforeReplace`. The engine looks only
-    /// at whole inputs there, so it deletes that resource while this one still uses it.
+    /// A nested `replaceOnChanges` path leads to a value from a resource with `deleteBeforeReplace`. When the engine
+    /// chooses which dependents to delete first, it ignores nested paths. So it deletes that resource while this one
+    /// still uses it.
     NestedReplacePath("nested-replace-path", Warn) => "Name the whole input in `replaceOnChanges`.";
 
     /// A lifecycle option or a transformation is set on a component, and reaches none of its children.
@@ -189,7 +190,8 @@ codes! {
     /// A Node program exports `undefined`, so the stack has no output of that name.
     UndefinedExport("undefined-export", Notice) => "Export `null` to keep the output.";
 
-    /// A rule or a shared transform was written for many resources, and its type or one of its paths fitted none.
+    /// The type of a `lifecycle` or `descendants` rule matched no resource. Or a path from such a rule, or from a
+    /// transform on the stack or a parent, matched no resource's inputs.
     UnmatchedRule("unmatched-rule", Notice) => "Use the type or path that the message offers.";
 
     /// A stack transformation or transform is registered after a resource was created, and doesn't apply to it.
@@ -252,7 +254,7 @@ codes! {
     /// A process that the `ferrule` command runs has failed: the program, the Pulumi CLI or git.
     ProcessFailed("process-failed", Error, fixed) => "Look for the cause in that process's output.";
 
-    /// `--keep` or `--deny` stops the change.
+    /// The plan would destroy a resource that `--keep` selects, or has a step that `--deny` forbids.
     GateClosed("gate-closed", Error, fixed) => "Change the program, or approve the step with `--allow`.";
 
     /// The program calls a function or reads a resource that has no mock, so its result is unknown offline.

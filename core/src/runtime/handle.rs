@@ -64,7 +64,7 @@ impl Runtime {
         Ok(self.shared()?.lock().resources.adopt(urn, None))
     }
 
-    /// Stands for a provider that the engine has named by `<urn>::<id>`.
+    /// Adds a provider that the engine has referred to as `<urn>::<id>`.
     pub fn adopt_provider(&self, reference: &str) -> Result<ResourceId> {
         let malformed =
             || Error::new(Code::InvalidValue, format_args!("`{reference}` is not a provider reference"));

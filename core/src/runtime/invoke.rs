@@ -90,7 +90,7 @@ impl Invocation {
             .lock()
             .resources
             .parse_options(std::mem::take(&mut self.options), &shared.settings.dialect)?;
-        // Whether something exists is asked of the provider that a new resource would get, except in Node.
+        // Except in Node, an `exists` request goes to the provider that a new resource would get.
         let like_a_resource = options.id.is_some() && !shared.settings.dialect.provider_always_wins;
         if options.id.is_none() || like_a_resource {
             let state = &mut *shared.lock();
@@ -239,7 +239,7 @@ fn returned_by(shared: &Shared, returned: Option<bytes::Bytes>) -> Result<Resolv
     Ok(shared.resolve(Value::from_fields(wire::decode(&bytes)?)))
 }
 
-/// Old Python packages for Kubernetes tell an unconfigured provider by getting nothing at all from these functions.
+/// Old Python packages for Kubernetes expect `None` from these functions when the provider is not configured.
 fn returns_nothing_if_empty(token: &str, version: &str) -> bool {
     matches!(token, "kubernetes:yaml:decode" | "kubernetes:helm:template" | "kubernetes:kustomize:directory")
         && !semver::Version::parse(version).is_ok_and(|version| version > semver::Version::new(4, 5, 4))

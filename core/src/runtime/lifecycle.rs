@@ -17,10 +17,10 @@ use crate::{Code, Error, Result};
 impl Record {
     /// The warning for a component whose lifecycle options none of its children has. It is given once every child is
     /// registered.
-    pub(super) fn unreached(&mut self, dialect: &Dialect) -> Option<Diagnostic> {
-        self.left_to_children = true;
-        let idle = self.unused_options.take_if(|_| self.unregistered_children == 0)?;
-        Some(idle.reaches_no_child(self.identity.kind == ResourceKind::Remote, dialect))
+    pub(super) fn unused_options_warning(&mut self, dialect: &Dialect) -> Option<Diagnostic> {
+        self.sent_before_children = true;
+        let unused = self.unused_options.take_if(|_| self.unregistered_children == 0)?;
+        Some(unused.reaches_no_child(self.identity.kind == ResourceKind::Remote, dialect))
     }
 }
 
@@ -107,10 +107,14 @@ impl Shared {
             if let Some(parent) = identity.parent {
                 let parent = state.resources.get(parent)?;
                 parent.unregistered_children -= 1;
-                parent.unused_options.take_if(|idle| idle.is_part_of(options));
-                let idle = parent.left_to_children.then(|| parent.unreached(dialect)).flatten();
-                warnings.extend(idle.map(|idle| {
-                    Diagnostic::new(idle.code, format!("on its parent, {}, {}", parent.identity, idle.text))
+                parent.unused_options.take_if(|unused| unused.is_part_of(options));
+                let unused =
+                    parent.sent_before_children.then(|| parent.unused_options_warning(dialect)).flatten();
+                warnings.extend(unused.map(|unused| {
+                    Diagnostic::new(
+                        unused.code,
+                        format!("on its parent, {}, {}", parent.identity, unused.text),
+                    )
                 }));
             }
             if !custom {

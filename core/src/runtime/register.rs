@@ -214,7 +214,10 @@ impl Pending {
             && shared.lock().resources.get(self.id)?.unused_options.is_some()
         {
             shared.turn_ended(identity.turn).await;
-            warnings.splice(..0, shared.lock().resources.get(self.id)?.unreached(references.dialect()));
+            warnings.splice(
+                ..0,
+                shared.lock().resources.get(self.id)?.unused_options_warning(references.dialect()),
+            );
         }
         shared.report(About::new(identity, identity.position.as_ref()), warnings).await
     }

@@ -83,7 +83,7 @@ pub(super) struct Record {
     /// How many of its children are declared and not yet passed to `register`.
     pub unregistered_children: u32,
     /// Whether it was sent before all its children were registered. The last child then reports `unused_options`.
-    pub left_to_children: bool,
+    pub sent_before_children: bool,
     /// In an offline run, its trace, until `register` takes it.
     pub trace: Option<Box<PendingTrace>>,
     pub parked: Option<Box<Parked>>,

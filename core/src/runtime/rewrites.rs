@@ -1,4 +1,4 @@
-//! Telling `ferrule doctor` which paths Ferrule sends differently from the official SDK.
+//! Tells `ferrule doctor` which paths Ferrule sends differently from the official SDK.
 
 use super::gateway::Lane;
 use super::shared::Shared;
@@ -63,7 +63,7 @@ impl Rewrites {
             Fields::from_iter(given.iter().filter(|(name, _)| names.contains(&name.as_str())).cloned());
         let is_bare =
             names.map(|name| given.iter().any(|it| it.0 == name && matches!(it.1, Input::String(_))));
-        // Options that can't be read fail the resource in a moment.
+        // If the options can't be parsed, the registration reports that.
         let written = lists(&ResourceOptions::parse(given, &dialect).ok()?.0).map(Vec::clone);
         Some(Box::new(Self { from, dialect, is_bare, written, compared: [0; 4], found: Vec::new() }))
     }

@@ -71,7 +71,7 @@ impl Runtime {
         Ok(shared.clone().essential(async move {
             let mut setup = shared.gateway.setup.write().await;
             if let Some(root) = root {
-                // Its failure is the run's already.
+                // If the root stack failed, the run has failed already.
                 shared.registered(None, root).await.ok();
             }
             let sent = announce(&shared, setup.clone()?, what, function).await;

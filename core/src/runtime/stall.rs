@@ -26,7 +26,7 @@ const NEVER_SETTLED: &str = "never settled; look for something awaited that is n
 pub(super) struct Stall<'a> {
     resources: &'a Resources,
     waits: &'a [Wait],
-    /// For each open resource, the open ones that must be registered before it.
+    /// For each unregistered resource, the unregistered resources that it waits for.
     links: HashMap<ResourceId, Vec<Link<'a>>>,
 }
 
@@ -157,7 +157,7 @@ impl<'a> Stall<'a> {
         causes
     }
 
-    /// Says who waits for what, if anything is open.
+    /// Describes what the run waits for, unless everything is registered.
     pub fn awaited(&self) -> Option<String> {
         let causes = self.causes();
         let mut parts = Vec::from_iter(causes.iter().take(MOST_WAITS).map(|cause| match cause {

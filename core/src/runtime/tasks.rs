@@ -17,7 +17,7 @@ struct Active(Arc<Shared>);
 
 impl Drop for Active {
     fn drop(&mut self) {
-        self.0.lock().work.rest();
+        self.0.lock().work.deactivate();
     }
 }
 

@@ -1,4 +1,4 @@
-//! Telling an offline monitor where a resource's inputs come from.
+//! Tells an offline monitor where a resource's inputs come from.
 
 use super::gateway::Lane;
 use super::handle::Runtime;
@@ -18,8 +18,8 @@ impl Runtime {
         self.shared.gateway.monitor.is_offline()
     }
 
-    /// Has a declared resource's request come with a trace. `within` are the resources behind the `apply` callbacks
-    /// that were running when it was declared.
+    /// Sends a trace with a declared resource's request. If the resource was declared inside `apply` callbacks,
+    /// `within` lists the resources whose outputs those callbacks received.
     pub fn trace(&self, resource: ResourceId, within: Vec<ResourceId>) -> Result<()> {
         self.shared()?.lock().resources.get(resource)?.trace =
             Some(Box::new(PendingTrace { within, ..PendingTrace::default() }));
@@ -56,7 +56,7 @@ pub(super) fn request(trace: &Trace) -> TraceRequest {
 }
 
 impl PendingTrace {
-    /// Call this once all that the resource names is registered, and before its own request.
+    /// Call this after every resource that this one refers to is registered, and before its own request.
     pub async fn send(self: Box<Self>, references: &References, identity: &Identity) -> Result<()> {
         let urn = |id| {
             Some(

@@ -25,7 +25,7 @@ impl Runtime {
     /// As [`keep_waiting`](Self::keep_waiting), for a program whose resources and outputs are done, and that still has
     /// tasks, timers or threads. `work` describes each, as in "the task `poll` at main.py:3".
     ///
-    /// Returns whether to go on waiting. The binding stops if the stack has serialized the level of `unfinished-work`.
+    /// Returns whether to go on waiting. The binding stops if the stack has lowered the level of `unfinished-work`.
     pub fn keep_waiting_for_work(&self, progress: u64, work: impl FnOnce() -> Vec<String>) -> Result<bool> {
         let waits = || Vec::from_iter(work().into_iter().map(|what| Wait { what, ..Wait::default() }));
         if self.level(Code::UnfinishedWork)? == Level::Error {
@@ -76,7 +76,7 @@ impl Runtime {
         }
         let awaited = match stall.awaited() {
             Some(awaited) => awaited,
-            // Between two tests there is no program.
+            // A run with mocks lasts for the whole test process, so with nothing pending it is idle and not stalled.
             None if shared.mocked => return Ok(()),
             None => "the program has something open, such as a timer, a task or a socket".to_owned(),
         };

@@ -45,7 +45,7 @@ impl Work {
     pub fn park(&mut self, waiters: &mut Waiters) -> oneshot::Receiver<()> {
         let (waker, woken) = oneshot::channel();
         waiters.push(waker);
-        self.rest();
+        self.deactivate();
         woken
     }
 
@@ -53,7 +53,7 @@ impl Work {
     pub fn park_until_idle(&mut self) -> oneshot::Receiver<()> {
         let (waker, woken) = oneshot::channel();
         self.idle_waiters.push(waker);
-        self.rest();
+        self.deactivate();
         woken
     }
 
@@ -67,7 +67,7 @@ impl Work {
         self.blocked_threads.drain(..).for_each(|thread| thread.unpark());
     }
 
-    pub fn rest(&mut self) {
+    pub fn deactivate(&mut self) {
         self.unblock_threads();
         self.active = self.active.saturating_sub(1);
         if self.active == 0 {
