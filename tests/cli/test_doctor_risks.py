@@ -94,6 +94,17 @@ def test_typescript_that_both_launchers_compile_alike_is_no_risk(ferrule, fields
     assert risks(ferrule("doctor --json", files)) == {}
 
 
+def test_a_ferrule_that_cannot_say_how_it_compiles_is_a_finding(ferrule, tmp_path):
+    installed = TESTS / "node_modules"
+    package = json.loads((installed / "ferrule/package.json").read_text())
+    del package["exports"]["./toolchain"]
+    (tmp_path / "node_modules/ferrule").mkdir(parents=True)
+    for name in ("@pulumi", "ferrule/bindings-node"):
+        (tmp_path / "node_modules" / name).symlink_to(installed / name)
+    files = NODE | PROJECTS["node"] | {"node_modules/ferrule/package.json": json.dumps(package)}
+    assert verdict(ferrule("doctor --json", files)) == (True, ["outdated"])
+
+
 #: Exports the text of a function, which is what a serialized function puts into the state.
 FUNCTION = {"index.ts": "export const one = () => 1, text = String((size: number) => size + one());"}
 

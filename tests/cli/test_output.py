@@ -78,3 +78,22 @@ def test_a_hanging_program_gets_a_notice_and_an_interrupt_shows_its_output(tmp_p
             True,
             "early\n",
         )
+
+
+def test_a_slow_preview_shows_its_progress_at_a_terminal(tmp_path):
+    (tmp_path / "pulumi").write_text(
+        "#!/bin/sh\nprintf 'one\\ntwo' >&2; until [ -e seen ]; do sleep 0.1; done"
+    )
+    (tmp_path / "pulumi").chmod(0o755)
+    env = environment("ferrule") | {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}", "TERM": "xterm"}
+    ours, theirs = pty.openpty()
+    streams, shown = {"stdout": subprocess.DEVNULL, "stderr": theirs}, b""
+    with subprocess.Popen([*COMMANDS["python"], "preview"], cwd=tmp_path, env=env, **streams):
+        os.close(theirs)
+        while b"still previewing, after" not in shown:
+            shown += os.read(ours, 4096)
+        (tmp_path / "seen").touch()
+        while b"pulumi: two" not in shown:
+            shown += os.read(ours, 4096)
+    os.close(ours)
+    assert shown.index(b"running `pulumi preview`") < shown.index(b"pulumi: one") < shown.index(b"still")

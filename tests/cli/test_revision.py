@@ -54,6 +54,13 @@ def test_a_library_that_is_built_into_an_ignored_folder(ferrule, tmp_path, entry
     assert ferrule("plan app", package="node").code == 0
 
 
+def test_a_changed_lock_file_makes_the_plan_uncertain(ferrule, tmp_path):
+    files = {"index.js": source("node", 'thing("a", {})'), "npm-shrinkwrap.json": "{}"}
+    commit(tmp_path, files | {".gitignore": "node_modules\n"})
+    result = ferrule("plan . --before git:HEAD --keep a", {"npm-shrinkwrap.json": "{ }"}, package="node")
+    assert (result.code, "npm-shrinkwrap.json changed" in result.stdout) == (3, True)
+
+
 @pytest.mark.parametrize(
     ("package", "number"), [("python", signal.SIGINT), ("python", signal.SIGHUP), ("node", signal.SIGTERM)]
 )

@@ -1,4 +1,4 @@
-//! Opens the secrets of a stack that has a passphrase: PBKDF2 with SHA-256 gives a key for AES-256-GCM.
+//! Decrypts the secrets of a stack that has a passphrase: PBKDF2 with SHA-256 gives a key for AES-256-GCM.
 //!
 //! This is a crate of its own so that debug builds can optimize it, since a key takes a million rounds. It uses no
 //! other crate of Ferrule's.
@@ -51,22 +51,22 @@ impl Key {
         if let Some((_, _, key)) = last.as_ref().filter(|last| last.0 == passphrase && last.1 == salt) {
             return Ok(Some(key.clone()));
         }
-        let (bytes, proof) = salt
+        let (bytes, check) = salt
             .strip_prefix("v1:")
             .and_then(|rest| rest.split_once(':'))
-            .and_then(|(bytes, proof)| Some((STANDARD.decode(bytes).ok()?, proof)))
+            .and_then(|(bytes, check)| Some((STANDARD.decode(bytes).ok()?, check)))
             .ok_or(PassphraseError::Salt)?;
         let key = Self(pbkdf2::pbkdf2_hmac_array::<Sha256, 32>(passphrase.as_bytes(), &bytes, ROUNDS));
-        if key.open(proof).as_deref() != Some("pulumi") {
+        if key.open(check).as_deref() != Some("pulumi") {
             return Err(PassphraseError::Wrong(source));
         }
         *last = Some((passphrase, salt.to_owned(), key.clone()));
         Ok(Some(key))
     }
 
-    /// The text in `v1:NONCE:CIPHERTEXT`, unless it is damaged or was made with another key.
-    pub fn open(&self, sealed: &str) -> Option<String> {
-        let (nonce, body) = sealed.strip_prefix("v1:")?.split_once(':')?;
+    /// Decrypts `v1:NONCE:CIPHERTEXT`, unless it is damaged or was made with another key.
+    pub fn open(&self, encrypted: &str) -> Option<String> {
+        let (nonce, body) = encrypted.strip_prefix("v1:")?.split_once(':')?;
         let nonce = Nonce::try_from(&STANDARD.decode(nonce).ok()?[..]).ok()?;
         let mut body = STANDARD.decode(body).ok()?;
         Aes256Gcm::new(&self.0.into()).decrypt_in_place(&nonce, &[], &mut body).ok()?;

@@ -11,6 +11,8 @@ use crate::error::{Error, Result};
 
 /// The extensions of project and stack files, in the order in which the engine tries them.
 const EXTENSIONS: [&str; 3] = ["json", "yaml", "yml"];
+/// Where a virtual environment has its interpreter.
+pub const VIRTUALENV_PYTHON: &str = if cfg!(windows) { r"Scripts\python.exe" } else { "bin/python" };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Language {
@@ -62,12 +64,11 @@ impl Project {
         };
         // In older project files, `config` names this folder.
         let stack_folder = manifest["stackConfigDir"].as_str().or(manifest["config"].as_str());
-        let python = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
-        let virtualenv = manifest["runtime"]["options"]["virtualenv"].as_str();
+        let virtualenv = manifest["runtime"]["options"]["virtualenv"].as_str().map(|it| root.join(it));
         Ok(Self {
             name: manifest["name"].as_str().map(str::to_owned),
             language,
-            interpreter: virtualenv.map(|folder| root.join(folder).join(python)).filter(|path| path.exists()),
+            interpreter: virtualenv.map(|folder| folder.join(VIRTUALENV_PYTHON)).filter(|path| path.exists()),
             variables: Vec::new(),
             skips_debugger: false,
             stack_folder: root.join(stack_folder.unwrap_or_default()),

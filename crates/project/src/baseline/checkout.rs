@@ -15,8 +15,8 @@ use crate::launch::{self, Host};
 use crate::project::{Language, Project};
 
 const NODE_MODULES: &str = "node_modules";
-const NODE_MANIFESTS: [&str; 5] =
-    ["package.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];
+const NODE_MANIFESTS: [&str; 6] =
+    ["package.json", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"];
 const PYTHON_MANIFESTS: [&str; 5] =
     ["requirements.txt", "pyproject.toml", "poetry.lock", "uv.lock", "Pipfile.lock"];
 
@@ -197,8 +197,10 @@ impl Checkout {
     /// The ways in which the earlier program may run differently in the copy than it did when it was deployed.
     pub fn uncertainties(&self, current: &Project, earlier: &Project, stack: &str) -> Vec<Uncertainty> {
         let (revision, remedy) = (&self.revision, "plan from --state, or run `ferrule preview`");
-        let names = if current.language == Language::Node { NODE_MANIFESTS } else { PYTHON_MANIFESTS };
-        let manifests = current.folder().ancestors().flat_map(|folder| names.map(|name| folder.join(name)));
+        let names: &[_] =
+            if current.language == Language::Node { &NODE_MANIFESTS } else { &PYTHON_MANIFESTS };
+        let manifests =
+            current.folder().ancestors().flat_map(|folder| names.iter().map(|it| folder.join(it)));
         let changed = manifests.filter(|path| {
             let old = self.in_copy(path).and_then(|copy| fs::read(copy).ok());
             old.is_some() && old != fs::read(path).ok()

@@ -19,9 +19,8 @@ pub struct Baseline {
 impl Baseline {
     /// `before` is a path, or `git:REF` for `current` at that revision. The user named `current` as `program`.
     pub fn find(before: &Path, program: &Path, current: &Project, host: &Host) -> Result<Self> {
-        let Some(revision) =
-            before.to_str().and_then(|it| it.strip_prefix("git:")).filter(|_| !before.exists())
-        else {
+        let revision = before.to_str().and_then(|it| it.strip_prefix("git:"));
+        let Some(revision) = revision.filter(|_| !before.exists()) else {
             return Ok(Self { project: Project::find(before)?, checkout: None });
         };
         let failed = |cause: CheckoutError| Error::Revision(revision.to_owned(), cause.into());
@@ -32,19 +31,16 @@ impl Baseline {
     /// Plans the change from the earlier program to `current`. `input_files` are the command's rules and mocks.
     pub fn plan(self, mut current: Program, setup: &Setup, input_files: &[&Path]) -> Result<Plan> {
         let earlier = Program::load(self.project, current.stack.clone(), &current.host)?;
-        let context = &mut current.config.context;
-        context.is_same_program = earlier.config.values == current.config.values
+        let Program { project, config, .. } = &mut current;
+        config.context.uncertainties.extend(earlier.context().uncertainties.iter().cloned());
+        config.context.is_same_program = earlier.config.values == config.values
             && match &self.checkout {
                 Some(checkout) => unchanged::is_at_revision(&checkout.top, &checkout.revision, input_files),
-                None => unchanged::are_copies(&current.project, &earlier.project),
+                None => unchanged::are_copies(project, &earlier.project),
             };
-        context.uncertainties.extend(earlier.context().uncertainties.iter().cloned());
         if let Some(checkout) = &self.checkout {
-            context.uncertainties.extend(checkout.uncertainties(
-                &current.project,
-                &earlier.project,
-                &setup.target.stack,
-            ));
+            let found = checkout.uncertainties(project, &earlier.project, &setup.target.stack);
+            config.context.uncertainties.extend(found);
         }
 
         let (first, state) = earlier.simulate(setup, State::default())?;
@@ -55,9 +51,8 @@ impl Baseline {
         }
         let (mut plan, _) = current.simulate(setup, state)?;
         for token in first.unmocked.difference(&plan.unmocked) {
-            plan.warnings.push(
-                Code::MissingMock.label(format!("the --before program's invoke `{token}` has no mock")),
-            );
+            let warning = format!("the --before program's invoke `{token}` has no mock");
+            plan.warnings.push(Code::MissingMock.label(warning));
         }
         Ok(plan)
     }

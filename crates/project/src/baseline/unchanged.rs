@@ -7,6 +7,8 @@ use std::fs::{self, FileType};
 use std::io;
 use std::path::Path;
 
+use same_file::Handle;
+
 use super::git;
 use crate::project::Project;
 
@@ -44,17 +46,9 @@ pub fn is_at_revision(top: &Path, revision: &str, input_files: &[&Path]) -> bool
 }
 
 /// Whether standard output is redirected to this file.
-#[cfg(unix)]
 fn is_output(path: &Path) -> bool {
-    use std::os::fd::AsFd;
-    use std::os::unix::fs::MetadataExt;
-    let output = io::stdout().as_fd().try_clone_to_owned().and_then(|it| fs::File::from(it).metadata());
-    output.ok().zip(fs::metadata(path).ok()).is_some_and(|(a, b)| (a.dev(), a.ino()) == (b.dev(), b.ino()))
-}
-
-#[cfg(not(unix))]
-fn is_output(_: &Path) -> bool {
-    false
+    path.is_file()
+        && Handle::stdout().is_ok_and(|stdout| Handle::from_path(path).is_ok_and(|it| it == stdout))
 }
 
 fn has_same_bytes(first: &Path, second: &Path) -> io::Result<bool> {

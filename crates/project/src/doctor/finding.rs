@@ -25,6 +25,12 @@ impl Finding {
         Self { code, verdict: Verdict::Yes, problem: problem.into(), fix: fix.into() }
     }
 
+    /// The project's Ferrule can't answer `question`.
+    pub fn outdated(question: &str) -> Self {
+        let problem = format!("the project's Ferrule is too old to say {question}");
+        Self::new("outdated", problem, "install this version of Ferrule in the project")
+    }
+
     pub fn cannot_tell(code: &'static str, problem: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { verdict: Verdict::CannotTell, ..Self::new(code, problem, fix) }
     }

@@ -78,8 +78,10 @@ pub fn examine(program: &mut Program, report: &mut DoctorReport) -> Result<bool>
     report.findings.extend(packages.not_locked());
     report.risks = node.installations.duplicates(effect_of_copies, &packages.deduplicate());
     let can_run = node.has_ferrule && !report.has_finding("bun") && !report.has_finding("launcher");
-    if let Some(script) = node.toolchain.filter(|_| can_run) {
-        compare_compilers(project, &node.executable, &script, report)?;
+    match &node.toolchain {
+        _ if !can_run => {}
+        Some(script) => compare_compilers(project, &node.executable, script, report)?,
+        None => report.findings.push(Finding::outdated("whether it compiles as the official launcher does")),
     }
     report.interpreter = Some(node.executable.clone());
     program.host.node = Some(node.executable);
@@ -179,12 +181,8 @@ impl<'a> Packages<'a> {
             let kinds = ["dependencies", "devDependencies", "optionalDependencies"];
             kinds.iter().any(|kind| manifest[kind]["ferrule"].is_string())
         });
-        match is_declared {
-            true => format!("{} install", self.manager),
-            false => {
-                format!("{} add ferrule@file:/path/to/ferrule-{}.tgz", self.manager, ferrule_core::VERSION)
-            }
-        }
+        let add = format!("add ferrule@file:/path/to/ferrule-{}.tgz", ferrule_core::VERSION);
+        format!("{} {}", self.manager, if is_declared { "install" } else { &add })
     }
 
     fn deduplicate(&self) -> String {

@@ -31,12 +31,7 @@ pub fn examine(mut program: Program, mocks: Arc<Mocks>, report: &mut DoctorRepor
         let sent = record.to_json()["options"].take();
         let Record::Resource(goal) = record else { continue };
         let Some(rewrites) = run.rewrites.get(&goal.urn) else {
-            let problem = "the project's Ferrule is too old to say which paths it sends differently";
-            report.findings.push(Finding::new(
-                "outdated",
-                problem,
-                "install this version of Ferrule in the project",
-            ));
+            report.findings.push(Finding::outdated("which paths it sends differently"));
             return Ok(());
         };
         let resource = Arc::<Goal>::from(goal);

@@ -14,12 +14,6 @@ function find(name) {
   }
 }
 
-/** Of the two SDKs only Ferrule has `path`, and its first releases had no `isActive`. */
-function isOnFerrule() {
-  const sdk = fromProgram("@pulumi/pulumi");
-  return typeof sdk.path === "function" && (sdk.isActive?.() ?? true);
-}
-
 function manifestIn(folder) {
   try {
     return JSON.parse(readFileSync(join(folder, "package.json"), "utf8").trimStart()) ?? {};
@@ -61,7 +55,8 @@ const answer = {
   has_ferrule: find("ferrule/register") !== null,
   toolchain: find("ferrule/toolchain"),
   installations: require.main === module ? installations() : {},
-  on_ferrule: require.main !== module && isOnFerrule(),
+  // The official SDK has no `isActive`.
+  on_ferrule: require.main !== module && fromProgram("@pulumi/pulumi").isActive?.() === true,
 };
 writeFileSync(process.env.FERRULE_ANSWER, JSON.stringify(answer));
 process.exit(0);

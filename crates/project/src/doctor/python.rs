@@ -1,7 +1,7 @@
 //! Finds the Python that the CLI's language host would start, and probes it.
 
 use std::collections::BTreeMap;
-use std::env::{self, consts::EXE_SUFFIX};
+use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -14,12 +14,12 @@ use super::lock_files;
 use super::probe::{Installations, Probe, ProbeError};
 use super::report::DoctorReport;
 use crate::error::Result;
+use crate::project::VIRTUALENV_PYTHON;
 use crate::{Host, Project};
 
 /// The probe runs under the name of Pulumi's launcher, by which the wheel's `.pth` and `.start` files recognize it.
 const LAUNCHER: &str = "pulumi-language-python-exec";
 const ON_PATH: [&str; 2] = if cfg!(windows) { ["python", "python3"] } else { ["python3", "python"] };
-const SCRIPTS: &str = if cfg!(windows) { "Scripts" } else { "bin" };
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Toolchain {
@@ -178,7 +178,7 @@ impl Prober<'_> {
                 (path.ok_or_else(|| Finding::cannot_tell("no-environment", problem, create))?.into(), create)
             }
         };
-        let python = environment.join(SCRIPTS).join(format!("python{EXE_SUFFIX}"));
+        let python = environment.join(VIRTUALENV_PYTHON);
         self.probe(&python, Some(&environment)).map_err(|cause| {
             let cause = if python.exists() { format!("fails: {cause}") } else { "doesn't exist".to_owned() };
             let problem = format!("the CLI would use {}, which {cause}", python.display());
@@ -206,7 +206,7 @@ impl Prober<'_> {
         let (mut command, mut variables) = (Command::new(python), Vec::new());
         if let Some(environment) = environment {
             let inherited = env::var_os("PATH").unwrap_or_default();
-            let folders = [environment.join(SCRIPTS)].into_iter().chain(env::split_paths(&inherited));
+            let folders = python.parent().map(Path::to_owned).into_iter().chain(env::split_paths(&inherited));
             variables.extend(env::join_paths(folders).map(|path| ("PATH", path)));
             variables.extend([("VIRTUAL_ENV", environment.into()), ("PYTHONHOME", OsString::new())]);
         }
