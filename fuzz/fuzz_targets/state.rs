@@ -3,13 +3,13 @@
 
 use std::sync::Arc;
 
-use ferrule_simulator::{Mocks};
-use ferrule_plan::{json};
 use ferrule_core::monitor::call;
-use ferrule_pulumi::{PreviewDigest, Scope};
-use ferrule_plan::{Gate, Report};
-use ferrule_simulator::{Simulator, Rules, Setup};
 use ferrule_core::wire::{encode, proto};
+use ferrule_plan::json;
+use ferrule_plan::{Gate, Report};
+use ferrule_pulumi::{PreviewDigest, Scope};
+use ferrule_simulator::Mocks;
+use ferrule_simulator::{Rules, Setup, Simulator};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = (json::parse::<Rules>(text), json::parse::<Mocks>(text));

@@ -28,7 +28,7 @@ def test_statuses_and_what_is_printed(ferrule):
         return change(ferrule, "python", before, before.replace("1", "2"), flags)
 
     closed = run(GATE)
-    assert (closed.code, closed.stderr) == (3, "denied: the plan would replace `db`\n")
+    assert (closed.code, closed.stderr) == (3, "denied: the plan would replace `db` [gate-closed]\n")
     assert "stopped: --keep db: the change would replace `db`" in closed.stdout
     allowed = run(f"{GATE} --keep web --deny replace --allow db")
     assert (allowed.code, "allowed: --keep db" in allowed.stdout) == (0, True)

@@ -112,8 +112,8 @@ def test_what_a_preview_hides_is_found(current_engine, tmp_path):
         **dict.fromkeys(["group", "old"], "delete"),
     }
     reasons = {step["name"]: " ".join(step["reasons"]) for step in result.json["steps"]}
-    assert "the successor takes the program's `size`" in reasons["successor"]
-    assert ("looked for `odl`" in reasons["old"], "apply" in reasons["old"]) == (True, False)
+    assert "the replacement takes the program's `size`" in reasons["successor"]
+    assert ("looked for `odl`" in reasons["new"], "apply" in reasons["old"]) == (True, False)
     assert [it.split(" is ")[0] for it in result.json["warnings"] if "[ignored-secret]" in it] == [
         "`password` of `login`"
     ]

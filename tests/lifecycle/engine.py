@@ -9,7 +9,7 @@ import grpc
 from support import Engine, Stack
 from support.values import SECRET, is_a, plain, rewrite, secret, struct
 
-#: The planner's kind for each of the engine's errors.
+#: The simulator's kind for each of the engine's errors.
 ERRORS = {
     "as part of replacing": "protected-dependent",
     "unable to replace resource": "protected-replace",

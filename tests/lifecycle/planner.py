@@ -1,4 +1,4 @@
-"""Runs scenarios on the planner, and compares what it expects with what the engine did."""
+"""Runs scenarios on the simulator, and compares what it expects with what the engine did."""
 
 import itertools
 import json

@@ -1,4 +1,4 @@
-"""The planner against the real engine, on random scenarios. `LIFECYCLE_SEEDS=500` runs more of them."""
+"""The simulator against the real engine, on random scenarios. `LIFECYCLE_SEEDS=500` runs more of them."""
 
 import json
 import os
@@ -27,7 +27,7 @@ def results():
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_planner_agrees_with_the_engine(seed, results):
+def test_the_simulator_agrees_with_the_engine(seed, results):
     prediction, observed = results[seed]
     print(json.dumps(scenario(seed)), json.dumps(prediction), json.dumps(observed), sep="\n")
     assert_agrees(prediction, observed)

@@ -44,7 +44,7 @@ pick(pulumi.ComponentResource, pulumi.CustomResource)("lab:index:Thing", "turned
 """
 
 
-def test_the_planner_agrees_with_the_engine(current_engine, tmp_path):
+def test_the_simulator_agrees_with_the_engine(current_engine, tmp_path):
     stack = Stack(current_engine, tmp_path / "real")
     stack.provider.rules = RULES
     stack.provider.DiffConfig = stack.provider.Diff

@@ -35,7 +35,7 @@ def observations(scenarios, predictions):
 
 
 @each_scenario
-def test_the_planner_predicts_the_recording(position, scenarios, predictions):
+def test_the_simulator_predicts_the_recording(position, scenarios, predictions):
     assert_agrees(
         predictions[position], scenarios[position]["expect"], steps_only="varies" in scenarios[position]
     )
@@ -43,7 +43,7 @@ def test_the_planner_predicts_the_recording(position, scenarios, predictions):
 
 @each_scenario
 @pytest.mark.e2e
-def test_the_planner_predicts_the_engine(position, scenarios, predictions, observations):
+def test_the_simulator_predicts_the_engine(position, scenarios, predictions, observations):
     assert_agrees(predictions[position], observations[position], steps_only="varies" in scenarios[position])
 
 

@@ -37,7 +37,7 @@ impl Runtime {
         Ok(())
     }
 
-    /// Says that the program has read, as a plain value, the stand-in for an encrypted configuration value.
+    /// Says that the program has read, as a plain value, the placeholder for an encrypted configuration value.
     pub fn read_placeholder(&self, key: &str) -> Result<()> {
         let shared = self.shared()?;
         if self.is_offline() {

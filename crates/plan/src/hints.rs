@@ -1,4 +1,4 @@
-//! Advice that follows from the steps alone, in plans and previews alike.
+//! Hints about aliases and the order of deletions. They follow from the steps, so plans and previews share them.
 
 use std::collections::HashMap;
 
@@ -26,7 +26,7 @@ pub fn add<'a>(
     }
 }
 
-/// Finds the resources that are created in spite of an alias, while one of their type or of that name is deleted.
+/// Finds resources that are created although they have an alias, while a resource of that name or type is deleted.
 fn unmatched_aliases<'a>(steps: &[Step], aliases_of: &dyn Fn(&str) -> &'a [String]) -> Vec<(usize, String)> {
     let deleted = Vec::from_iter(steps.iter().enumerate().filter(|(_, step)| step.amounts_to(Op::Delete)));
     let mut hints = Vec::new();
@@ -43,7 +43,7 @@ fn unmatched_aliases<'a>(steps: &[Step], aliases_of: &dyn Fn(&str) -> &'a [Strin
             beside = meant(&|it| it.type_token == step.type_token);
         }
         if !beside.is_empty() {
-            // Of several candidates none is singled out, so that a large move doesn't repeat every hint.
+            // With several candidates only the created resource gets the hint, so that a large move stays readable.
             beside.truncate(usize::from(beside.len() == 1));
             let hint = reasons::unmatched_aliases(&step.urn, names);
             hints.extend(beside.into_iter().chain([position]).map(|at| (at, hint.clone())));
@@ -52,7 +52,8 @@ fn unmatched_aliases<'a>(steps: &[Step], aliases_of: &dyn Fn(&str) -> &'a [Strin
     hints
 }
 
-/// Pairs a deleted resource with a created one of its type: of the same name, with the same inputs, or the only one.
+/// Suggests an alias for a deleted and a created resource of one type that have the same name, have the same inputs, or
+/// are the only such pair.
 fn aliases<'a>(steps: &[Step], old: Lookup<'a>, new: Lookup<'a>) -> Vec<(usize, String)> {
     if !steps.iter().any(|step| step.op == Op::Create) {
         return Vec::new();
@@ -67,14 +68,14 @@ fn aliases<'a>(steps: &[Step], old: Lookup<'a>, new: Lookup<'a>) -> Vec<(usize, 
         let resource = resources(&step.urn).map(|resource| (position, resource));
         by_type.entry(&step.type_token).or_default()[side].extend(resource);
     }
-    let likenesses: [fn(&Resource) -> String; 3] =
+    let similarities: [fn(&Resource) -> String; 3] =
         [|it| it.name().to_owned(), |it| format!("{:?}", *it.inputs.clone()), |_| String::new()];
     let mut hints = Vec::new();
     for mut sides in by_type.into_values().filter(|sides| !sides.iter().any(Vec::is_empty)) {
-        for likeness in likenesses {
+        for similarity in similarities {
             let mut groups: HashMap<String, [Vec<(usize, &Resource)>; 2]> = HashMap::new();
             for (side, members) in sides.iter_mut().enumerate() {
-                members.drain(..).for_each(|it| groups.entry(likeness(it.1)).or_default()[side].push(it));
+                members.drain(..).for_each(|it| groups.entry(similarity(it.1)).or_default()[side].push(it));
             }
             for [deleted, created] in groups.into_values() {
                 if let ([(gone, was)], [(made, is)]) = (&deleted[..], &created[..]) {
@@ -95,7 +96,7 @@ fn qualified_type(resource: &Resource) -> Option<&str> {
     ferrule_core::urn::Urn::parse(&resource.urn).map(|urn| urn.qualified_type)
 }
 
-/// Finds the resources that still exist when one that they depend on is deleted ahead of its successor.
+/// Finds resources that still exist when one of their dependencies is deleted first, for a replacement.
 fn left_behind(steps: &[Step], new: Lookup<'_>) -> Vec<(usize, String)> {
     let (mut deleted, mut gone_first) = (HashMap::new(), HashMap::new());
     for (position, step) in steps.iter().enumerate() {
@@ -115,7 +116,7 @@ fn left_behind(steps: &[Step], new: Lookup<'_>) -> Vec<(usize, String)> {
         };
         let patterns = resource.watched().unwrap_or_default();
         for upstream in resource.dependencies.iter().filter(outlives) {
-            let is_fed = |path: &&PropertyPath| {
+            let comes_from_upstream = |path: &&PropertyPath| {
                 path.0.len() > 1 && resource.sources.of(key_of(path)).contains(upstream)
             };
             let hint = match (resource.links().any(|(linked, _)| linked == upstream), step.op) {
@@ -123,7 +124,7 @@ fn left_behind(steps: &[Step], new: Lookup<'_>) -> Vec<(usize, String)> {
                 (false, _) => Some(reasons::outlives(upstream)),
                 (true, _) => patterns
                     .iter()
-                    .find(is_fed)
+                    .find(comes_from_upstream)
                     .map(|path| reasons::watched_too_deep(&path.to_string(), key_of(path), upstream)),
             };
             hints.extend(hint.map(|hint| (position, hint)));

@@ -1,4 +1,4 @@
-//! Reading the JSON files that users hand to the embedded monitors, and printing JSON.
+//! Reads the JSON files that users supply, and prints JSON safely.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use ferrule_core::input::MAX_DEPTH;
 use ferrule_core::{Code, text};
 use serde::de::DeserializeOwned;
 
-/// The deepest value that a program can send, inside the few levels that a file puts around it.
+/// The deepest value that a program can send, plus the few levels that a file puts around it.
 pub const MAX_FILE_DEPTH: usize = MAX_DEPTH + 16;
 
 /// A file that is missing, damaged or too large. The message names the file.
@@ -70,7 +70,7 @@ pub fn parse<T: DeserializeOwned>(text: &str) -> Result<T, ParseError> {
     })
 }
 
-/// The parser quotes a value of the wrong type, which may be a secret that nobody has had the chance to learn.
+/// Removes the value that the parser quotes when its type is wrong. It may be a secret that can't be masked yet.
 fn without_value(mut message: String) -> String {
     let is_about_value = message.starts_with("invalid type: ") || message.starts_with("invalid value: ");
     let start = [" \"", " `"].iter().filter_map(|quote| message.find(quote)).min();
@@ -82,7 +82,7 @@ fn without_value(mut message: String) -> String {
     message
 }
 
-/// JSON that means the same and can't act on a terminal. Serializers escape only what JSON requires.
+/// Escapes the characters in JSON that could control a terminal. Serializers escape only what JSON requires.
 pub fn escape(json: &str) -> String {
     let mut escaped = String::with_capacity(json.len());
     for character in json.replace(text::DIRECTIVE, "\\u003c{%").chars() {
@@ -96,7 +96,7 @@ pub fn escape(json: &str) -> String {
     escaped
 }
 
-/// The parser's own limit is lower than what a program may send, so ours takes its place.
+/// Limits the nesting, in place of the parser's own limit, which is lower than what a program may send.
 fn check_depth(text: &str) -> Result<(), ParseError> {
     let (mut depth, mut line) = (0usize, 1);
     for byte in outside_strings(text) {

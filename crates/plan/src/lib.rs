@@ -16,7 +16,6 @@ mod report;
 pub mod risk_graph;
 pub mod state;
 mod steps;
-pub mod text_map;
 pub mod uncertainty;
 
 pub use assertion::{Assertion, EMPTY_RUN};

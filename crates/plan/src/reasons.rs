@@ -1,4 +1,4 @@
-//! Why a step is taken. A place is a path in backquotes; no reason holds a value.
+//! The reasons for a step that plans and previews share. A reason may name a path, in backquotes, but never a value.
 
 use ferrule_core::Code;
 use ferrule_core::diagnostic::Diagnostic;
@@ -20,8 +20,8 @@ pub const LEFT_OVER: &str = "deleted: an earlier deployment replaced it";
 /// For a deletion that doesn't reach the provider.
 pub const RETAINED: &str = "retained: retainOnDelete leaves it in place, and only the state forgets it";
 /// For a resource that the engine first keeps, and then deletes along with an old dependency.
-pub const LOST: &str = "lost: the engine goes by its old link and deletes it after keeping it, so nothing recreates \
-                        it; remove the link in a deployment of its own";
+pub const LOST: &str = "lost: the engine first keeps it, then deletes it because of a link in the old state, and nothing \
+                        recreates it; remove the link in a deployment of its own";
 
 /// For an external resource that becomes a managed one.
 pub const NOW_MANAGED: &str = "replaced: it was only read before, and is managed now";
@@ -40,7 +40,7 @@ pub const ALREADY_DELETED: &str = "replaced: the old resource is already deleted
 /// For a component that becomes a custom resource, or the reverse.
 pub const CHANGES_KIND: &str = "replaced: it changes between a component and a custom resource";
 
-/// What happened at a place, as the subject of the reasons below.
+/// Says what happened at a path, such as "`size` changed".
 pub fn change(place: &str, kind: ChangeKind) -> String {
     let happened = match kind {
         ChangeKind::Added => "was added",
@@ -77,12 +77,12 @@ pub fn renamed(old: &str) -> String {
 }
 
 /// For an ignored path of a resource that is replaced.
-pub fn successor_takes(place: &str) -> String {
-    format!("not ignored: the successor takes the program's {place}")
+pub fn replacement_takes(place: &str) -> String {
+    format!("not ignored: the replacement takes the program's {place}")
 }
 
-/// How a resource is tied to `source`.
-pub(crate) fn tie(link: &Link, source: &str) -> String {
+/// Says how a resource is linked to `source`.
+pub(crate) fn describe_link(link: &Link, source: &str) -> String {
     let source = name_of(source);
     match link {
         Link::Provider => format!("its provider is `{source}`"),
@@ -92,13 +92,13 @@ pub(crate) fn tie(link: &Link, source: &str) -> String {
 }
 
 /// For a dependent that is deleted before `source`, which is replaced delete-first.
-pub fn dragged(link: &Link, source: &str) -> String {
-    format!("deleted first: {}", tie(link, source))
+pub fn deleted_as_dependent(link: &Link, source: &str) -> String {
+    format!("deleted first: {}", describe_link(link, source))
 }
 
 pub(crate) fn outlives(upstream: &str) -> String {
     format!(
-        "hint: it stays while `{0}` is deleted first, since dependsOn alone doesn't take it along; with `{0}` in its \
+        "hint: it stays while `{0}` is deleted first, since dependsOn alone doesn't delete it; with `{0}` in its \
          replaceWith, it goes too",
         name_of(upstream)
     )
@@ -120,7 +120,7 @@ pub(crate) fn watched_too_deep(path: &str, key: &str, upstream: &str) -> String 
     )
 }
 
-/// `old_names` has the name in each alias, or is empty for one that keeps the name.
+/// The hint for aliases that match nothing. `old_names` has each alias's name, which is empty if it keeps the name.
 pub(crate) fn unmatched_aliases(urn: &str, old_names: &[String]) -> String {
     let name = name_of(urn);
     let names =
@@ -131,7 +131,7 @@ pub(crate) fn unmatched_aliases(urn: &str, old_names: &[String]) -> String {
     )
 }
 
-/// For both halves of what may be a rename or a move. `old_parent` is given if the parent differs.
+/// The hint for a deletion and a creation that may be a rename or a move. `old_parent` is given if the parent differs.
 pub(crate) fn alias_hint(old: &str, new: &str, old_parent: Option<&str>) -> String {
     let (was, is) = (name_of(old), name_of(new));
     let parent =
@@ -148,9 +148,9 @@ pub(crate) fn alias_hint(old: &str, new: &str, old_parent: Option<&str>) -> Stri
     )
 }
 
-/// How many places one kind of reason lists.
+/// How many reasons of one kind a step lists.
 const MAX_PLACES: usize = 12;
-/// Drops repeats, which hidden paths cause, and shortens a long list.
+/// Drops repeated reasons, which arise when several paths are inside one secret, and shortens a long list.
 pub fn summarize(reasons: impl IntoIterator<Item = String>) -> Vec<String> {
     let mut reasons = Vec::from_iter(reasons);
     reasons.dedup();

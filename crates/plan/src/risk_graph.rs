@@ -1,35 +1,35 @@
-//! How doubts spread from one resource to others, in plans and previews alike.
+//! Spreads uncertainty from one resource to those that depend on it, in plans and previews alike.
 //!
-//! A doubt can reach a resource that was registered earlier, through a link that only the state has. So the routes are
-//! collected first, and followed once every step is known.
+//! Uncertainty can reach a resource that was registered earlier, through a link that only the old state has. So all the
+//! edges are collected first, and followed once every step is known.
 
 use std::collections::{HashSet, VecDeque};
 use std::iter::successors;
 
 use crate::reasons;
 use crate::steps::{Op, Step};
-use crate::text_map::TextMap;
 use crate::uncertainty::{self, Route, SourceChange, Uncertainty};
+use indexmap::IndexMap;
 
-/// Stands for every resource, as the source of a value whose origin isn't known.
+/// The node that stands for every resource. It is the source of a value whose origin isn't known.
 pub const ANYTHING: &str = "";
 
-/// What may happen to a resource beyond what its steps say. Each of the first three implies those before it.
+/// What may happen to a resource beyond what its steps say. `Replaced` implies `Inputs`, which implies `Outputs`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Risk {
     /// The outputs that its provider computes may change.
     Outputs,
-    /// Its inputs may be others than the plan assumes.
+    /// Its inputs may differ from those in the plan.
     Inputs,
     /// It may be replaced.
     Replaced,
-    /// It is or may be deleted before it has a successor.
+    /// It is or may be deleted before its replacement exists.
     DeletedFirst,
-    /// A preview says nothing of it. That is no risk to others, since the deployment leaves it out too.
+    /// A targeted preview leaves it out. That is no risk to other resources, since the deployment leaves it out too.
     LeftOut,
 }
 
-/// A resource's place in [`RiskGraph::nodes`].
+/// An index in [`RiskGraph::nodes`].
 type Id = usize;
 
 /// If its source runs the risk `needs`, then `target` runs the risk `gives`.
@@ -38,31 +38,31 @@ struct Edge {
     target: Id,
     gives: Risk,
     route: Route,
-    /// The source's edge before this one.
+    /// The previous edge with the same source.
     previous: Option<usize>,
 }
 
-/// A doubt that came by an edge is worded only if a step shows it.
+/// Why a resource runs a risk. For a risk that came by an edge, the message is built only if a step shows it.
 enum Cause {
     Own(Uncertainty),
     Passed { source: Id, edge: usize, source_change: SourceChange },
 }
 
-struct Remark {
+struct CauseEntry {
     cause: Cause,
     risk: Risk,
-    /// The resource's doubt before this one.
+    /// The previous entry about the same resource.
     previous: Option<usize>,
 }
 
-/// Its edges and doubts are chains through the common lists, since most resources have one or two.
+/// One resource. Most have one or two edges and causes, so these are linked lists through vectors that all nodes share.
 #[derive(Default)]
 struct Node {
     /// A bit for each risk.
     raised: u8,
     creates_first: bool,
     last_edge: Option<usize>,
-    last_doubt: Option<usize>,
+    last_cause: Option<usize>,
 }
 
 impl Node {
@@ -71,68 +71,75 @@ impl Node {
     }
 }
 
-/// Resources go by their new URNs.
+/// The risks that each resource runs, and the edges along which they spread. Resources are named by their new URNs.
 #[derive(Default)]
 pub struct RiskGraph {
-    nodes: TextMap<Node>,
+    nodes: IndexMap<String, Node>,
     edges: Vec<Edge>,
-    uncertainties: Vec<Remark>,
-    due: VecDeque<(Id, Risk)>,
-    /// What may affect any resource, since a program can do anything with a plain value.
+    causes: Vec<CauseEntry>,
+    queue: VecDeque<(Id, Risk)>,
+    /// The uncertainties that may affect any resource, since a program can do anything with a plain value.
     pub everywhere: Vec<Uncertainty>,
 }
 
 impl RiskGraph {
-    /// Notes a resource that is sure to create its successor first, should it be replaced.
+    /// Records that a resource, if it is replaced, is certain to be deleted only after its replacement exists.
     pub fn note_creates_first(&mut self, urn: &str) {
-        let id = self.nodes.place(urn);
+        let id = self.node(urn);
         self.nodes[id].creates_first = true;
     }
 
     /// Records that a resource runs a risk, without giving a reason on its step.
     pub fn raise(&mut self, urn: &str, risk: Risk) {
-        let id = self.nodes.place(urn);
+        let id = self.node(urn);
         self.raise_at(id, risk);
+    }
+
+    fn node(&mut self, urn: &str) -> Id {
+        self.nodes
+            .get_index_of(urn)
+            .unwrap_or_else(|| self.nodes.insert_full(urn.to_owned(), Node::default()).0)
     }
 
     fn raise_at(&mut self, id: Id, risk: Risk) {
         if !self.nodes[id].runs(risk) {
             self.nodes[id].raised |= 1 << risk as u8;
-            self.due.push_back((id, risk));
+            self.queue.push_back((id, risk));
         }
     }
 
-    /// Raises a risk, and says why on the resource's step.
-    pub fn uncertainty(&mut self, urn: &str, risk: Risk, uncertainty: Uncertainty) {
-        let id = self.nodes.place(urn);
+    /// Records that a resource runs a risk, with a reason for its step.
+    pub fn add_uncertainty(&mut self, urn: &str, risk: Risk, uncertainty: Uncertainty) {
+        let id = self.node(urn);
         self.raise_at(id, risk);
-        self.remark(id, Cause::Own(uncertainty), risk);
+        self.add_cause(id, Cause::Own(uncertainty), risk);
     }
 
-    fn remark(&mut self, id: Id, cause: Cause, risk: Risk) {
-        let previous = self.nodes[id].last_doubt.replace(self.uncertainties.len());
-        self.uncertainties.push(Remark { cause, risk, previous });
+    fn add_cause(&mut self, id: Id, cause: Cause, risk: Risk) {
+        let previous = self.nodes[id].last_cause.replace(self.causes.len());
+        self.causes.push(CauseEntry { cause, risk, previous });
     }
 
     /// If `source` runs the risk `needs`, then `target` runs the risk `gives`.
     pub fn connect(&mut self, source: &str, needs: Risk, target: &str, gives: Risk, route: Route) {
-        let (source, target) = (self.nodes.place(source), self.nodes.place(target));
+        let (source, target) = (self.node(source), self.node(target));
         let previous = self.nodes[source].last_edge.replace(self.edges.len());
         self.edges.push(Edge { needs, target, gives, route, previous });
     }
 
-    /// The cloud deletes `urn` along with `owner`, its old `deletedWith`, whatever the program says of it now.
+    /// Puts `urn` at risk through `owner`, its `deletedWith` in the old state. The cloud deletes both, whatever the
+    /// program says now.
     pub fn follow_owner(&mut self, owner: &str, is_deleted: bool, urn: &str) {
         if is_deleted {
-            self.uncertainty(urn, Risk::Replaced, uncertainty::owner_deleted(owner));
+            self.add_uncertainty(urn, Risk::Replaced, uncertainty::owner_deleted(owner));
         } else {
             self.connect(owner, Risk::Replaced, urn, Risk::Replaced, Route::Owner);
         }
     }
 
     /// Whether no resource runs any risk.
-    pub fn is_quiet(&self) -> bool {
-        self.nodes.values().iter().all(|node| node.raised == 0)
+    pub fn has_no_risk(&self) -> bool {
+        self.nodes.values().all(|node| node.raised == 0)
     }
 
     /// Whether a resource runs this risk.
@@ -140,11 +147,11 @@ impl RiskGraph {
         self.nodes.get(urn).is_some_and(|node| node.runs(risk))
     }
 
-    /// Follows every route.
+    /// Spreads the risks along the edges, until nothing changes.
     pub fn spread(&mut self) {
-        let anything = self.nodes.place(ANYTHING);
+        let anything = self.node(ANYTHING);
         let mut taken = Vec::new();
-        while let Some((id, risk)) = self.due.pop_front() {
+        while let Some((id, risk)) = self.queue.pop_front() {
             match risk {
                 Risk::Replaced if !self.nodes[id].creates_first => {
                     self.raise_at(id, Risk::Inputs);
@@ -177,7 +184,7 @@ impl RiskGraph {
             let fates =
                 [(Risk::Replaced, SourceChange::MayBeReplaced), (Risk::Inputs, SourceChange::MayDiffer)];
             let source_change = fates.into_iter().find(|(risk, _)| self.nodes[source].runs(*risk));
-            self.remark(
+            self.add_cause(
                 target,
                 Cause::Passed {
                     source,
@@ -189,36 +196,35 @@ impl RiskGraph {
         }
     }
 
-    fn doubts_about(&self, urn: &str) -> Vec<(Uncertainty, Risk)> {
+    fn uncertainties_about(&self, urn: &str) -> Vec<(Uncertainty, Risk)> {
         let worded = |cause: &Cause| match *cause {
             Cause::Own(ref uncertainty) => uncertainty.clone(),
             Cause::Passed { source, edge, source_change } => {
-                uncertainty::passed_on(&self.edges[edge].route, self.nodes.key_at(source), source_change)
+                uncertainty::passed_on(&self.edges[edge].route, &self.nodes.keys()[source], source_change)
             }
         };
-        let last = self.nodes.get(urn).and_then(|node| node.last_doubt);
-        let warnings =
-            successors(last, |at| self.uncertainties[*at].previous).map(|at| &self.uncertainties[at]);
+        let last = self.nodes.get(urn).and_then(|node| node.last_cause);
+        let warnings = successors(last, |at| self.causes[*at].previous).map(|at| &self.causes[at]);
         let mut found = Vec::from_iter(warnings.map(|it| (worded(&it.cause), it.risk)));
         found.reverse();
         found
     }
 
-    /// Writes the doubts on the steps that keep a resource.
+    /// Adds the uncertainties to the `same` and `update` steps.
     pub fn mark(&self, steps: &mut [Step]) {
         for step in steps.iter_mut().filter(|step| matches!(step.op, Op::Same | Op::Update)) {
-            let own = self.doubts_about(&step.urn);
+            let own = self.uncertainties_about(&step.urn);
             let own = own.iter().map(|(uncertainty, risk)| (uncertainty, *risk));
-            let mut said = HashSet::new();
+            let mut seen = HashSet::new();
             let (mut reasons, mut all) = (Vec::new(), Vec::new());
             for (uncertainty, risk) in
                 own.chain(self.everywhere.iter().map(|uncertainty| (uncertainty, Risk::Replaced)))
             {
-                if said.insert((&uncertainty.cause, true)) {
+                if seen.insert((&uncertainty.cause, true)) {
                     reasons.push(uncertainty.to_string());
                     all.push(uncertainty.clone());
                 }
-                if matches!(risk, Risk::Replaced | Risk::LeftOut) && said.insert((&uncertainty.cause, false))
+                if matches!(risk, Risk::Replaced | Risk::LeftOut) && seen.insert((&uncertainty.cause, false))
                 {
                     step.may_replace = true;
                     step.uncertainties.push(uncertainty.clone());

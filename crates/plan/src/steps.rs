@@ -18,11 +18,11 @@ pub enum Op {
     Create,
     /// Changes a resource in place.
     Update,
-    /// Makes the successor of a resource.
+    /// Creates the replacement of a resource.
     CreateReplacement,
-    /// Marks the moment at which a successor takes over.
+    /// Marks the moment at which the replacement takes over.
     Replace,
-    /// Deletes a resource that has or will have a successor.
+    /// Deletes a resource that has or will have a replacement.
     DeleteReplaced,
     /// Deletes a resource.
     Delete,
@@ -30,13 +30,13 @@ pub enum Op {
     Read,
     /// Reads a resource in place of a managed one.
     ReadReplacement,
-    /// Forgets a resource that was read.
+    /// Removes an external resource from the state.
     Discard,
-    /// Forgets a resource that was read and has a successor.
+    /// Removes an external resource that has a replacement from the state.
     DiscardReplaced,
-    /// Adopts a resource that exists.
+    /// Imports an existing cloud resource.
     Import,
-    /// Adopts a resource in place of another.
+    /// Imports an existing cloud resource in place of another.
     ImportReplacement,
 }
 
@@ -58,7 +58,7 @@ impl Op {
         Self::ImportReplacement,
     ];
 
-    /// The engine's word.
+    /// The engine's name for the operation.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Same => "same",
@@ -97,11 +97,12 @@ pub struct Step {
     pub type_token: String,
     /// The resource's logical name.
     pub name: String,
-    /// Why, and what the planner couldn't tell.
+    /// Why the step is taken, and what is uncertain about it.
     pub reasons: Vec<String>,
-    /// Whether something that the planner can't see could make this a replacement.
+    /// Whether the real deployment could replace the resource instead.
     pub may_replace: bool,
-    /// Whether something that the planner can't see could change the resource. `may_replace` implies it.
+    /// Whether the real deployment could change the resource in a way that the plan doesn't show. `may_replace` implies
+    /// it.
     #[serde(skip)]
     pub may_change: bool,
     /// Whether it deletes a resource that may only be missing because an `apply` didn't run.
@@ -110,7 +111,7 @@ pub struct Step {
     /// Whether it asks a provider to create, change or delete something.
     #[serde(skip)]
     pub reaches_provider: bool,
-    /// Whether it deletes a resource that gets no successor.
+    /// Whether it deletes a dependent first that is never created again.
     #[serde(skip)]
     pub is_final: bool,
     /// The engine runs the steps of one batch in any order.
@@ -119,7 +120,7 @@ pub struct Step {
     /// The URN of the resource's parent, or empty.
     #[serde(skip)]
     pub parent: String,
-    /// The doubts behind `may_replace`, or else those behind `may_change`.
+    /// The uncertainties behind `may_replace`, or else those behind `may_change`.
     #[serde(skip)]
     pub uncertainties: Vec<Uncertainty>,
 }
@@ -174,7 +175,7 @@ pub enum FailureKind {
     AliasConflict,
     /// A resource that still has the `import` option would be replaced.
     ImportedReplace,
-    /// The engine would turn down the configuration or a request.
+    /// The engine would reject the configuration or a request.
     Refused,
     /// A real preview failed, is incomplete or can't be understood.
     Preview,
@@ -208,10 +209,10 @@ pub struct Plan {
     /// The resources before the change.
     #[serde(skip)]
     pub existing: Vec<PriorResource>,
-    /// What a real preview fails to list.
+    /// Why a real preview doesn't list every resource, if it doesn't.
     #[serde(skip)]
     pub omission: Option<Omission>,
-    /// What may have changed the program's course, so that it could declare other resources than the plan shows.
+    /// The uncertainties that could make the real program declare other resources than the plan shows.
     #[serde(skip)]
     pub uncertainties: Vec<Uncertainty>,
     /// Whether the steps are the real engine's.
@@ -223,10 +224,10 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Adds findings as warnings or as the error, by the levels in the stack's configuration.
+    /// Adds each diagnostic as a warning or as the plan's error, by its level in the stack's configuration.
     pub fn report(&mut self, diagnostics: &[Diagnostic], config: &BTreeMap<String, String>) {
         let is_strict = config.get("ferrule:strict").is_some_and(|it| it.eq_ignore_ascii_case("true"));
-        // The SDK reports a setting that it can't read.
+        // An invalid `ferrule:checks` is ignored here, since the SDK reports it.
         let levels =
             Levels::new(config.get("ferrule:checks").map(String::as_str), is_strict).unwrap_or_default();
         let warned =
@@ -246,21 +247,21 @@ impl Plan {
 #[derive(Clone, Debug)]
 pub struct PriorResource {
     pub(crate) urn: String,
-    /// Its URN after the change, which an alias can make another.
-    pub(crate) successor: String,
+    /// Its URN after the change, which differs if an alias renames it.
+    pub(crate) new_urn: String,
     pub(crate) parent: String,
     /// Whether the stack only reads it.
     pub(crate) external: bool,
-    /// Its provider makes resources for it that the plan doesn't show.
+    /// Whether its provider makes resources for it that the plan doesn't show.
     pub(crate) hides_children: bool,
 }
 
 impl PriorResource {
-    /// Describes `old`, which has the URN `urn` before the change and `successor` after it.
-    pub fn new(old: &Resource, urn: &str, successor: &str) -> Self {
+    /// Describes `old`, which has the URN `urn` before the change and `new_urn` after it.
+    pub fn new(old: &Resource, urn: &str, new_urn: &str) -> Self {
         Self {
             urn: urn.to_owned(),
-            successor: successor.to_owned(),
+            new_urn: new_urn.to_owned(),
             parent: old.parent.to_string(),
             external: old.external,
             hides_children: old.remote || old.has_views,
@@ -273,7 +274,7 @@ impl PriorResource {
 pub struct Omission {
     /// Why, and the remedy.
     pub uncertainty: Uncertainty,
-    /// It may also lack steps of the resources that it lists.
+    /// Whether the preview may also lack steps of the resources that it lists.
     pub hides_steps: bool,
 }
 

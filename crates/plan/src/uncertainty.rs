@@ -1,27 +1,27 @@
-//! What a plan can't tell, each with what would settle it.
+//! What a plan can't tell about the real deployment, and what the user can do about it.
 
 use std::fmt::{self, Display};
 
 use crate::reasons;
 use crate::state::{Link, name_of};
 
-/// What a reason starts with when it states a doubt.
+/// The prefix of a reason that states an uncertainty.
 pub const UNCERTAIN: &str = "uncertain: ";
 
 /// The remedy for whatever only a real provider knows.
 pub const PREVIEW: &str = "run `ferrule preview`, which asks the real providers";
 /// The remedy for an uncertainty that comes from another resource.
-pub const UPSTREAM: &str = "deploy the change to that resource first, or remove the doubt about it";
+pub const UPSTREAM: &str = "deploy the change to that resource first, or resolve the uncertainty about it";
 /// The remedy for an input that depends on another resource's change.
 pub const SOURCE_FIRST: &str =
     "deploy the change to the resource that the value comes from first, or use --allow";
 
-/// Something that a plan can't tell.
+/// Something that a plan can't tell about the real deployment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Uncertainty {
     /// What is not known.
     pub cause: String,
-    /// What would settle it.
+    /// What the user can do to find out, or to avoid the risk.
     pub remedy: &'static str,
 }
 
@@ -41,7 +41,7 @@ impl Display for Uncertainty {
 fn trigger_source() -> Uncertainty {
     Uncertainty::new(
         "its replacementTrigger may come from a resource that is uncertain",
-        "settle the other doubts",
+        "resolve the uncertainties about the other resources",
     )
 }
 
@@ -54,20 +54,20 @@ pub fn in_apply() -> Uncertainty {
     )
 }
 
-/// How a doubt about one resource reaches another.
+/// How uncertainty about one resource, the source, reaches another.
 #[derive(Clone)]
 pub enum Route {
-    /// By what the program says now.
+    /// Through a link in the new program.
     Link(Link),
-    /// By what the state says, if the source is deleted first.
+    /// Through a link in the old state, if the source is deleted first.
     Cascade(Link),
     /// The resource is declared in an `apply` on the source, or has an option from it.
     Callback,
     /// The source is the remote component that makes it.
-    Maker,
+    RemoteComponent,
     /// The resource is the remote component that makes the source.
     Child,
-    /// The resource has a trigger of unknown origin.
+    /// The resource has a `replacementTrigger` whose origin isn't known.
     Trigger,
     /// In the state, the source is the resource's `deletedWith`.
     Owner,
@@ -75,7 +75,7 @@ pub enum Route {
     HiddenProvider,
 }
 
-/// The worst that may befall the source of a doubt.
+/// The worst that may happen to the source of an uncertainty.
 #[derive(Clone, Copy)]
 pub enum SourceChange {
     /// It may be replaced.
@@ -85,7 +85,7 @@ pub enum SourceChange {
     /// It is updated, which may change the outputs that its provider computes.
     Updated,
     /// It is replaced, and the simulator made up the replacement's outputs.
-    Succeeded,
+    Replaced,
 }
 
 /// The uncertainty that reaches a resource from `source` by `route`.
@@ -94,19 +94,17 @@ pub fn passed_on(route: &Route, source: &str, source_change: SourceChange) -> Un
         SourceChange::MayBeReplaced => ("which may be replaced", UPSTREAM),
         SourceChange::MayDiffer => ("whose outputs may differ from those assumed here", UPSTREAM),
         SourceChange::Updated => ("whose update may change its outputs", PREVIEW),
-        SourceChange::Succeeded => {
-            ("whose successor may have other nested outputs or other values than its mock", PREVIEW)
-        }
+        SourceChange::Replaced => ("which is replaced, so its nested or mocked outputs may change", PREVIEW),
     };
     let name = name_of(source);
     match route {
         Route::Link(link) => {
-            Uncertainty::new(format_args!("{}, {which}", reasons::tie(link, source)), remedy)
+            Uncertainty::new(format_args!("{}, {which}", reasons::describe_link(link, source)), remedy)
         }
         Route::Cascade(link) => Uncertainty::new(
             format_args!(
                 "in the state {}, which may be deleted first, so the engine may still replace it, deleting it earlier",
-                reasons::tie(link, source)
+                reasons::describe_link(link, source)
             ),
             "state in the rules that the input forces nothing, or remove the link in a deployment of its own",
         ),
@@ -114,7 +112,7 @@ pub fn passed_on(route: &Route, source: &str, source_change: SourceChange) -> Un
             format_args!("it is declared in an `apply` on `{name}`, or has an option from it, {which}"),
             remedy,
         ),
-        Route::Maker => Uncertainty::new(
+        Route::RemoteComponent => Uncertainty::new(
             format_args!("the remote component `{name}` makes it, and may replace it"),
             PREVIEW,
         ),
@@ -128,12 +126,13 @@ pub fn passed_on(route: &Route, source: &str, source_change: SourceChange) -> Un
         Route::HiddenProvider => Uncertainty::new(
             "the preview hides providers whose names start with `default`, and its configuration may come from a \
              resource that is uncertain",
-            "settle the other doubts",
+            "resolve the uncertainties about the other resources",
         ),
     }
 }
 
-/// Without `key`, it is about what the resource takes from the `apply` that declares it, or from an option.
+/// For an input that may come from a function whose result depends on the resource `changed`. Without `key`, it is
+/// about a value from the `apply` that declares the resource, or from an option.
 pub fn stale_function(key: Option<&str>, changed: &str) -> Uncertainty {
     let what = key.map_or("a value that it uses".to_owned(), |key| format!("`{key}`"));
     let changed = name_of(changed);
@@ -175,5 +174,5 @@ pub(crate) fn released() -> Uncertainty {
 
 /// A remedy as a line of its own.
 pub(crate) fn advice(remedy: &str) -> String {
-    format!("to settle it, {remedy}")
+    format!("what to do: {remedy}")
 }

@@ -1,7 +1,7 @@
 //! The hashes by which the engine compares assets and archives.
 //!
-//! An asset's is the SHA-256 of its contents, and so is that of an archive file. Any other archive has that of a tar
-//! stream of its files, in which only their names and sizes stand beside their contents.
+//! The hash of an asset, or of an archive file such as a zip, is the SHA-256 of its bytes. The hash of any other
+//! archive is the SHA-256 of a tar stream of its files, with no metadata but their names and sizes.
 
 use std::collections::HashSet;
 use std::fs::{self, File};
@@ -48,7 +48,8 @@ fn is_packed(path: &str) -> bool {
     PACKED.iter().any(|suffix| path.ends_with(suffix))
 }
 
-/// Every method gives `None` for what it can't read, such as an address or an archive file inside an archive.
+/// Hashes one asset or archive. Every method returns `None` for what it can't read, such as a URL, or an archive file
+/// inside an archive.
 struct Stream<'a> {
     hash: Sha256,
     names: HashSet<String>,
@@ -90,7 +91,7 @@ impl Stream<'_> {
     }
 
     fn directory(&mut self, prefix: &str, path: &Path) -> Option<()> {
-        // The engine doesn't walk through a link, so it finds nothing behind one.
+        // The engine doesn't follow a symbolic link to a folder.
         fs::symlink_metadata(path).ok().filter(fs::Metadata::is_dir)?;
         let mut entries = fs::read_dir(path).ok()?.collect::<Result<Vec<_>, _>>().ok()?;
         entries.sort_by_key(fs::DirEntry::file_name);
@@ -128,7 +129,7 @@ impl Stream<'_> {
     }
 }
 
-/// Only a regular file, since a pipe or a device may never end.
+/// Opens a regular file. A pipe or a device is refused, since it may never end.
 fn open(path: &Path) -> Option<(u64, Box<dyn Read>)> {
     let size = fs::metadata(path).ok().filter(fs::Metadata::is_file)?.len();
     Some((size, Box::new(File::open(path).ok()?)))
@@ -143,7 +144,8 @@ fn join(prefix: &str, name: &str) -> String {
     Vec::from_iter(parts).join("/")
 }
 
-/// A USTAR header, for the names and sizes that fit one.
+/// A USTAR header exactly as Go writes it, if the name and size fit one. The `tar` crate would give another hash: it
+/// drops a leading `./`, and writes the checksum with seven digits where Go writes six.
 fn header(name: &str, size: u64) -> Option<[u8; BLOCK]> {
     if !name.is_ascii() || size >= 1 << 33 || name.split('/').any(|part| part.is_empty() || part == "..") {
         return None;

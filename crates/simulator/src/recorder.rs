@@ -1,4 +1,4 @@
-//! The recording monitor: it creates everything, and keeps what it was asked.
+//! The monitor behind `ferrule inspect`, which records each request and treats every resource as new.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -10,7 +10,7 @@ use ferrule_plan::uncertainty::Uncertainty;
 use crate::monitor::Mocks;
 use crate::providers::rules::Rules;
 
-/// What a planner knows besides the program and the state.
+/// The project, stack, configuration, rules and mocks of a simulated deployment.
 #[derive(Clone, Default)]
 pub struct Setup {
     /// The project and the stack.
@@ -23,16 +23,16 @@ pub struct Setup {
     pub mocks: Arc<Mocks>,
 }
 
-/// What the caller knows of a run beyond its [`Setup`].
+/// What the caller has found out about a run from the project's files and the command line.
 #[derive(Clone, Default)]
 pub struct RunContext {
-    /// The program's working directory, where the paths of assets start. Empty for this process's.
+    /// The program's working directory, for the relative paths of assets. Empty means this process's.
     pub folder: PathBuf,
-    /// The ciphertext of each configuration value for which the program gets a stand-in.
+    /// The ciphertext of each configuration value for which the program gets a placeholder.
     pub encrypted_config: BTreeMap<String, String>,
-    /// What the caller couldn't find out, and may affect any resource.
+    /// The caller's own uncertainties, which may affect any resource.
     pub uncertainties: Vec<Uncertainty>,
-    /// What the caller has to warn of.
+    /// The caller's own warnings, for the plan.
     pub warnings: Vec<String>,
     /// Why the engine would refuse the configuration.
     pub config_error: Option<String>,
@@ -40,6 +40,6 @@ pub struct RunContext {
     pub ask_plugins: bool,
     /// The packages for which the project names a plugin of its own.
     pub own_plugins: Vec<String>,
-    /// The old state was left by this very program, on the same files and configuration.
+    /// Whether the old state comes from this same program, with the same files and configuration.
     pub is_same_program: bool,
 }

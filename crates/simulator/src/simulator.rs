@@ -18,7 +18,7 @@ impl Simulator {
         Self::with_context(setup, RunContext::default(), old)
     }
 
-    /// The same for a program that runs elsewhere, or on configuration that isn't fully known.
+    /// Like `new`, for a program in another folder, or with configuration that isn't fully known.
     pub fn with_context(setup: &Setup, context: RunContext, old: Arc<State>) -> Self {
         let secrets = old.secrets.clone();
         let deployment = Deployment::new(setup, context, old);

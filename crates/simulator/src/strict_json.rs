@@ -40,7 +40,8 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for Members<T> {
     }
 }
 
-/// An object in which a repeated key is an error, since one of the two entries would be lost.
+/// An object in which a repeated key is an error, since one of the two entries would be lost. `serde_with` has such a
+/// map, but its error doesn't name the key.
 pub struct UniqueMap<T>(pub BTreeMap<String, T>);
 
 impl<T> Default for UniqueMap<T> {

@@ -69,7 +69,7 @@ pub struct TestRun {
 }
 
 impl TestRun {
-    /// What to say if the program has failed after it called a function that has no mock.
+    /// The mocks to add, if the program called functions that have none. That is the likely cause if it failed.
     pub fn missing_mocks(&self) -> Option<String> {
         Some(self.monitor.report().missing_mocks.join("\n")).filter(|text| !text.is_empty())
     }
@@ -116,14 +116,14 @@ impl TestStack {
         Ok(self.begin_with(self.setup(config)?, RunContext::default()))
     }
 
-    /// What a run starts from: the stack's setup, with the entries of the JSON object `config` over its own.
+    /// The stack's setup, with the entries of the JSON object `config` overriding its configuration.
     pub fn setup(&self, config: Option<&str>) -> Result<Setup, TestStackError> {
         let mut setup = self.setup.clone();
         configure(&mut setup, parse(config.unwrap_or("null"), "config")?);
         Ok(setup)
     }
 
-    /// Prepares a run whose setup the caller has completed, as from a project's files.
+    /// Prepares a run with a setup that the caller has completed, for example from a project's files.
     pub fn begin_with(&self, setup: Setup, context: RunContext) -> TestRun {
         let context = RunContext { ask_plugins: self.providers, ..context };
         let monitor = Arc::new(Simulator::with_context(&setup, context, self.state().clone()));

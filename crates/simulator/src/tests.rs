@@ -1,4 +1,5 @@
-//! What the comparisons with the real engine in tests/lifecycle can't show: reasons, doubts and exported states.
+//! Tests for what the comparisons with the real engine in tests/lifecycle can't show: reasons, uncertainties and
+//! exported states.
 
 mod assertions;
 mod destructive;

@@ -1,7 +1,7 @@
 """Reads scenarios with what the engine made of them, and writes what each gate would let pass.
 
-It runs in a process of its own, in which `pulumi` is Ferrule. Each scenario is planned alone, since a doubt
-about a function is one about the whole stack.
+It runs in a process of its own, in which `pulumi` is Ferrule. Each scenario is planned alone, since an
+uncertain function result makes the whole stack uncertain.
 """
 
 import json

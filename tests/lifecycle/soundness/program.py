@@ -1,4 +1,4 @@
-"""Declares scenarios through the SDK. The engine runs this file, and the planner imports it."""
+"""Declares scenarios through the SDK. The engine runs this file, and the simulator imports it."""
 
 import json
 import os

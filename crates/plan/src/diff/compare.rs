@@ -1,4 +1,4 @@
-//! Comparing inputs, and naming the places that differ without giving a secret away.
+//! Compares two sets of inputs, and names the paths that differ without revealing a secret.
 
 use std::collections::BTreeSet;
 
@@ -39,12 +39,12 @@ pub struct Difference<'a> {
     pub kind: ChangeKind,
     old: &'a Value,
     new: &'a Value,
-    /// How many segments lead to the outermost secret, if there is one on the way.
+    /// If the path enters a secret, the number of segments that lead to the outermost one.
     secret_at: Option<usize>,
 }
 
 impl Difference<'_> {
-    /// The top-level input.
+    /// The top-level input that the path starts with.
     pub fn key(&self) -> &str {
         key_of(&self.path)
     }
@@ -59,7 +59,7 @@ impl Difference<'_> {
         self.old.peel().1
     }
 
-    /// Whether a value that was stored in the clear is secret now.
+    /// Whether a value that was stored unencrypted is secret now.
     pub fn becomes_secret(&self) -> bool {
         !self.was_secret()
             && !self.was_absent()
@@ -72,7 +72,7 @@ impl Difference<'_> {
         *self.old == Value::Null
     }
 
-    /// Whether something that `pattern` names differs here, also inside a subtree that came or went.
+    /// Whether this difference affects a value that `pattern` matches, also one inside an added or removed subtree.
     pub fn touches(&self, pattern: &PropertyPath) -> bool {
         let (head, tail) = pattern.0.split_at(pattern.0.len().min(self.path.0.len()));
         let inside = || tail.is_empty() || holds(self.old, tail) || holds(self.new, tail);
@@ -80,7 +80,7 @@ impl Difference<'_> {
     }
 }
 
-/// The top-level input of a path.
+/// The top-level input that a path starts with.
 pub fn key_of(path: &PropertyPath) -> &str {
     match path.0.first() {
         Some(Segment::Key(key)) => key,
@@ -88,7 +88,7 @@ pub fn key_of(path: &PropertyPath) -> &str {
     }
 }
 
-/// The value at a place, or the unknown that holds it.
+/// The value at a path. If the path leads into an unknown value, that unknown.
 pub fn at<'a>(fields: &'a Properties, place: &PropertyPath) -> Option<&'a Value> {
     place.0.iter().skip(1).try_fold(fields.get(key_of(place))?, |value, segment| match value.peel().0 {
         Value::Unknown => Some(value),
@@ -105,7 +105,7 @@ pub fn place(path: &PropertyPath, secret_at: Option<usize>) -> String {
     }
 }
 
-/// The values that one segment names.
+/// The items or fields of `value` that one path segment matches.
 pub fn children<'a>(value: &'a Value, segment: &Segment) -> Vec<&'a Value> {
     match (value.peel().0, segment) {
         (Value::Map(fields), Segment::Key(key)) => fields.get(key).into_iter().collect(),
@@ -128,8 +128,8 @@ fn holds(value: &Value, path: &[Segment]) -> bool {
     }
 }
 
-/// Where `new` differs from `old`. Lists are compared by position, and null is the same as absent. Becoming or
-/// ceasing to be secret counts only with `secrecy`.
+/// Lists where `new` differs from `old`. Lists are compared by position, and null is the same as absent. With
+/// `secrecy`, a value also differs if only one side is secret.
 pub fn compare<'a>(old: &'a Properties, new: &'a Properties, secrecy: bool) -> Vec<Difference<'a>> {
     let mut walk = Walk { path: Vec::new(), secrecy, found: Vec::new() };
     walk.fields(old, new, None);
@@ -181,7 +181,7 @@ impl<'a> Walk<'a> {
             _ if self.secrecy && was_secret != is_secret => Some(ChangeKind::Changed),
             (Value::Map(old), Value::Map(new)) => return self.fields(old, new, secret_at),
             (Value::List(old), Value::List(new)) => return self.items(old, new, secret_at),
-            _ => leaves(before, after),
+            _ => compare_scalars(before, after),
         };
         if let Some(kind) = kind {
             self.note(kind, old, new, secret_at);
@@ -193,10 +193,10 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn leaves(old: &Value, new: &Value) -> Option<ChangeKind> {
+fn compare_scalars(old: &Value, new: &Value) -> Option<ChangeKind> {
     let same = match (old, new) {
         (Value::Asset(old), Value::Asset(new)) | (Value::Archive(old), Value::Archive(new)) => {
-            return blobs(old, new);
+            return compare_assets(old, new);
         }
         (Value::Resource(old), Value::Resource(new)) => old.urn == new.urn && old.id == new.id,
         (Value::Number(old), Value::Number(new)) => old == new || old.is_nan() && new.is_nan(),
@@ -205,8 +205,8 @@ fn leaves(old: &Value, new: &Value) -> Option<ChangeKind> {
     (!same).then_some(ChangeKind::Changed)
 }
 
-/// The engine compares assets and archives by a hash of their contents. Without one, only their sources tell.
-fn blobs(old: &Properties, new: &Properties) -> Option<ChangeKind> {
+/// Compares two assets or archives: by their content hashes as the engine does, or by their sources if one has no hash.
+fn compare_assets(old: &Properties, new: &Properties) -> Option<ChangeKind> {
     fn source(fields: &Properties) -> Option<(&str, &Value)> {
         let mut sources =
             ["text", "assets", "path", "uri"].into_iter().filter_map(|key| Some((key, fields.get(key)?)));

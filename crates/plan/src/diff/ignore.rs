@@ -5,8 +5,8 @@ use ferrule_core::value::{Properties, Value};
 
 use super::compare::{Difference, children, compare, place};
 
-/// Restores what `paths` name. Returns the places, in backquotes, that the engine can't restore because something
-/// on the way came or went. It skips malformed paths without a word, and so do we.
+/// Copies the old values at `paths` into `new`. Returns the paths, in backquotes, that the engine can't restore because
+/// a map or list on the way was added or removed. Malformed paths are skipped, as the engine skips them.
 pub fn restore<'a>(
     paths: impl IntoIterator<Item = &'a String>,
     old: &Properties,
@@ -35,7 +35,7 @@ fn secret_at(path: &PropertyPath, sides: [&Properties; 2]) -> Option<usize> {
     None
 }
 
-/// Whether the walk is inside a secret on either side.
+/// Whether the walk is inside a secret, for the old and for the new value.
 #[derive(Clone, Copy, Default)]
 struct Secrecy {
     old: bool,
@@ -43,7 +43,7 @@ struct Secrecy {
 }
 
 impl Secrecy {
-    /// A value that leaves a secret for a plain container stays secret.
+    /// A value that is copied out of a secret into a plain container stays secret.
     fn moved(self, value: &Value) -> Value {
         if self.old && !self.new { Value::secret(value.clone()) } else { value.clone() }
     }
@@ -79,8 +79,8 @@ fn in_maps(path: &[Segment], old: &Properties, new: &mut Properties, secrecy: Se
             };
         }
         [Segment::Wildcard, rest @ ..] => {
-            // The engine visits entries in random order and stops at the first that it can't restore. Assume the
-            // worst: that it starts with that one.
+            // The engine visits entries in random order, and stops at the first that it can't restore. Assume the worst
+            // case, in which it visits that entry first.
             let mut restored = Vec::new();
             for (key, before) in old {
                 let Some(mut value) = new.get(key).cloned() else { return false };
@@ -119,7 +119,7 @@ fn in_lists(path: &[Segment], old: &[Value], new: &mut [Value], secrecy: Secrecy
     }
 }
 
-/// The two sides are not containers of one kind, so at most a newly added key can be taken out again.
+/// Restores a path when the two sides are not both maps or both lists. At most, a newly added key is removed again.
 fn in_unlike(path: &[Segment], old: &Value, new: &mut Value) -> bool {
     let is_map = |value: &Value| matches!(value, Value::Map(_));
     let is_list = |value: &Value| matches!(value, Value::List(_));
@@ -136,8 +136,8 @@ fn in_unlike(path: &[Segment], old: &Value, new: &mut Value) -> bool {
     }
 }
 
-/// The ignored places, in backquotes, that the program marks as secret and that keep a plain value from the state.
-/// `kept` are the inputs with the ignored values back in them.
+/// The ignored paths, in backquotes, where the program has a secret but the state's plain value is kept. `kept` are the
+/// inputs after `ignoreChanges`, and `wanted` are the program's.
 pub fn exposed_secrets(paths: &[String], kept: &Properties, wanted: &Properties) -> Vec<String> {
     let paths = Vec::from_iter(paths.iter().filter_map(|text| PropertyPath::parse(text).ok()));
     let found = if paths.is_empty() { Vec::new() } else { compare(kept, wanted, true) };

@@ -3,7 +3,7 @@
 use ferrule_core::path::{PropertyPath, Segment};
 use serde::Deserialize;
 
-/// How exactly a provider tells the engine what changed.
+/// How much detail a provider's diff gives the engine.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DiffDetail {
@@ -18,12 +18,12 @@ pub enum DiffDetail {
 
 /// Whether `replaceOnChanges` matches a change, as the provider reports it.
 pub fn is_watched(patterns: &[PropertyPath], key: &str, path: &PropertyPath, detail: DiffDetail) -> bool {
-    // The engine reads a top-level key as a path, dots and all.
+    // The engine parses a top-level key as a path, so a dot in the key separates segments.
     let reported = [PropertyPath::parse(key).ok(), (detail != DiffDetail::Keys).then(|| path.clone())];
     reported.iter().flatten().any(|path| patterns.iter().any(|pattern| pattern.covers(path)))
 }
 
-/// Whether a pattern names the place, something in it, or something around it.
+/// Whether a pattern matches the path, a path inside it, or a path that contains it.
 pub fn overlaps(pattern: &PropertyPath, place: &PropertyPath) -> bool {
     pattern.0.iter().zip(&place.0).all(|(a, b)| *a == Segment::Wildcard || a == b)
 }

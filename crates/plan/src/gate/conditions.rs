@@ -28,8 +28,8 @@ impl Gate {
         !self.keep.is_empty() || !self.deny.is_empty()
     }
 
-    /// Judges a plan. One that would fail never passes. It is an error if a `keep` selects nothing, or an
-    /// `allow` is a name that resources of several types have.
+    /// Decides whether a plan may go ahead. A plan that would fail never passes. It is an error if a `keep` selects
+    /// nothing, or if an `allow` is a name that resources of several types have.
     pub fn decide(&self, plan: &Plan) -> Result<Decision, GateError> {
         let mut decision = Decision::default();
         if plan.error.is_some() {
@@ -57,13 +57,13 @@ impl Gate {
                 _ => {}
             }
             for resource in selected.into_iter().filter(|it| !is_root(&it.urn) && judged.insert(&it.urn)) {
-                match index.threat(&rule, resource) {
+                match index.find_threat(&rule, resource) {
                     Some(finding) => findings.push(finding),
                     None => decision.kept.push(resource.urn.clone()),
                 }
             }
             for holder in plan.existing.iter().filter(|it| it.hides_children && selector.is_by_type()) {
-                if index.threat(&rule, holder).is_some() && judged.insert(&holder.urn) {
+                if index.find_threat(&rule, holder).is_some() && judged.insert(&holder.urn) {
                     findings.push(Finding::uncertain(&rule, &holder.urn, [&uncertainty::unseen_children()]));
                 }
             }
@@ -74,7 +74,7 @@ impl Gate {
             let certain = plan.steps.iter().filter(|step| denial.matches(step)).map(|step| (step, *denial));
             let possible = plan.steps.iter().filter(|step| denial.may_match(step));
             for (step, outcome) in certain.chain(possible.map(|step| (step, Denial::Uncertain))) {
-                let urn = index.present_urn(&step.urn);
+                let urn = index.current_urn(&step.urn);
                 if named.insert(urn) {
                     findings.push(Finding::of(&rule, urn, outcome, &index.steps[urn]));
                 }
@@ -96,13 +96,13 @@ impl Gate {
         Ok(decision)
     }
 
-    /// What to warn of beside the ruling.
+    /// A warning for each `allow` that selects nothing.
     pub fn warnings(&self, plan: &Plan) -> Vec<String> {
         let index = PlanIndex::new(plan);
-        let idle = self
+        let unused = self
             .allow
             .iter()
             .filter(|text| plan.error.is_none() && index.approved(Selector(text)).is_empty());
-        idle.map(|text| Code::UnmatchedArgument.label(format!("--allow {text} selects nothing"))).collect()
+        unused.map(|text| Code::UnmatchedArgument.label(format!("--allow {text} selects nothing"))).collect()
     }
 }

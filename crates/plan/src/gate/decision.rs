@@ -14,9 +14,9 @@ pub struct Decision {
     pub passed: bool,
     /// The URNs that `--keep` selects and that are known to survive.
     pub kept: Vec<String>,
-    /// What closes the gate.
+    /// The findings that stop the change.
     pub stopped: Vec<Finding>,
-    /// What would close it but for `--allow`.
+    /// The findings that `--allow` lets through.
     pub allowed: Vec<Finding>,
 }
 
@@ -45,9 +45,9 @@ pub struct Finding {
     pub name: String,
     /// What becomes of it: `replace`, `delete`, `update`, `create` or `uncertain`.
     pub outcome: &'static str,
-    /// Why.
+    /// The reasons for the outcome.
     pub causes: Vec<String>,
-    /// What would settle the doubts among the causes.
+    /// What the user can do about the uncertainties among the causes.
     #[serde(rename = "settle")]
     pub remedies: Vec<&'static str>,
 }
@@ -99,7 +99,7 @@ impl Finding {
         }
     }
 
-    /// The causes, and what would settle them.
+    /// The causes, then the remedies.
     pub fn details(&self) -> Vec<String> {
         self.causes
             .iter()

@@ -44,7 +44,7 @@ impl Denial {
         }
     }
 
-    /// Whether a step that doesn't match could turn out to, in the deployment.
+    /// Whether a step that doesn't match now could match in the real deployment.
     pub(super) fn may_match(self, step: &Step) -> bool {
         match self {
             Self::Op(Op::Replace) => step.may_replace || step.may_return,

@@ -16,42 +16,43 @@ pub fn is_root(urn: &str) -> bool {
     Urn::parse(urn).is_some_and(|urn| urn.qualified_type == STACK_TYPE)
 }
 
-/// A plan, by resource.
+/// A plan with its steps grouped by resource.
 pub struct PlanIndex<'a> {
     plan: &'a Plan,
     /// The new URN of each resource that an alias renames.
-    successors: HashMap<&'a str, &'a str>,
-    /// By the new URN.
+    new_urns: HashMap<&'a str, &'a str>,
+    /// Each resource's steps, by its new URN.
     pub steps: HashMap<&'a str, Vec<&'a Step>>,
 }
 
 impl<'a> PlanIndex<'a> {
     pub fn new(plan: &'a Plan) -> Self {
-        let renamed = plan.existing.iter().filter(|it| it.urn != it.successor);
-        let successors = renamed.map(|it| (&*it.urn, &*it.successor)).collect();
-        let mut index = Self { plan, successors, steps: HashMap::new() };
+        let renamed = plan.existing.iter().filter(|it| it.urn != it.new_urn);
+        let new_urns = renamed.map(|it| (&*it.urn, &*it.new_urn)).collect();
+        let mut index = Self { plan, new_urns, steps: HashMap::new() };
         for step in &plan.steps {
-            index.steps.entry(index.present_urn(&step.urn)).or_default().push(step);
+            index.steps.entry(index.current_urn(&step.urn)).or_default().push(step);
         }
         index
     }
 
-    pub fn present_urn(&self, urn: &'a str) -> &'a str {
-        self.successors.get(urn).unwrap_or(&urn)
+    pub fn current_urn(&self, urn: &'a str) -> &'a str {
+        self.new_urns.get(urn).unwrap_or(&urn)
     }
 
-    /// The resources before the change that a selector names, by their old or new name, with all that is under them.
+    /// The existing resources that a selector matches, by their old or new URN, and their descendants.
     pub fn existing(&self, selector: Selector<'_>) -> Vec<&'a PriorResource> {
         let all = &self.plan.existing;
-        let named = all.iter().filter(|it| selector.matches(&it.urn) || selector.matches(&it.successor));
-        let family = all.iter().map(|it| (self.present_urn(&it.parent), &*it.successor));
-        let selected = with_descendants(named.map(|it| &*it.successor), family);
-        all.iter().filter(|it| selected.contains(&*it.successor)).collect()
+        let named = all.iter().filter(|it| selector.matches(&it.urn) || selector.matches(&it.new_urn));
+        let family = all.iter().map(|it| (self.current_urn(&it.parent), &*it.new_urn));
+        let selected = with_descendants(named.map(|it| &*it.new_urn), family);
+        all.iter().filter(|it| selected.contains(&*it.new_urn)).collect()
     }
 
-    /// The URNs that an approval covers. A resource that exists goes by the place that it had before the change.
+    /// The URNs that an `--allow` covers. An existing resource is a descendant of the parent that it had before the
+    /// change.
     pub fn approved(&self, selector: Selector<'_>) -> HashSet<&'a str> {
-        let existing = self.existing(selector).into_iter().flat_map(|it| [&*it.urn, &*it.successor]);
+        let existing = self.existing(selector).into_iter().flat_map(|it| [&*it.urn, &*it.new_urn]);
         let created = || self.plan.steps.iter().filter(|step| matches!(step.op, Op::Create | Op::Import));
         let named = created().map(|step| &*step.urn).filter(|urn| selector.matches(urn));
         with_descendants(existing.chain(named), created().map(|step| (&*step.parent, &*step.urn)))
@@ -61,15 +62,15 @@ impl<'a> PlanIndex<'a> {
     pub fn check_approval(&self, selector: Selector<'_>) -> Result<(), GateError> {
         let is_named = |urn: &str| [selector.0, selector.0.trim()].contains(&name_of(urn));
         let existing = self.plan.existing.iter();
-        let named = existing.clone().filter(|it| is_named(&it.urn) || is_named(&it.successor));
+        let named = existing.clone().filter(|it| is_named(&it.urn) || is_named(&it.new_urn));
         let created = self.plan.steps.iter().filter(|step| matches!(step.op, Op::Create | Op::Import));
         let named = Vec::from_iter(
             named
-                .map(|it| &*it.successor)
+                .map(|it| &*it.new_urn)
                 .chain(created.clone().map(|it| &*it.urn).filter(|urn| is_named(urn))),
         );
         let family = existing
-            .map(|it| (self.present_urn(&it.parent), &*it.successor))
+            .map(|it| (self.current_urn(&it.parent), &*it.new_urn))
             .chain(created.map(|step| (&*step.parent, &*step.urn)));
         let children = family.clone().filter(|(parent, _)| named.contains(parent)).map(|it| it.1);
         let inner = with_descendants(children, family);
@@ -84,10 +85,10 @@ impl<'a> PlanIndex<'a> {
         Err(GateError::AmbiguousName { name: name.to_owned(), choices })
     }
 
-    /// Why a resource isn't known to survive.
-    pub fn threat(&self, rule: &str, resource: &PriorResource) -> Option<Finding> {
-        let steps = self.steps.get(&*resource.successor).map_or(&[][..], Vec::as_slice);
-        // What a stack only reads it can't destroy.
+    /// A finding, unless the resource is known to survive.
+    pub fn find_threat(&self, rule: &str, resource: &PriorResource) -> Option<Finding> {
+        let steps = self.steps.get(&*resource.new_urn).map_or(&[][..], Vec::as_slice);
+        // Discarding an external resource only removes it from the state.
         let is_harmless = |step: &&Step| match step.op {
             Op::Same | Op::Update | Op::Read => true,
             op => resource.external && matches!(op, Op::Discard),
@@ -115,17 +116,17 @@ impl<'a> PlanIndex<'a> {
     }
 }
 
-/// `family` gives each parent and child.
+/// The URNs in `roots` and all their descendants. `family` has each pair of a parent and its child.
 fn with_descendants<'a>(
     roots: impl Iterator<Item = &'a str>,
     family: impl Iterator<Item = (&'a str, &'a str)>,
 ) -> HashSet<&'a str> {
     let mut children: HashMap<&str, Vec<&str>> = HashMap::new();
     family.for_each(|(parent, child)| children.entry(parent).or_default().push(child));
-    let (mut found, mut due) = (HashSet::new(), Vec::from_iter(roots));
-    while let Some(urn) = due.pop() {
+    let (mut found, mut queue) = (HashSet::new(), Vec::from_iter(roots));
+    while let Some(urn) = queue.pop() {
         if found.insert(urn) {
-            due.extend(children.get(urn).into_iter().flatten());
+            queue.extend(children.get(urn).into_iter().flatten());
         }
     }
     found

@@ -4,7 +4,7 @@ use ferrule_core::spelling::{self, Tolerance};
 use ferrule_core::type_pattern::{self, TypePattern};
 use ferrule_core::urn::Urn;
 
-/// How many names an error offers when none is near.
+/// How many names an error suggests at most.
 const MAX_OFFERS: usize = 8;
 
 /// A logical name, a type, `type::name` or a URN.
@@ -21,12 +21,12 @@ impl Selector<'_> {
         })
     }
 
-    /// Whether it names no resource in particular, so that it could match one that a plan doesn't show.
+    /// Whether it is a type or a pattern of types, which could also match a resource that the plan doesn't show.
     pub fn is_by_type(self) -> bool {
         !self.0.contains("::") && self.0.contains([':', '*'])
     }
 
-    /// What to say after "selects nothing".
+    /// Suggests what the user may have meant, when the selector matches none of `urns`.
     pub fn advice(self, urns: &[&str]) -> String {
         let resources = Vec::from_iter(urns.iter().filter_map(|urn| Urn::parse(urn)));
         let text = self.0.trim();
@@ -45,10 +45,14 @@ impl Selector<'_> {
             .or_else(|| spelling::nearest(text, types(), Tolerance::Loose));
         near.extend(by_type.map(str::to_owned));
         let list = |mut offers: Vec<String>| {
-            offers.sort_by_key(|offer| (Some(offer.as_str()) != by_name, offer.clone()));
+            offers.sort_by_key(|call_optional| {
+                (Some(call_optional.as_str()) != by_name, call_optional.clone())
+            });
             offers.dedup();
             let more = if offers.len() > MAX_OFFERS { ", …" } else { "" };
-            Vec::from_iter(offers.iter().take(MAX_OFFERS).map(|offer| format!("`{offer}`"))).join(", ") + more
+            Vec::from_iter(offers.iter().take(MAX_OFFERS).map(|call_optional| format!("`{call_optional}`")))
+                .join(", ")
+                + more
         };
         if !near.is_empty() {
             format!("did you mean {}?", list(near))

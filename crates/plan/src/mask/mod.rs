@@ -23,7 +23,7 @@ const MIN_BYTES: usize = 3;
 /// automaton small, and also catches a long secret that a message has cut short.
 const HEAD_BYTES: usize = 32;
 
-/// How long a match must be to count: of a whole secret, and of a line or a string inside one.
+/// The shortest match that is masked: for a whole secret, and for a line or a string inside one.
 #[derive(Clone, Copy)]
 struct Minimum {
     whole: usize,
@@ -40,9 +40,9 @@ const IN_NAMES: Minimum = Minimum { whole: 6, part: 12 };
 #[derive(Clone, Default)]
 pub struct Secrets(Arc<Mutex<Known>>);
 
-/// What a text is of its secret.
+/// How a text relates to the secret that it comes from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum ChangeKind {
+enum Kind {
     Line,
     /// A string or number inside a structure.
     Part,
@@ -51,7 +51,7 @@ enum ChangeKind {
 
 #[derive(Default)]
 struct Known {
-    texts: BTreeMap<Arc<str>, ChangeKind>,
+    texts: BTreeMap<Arc<str>, Kind>,
     /// Built at the first search after a change.
     index: Option<Arc<Index>>,
 }
@@ -59,7 +59,7 @@ struct Known {
 impl Secrets {
     /// Adds a secret string, with each of its lines and, if it is JSON, each string and number inside.
     pub fn add_text(&self, text: &str) {
-        self.known().add_text(text, ChangeKind::Whole);
+        self.known().add_text(text, Kind::Whole);
     }
 
     /// Adds whatever is marked as secret anywhere in these values.
@@ -68,7 +68,7 @@ impl Secrets {
         values.into_iter().for_each(|value| known.add_marked(value));
     }
 
-    /// Adds all that `other` knows now.
+    /// Adds every secret that `other` has now.
     pub fn add_all(&self, other: &Self) {
         let texts = other.known().texts.clone();
         let mut known = self.known();
@@ -82,12 +82,7 @@ impl Secrets {
 
     /// The size of the known secrets.
     pub fn bytes(&self) -> usize {
-        self.known()
-            .texts
-            .iter()
-            .filter(|(_, kind)| **kind != ChangeKind::Line)
-            .map(|(text, _)| text.len())
-            .sum()
+        self.known().texts.iter().filter(|(_, kind)| **kind != Kind::Line).map(|(text, _)| text.len()).sum()
     }
 
     /// Masks a message, a traceback or a program's output.
@@ -112,7 +107,8 @@ impl Secrets {
         is_known || !self.index().find(text.as_bytes(), IN_DATA).is_empty()
     }
 
-    /// Takes the front of a stream that goes on, and masks it. What could be the start of a secret stays in `pending`.
+    /// Removes the front of an unfinished stream from `pending`, and masks it. What could be the start of a secret
+    /// stays.
     pub fn mask_front(&self, pending: &mut Vec<u8>) -> Vec<u8> {
         let index = self.index();
         let mut found = index.find(pending, IN_MESSAGES);
@@ -152,7 +148,7 @@ impl fmt::Debug for Secrets {
 impl Known {
     fn add_marked(&mut self, value: &Value) {
         match value.peel() {
-            (inner, true) => self.add_value(inner, ChangeKind::Whole),
+            (inner, true) => self.add_value(inner, Kind::Whole),
             (Value::List(items), _) => items.iter().for_each(|item| self.add_marked(item)),
             (Value::Map(fields) | Value::Asset(fields) | Value::Archive(fields), _) => {
                 fields.values().for_each(|field| self.add_marked(field));
@@ -161,10 +157,9 @@ impl Known {
         }
     }
 
-    fn add_value(&mut self, value: &Value, kind: ChangeKind) {
-        let mut add_part = |part: &Value| {
-            self.add_value(part, if part.peel().1 { ChangeKind::Whole } else { ChangeKind::Part })
-        };
+    fn add_value(&mut self, value: &Value, kind: Kind) {
+        let mut add_part =
+            |part: &Value| self.add_value(part, if part.peel().1 { Kind::Whole } else { Kind::Part });
         match value.peel().0 {
             Value::List(items) => items.iter().for_each(add_part),
             Value::Map(fields) | Value::Asset(fields) | Value::Archive(fields) => {
@@ -176,23 +171,23 @@ impl Known {
         }
     }
 
-    fn add_text(&mut self, text: &str, kind: ChangeKind) {
+    fn add_text(&mut self, text: &str, kind: Kind) {
         if self.texts.get(text).is_some_and(|known| *known >= kind) {
             return;
         }
         self.insert(text.into(), kind);
         self.insert(text.trim().into(), kind);
         if text.contains('\n') {
-            text.lines().for_each(|line| self.insert(line.trim().into(), ChangeKind::Line));
+            text.lines().for_each(|line| self.insert(line.trim().into(), Kind::Line));
         }
         if text.trim_start().starts_with(['{', '['])
             && let Ok(json) = serde_json::from_str::<serde_json::Value>(text)
         {
-            self.add_value(&json.into(), ChangeKind::Part);
+            self.add_value(&json.into(), Kind::Part);
         }
     }
 
-    fn insert(&mut self, text: Arc<str>, kind: ChangeKind) {
+    fn insert(&mut self, text: Arc<str>, kind: Kind) {
         let is_common = ["true", "false", UNKNOWN, MASK].iter().any(|word| text.eq_ignore_ascii_case(word));
         if text.len() >= MIN_BYTES && !is_common && !text.trim().is_empty() {
             let known = self.texts.entry(text).or_insert(kind);
@@ -206,20 +201,21 @@ impl Known {
 struct Index {
     spellings: BTreeMap<Vec<u8>, bool>,
     longest: usize,
-    /// Finds the heads of the spellings. It is `None` if there are too many, and then everything is masked.
+    /// Finds the first `HEAD_BYTES` of each spelling. It is `None` if there are too many, and then everything is
+    /// masked.
     heads: Option<AhoCorasick>,
     /// For each head, whether it starts a whole secret.
     is_whole: Vec<bool>,
 }
 
 impl Index {
-    fn new(texts: &BTreeMap<Arc<str>, ChangeKind>) -> Self {
+    fn new(texts: &BTreeMap<Arc<str>, Kind>) -> Self {
         let (mut spellings, mut heads) = (BTreeMap::new(), BTreeMap::new());
         for (text, kind) in texts {
             // Text is encoded as a whole, but it may be quoted line by line.
-            let encoded = if *kind == ChangeKind::Line { Vec::new() } else { spellings::encoded(text) };
+            let encoded = if *kind == Kind::Line { Vec::new() } else { spellings::encoded(text) };
             for spelling in spellings::quoted(text).into_iter().chain(encoded) {
-                *spellings.entry(spelling.into_bytes()).or_default() |= *kind == ChangeKind::Whole;
+                *spellings.entry(spelling.into_bytes()).or_default() |= *kind == Kind::Whole;
             }
         }
         for (spelling, is_whole) in &spellings {
@@ -259,7 +255,8 @@ impl Index {
         found
     }
 
-    /// How much of the start of `text` is also the start of a spelling. One of its sorted typo_index has the most.
+    /// The length of the longest common prefix of `text` and any spelling. The spellings are sorted, so it is enough to
+    /// compare the two neighbours of `text`.
     fn longest_prefix(&self, text: &[u8]) -> usize {
         let before = self.spellings.range::<[u8], _>((Bound::Unbounded, Bound::Excluded(text))).next_back();
         let shared = |spelling: &Vec<u8>| spelling.iter().zip(text).take_while(|(a, b)| a == b).count();
@@ -270,7 +267,7 @@ impl Index {
         self.spellings.range::<[u8], _>((Bound::Included(text), Bound::Unbounded)).next().map(|it| it.0)
     }
 
-    /// Where a spelling starts that the end of `text` may have cut.
+    /// The start of a spelling that may continue after the end of `text`.
     fn unfinished(&self, text: &[u8]) -> Option<usize> {
         (text.len().saturating_sub(self.longest)..text.len())
             .find(|start| self.first_from(&text[*start..]).is_some_and(|it| it.starts_with(&text[*start..])))

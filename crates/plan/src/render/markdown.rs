@@ -16,13 +16,13 @@ const MAX_CAUSE_CHARACTERS: usize = 4_000;
 
 const SECTIONS: [&str; 6] = ["Deleted", "Replaced", "May still be replaced", "Updated", "Created", "Other"];
 
-/// The section of a resource with these steps, by the worst of them.
+/// The index in `SECTIONS` for a resource with these steps. The most destructive step decides.
 fn section(steps: &[&Step]) -> Option<usize> {
     let has = |op| steps.iter().any(|step| step.amounts_to(op));
-    let is_doubtful = steps.iter().any(|step| step.may_replace);
+    let is_uncertain = steps.iter().any(|step| step.may_replace);
     let is_notable =
         steps.iter().any(|step| !matches!(step.op, Op::Same | Op::Read) || !step.reasons.is_empty());
-    [has(Op::Delete), has(Op::Replace), is_doubtful, has(Op::Update), has(Op::Create), is_notable]
+    [has(Op::Delete), has(Op::Replace), is_uncertain, has(Op::Update), has(Op::Create), is_notable]
         .into_iter()
         .position(|holds| holds)
 }
@@ -40,7 +40,7 @@ fn code(text: &str) -> String {
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
-/// A fenced block. Of a long text it has the start and the end, since a traceback names its cause at one of them.
+/// A fenced code block. A long text keeps its start and its end, since a traceback names its cause at one of them.
 fn code_block(text: &str) -> String {
     let mut text = escape_lines(text.trim()).into_owned();
     let head = text.char_indices().nth(MAX_CAUSE_CHARACTERS / 2);
@@ -52,8 +52,8 @@ fn code_block(text: &str) -> String {
     format!("\n{fence}text\n{text}\n{fence}\n")
 }
 
-/// A sentence with names in backquotes. A name may hold backquotes too, so whatever isn't plainly a word or its
-/// punctuation goes into a code span.
+/// Formats a sentence that has names in backquotes. A name may contain backquotes too, so if the rest is anything but
+/// plain words and punctuation, the whole sentence becomes one code span.
 fn sentence(text: &str) -> String {
     let parts = Vec::from_iter(text.split('`'));
     let is_plain = |part: &str| {
@@ -76,8 +76,8 @@ fn sentence(text: &str) -> String {
 }
 
 fn item<'a>(head: String, details: impl IntoIterator<Item = &'a str>) -> String {
-    let mut said = HashSet::new();
-    let details = details.into_iter().filter(|detail| said.insert(*detail));
+    let mut seen = HashSet::new();
+    let details = details.into_iter().filter(|detail| seen.insert(*detail));
     details.fold(format!("- {head}\n"), |text, detail| format!("{text}  - {}\n", sentence(detail)))
 }
 
@@ -123,7 +123,7 @@ pub fn to_markdown(plan: &Plan, gate: Option<&Decision>) -> String {
     }
     sections.extend(SECTIONS.into_iter().zip(items));
     let warnings = plan.warnings.iter().chain(&plan.notes);
-    sections.push(("Warnings and notes", warnings.map(|remark| format!("- {}\n", code(remark))).collect()));
+    sections.push(("Warnings and notes", warnings.map(|text| format!("- {}\n", code(text))).collect()));
 
     let mut left_out = 0;
     for (heading, items) in sections {

@@ -1,4 +1,4 @@
-//! A plan without the secrets that its run has seen.
+//! Removes from a plan the secrets that its run has seen.
 
 use crate::gate::Decision;
 use crate::steps::Plan;

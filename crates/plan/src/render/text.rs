@@ -16,7 +16,7 @@ const MAGENTA: &str = "35";
 const BOLD: &str = "1";
 const DIM: &str = "2";
 
-fn look(op: Op) -> (&'static str, &'static str) {
+fn style(op: Op) -> (&'static str, &'static str) {
     match op {
         Op::Same => ("", DIM),
         Op::Create => ("+", GREEN),
@@ -36,12 +36,12 @@ pub fn to_text(plan: &Plan, gate: Option<&Decision>, colour: bool) -> String {
         if colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text.to_owned() }
     };
     let mut text = String::new();
-    let mut said = HashSet::with_capacity(plan.steps.len());
+    let mut seen = HashSet::with_capacity(plan.steps.len());
     for step in plan.steps.iter().filter(|step| step.op != Op::Same || !step.reasons.is_empty()) {
-        let (sign, code) = look(step.op);
+        let (sign, code) = style(step.op);
         let op = paint(code, &format!("{sign:>2} {:<18}", step.op.as_str()));
         let _ = writeln!(text, "{op} {} ({})", paint(BOLD, &escape(&step.name)), escape(&step.type_token));
-        for reason in step.reasons.iter().filter(|reason| said.insert((&step.urn, *reason))) {
+        for reason in step.reasons.iter().filter(|reason| seen.insert((&step.urn, *reason))) {
             let line = escape(reason);
             let _ = writeln!(
                 text,
@@ -91,8 +91,8 @@ pub fn summary(plan: &Plan) -> String {
         count(Op::Delete),
         count(Op::Same),
     );
-    let doubtful = plan.steps.iter().filter(|step| step.may_replace).count();
-    for (number, what) in [(count(Op::Import), "to import"), (doubtful, "may still be replaced")] {
+    let uncertain = plan.steps.iter().filter(|step| step.may_replace).count();
+    for (number, what) in [(count(Op::Import), "to import"), (uncertain, "may still be replaced")] {
         if number > 0 {
             let _ = write!(summary, ", {number} {what}");
         }

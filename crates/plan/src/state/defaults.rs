@@ -1,4 +1,4 @@
-//! Inputs that a provider added. They are in an exported state but not in the program, and are no change.
+//! Default inputs that a provider added. They are in an exported state but not in the program, and that is no change.
 
 use ferrule_core::urn::PROVIDER_PREFIX;
 use ferrule_core::value::{Properties, Value};
@@ -8,10 +8,10 @@ use crate::diff::DEFAULTS;
 
 const AUTONAMED: &str = "pulumi.com/autonamed";
 
-/// Lists under [`DEFAULTS`] what other providers are known to add without saying so.
+/// Adds to `__defaults` the inputs that providers are known to fill in without listing them there.
 pub fn mark(resource: &mut Resource) {
     let type_token = resource.type_token().to_owned();
-    // An ignored input stays in the state after the program has dropped it, so the record may not list it.
+    // An ignored input stays in the state after the program has dropped it, so `program_inputs` may lack it.
     let set_by_program = resource.program_inputs.take().filter(|_| resource.ignore_changes.is_empty());
     let inputs = &mut resource.inputs;
     let mut added = vec!["__meta".to_owned(), "__internal".to_owned()];
@@ -45,7 +45,7 @@ pub fn mark(resource: &mut Resource) {
     list(inputs, added.iter().map(String::as_str));
 }
 
-/// Names a new Kubernetes object that has no name after its id, since dependents read the name from `metadata`.
+/// Gives a new Kubernetes object without a name its id as the name, since dependents read `metadata.name`.
 pub fn generate_name(resource: &mut Resource) {
     if resource.type_token().starts_with("kubernetes:")
         && let Some(Value::Map(metadata)) = resource.inputs.get_mut("metadata")
@@ -56,7 +56,7 @@ pub fn generate_name(resource: &mut Resource) {
     }
 }
 
-/// Returns whether the provider made all of it.
+/// Marks what the Kubernetes provider adds to `metadata`. Returns whether the provider added all of it.
 fn mark_metadata(metadata: &mut Properties) -> bool {
     let mut added = Vec::new();
     for (group, key) in [("annotations", AUTONAMED), ("labels", "app.kubernetes.io/managed-by")] {
@@ -70,14 +70,15 @@ fn mark_metadata(metadata: &mut Properties) -> bool {
     list(metadata, added)
 }
 
-/// Whether it ends in seven hexadecimal digits. The text before them may be a logical name that an alias has changed.
+/// Whether a value ends in seven hexadecimal digits, as an auto-generated name does. The text before them is not
+/// checked, since it is a logical name that an alias may have changed.
 fn looks_generated(value: &Value) -> bool {
     value
         .as_str()
         .is_some_and(|text| text.len() > 7 && text.bytes().rev().take(7).all(|it| it.is_ascii_hexdigit()))
 }
 
-/// Lists those of `keys` that are present, and returns whether nothing else is.
+/// Adds to `__defaults` those of `keys` that are present. Returns whether the object has no other keys.
 fn list<'a>(fields: &mut Properties, keys: impl IntoIterator<Item = &'a str>) -> bool {
     let present: Vec<Value> =
         keys.into_iter().filter(|key| fields.contains_key(*key)).map(Value::from).collect();

@@ -1,9 +1,9 @@
-//! The ties that a state records between its resources.
+//! The links that a state records between its resources.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-/// How a resource is tied to another.
+/// How a resource is linked to another.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Link {
     /// The other resource is its explicit provider.
@@ -14,12 +14,12 @@ pub enum Link {
     Input(Arc<str>),
 }
 
-/// The URNs that a resource's inputs come from. Both the keys and the URNs are in order.
+/// For each top-level input, the URNs that it comes from. Both the keys and the URNs are sorted.
 #[derive(Clone, Default)]
-pub struct Sources(Box<[Fed]>);
+pub struct Sources(Box<[InputSources]>);
 
 /// A key and its URNs.
-type Fed = (Arc<str>, Box<[String]>);
+type InputSources = (Arc<str>, Box<[String]>);
 
 impl Sources {
     /// Takes the URNs for each top-level input.
@@ -33,11 +33,11 @@ impl Sources {
         self.find(key).map_or(&[], |it| &it.1)
     }
 
-    fn find(&self, key: &str) -> Option<&Fed> {
+    fn find(&self, key: &str) -> Option<&InputSources> {
         self.0.get(self.0.binary_search_by(|it| (*it.0).cmp(key)).ok()?)
     }
 
-    /// The link through an input. It shares the key if it can.
+    /// The link through an input. It shares the key's allocation if the input has sources.
     pub fn link(&self, key: &str) -> Link {
         Link::Input(self.find(key).map_or_else(|| key.into(), |it| it.0.clone()))
     }

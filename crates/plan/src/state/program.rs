@@ -7,18 +7,19 @@ use ferrule_core::trace::{Origin, Template};
 use ferrule_core::urn;
 use ferrule_core::value::{Properties, Value};
 
-/// What a program's [trace](ferrule_core::trace) says about a resource.
+/// Where a resource's inputs come from, according to the program's [trace](ferrule_core::trace).
 #[derive(Clone, Default)]
 pub struct Provenance {
-    /// Each output among its inputs, with its origin if it is passed on untouched. A transform voids this.
+    /// The path of each `Output` among the inputs, with its origin if the program passed it on unchanged. None if a
+    /// transform ran, since that may have moved them.
     pub places: Option<BTreeMap<PropertyPath, Option<Origin>>>,
-    /// The template of each unknown text that has one. They hold only while `places` does.
+    /// The known parts of each unknown string that has some. They are valid only if `places` is.
     pub templates: BTreeMap<PropertyPath, Template>,
-    /// The URNs behind the `apply` that declares it, and behind its options.
+    /// The URNs of the resources that its options come from, and that the `apply` which declares it waits for.
     pub within: Vec<String>,
 }
 
-/// A call of a function or method. It has no `Debug`, since secret arguments travel unmarked.
+/// A call of a function or method. It has no `Debug`, since the protocol doesn't mark secret arguments.
 #[derive(Clone)]
 pub struct Call {
     /// The function's token.
@@ -38,9 +39,9 @@ pub struct Call {
 /// Which mock answered a call.
 #[derive(Clone, Copy)]
 pub struct MockMatch {
-    /// Calls that one mock can't tell apart have the same number.
+    /// Calls that the same mock answered have the same index.
     pub index: usize,
-    /// Whether it was given for exactly these arguments.
+    /// Whether the mock lists exactly the call's arguments.
     pub is_exact: bool,
 }
 
@@ -59,7 +60,7 @@ impl Call {
     }
 }
 
-/// For each mock that a run used, by token and place in the file: its first call, and whether another one differed.
+/// For each mock that a run used, by token and index: its first call, and whether a later call differed from that.
 #[derive(Clone, Default)]
 pub struct MockedCalls(pub BTreeMap<(String, usize), (Call, bool)>);
 

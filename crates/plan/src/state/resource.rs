@@ -1,4 +1,4 @@
-//! The resources of a stack between two deployments.
+//! One resource of a stack's state.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -16,15 +16,15 @@ use crate::diff::overlaps;
 /// The type of a stack reference.
 pub const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 
-/// How much of a resource in the state still exists.
+/// Whether a resource is in the middle of a replacement.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Existence {
     /// It exists.
     #[default]
     Live,
-    /// Its successor exists, and it waits for its deletion.
+    /// Its replacement exists, and it still has to be deleted.
     PendingDelete,
-    /// It was deleted, and waits for its successor.
+    /// It was deleted first, and its replacement doesn't exist yet.
     PendingReplacement,
 }
 
@@ -42,18 +42,18 @@ pub enum DeclaredIn {
 
 /// What the engine would tell a plugin about a resource of a real state, besides its id and outputs.
 pub struct Recorded {
-    /// Without the marks that the planner adds.
+    /// The inputs as exported, before `defaults::mark` added to `__defaults`.
     pub inputs: PackedProperties,
     /// The provider resource that the state records for it.
     pub provider: Option<Arc<Resource>>,
 }
 
-/// One resource of a [`State`].
+/// One resource of a [`State`](super::State).
 #[derive(Clone, Default)]
 pub struct Resource {
     /// Its URN.
     pub urn: String,
-    /// Empty for a component.
+    /// Its id, or empty for a component.
     pub id: String,
     /// Its inputs.
     pub inputs: PackedProperties,
@@ -61,7 +61,7 @@ pub struct Resource {
     pub outputs: PackedProperties,
     /// Whether a provider manages it.
     pub custom: bool,
-    /// It was read, so it is not ours to delete.
+    /// Whether the stack only reads it, and so never deletes it.
     pub external: bool,
     /// Whether a replacement of it is unfinished.
     pub existence: Existence,
@@ -98,16 +98,16 @@ pub struct Resource {
     /// Where it was declared.
     pub place: DeclaredIn,
 
-    // What only a real state has.
+    // Only an exported state has these.
     /// The URN of its default provider.
     pub default_provider: String,
-    /// Its provider manages it for another resource.
+    /// Whether it is a view: a resource that the provider manages on behalf of another.
     pub is_view: bool,
     /// Whether its provider manages views for it.
     pub has_views: bool,
-    /// It has an AWS `region` that its provider didn't list as a default.
+    /// Whether it has an AWS `region` input that its provider didn't list as a default.
     pub region_unclaimed: bool,
-    /// The inputs that look like names which its provider generated, though the state doesn't say so.
+    /// The inputs that look like auto-generated names, where the state doesn't say who set them.
     pub maybe_generated: Vec<String>,
     /// All the inputs that the program set, if the engine recorded that. CLI 3.281 doesn't.
     pub program_inputs: Option<Vec<String>>,
@@ -116,12 +116,12 @@ pub struct Resource {
     /// What a plugin would be told about it. None once the simulator has changed it.
     pub recorded: Option<Arc<Recorded>>,
 
-    // What only a program says.
+    // Only a resource that a simulated program registered has these.
     /// Whether it is a remote component.
     pub remote: bool,
     /// The old name in each of its aliases, if none matched. It is empty for an alias that keeps the name.
     pub unmatched_aliases: Vec<String>,
-    /// A provider's inputs, without any that are carried over from the state.
+    /// For a provider, the inputs as the program gave them, without any that are copied from the state.
     pub declared: Option<Arc<Properties>>,
     /// The providers that a remote component hands down, by package.
     pub providers: BTreeMap<String, String>,
@@ -131,18 +131,18 @@ pub struct Resource {
     pub transformed: bool,
     /// Where its inputs come from, if the SDK said.
     pub trace: Option<Provenance>,
-    /// It was kept, and every path of `ignore_changes` took effect.
+    /// Whether it was not replaced, and every path in `ignoreChanges` could be restored.
     pub keeps_ignored: bool,
 }
 
 impl Resource {
-    /// Makes it small, once it is to be kept. It most likely has the parent of the resource before it.
-    pub fn close(&mut self, previous: Option<&Self>) {
+    /// Reduces its memory once it is complete: packs its values, and shares its parent's URN with a previous sibling.
+    pub fn compact(&mut self, previous: Option<&Self>) {
         if let Some(sibling) = previous.filter(|it| it.parent == self.parent) {
             self.parent = sibling.parent.clone();
         }
-        self.inputs.close();
-        self.outputs.close();
+        self.inputs.pack();
+        self.outputs.pack();
     }
 
     /// Its logical name.
@@ -171,27 +171,27 @@ impl Resource {
         self.ignore_changes.iter().filter_map(|text| PropertyPath::parse(text).ok())
     }
 
-    /// Whether the value at `place` is sure to be the old one, whatever the program gives.
+    /// Whether `ignoreChanges` is certain to keep the old value at this path, whatever the program gives.
     pub fn ignores(&self, place: &PropertyPath) -> bool {
         self.custom
             && self.keeps_ignored
             && self.ignored().any(|path| path.0.len() == 1 && path.covers(place))
     }
 
-    /// The resource and the output that the input at `place` is, if the program passed that on untouched.
+    /// The URN and the output that the input at this path comes from, if the program passed that on unchanged.
     pub fn origin(&self, place: &PropertyPath) -> Option<(&str, &str)> {
         let (urn, output) = self.trace.as_ref()?.places.as_ref()?.get(place)?.as_ref()?;
-        // An ignored value may be that of an earlier program.
+        // An ignored value may come from an earlier version of the program.
         (!self.ignored().any(|path| overlaps(&path, place))).then_some((urn, output))
     }
 
-    /// The known parts of the unknown text at `place`.
+    /// The known parts of the unknown string at this path.
     pub fn template(&self, place: &PropertyPath) -> Option<&Template> {
         let template = self.trace.as_ref().filter(|it| it.places.is_some())?.templates.get(place)?;
         (!self.ignored().any(|path| overlaps(&path, place))).then_some(template)
     }
 
-    /// The URNs that it is tied to, and how.
+    /// The URNs that it is linked to, and how.
     pub fn links(&self) -> impl Iterator<Item = (&str, Link)> {
         let provider = self.provider_urn().map(|urn| (urn, Link::Provider));
         let replacement_sources = self.replacement_sources().map(|(urn, option)| (urn, Link::Option(option)));

@@ -55,11 +55,11 @@ pub struct TargetMismatch {
 pub struct State {
     /// The resources, without default providers.
     pub resources: Vec<Arc<Resource>>,
-    /// The configuration of each package's default provider. A real state has each under its URN too.
+    /// The configuration of each package's default provider, by package. An exported state also has each by URN.
     pub default_providers: BTreeMap<String, Properties>,
-    /// Whether it is a real stack's, in which every value was known.
+    /// Whether it was exported from a real stack, in which every value was known.
     pub exported: bool,
-    /// How many operations an interrupted deployment left open.
+    /// How many operations an interrupted deployment left pending.
     pub pending_operations: usize,
     /// The function calls that mocks answered for the program that left this state.
     pub calls: MockedCalls,
@@ -85,8 +85,8 @@ impl State {
         Some(Target { project: urn.project.to_owned(), stack: urn.stack.to_owned() })
     }
 
-    /// The target to plan in: what the user chose, else the state's, else the default. Choosing another than the
-    /// state's is an error, since no URN would match.
+    /// The project and stack to plan in: the user's choice, else the state's, else the default. It is an error if the
+    /// choice differs from the state's, since no URN would match.
     pub fn resolve_target(
         &self,
         project: Option<String>,

@@ -53,7 +53,7 @@ struct Export {
     deployment: Body,
 }
 
-/// Something in a state that changes how it is to be read.
+/// A name in the export's `features`. An unknown one is refused, since it may change what the state means.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
 struct Feature;
@@ -95,7 +95,7 @@ struct Body {
     secrets_providers: Option<Json>,
 }
 
-/// Only the URN is required. The engine leaves out or writes null for whatever is empty.
+/// A resource as the engine writes it. Only the URN is required: the engine leaves out empty fields, or writes null.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a resource object")]
 pub struct Entry {
@@ -127,12 +127,12 @@ pub struct Entry {
     source_position: Option<String>,
 }
 
-/// Checked while the parser still knows the line. Its secrets are still sealed.
+/// An entry that is validated during parsing, so that an error has its line. Its secrets are still encrypted.
 #[derive(Deserialize)]
 #[serde(try_from = "Entry")]
 enum Checked {
     Resource(Box<Resource>),
-    /// A resource that the provider of this owner manages for it.
+    /// A view, with the URN of the resource that it belongs to.
     View(String),
     Gone,
 }
@@ -162,11 +162,11 @@ impl Entry {
         let properties = |fields: Option<_>| {
             let mut fields =
                 PackedProperties::from(fields_of(fields.unwrap_or_default(), 0).map_err(placed)?);
-            fields.close();
+            fields.pack();
             Ok::<_, ExportError>(fields)
         };
         let sources = self.property_dependencies.unwrap_or_default();
-        // An engine that records one input without dependencies records them all.
+        // If the engine lists one input that has no dependencies, it lists every input.
         let is_complete = sources.values().any(|urns| urns.as_ref().is_none_or(BTreeSet::is_empty));
         let program_inputs = is_complete.then(|| sources.keys().cloned().collect());
         let sources = sources.into_iter();
@@ -240,11 +240,11 @@ impl Body {
             let values = resource.inputs.values().chain(resource.outputs.values());
             state.secrets.add_marked(values.chain([&resource.trigger]));
             let mut inputs = resource.inputs.clone();
-            inputs.close();
+            inputs.pack();
             resource.recorded =
                 Some(Arc::new(Recorded { inputs, provider: providers.get(&resource.provider).cloned() }));
             defaults::mark(&mut resource);
-            resource.close(resources.last().map(Box::as_ref));
+            resource.compact(resources.last().map(Box::as_ref));
             if resource.type_token().starts_with(urn::PROVIDER_PREFIX) {
                 providers.insert(format!("{}::{}", resource.urn, resource.id), Arc::new((*resource).clone()));
             }
@@ -277,20 +277,21 @@ impl Body {
     }
 }
 
-/// The engine gives a default provider no parent. A program's providers have one, whatever their names.
+/// The package, if the resource is a default provider. Those have no parent, whereas a provider that the program
+/// declares has one, whatever its name.
 fn default_package(resource: &Resource) -> Option<&str> {
     let is_default = resource.parent.is_empty() && has_default_name(&resource.urn);
     Urn::parse(&resource.urn).filter(|_| is_default)?.qualified_type.strip_prefix(urn::PROVIDER_PREFIX)
 }
 
-/// `default`, followed by a version or by the address of the plugin.
+/// Whether the name is `default`, alone or followed by a version or by the plugin's download URL.
 pub fn has_default_name(urn: &str) -> bool {
     let is_suffix = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()) || rest.contains('/');
     let name = name_of(urn);
     name == "default" || name.strip_prefix("default_").is_some_and(is_suffix)
 }
 
-/// Opens a state's secrets. The key is derived at the first one, since that takes a while.
+/// Decrypts a state's secrets. The key is derived only when the first secret needs it, since that is slow.
 struct Decrypter<'a> {
     salt: Option<&'a str>,
     key: Option<Option<Key>>,
@@ -329,7 +330,8 @@ fn fields_of(
     fields.into_iter().map(|(key, json)| Ok((key, value_of(json, depth + 1)?))).collect()
 }
 
-/// Ciphertext stays for a [`Decrypter`], under the signature key. Whatever else can't be read becomes unknown.
+/// Converts a value. A ciphertext is left under the signature key, for the [`Decrypter`]. Anything else that can't be
+/// read becomes unknown.
 fn value_of(json: Json, depth: usize) -> Result<Value, ExportError> {
     if depth > MAX_FILE_DEPTH {
         return Err(ExportError::TooDeep);

@@ -9,11 +9,11 @@ use super::deployment::parse_state;
 
 const MAX_BYTES: usize = 128 << 20;
 const MAX_RESOURCES: usize = 100_000;
-/// One resource at a time is unpacked, and a value can then take a hundred times the room of its JSON.
+/// One resource at a time is unpacked, and a value can then take a hundred times the memory of its JSON.
 const MAX_VALUES_IN_A_RESOURCE: usize = 250_000;
 /// Each secret is indexed for masking, in all its spellings.
 const MAX_SECRET_BYTES: usize = 16 << 20;
-/// The export, its `deployment` and the list of `resources` are around each resource.
+/// How deep a resource is nested: in the export, its `deployment` and the list of `resources`.
 const RESOURCE_DEPTH: usize = 4;
 
 /// The limit that a state exceeds.

@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 
 const MONITOR: &str = "/pulumirpc.ResourceMonitor/";
 
-/// What a preview's calls have shown. It holds secrets, so it has no `Debug`.
+/// The facts that are collected from that log. They include secrets, so there is no `Debug`.
 #[derive(Default)]
 pub struct CallLog {
     /// How many function calls have finished.

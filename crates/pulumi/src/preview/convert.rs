@@ -1,4 +1,4 @@
-//! A real preview as a [`Plan`]: the engine's own steps, explained, with a doubt wherever it asked no provider.
+//! Makes a [`Plan`] of a real preview: the engine's steps with their reasons, and what the preview can't tell.
 
 use std::collections::{HashMap, HashSet};
 
@@ -15,10 +15,10 @@ use super::hidden::HiddenProviders;
 use super::risks::{self, Evidence};
 use super::{reasons, uncertainties};
 
-/// The engine's warning for a resource whose provider it couldn't configure has these words.
-const UNASKED: &str = "not known during preview";
+/// Part of the engine's warning for a resource whose provider it couldn't configure.
+const UNCONFIGURED_PROVIDER: &str = "not known during preview";
 
-/// What is known of the command that made a preview.
+/// How much of the stack a preview covers.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Scope {
     /// It covered the whole stack.
@@ -30,8 +30,8 @@ pub enum Scope {
     Unknown,
 }
 
-/// Explains the preview. `failure` says how its command failed, if it is known to have. `calls` is empty
-/// for a saved preview.
+/// Makes a plan of a preview. `failure` says how the Pulumi CLI failed, if it did. `calls` is empty for a saved
+/// preview.
 pub fn preview_to_plan(
     digest: &PreviewDigest,
     scope: Scope,
@@ -43,7 +43,7 @@ pub fn preview_to_plan(
     let mut listed = HashSet::new();
     let hides_resources = histories.has_unknown_outputs();
     for record in digest.records() {
-        let urn = histories.present_urn(&record.urn);
+        let urn = histories.current_urn(&record.urn);
         if let Some(old) = record.before().filter(|old| listed.insert(&old.urn)) {
             plan.existing.push(PriorResource::new(old, &old.urn, urn));
         }
@@ -68,9 +68,9 @@ pub fn preview_to_plan(
     }));
     let hidden = HiddenProviders::find(digest.records());
     hidden.add_to(&mut plan);
-    let warned = digest.said("warning").filter(|(_, message)| message.contains(UNASKED));
-    let unasked = warned.filter_map(|(it, _)| it.urn.as_deref()).collect();
-    risks::assess(&histories, &Evidence { unasked, is_partial, calls, hidden: &hidden })
+    let warned = digest.messages("warning").filter(|(_, message)| message.contains(UNCONFIGURED_PROVIDER));
+    let provider_not_asked = warned.filter_map(|(it, _)| it.urn.as_deref()).collect();
+    risks::assess(&histories, &Evidence { provider_not_asked, is_partial, calls, hidden: &hidden })
         .mark(&mut plan.steps);
     let aliases = |urn: &str| calls.registration(urn).map_or(&[][..], |it| &it.aliases);
     hints::add(&mut plan.steps, &|urn| old.get(urn).copied(), &|urn| new.get(urn).copied(), &aliases);
@@ -82,11 +82,11 @@ pub fn preview_to_plan(
 
 fn histories(digest: &PreviewDigest) -> Histories<'_> {
     let renames = digest.records().filter_map(|it| Some((&*it.before()?.urn, &*it.after()?.urn)));
-    let successors = renames.filter(|(old, new)| old != new).collect();
-    let mut histories = Histories { all: HashMap::new(), successors };
+    let new_urns = renames.filter(|(old, new)| old != new).collect();
+    let mut histories = Histories { all: HashMap::new(), new_urns };
     for (position, record) in digest.records().enumerate() {
         let Ok(Some(op)) = record.op() else { continue };
-        let history = histories.all.entry(histories.present_urn(&record.urn)).or_default();
+        let history = histories.all.entry(histories.current_urn(&record.urn)).or_default();
         history.old = history.old.or(record.before());
         history.new = history.new.or(record.after());
         history.records.push((position, op, record));
@@ -95,7 +95,7 @@ fn histories(digest: &PreviewDigest) -> Histories<'_> {
 }
 
 fn find_failure(digest: &PreviewDigest, failure: Option<String>) -> Option<Failure> {
-    let errors = Vec::from_iter(digest.said("error"));
+    let errors = Vec::from_iter(digest.messages("error"));
     let lacks_steps = |(op, count): (&String, &usize)| {
         op != "same" && op != "read" && digest.records().filter(|record| record.op == *op).count() < *count
     };
@@ -131,10 +131,10 @@ fn find_failure(digest: &PreviewDigest, failure: Option<String>) -> Option<Failu
     })
 }
 
-/// Other messages than Ferrule's own may hold values, so they are only counted.
+/// Adds Ferrule's own warnings. Other warnings may contain values, so they are only counted.
 fn add_warnings(digest: &PreviewDigest, plan: &mut Plan) {
     let (own, others): (Vec<_>, Vec<_>) =
-        digest.said("warning").partition(|(_, it)| it.starts_with("ferrule:"));
+        digest.messages("warning").partition(|(_, it)| it.starts_with("ferrule:"));
     plan.warnings.extend(own.into_iter().map(|(_, message)| message.to_owned()));
     if !others.is_empty() {
         plan.notes.push(format!(
@@ -149,7 +149,7 @@ fn is_root(record: &PreviewStep) -> bool {
 }
 
 fn step(op: Op, record: &PreviewStep, histories: &Histories<'_>, hides_resources: bool) -> Step {
-    let history = &histories.all[histories.present_urn(&record.urn)];
+    let history = &histories.all[histories.current_urn(&record.urn)];
     let reasons = histories.reasons(history, op, record);
     let is_undeclared = op == Op::Delete
         && history.new.is_none()
@@ -162,7 +162,8 @@ fn step(op: Op, record: &PreviewStep, histories: &Histories<'_>, hides_resources
     Step { is_final, may_return: is_undeclared && hides_resources, ..Step::new(op, &resource, reasons) }
 }
 
-/// Only the log of calls has the program's own inputs. In the steps, the old values are back already.
+/// Finds secrets that `ignoreChanges` leaves unencrypted. That needs the call log, since the inputs in the steps
+/// already have the old values.
 fn ignored_secrets(
     histories: &Histories<'_>,
     calls: &CallLog,

@@ -26,10 +26,10 @@ impl PreviewDigest {
         self.steps.iter().flatten()
     }
 
-    pub(crate) fn said(&self, severity: &'static str) -> impl Iterator<Item = (&EngineMessage, &str)> {
-        let said =
+    pub(crate) fn messages(&self, severity: &'static str) -> impl Iterator<Item = (&EngineMessage, &str)> {
+        let seen =
             self.diagnostics.iter().flatten().filter(move |it| it.severity.as_deref() == Some(severity));
-        said.map(move |it| {
+        seen.map(move |it| {
             let message = it.message.as_deref().unwrap_or_default().trim();
             (it, message.strip_prefix(severity).and_then(|rest| rest.strip_prefix(": ")).unwrap_or(message))
         })
@@ -38,9 +38,9 @@ impl PreviewDigest {
     pub(crate) fn is_abridged(&self) -> bool {
         let count = |op: Op| self.records().filter(|record| record.op == op.as_str()).count();
         let sames = self.change_summary.as_ref().and_then(|summary| summary.get("same")).copied();
-        let successors = [Op::CreateReplacement, Op::ReadReplacement, Op::ImportReplacement];
+        let replacements = [Op::CreateReplacement, Op::ReadReplacement, Op::ImportReplacement];
         sames.is_some_and(|sames| count(Op::Same) < sames)
-            || count(Op::Replace) > successors.map(count).into_iter().sum()
+            || count(Op::Replace) > replacements.map(count).into_iter().sum()
     }
 
     /// Whether it has any of a preview's fields.
@@ -88,7 +88,7 @@ impl TryFrom<Entry> for StepState {
 }
 
 impl PreviewStep {
-    /// `Ok(None)` for an operation that changes nothing, and an error for one that we don't know.
+    /// The operation. It is `None` if it changes nothing, and an error with its name if Ferrule doesn't know it.
     pub fn op(&self) -> Result<Option<Op>, &str> {
         match &*self.op {
             "refresh" | "remove-pending-replace" => Ok(None),

@@ -14,7 +14,7 @@ use super::reasons;
 /// What a preview prints in place of a secret.
 const MASK: &str = "[secret]";
 
-/// A preview's values, with each mask turned into a secret that isn't known.
+/// A preview's values, with each `[secret]` turned into an unknown secret.
 pub fn with_secrets(fields: &Properties) -> Properties {
     fn restored(value: &Value) -> Value {
         match value {
@@ -32,21 +32,21 @@ pub fn with_secrets(fields: &Properties) -> Properties {
 pub struct History<'a> {
     pub old: Option<&'a Resource>,
     pub new: Option<&'a Resource>,
-    /// Each with its place in the preview.
+    /// Its steps, each with its position in the preview.
     pub records: Vec<(usize, Op, &'a PreviewStep)>,
 }
 
-/// By the new URN.
+/// The history of each resource, by its new URN.
 pub struct Histories<'a> {
     pub all: HashMap<&'a str, History<'a>>,
-    pub successors: HashMap<&'a str, &'a str>,
+    pub new_urns: HashMap<&'a str, &'a str>,
 }
 
-/// A place that the provider, or the engine, reports as changed.
+/// A path that the provider or the engine reports as changed.
 pub struct Change {
     pub path: PropertyPath,
     pub text: String,
-    /// It is inside a secret, so the preview doesn't show whether its new value is known.
+    /// The path is inside a secret, so the preview doesn't show whether its new value is known.
     pub is_masked: bool,
     replaces: bool,
 }
@@ -56,31 +56,31 @@ impl History<'_> {
         self.records.iter().find(|record| record.1 == op).map(|record| record.0)
     }
 
-    /// Where the program registers it.
+    /// The position of the step for the program's registration of the resource.
     pub fn registered_at(&self) -> Option<usize> {
         self.records.iter().find(|record| record.2.after().is_some()).map(|record| record.0)
     }
 
-    /// Whether the deployment has a provider create or change it.
+    /// Whether a provider creates, changes or imports the resource.
     pub fn reaches_provider(&self) -> bool {
         let ops = [Op::Create, Op::Update, Op::CreateReplacement, Op::Import, Op::ImportReplacement];
         self.new.is_some_and(|new| new.custom) && ops.iter().any(|op| self.position(*op).is_some())
     }
 
-    /// The engine shows a resource that it leaves out as unchanged, but copies its old state, outputs and all. One that
-    /// it has examined has no outputs yet.
+    /// Whether a targeted preview left the resource out. The engine then shows a `same` step with a copy of the old
+    /// state, including outputs. A resource that the engine has examined has no outputs yet.
     pub fn is_copied(&self) -> bool {
         let is_copy = |new: &Resource| !new.is_view && (!new.outputs.is_empty() || !new.id.is_empty());
         self.records.iter().any(|(_, op, record)| *op == Op::Same && record.after().is_some_and(is_copy))
     }
 
-    /// Without outputs, a resource that is left out looks like one that isn't.
+    /// Like `is_copied`, but also true for an unchanged resource without outputs, where the two cases look alike.
     pub fn may_be_left_out(&self) -> bool {
         self.is_copied()
             || self.old.is_some_and(|old| old.outputs.is_empty()) && self.position(Op::Same).is_some()
     }
 
-    /// The ignored places at which a successor gets the program's value.
+    /// A reason for each ignored path at which the replacement gets the program's value.
     fn no_longer_ignored(&self) -> Vec<String> {
         let (Some(old), Some(new)) = (self.old, self.new.filter(|it| it.custom)) else { return Vec::new() };
         let mut restored = (*new.inputs).clone();
@@ -88,18 +88,22 @@ impl History<'_> {
         let found = diff::compare(&restored, &new.inputs, false).into_iter();
         let ignored = found
             .filter(|it| !matches!(it.kind, ChangeKind::NewUnknown { both: true } | ChangeKind::Contents));
-        reasons::summarize(ignored.map(|it| reasons::successor_takes(&it.place())))
+        reasons::summarize(ignored.map(|it| reasons::replacement_takes(&it.place())))
     }
 
-    /// Where it is deleted, if that is before it has a successor.
+    /// The position of its deletion, if that comes before its replacement exists.
     pub fn deleted_first(&self) -> Option<usize> {
         let is_live = |record: &PreviewStep| {
             record.before().is_none_or(|old| old.existence != Existence::PendingDelete)
         };
         let deletion =
             self.records.iter().find(|(_, op, record)| *op == Op::DeleteReplaced && is_live(record))?.0;
-        let successors = [Op::CreateReplacement, Op::ReadReplacement, Op::ImportReplacement];
-        successors.into_iter().filter_map(|op| self.position(op)).all(|at| at > deletion).then_some(deletion)
+        let replacements = [Op::CreateReplacement, Op::ReadReplacement, Op::ImportReplacement];
+        replacements
+            .into_iter()
+            .filter_map(|op| self.position(op))
+            .all(|at| at > deletion)
+            .then_some(deletion)
     }
 
     fn replace_keys(&self) -> impl Iterator<Item = &str> {
@@ -129,7 +133,7 @@ impl History<'_> {
                 found.entry(self.path_of(key)).or_insert((ChangeKind::Changed, true)).1 = true;
             }
         }
-        // The engine compares a component's inputs itself, and names none.
+        // The engine compares a component's inputs itself, and doesn't say which differ.
         if let (true, Some(old), Some(new)) =
             (found.is_empty() && self.position(Op::Update).is_some(), self.old, self.new)
         {
@@ -168,8 +172,8 @@ impl History<'_> {
 }
 
 impl<'a> Histories<'a> {
-    pub fn present_urn(&self, urn: &'a str) -> &'a str {
-        self.successors.get(urn).unwrap_or(&urn)
+    pub fn current_urn(&self, urn: &'a str) -> &'a str {
+        self.new_urns.get(urn).unwrap_or(&urn)
     }
 
     /// Whether an output may be unknown, so that an `apply` on it didn't run.
@@ -178,7 +182,7 @@ impl<'a> Histories<'a> {
     }
 
     pub fn get(&self, urn: &str) -> Option<&History<'a>> {
-        self.all.get(self.successors.get(urn).copied().unwrap_or(urn))
+        self.all.get(self.new_urns.get(urn).copied().unwrap_or(urn))
     }
 
     /// The reasons for one of a resource's steps.
@@ -220,13 +224,13 @@ impl<'a> Histories<'a> {
     }
 
     fn replacement(&self, history: &History<'a>) -> Vec<String> {
-        if let Some(dragged) = self.dragged(history) {
+        if let Some(deleted_as_dependent) = self.deleted_as_dependent(history) {
             let source_change = match history.position(Op::Replace) {
                 Some(_) => None,
                 None if history.new.is_some() => Some(reasons::LOST),
                 None => Some(reasons::UNDECLARED),
             };
-            return std::iter::once(dragged).chain(source_change.map(str::to_owned)).collect();
+            return std::iter::once(deleted_as_dependent).chain(source_change.map(str::to_owned)).collect();
         }
         let changes = history.changes();
         let forcing = || changes.iter().filter(|change| change.replaces);
@@ -276,8 +280,9 @@ impl<'a> Histories<'a> {
             .to_owned()
     }
 
-    /// The engine gives no reason for a dependent that it deletes first, but deletes its upstream after it.
-    fn dragged(&self, history: &History<'a>) -> Option<String> {
+    /// The reason for a dependent that is deleted first. The engine gives none, so this looks for a linked resource
+    /// that is deleted first later on.
+    fn deleted_as_dependent(&self, history: &History<'a>) -> Option<String> {
         let own = history.deleted_first()?;
         let is_explained = |(_, op, record): &(usize, Op, &PreviewStep)| {
             *op == Op::Replace && record.replace_reasons.as_ref().is_some_and(|keys| !keys.is_empty())
@@ -290,16 +295,16 @@ impl<'a> Histories<'a> {
         let is_named =
             |link: &Link| matches!(link, Link::Input(key) if history.replace_keys().any(|it| it == &**key));
         let (urn, link) = links.min_by_key(|(_, link)| (!is_named(link), matches!(link, Link::Input(_))))?;
-        Some(reasons::dragged(&link, urn))
+        Some(reasons::deleted_as_dependent(&link, urn))
     }
 
-    /// The replaced resources that changed inputs come from.
+    /// A reason for each replaced resource that a changed input comes from.
     fn upstreams<'c>(&self, history: &History<'a>, changes: impl Iterator<Item = &'c Change>) -> Vec<String> {
         let Some(new) = history.new else { return Vec::new() };
         let keys = std::collections::BTreeSet::from_iter(changes.map(|change| key_of(&change.path)));
         let sources = keys.into_iter().flat_map(|key| new.sources.of(key).iter().map(move |urn| (key, urn)));
         let replaced =
             sources.filter(|(_, urn)| self.get(urn).is_some_and(|it| it.position(Op::Replace).is_some()));
-        reasons::summarize(replaced.map(|(key, urn)| reasons::fed_by(key, urn)))
+        reasons::summarize(replaced.map(|(key, urn)| reasons::input_from(key, urn)))
     }
 }

@@ -33,7 +33,7 @@ impl<'a> HiddenProviders<'a> {
         Self(found)
     }
 
-    /// Without the log of calls, their configuration may come from any resource.
+    /// Connects each hidden provider to its dependencies. Without the call log, that is every resource.
     pub fn connect(&self, calls: &CallLog, risks: &mut RiskGraph) {
         for urn in self.0.keys() {
             let anything = [ANYTHING.to_owned()];
@@ -43,7 +43,7 @@ impl<'a> HiddenProviders<'a> {
         }
     }
 
-    /// One that no resource uses any more gets no step, so the gate can't keep it.
+    /// Adds the hidden providers to the plan. One that no resource uses any more gets no step, so `--keep` stops it.
     pub fn add_to(&self, plan: &mut Plan) {
         for (urn, (old_id, new_id)) in &self.0 {
             let provider = Resource { urn: (*urn).to_owned(), ..Resource::default() };

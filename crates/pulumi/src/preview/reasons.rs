@@ -12,6 +12,6 @@ pub const OTHER_PROVIDER: &str =
 pub const UNEXPLAINED_REPLACEMENT: &str = "replaced: the preview doesn't say why";
 pub const FIRST_BY_EITHER: &str =
     "deleted first: deleteBeforeReplace, the provider or pulumi:autonaming asks for it";
-pub fn fed_by(key: &str, source: &str) -> String {
+pub fn input_from(key: &str, source: &str) -> String {
     format!("upstream: its input `{key}` comes from `{}`, which is replaced", name_of(source))
 }

@@ -1,7 +1,8 @@
-//! Where a deployment can differ from its preview.
+//! Finds where a deployment can differ from its preview.
 //!
-//! A provider's answer holds for the inputs that it was shown. So a resource is uncertain if its provider wasn't asked,
-//! or if the deployment may give it other inputs: unknown ones, or ones that were read before the change was made.
+//! A provider's diff holds only for the inputs that it was given. So a resource is uncertain if its provider wasn't
+//! asked, or if the deployment may give it other inputs: values that are unknown now, or that were read before a
+//! change.
 
 use std::collections::{HashMap, HashSet};
 
@@ -19,9 +20,9 @@ use super::uncertainties;
 
 /// What is known of a preview besides its steps.
 pub struct Evidence<'a> {
-    /// The resources that the engine says it asked no provider about.
-    pub unasked: HashSet<&'a str>,
-    /// It may leave resources out.
+    /// The resources whose provider, by the engine's warning, wasn't configured and so wasn't asked.
+    pub provider_not_asked: HashSet<&'a str>,
+    /// Whether the preview may leave resources out.
     pub is_partial: bool,
     pub calls: &'a CallLog,
     pub hidden: &'a HiddenProviders<'a>,
@@ -63,38 +64,40 @@ struct Assessment<'a, 'b> {
     /// For each resource that changes or depends on one that does, the URN of the one that changes.
     changed: HashMap<&'a str, &'a str>,
     first_change: Option<&'a str>,
-    /// Names a stand-in for all the resources that are registered so far. It runs a risk if one of them does.
+    /// The name of a node in the risk graph that stands for all the resources registered so far. It runs a risk if one
+    /// of them does.
     all_so_far: String,
 }
 
 impl<'a> Assessment<'a, '_> {
     fn is_unconfigured(&self, resource: &Resource) -> bool {
         let provider = resource.provider_urn().and_then(|urn| self.histories.all.get(urn)?.new);
-        self.evidence.unasked.contains(&*resource.urn)
+        self.evidence.provider_not_asked.contains(&*resource.urn)
             || provider.is_some_and(|provider| provider.inputs.values().any(Value::contains_unknown))
     }
 
-    /// The ties that the state records, by which deleting one resource takes another along.
+    /// Connects a resource by its links in the old state, through which another resource's deletion can delete it too.
     fn follow_state(&mut self, urn: &str, history: &History<'a>, hides_resources: bool) {
         let Some(old) = history.old.filter(|it| !it.external) else { return };
         let is_replaced = history.position(Op::Replace).is_some();
         // The preview shows a resource in an `apply` that didn't run as deleted. The deployment may replace it.
         let may_return = history.new.is_none() && old.existence == Existence::Live && hides_resources;
-        // The provider says whether it deletes first only for inputs that it has seen.
-        let order_is_open = is_replaced
+        // A provider's `deleteBeforeReplace` holds only for the inputs that it was given.
+        let order_is_uncertain = is_replaced
             && history
                 .new
                 .is_some_and(|new| self.is_unconfigured(new) || !self.unknowns(history, new).is_empty());
-        if history.deleted_first().is_some() || old.custom && may_return || order_is_open {
+        if history.deleted_first().is_some() || old.custom && may_return || order_is_uncertain {
             self.risks.raise(urn, Risk::DeletedFirst);
         }
-        // The engine asks about a dependent only if it hasn't seen it yet, and a deployment has an order of its own.
+        // The engine considers deleting a dependent first only if it isn't registered yet, and a deployment may
+        // register resources in another order than the preview.
         let own = history.records[0].0;
         for (source, link) in old.links().filter(|(_, link)| old.custom || matches!(link, Link::Option(_))) {
             let upstream = self.histories.get(source);
             if upstream.and_then(History::deleted_first).is_none_or(|at| at >= own) {
                 let gives = if is_replaced { Risk::DeletedFirst } else { Risk::Replaced };
-                let source = self.histories.present_urn(source);
+                let source = self.histories.current_urn(source);
                 self.risks.connect(source, Risk::DeletedFirst, urn, gives, Route::Cascade(link));
             }
         }
@@ -102,15 +105,16 @@ impl<'a> Assessment<'a, '_> {
         if let Some(owner) = owner.filter(|it| it.old.is_some_and(|it| !it.retain_on_delete && !it.external))
         {
             let is_deleted = [Op::Delete, Op::DeleteReplaced].iter().any(|op| owner.position(*op).is_some());
-            self.risks.follow_owner(self.histories.present_urn(&old.deleted_with), is_deleted, urn);
+            self.risks.follow_owner(self.histories.current_urn(&old.deleted_with), is_deleted, urn);
         }
     }
 
-    /// What the program gives a resource, and whether the deployment is sure to give the same.
+    /// Connects a resource by its links in the new program, and finds inputs that the deployment may compute
+    /// differently.
     fn follow_program(&mut self, history: &History<'a>, new: &'a Resource) {
         let urn = &*new.urn;
         if new.external {
-            // The state doesn't say where a read's id came from, so it may wait for any resource before it.
+            // The preview doesn't say where a read's id came from, so the read may wait for any earlier resource.
             if let Some(source) = self.first_change.filter(|_| new.type_token() != STACK_REFERENCE) {
                 self.risks.raise(urn, Risk::Inputs);
                 self.changed.insert(urn, source);
@@ -118,17 +122,17 @@ impl<'a> Assessment<'a, '_> {
             return;
         }
         let stays = history.position(Op::Same).or(history.position(Op::Update)).is_some();
-        // The inputs of a new resource don't put it at risk, but its outputs pass them on.
+        // A new resource can't be replaced, but uncertain inputs make its outputs uncertain.
         let gives = if stays && new.custom { Risk::Replaced } else { Risk::Inputs };
         if stays && self.evidence.is_partial && history.may_be_left_out() {
-            self.risks.uncertainty(urn, Risk::LeftOut, uncertainties::left_out());
+            self.risks.add_uncertainty(urn, Risk::LeftOut, uncertainties::left_out());
         }
         if stays && new.custom && self.is_unconfigured(new) {
-            self.risks.uncertainty(urn, Risk::Replaced, uncertainties::unasked());
+            self.risks.add_uncertainty(urn, Risk::Replaced, uncertainties::provider_not_asked());
         }
         let unknowns = self.unknowns(history, new);
         for key in unknowns.iter().filter(|_| stays && new.custom) {
-            self.risks.uncertainty(urn, Risk::Replaced, uncertainties::unknown_input(key));
+            self.risks.add_uncertainty(urn, Risk::Replaced, uncertainties::unknown_input(key));
         }
         for (source, link) in new.links() {
             let needs = match &link {
@@ -141,7 +145,7 @@ impl<'a> Assessment<'a, '_> {
                     continue;
                 }
                 Link::Input(key) if !self.holds_only_ids(new, key) => {
-                    self.doubt_stale_value(new, key, source, gives);
+                    self.assess_stale_value(new, key, source, gives);
                     Risk::Inputs
                 }
                 _ => Risk::Replaced,
@@ -154,7 +158,7 @@ impl<'a> Assessment<'a, '_> {
             self.risks.connect(&self.all_so_far, Risk::Inputs, urn, Risk::Replaced, Route::Trigger);
             if let Some(source) = self.first_change.filter(|it| self.evidence.calls.has_call_between(it, urn))
             {
-                self.risks.uncertainty(
+                self.risks.add_uncertainty(
                     urn,
                     Risk::Replaced,
                     uncertainties::stale_function(Some("replacementTrigger"), source),
@@ -163,13 +167,14 @@ impl<'a> Assessment<'a, '_> {
         }
     }
 
-    /// A function runs on what exists. In a preview that is the old resource, and in the deployment the changed one.
-    fn doubt_stale_value(&mut self, new: &Resource, key: &str, source: &str, risk: Risk) {
+    /// Marks an input that may come from a function or a read. Those see the old resource in a preview, and the changed
+    /// resource in the deployment.
+    fn assess_stale_value(&mut self, new: &Resource, key: &str, source: &str, risk: Risk) {
         let Some(cause) = self.changed.get(source) else { return };
         if self.histories.get(source).and_then(|it| it.new).is_some_and(|it| it.external) {
-            self.risks.uncertainty(&new.urn, risk, uncertainties::stale_read(key, source, cause));
+            self.risks.add_uncertainty(&new.urn, risk, uncertainties::stale_read(key, source, cause));
         } else if self.evidence.calls.may_call_between(source, &new.urn) {
-            self.risks.uncertainty(&new.urn, risk, uncertainties::stale_function(Some(key), cause));
+            self.risks.add_uncertainty(&new.urn, risk, uncertainties::stale_function(Some(key), cause));
         }
     }
 
@@ -200,7 +205,8 @@ impl<'a> Assessment<'a, '_> {
         unknown.map(|(key, _)| key.as_str()).collect()
     }
 
-    /// An id outlasts an update. That of a resource which is only read is the provider's answer, and may not.
+    /// Whether an input consists only of its sources' ids, which an update never changes. External resources don't
+    /// count, since their ids come from a read.
     fn holds_only_ids(&self, new: &Resource, key: &str) -> bool {
         let sources = new.sources.of(key).iter().filter_map(|urn| self.histories.get(urn)?.old);
         let ids = Vec::from_iter(sources.filter(|it| !it.external).map(|it| it.id.as_str()));
@@ -221,22 +227,22 @@ impl<'a> Assessment<'a, '_> {
 fn follow_copied_ids(resources: &[(&str, &History<'_>)], risks: &mut RiskGraph) {
     let mut followed = HashSet::new();
     loop {
-        let doubtful = resources.iter().enumerate().filter_map(|(at, (urn, history))| {
+        let uncertain = resources.iter().enumerate().filter_map(|(at, (urn, history))| {
             let id = history.old.map(|old| old.id.as_str()).filter(|id| !id.is_empty())?;
             (risks.runs(urn, Risk::Replaced) && followed.insert(at)).then_some((at, *urn, id))
         });
-        let doubtful = Vec::from_iter(doubtful);
-        if doubtful.is_empty() {
+        let uncertain = Vec::from_iter(uncertain);
+        if uncertain.is_empty() {
             return;
         }
         for (position, (urn, history)) in resources.iter().enumerate() {
             let Some(new) = history.new.filter(|it| it.custom) else { continue };
-            for (_, source, id) in doubtful.iter().take_while(|it| it.0 < position) {
+            for (_, source, id) in uncertain.iter().take_while(|it| it.0 < position) {
                 let is_copied = |(key, value): (&String, &Value)| {
                     quotes(value, id) && !new.sources.of(key).iter().any(|it| it == source)
                 };
                 if let Some((key, _)) = new.inputs.iter().find(|it| is_copied(*it)) {
-                    risks.uncertainty(urn, Risk::Replaced, uncertainties::copied_id(key, source));
+                    risks.add_uncertainty(urn, Risk::Replaced, uncertainties::copied_id(key, source));
                 }
             }
         }

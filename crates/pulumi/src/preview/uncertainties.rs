@@ -5,7 +5,7 @@ use ferrule_plan::uncertainty::{SOURCE_FIRST, UPSTREAM, Uncertainty};
 
 pub use ferrule_plan::uncertainty::stale_function;
 
-pub fn unasked() -> Uncertainty {
+pub fn provider_not_asked() -> Uncertainty {
     let remedy = "deploy what the provider's configuration comes from first";
     Uncertainty::new(
         "its provider's configuration isn't known yet, so the engine didn't ask whether it is replaced",

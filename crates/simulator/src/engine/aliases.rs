@@ -1,4 +1,4 @@
-//! Finding a resource's old self, under its own URN or a former one.
+//! Finds a resource in the old state through its aliases.
 
 use std::collections::HashMap;
 
@@ -27,12 +27,12 @@ impl Renames {
         self.new_by_old.get(old).map(String::as_str)
     }
 
-    /// What an old URN is called now.
+    /// The new URN for an old one.
     pub fn current<'a>(&'a self, old: &'a str) -> &'a str {
         self.claimant(old).unwrap_or(old)
     }
 
-    /// What a new URN was called before.
+    /// The old URN for a new one.
     pub fn original<'a>(&'a self, new: &'a str) -> &'a str {
         self.old_by_new.get(new).map_or(new, String::as_str)
     }
@@ -46,7 +46,7 @@ impl Renames {
                 Alias::Spec(spec) => self.expand(spec, goal, target),
             })
             .collect();
-        // A child follows a renamed parent, and so does the part of its name that repeats the parent's.
+        // A child inherits its parent's alias. If its name starts with the parent's name, that prefix is renamed too.
         if let Some(old_parent) = self.old_by_new.get(&goal.parent) {
             let own = std::iter::once(&goal.urn).chain(&urns).filter_map(|urn| Urn::parse(urn));
             let inherited: Vec<String> = own

@@ -1,143 +1,150 @@
-//! Deleting old resources: one ahead of its successor, and at the end all that are left over.
+//! Deletes old resources: one before its replacement, and at the end all those that are no longer needed.
 
-use ferrule_plan::risk_graph::Risk;
+use ferrule_plan::risk_graph::{Risk, RiskGraph};
 use ferrule_plan::state::Existence;
 use ferrule_plan::{Failure, Op};
 
-use super::deployment::Deployment;
+use super::stack::Stack;
+use super::step_list::StepList;
 use crate::messages::{failures, reasons, uncertainties};
 
-impl Deployment {
-    pub(crate) fn delete_leftovers(&mut self) -> Result<(), Failure> {
-        let mut condemned = Vec::new();
-        for (position, slot) in self.slots.iter_mut().enumerate() {
-            match slot.existence {
-                Existence::Live if slot.claimed || slot.unseen => {}
-                Existence::Live | Existence::PendingDelete if !slot.gone => condemned.push(position),
-                _ => {
-                    slot.gone = true;
-                    if let Some(step) = slot.cascade_step.and_then(|at| self.steps.get_mut(at)) {
-                        let returns = slot.claimed || slot.unseen;
-                        step.is_final = !returns || slot.keeping_step.is_some();
-                        if !returns {
-                            step.add(reasons::UNDECLARED);
-                        }
+pub fn delete_leftovers(
+    stack: &mut Stack,
+    steps: &mut StepList,
+    risks: &mut RiskGraph,
+) -> Result<(), Failure> {
+    let mut to_delete = Vec::new();
+    for (position, slot) in stack.old.slots.iter_mut().enumerate() {
+        match slot.existence {
+            Existence::Live if slot.claimed || slot.remote_child => {}
+            Existence::Live | Existence::PendingDelete if !slot.gone => to_delete.push(position),
+            _ => {
+                slot.gone = true;
+                if let Some(step) = slot.cascade_step.and_then(|at| steps.list.get_mut(at)) {
+                    let returns = slot.claimed || slot.remote_child;
+                    step.is_final = !returns || slot.kept_step.is_some();
+                    if !returns {
+                        step.add(reasons::UNDECLARED);
                     }
                 }
             }
         }
-        for position in &condemned {
-            self.note_deleted(*position);
-        }
-
-        for wave in self.waves(&condemned).into_iter().rev() {
-            let batch = self.batch;
-            let mut outcome = Ok(());
-            for position in wave.into_iter().rev() {
-                self.batch = batch;
-                outcome = outcome.and(self.delete_leftover(position));
-            }
-            outcome?;
-        }
-        Ok(())
+    }
+    for position in &to_delete {
+        stack.old.note_deleted(*position);
     }
 
-    /// Groups the condemned so that each depends only on members of earlier groups. Depending on a component means
-    /// depending on all that it holds.
-    fn waves(&self, condemned: &[usize]) -> Vec<Vec<usize>> {
-        // For a URN, the first wave that is open to its children, and the first that is open to its dependents.
-        let count = self.urns.values().len();
-        let (mut open_to_children, mut open_to_dependents) = (vec![0; count], vec![0; count]);
-        let mut waves: Vec<Vec<usize>> = Vec::new();
-        for &position in condemned {
-            let resource = &self.old.resources[position];
-            let listed = resource
-                .dependencies
-                .iter()
-                .chain(resource.sources.pairs().map(|it| it.1))
-                .map(String::as_str);
-            let needed = listed
-                .chain(resource.replacement_sources().map(|(urn, _)| urn))
-                .chain(resource.provider_urn());
-            let parent = self.urns.position(&resource.parent);
-            let bounds = needed.filter_map(|urn| Some(open_to_dependents[self.urns.position(urn)?]));
-            let wave = bounds.chain(parent.map(|urn| open_to_children[urn])).max().unwrap_or(0);
-            waves.resize_with(waves.len().max(wave + 1), Vec::new);
-            waves[wave].push(position);
-
-            let own = self.slots[position].urn;
-            open_to_children[own] = wave + 1;
-            let named = |urn: usize| &self.old.resources[self.urns[urn].last];
-            let ancestors = std::iter::successors(parent, |urn| self.urns.position(&named(*urn).parent));
-            // A state that was edited by hand may have a cycle of parents.
-            for urn in ancestors.take(count).filter(|urn| !named(*urn).custom).chain([own]) {
-                open_to_dependents[urn] = open_to_dependents[urn].max(wave + 1);
-            }
+    for group in deletion_batches(stack, &to_delete).into_iter().rev() {
+        let batch = steps.batch;
+        let mut outcome = Ok(());
+        for position in group.into_iter().rev() {
+            steps.batch = batch;
+            outcome = outcome.and(delete_leftover(stack, steps, risks, position));
         }
-        waves
+        outcome?;
     }
+    Ok(())
+}
 
-    fn delete_leftover(&mut self, position: usize) -> Result<(), Failure> {
-        let slot = &mut self.slots[position];
-        if slot.existence == Existence::PendingDelete {
-            let mut reasons = std::mem::take(&mut slot.reasons);
-            if reasons.is_empty() {
-                reasons.push(reasons::LEFT_OVER.to_owned());
-            }
-            return self.delete(position, Op::DeleteReplaced, reasons);
-        }
-        let resource = self.old.resources[position].clone();
-        let mut reasons = vec![reasons::UNDECLARED.to_owned()];
-        // A real state doesn't say whether a resource was declared in an `apply`.
-        let was_in_apply = resource.trace.as_ref().map(|trace| !trace.within.is_empty());
-        let may_return = self.newly_unknown || was_in_apply == Some(true) && self.has_changes;
-        if may_return && was_in_apply == Some(true) {
-            reasons.push(uncertainties::in_apply().to_string());
-        }
-        if may_return && resource.custom {
-            self.risks.raise(&resource.urn, Risk::DeletedFirst);
-        }
-        let at = self.steps.len();
-        self.delete(position, Op::Delete, reasons)?;
-        self.steps[at..].iter_mut().for_each(|step| step.may_return = may_return);
-        Ok(())
-    }
+/// Groups the resources to delete, so that each depends only on members of earlier groups. A dependency on a component
+/// counts as one on all its descendants.
+fn deletion_batches(stack: &Stack, to_delete: &[usize]) -> Vec<Vec<usize>> {
+    // For each URN, the earliest group that its children can be in, and the earliest for its dependents.
+    let count = stack.old.urns.len();
+    let (mut first_for_children, mut first_for_dependents) = (vec![0; count], vec![0; count]);
+    let mut groups: Vec<Vec<usize>> = Vec::new();
+    for &position in to_delete {
+        let resource = &stack.old[position];
+        let listed =
+            resource.dependencies.iter().chain(resource.sources.pairs().map(|it| it.1)).map(String::as_str);
+        let needed =
+            listed.chain(resource.replacement_sources().map(|(urn, _)| urn)).chain(resource.provider_urn());
+        let parent = stack.old.urns.get_index_of(&*resource.parent);
+        let bounds = needed.filter_map(|urn| Some(first_for_dependents[stack.old.urns.get_index_of(urn)?]));
+        let group = bounds.chain(parent.map(|urn| first_for_children[urn])).max().unwrap_or(0);
+        groups.resize_with(groups.len().max(group + 1), Vec::new);
+        groups[group].push(position);
 
-    /// Adds the step that deletes an old resource.
-    pub(crate) fn delete(
-        &mut self,
-        position: usize,
-        op: Op,
-        mut reasons: Vec<String>,
-    ) -> Result<(), Failure> {
-        let resource = self.old.resources[position].clone();
-        let is_spared = if resource.retain_on_delete {
-            Some(reasons::RETAINED.to_owned())
-        } else if self.is_deleted(&resource.deleted_with) {
-            Some(reasons::goes_with(&resource.deleted_with))
-        } else {
-            None
-        };
-        let reaches_provider = resource.custom && !resource.external && is_spared.is_none();
-        reasons.extend(is_spared.filter(|_| resource.custom && !resource.external));
-        let shown = match op {
-            Op::Delete if resource.external => Op::Discard,
-            Op::DeleteReplaced if resource.external => Op::DiscardReplaced,
-            _ => op,
-        };
-        let is_refused = op == Op::Delete && resource.protect;
-        if let Some(step) = self.push_old(shown, position, reasons) {
-            step.deletes = reaches_provider && !is_refused;
+        let own = stack.old.slots[position].urn;
+        first_for_children[own] = group + 1;
+        let named = |urn: usize| &stack.old[stack.old.urns[urn].last];
+        let ancestors =
+            std::iter::successors(parent, |urn| stack.old.urns.get_index_of(&*named(*urn).parent));
+        // A state that was edited by hand may have a cycle of parents.
+        for urn in ancestors.take(count).filter(|urn| !named(*urn).custom).chain([own]) {
+            first_for_dependents[urn] = first_for_dependents[urn].max(group + 1);
         }
-        if is_refused {
-            return Err(failures::protected_delete(&resource.urn));
-        }
-        let slot = &mut self.slots[position];
-        if op == Op::DeleteReplaced && slot.existence == Existence::Live {
-            slot.existence = Existence::PendingReplacement;
-        } else {
-            slot.gone = true;
-        }
-        Ok(())
     }
+    groups
+}
+
+fn delete_leftover(
+    stack: &mut Stack,
+    steps: &mut StepList,
+    risks: &mut RiskGraph,
+    position: usize,
+) -> Result<(), Failure> {
+    let slot = &mut stack.old.slots[position];
+    if slot.existence == Existence::PendingDelete {
+        let mut reasons = std::mem::take(&mut slot.reasons);
+        if reasons.is_empty() {
+            reasons.push(reasons::LEFT_OVER.to_owned());
+        }
+        return delete(stack, steps, position, Op::DeleteReplaced, reasons);
+    }
+    let resource = stack.old[position].clone();
+    let mut reasons = vec![reasons::UNDECLARED.to_owned()];
+    // A real state doesn't say whether a resource was declared in an `apply`.
+    let was_in_apply = resource.trace.as_ref().map(|trace| !trace.within.is_empty());
+    let may_return =
+        stack.new.has_newly_unknown_outputs || was_in_apply == Some(true) && stack.new.has_changes;
+    if may_return && was_in_apply == Some(true) {
+        reasons.push(uncertainties::in_apply().to_string());
+    }
+    if may_return && resource.custom {
+        risks.raise(&resource.urn, Risk::DeletedFirst);
+    }
+    let at = steps.list.len();
+    delete(stack, steps, position, Op::Delete, reasons)?;
+    steps.list[at..].iter_mut().for_each(|step| step.may_return = may_return);
+    Ok(())
+}
+
+/// Adds the step that deletes an old resource.
+pub fn delete(
+    stack: &mut Stack,
+    steps: &mut StepList,
+    position: usize,
+    op: Op,
+    mut reasons: Vec<String>,
+) -> Result<(), Failure> {
+    let resource = stack.old[position].clone();
+    let skip_reason = if resource.retain_on_delete {
+        Some(reasons::RETAINED.to_owned())
+    } else if stack.old.is_deleted(&resource.deleted_with) {
+        Some(reasons::goes_with(&resource.deleted_with))
+    } else {
+        None
+    };
+    let reaches_provider = resource.custom && !resource.external && skip_reason.is_none();
+    reasons.extend(skip_reason.filter(|_| resource.custom && !resource.external));
+    let shown = match op {
+        Op::Delete if resource.external => Op::Discard,
+        Op::DeleteReplaced if resource.external => Op::DiscardReplaced,
+        _ => op,
+    };
+    let is_refused = op == Op::Delete && resource.protect;
+    if let Some(step) = steps.push_old(stack, shown, position, reasons) {
+        step.deletes = reaches_provider && !is_refused;
+    }
+    if is_refused {
+        return Err(failures::protected_delete(&resource.urn));
+    }
+    let slot = &mut stack.old.slots[position];
+    if op == Op::DeleteReplaced && slot.existence == Existence::Live {
+        slot.existence = Existence::PendingReplacement;
+    } else {
+        slot.gone = true;
+    }
+    Ok(())
 }

@@ -6,6 +6,7 @@ use ferrule_plan::Failure;
 use serde::Deserialize;
 
 use crate::messages::failures;
+use crate::providers::configuration::package_of;
 
 const AUTONAMING: &str = "pulumi:autonaming";
 const DISABLED: &str = "pulumi:disable-default-providers";
@@ -56,7 +57,8 @@ impl Settings {
         package != "pulumi" && self.disabled.iter().any(|name| [package, "*"].contains(&name.trim()))
     }
 
-    /// Whether a successor would get its predecessor's name, so that the engine deletes first whatever the option says.
+    /// Whether a replacement would get the old resource's physical name. The engine then deletes first, whatever
+    /// `deleteBeforeReplace` says.
     pub fn repeats_name(&self, type_token: &str) -> bool {
         self.levels(type_token).find_map(Naming::repeats) == Some(true)
     }
@@ -67,9 +69,9 @@ impl Settings {
         level.is_some_and(|it| it.mode != Some(Mode::Default))
     }
 
-    /// The nearest first.
+    /// The levels that apply to a type, the most specific first.
     fn levels(&self, type_token: &str) -> impl Iterator<Item = &Naming> {
-        let package = self.naming.providers.get(type_token.split(':').next().unwrap_or_default());
+        let package = self.naming.providers.get(package_of(type_token));
         let levels = [package.and_then(|it| it.resources.get(type_token)), package, Some(&self.naming)];
         levels.into_iter().flatten()
     }

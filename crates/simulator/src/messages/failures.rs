@@ -38,7 +38,7 @@ pub fn imported_replace(urn: &str, reasons: &[String]) -> Failure {
 pub fn protected_dependent(urn: &str, root: &str, reason: &str) -> Failure {
     let (name, root) = (name_of(urn), name_of(root));
     let message = format!(
-        "`{name}` is protected, but replacing `{root}` would take it along ({reason}); deploy it without `protect` first"
+        "`{name}` is protected, but replacing `{root}` would delete it too ({reason}); deploy it without `protect` first"
     );
     failure(FailureKind::ProtectedDependent, urn, message)
 }
@@ -49,7 +49,7 @@ pub fn protected_delete(urn: &str) -> Failure {
     failure(FailureKind::ProtectedDelete, urn, message)
 }
 
-/// A part of a request that the engine doesn't take.
+/// The part of a request that the engine rejects.
 pub enum Refusal<'a> {
     Type(&'a str),
     Version(&'a str),

@@ -1,4 +1,4 @@
-//! The sentences in an offline plan. The modules that decide hold no sentence, and these modules decide nothing.
+//! The text of the simulator's reasons, uncertainties, warnings and failures.
 
 pub mod failures;
 pub mod reasons;

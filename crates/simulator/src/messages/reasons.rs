@@ -9,7 +9,7 @@ pub const NOT_PROTECTED: &str = "not protected: `protect` is new, and doesn't co
 pub const NOT_RETAINED: &str = "not retained: retainOnDelete is new, and doesn't cover the old resource";
 pub const FIRST_BY_OPTION: &str = "deleted first: deleteBeforeReplace is set";
 pub const FIRST_BY_PROVIDER: &str = "deleted first: the provider asks for it";
-pub const FIRST_BY_NAMING: &str = "deleted first: pulumi:autonaming gives its successor the same name";
+pub const FIRST_BY_NAMING: &str = "deleted first: pulumi:autonaming gives the replacement the same name";
 pub fn watch_misses(change: &str, keys_only: bool) -> String {
     let seen = if keys_only { "only the top-level key" } else { "it as a whole" };
     format!("updated: {change}; replaceOnChanges misses it, as the engine sees {seen}")
@@ -28,5 +28,5 @@ pub fn not_followed(place: &str) -> String {
 }
 
 pub fn goes_with(leader: &str) -> String {
-    format!("no call to the provider: it goes with `{}`, its deletedWith", name_of(leader))
+    format!("no call to the provider: it is deleted with `{}`, its deletedWith", name_of(leader))
 }

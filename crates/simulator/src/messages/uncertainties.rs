@@ -15,26 +15,26 @@ pub const PASSPHRASE: &str = "set PULUMI_CONFIG_PASSPHRASE; or export with --sho
                           --config; or run `ferrule preview`";
 /// Why two values can't be compared.
 #[derive(Clone, Copy)]
-pub enum Obstacle {
-    Unread,
-    SealedState,
-    SealedConfig,
+pub enum Incomparable {
+    UnreadContents,
+    EncryptedState,
+    EncryptedConfig,
     Unreadable,
     Unknown,
     OtherOutput,
 }
 
-pub fn incomparable(place: &str, obstacle: Obstacle, may_replace: bool) -> Uncertainty {
-    let (why, remedy) = match obstacle {
-        Obstacle::Unread => ("names a file or address whose contents aren't read", PREVIEW),
-        Obstacle::SealedState => ("is encrypted in the state", PASSPHRASE),
-        Obstacle::SealedConfig => ("may hold configuration that is encrypted", PASSPHRASE),
-        Obstacle::Unreadable => ("can't be read from the state", PREVIEW),
-        Obstacle::Unknown => ("isn't known offline", MOCK_OUTPUT),
-        Obstacle::OtherOutput => ("now takes another output that isn't known offline", MOCK_OUTPUT),
+pub fn incomparable(place: &str, why: Incomparable, may_replace: bool) -> Uncertainty {
+    let (why, remedy) = match why {
+        Incomparable::UnreadContents => ("refers to a file or URL that can't be read offline", PREVIEW),
+        Incomparable::EncryptedState => ("is encrypted in the state", PASSPHRASE),
+        Incomparable::EncryptedConfig => ("may hold configuration that is encrypted", PASSPHRASE),
+        Incomparable::Unreadable => ("can't be read from the state", PREVIEW),
+        Incomparable::Unknown => ("isn't known offline", MOCK_OUTPUT),
+        Incomparable::OtherOutput => ("now takes another output that isn't known offline", MOCK_OUTPUT),
     };
-    let stakes = if may_replace { "; a change may replace the resource" } else { "" };
-    Uncertainty::new(format_args!("{place} {why}, and is taken to be unchanged{stakes}"), remedy)
+    let consequence = if may_replace { "; a change may replace the resource" } else { "" };
+    Uncertainty::new(format_args!("{place} {why}, and is assumed to be unchanged{consequence}"), remedy)
 }
 
 pub fn no_rules(type_token: &str) -> Uncertainty {
@@ -54,7 +54,7 @@ pub fn may_go_first(type_token: &str) -> Uncertainty {
 pub fn misspelt_rule(change: &str) -> Uncertainty {
     let remedy = "spell the path in the rules as the provider does";
     Uncertainty::new(
-        format_args!("{change}, and forceNew has nearly this path; spell it so in the rules"),
+        format_args!("{change}, and forceNew has a path that looks like a misspelling of it"),
         remedy,
     )
 }
@@ -100,7 +100,9 @@ pub fn provider_unset(place: &str) -> Uncertainty {
     let remedy =
         "set that value in the configuration, or state in the provider's rules that it forces nothing";
     Uncertainty::new(
-        format_args!("its provider's {place} is not set any more, so the environment decides it"),
+        format_args!(
+            "its provider's {place} is not set any more, so its value now comes from the environment"
+        ),
         remedy,
     )
 }
@@ -156,7 +158,10 @@ pub fn unrecorded_arguments(token: &str) -> Uncertainty {
 }
 
 pub fn function_provider(token: &str) -> Uncertainty {
-    Uncertainty::new(format_args!("what serves `{token}` changed, so its mock may be out of date"), PREVIEW)
+    Uncertainty::new(
+        format_args!("the provider or receiver of `{token}` changed, so its mock may be out of date"),
+        PREVIEW,
+    )
 }
 
 pub fn stack_reference(urn: &str) -> Uncertainty {
@@ -169,7 +174,7 @@ pub fn stack_reference(urn: &str) -> Uncertainty {
 
 pub fn placeholder(key: &str) -> Uncertainty {
     Uncertainty::new(
-        format_args!("the program got a stand-in for the encrypted configuration `{key}`"),
+        format_args!("the program got a placeholder for the encrypted configuration `{key}`"),
         PASSPHRASE,
     )
 }

@@ -2,7 +2,7 @@
 
 use ferrule_core::diagnostic::Code;
 
-pub const WITHHELD: &str = "outputs that only a provider knows are unknown here: a resource declared in an `apply` on \
+pub const UNKNOWN_OUTPUTS: &str = "outputs that only a provider knows are unknown here: a resource declared in an `apply` on \
                             one is missing from this plan";
 
 /// How many keys one note lists.

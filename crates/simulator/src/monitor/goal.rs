@@ -1,4 +1,4 @@
-//! A resource as the program wants it.
+//! A resource as the program declares it, which the engine calls its goal.
 
 use std::collections::{BTreeMap, BTreeSet};
 

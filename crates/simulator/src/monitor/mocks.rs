@@ -31,7 +31,7 @@ struct Case {
     /// The name of an explicit provider.
     provider: Option<String>,
     result: PropertyObject,
-    /// Secrets were left out of the result, so it doesn't tell this call from others.
+    /// Secrets were left out when the call was recorded, so the mock may also match other calls.
     #[serde(default)]
     incomplete: bool,
 }
@@ -82,7 +82,8 @@ pub fn comparable(args: Properties) -> Properties {
 }
 
 impl Mocks {
-    /// The first case that fits best. `args` are [`comparable`], and `provider` is a reference or empty.
+    /// The most specific case that matches, and the first of equally specific ones. `args` are [`comparable`], and
+    /// `provider` is a reference or empty.
     pub(crate) fn result(
         &self,
         token: &str,

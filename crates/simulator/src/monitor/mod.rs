@@ -1,8 +1,8 @@
-//! Monitors that live in this process.
+//! A resource monitor that works without the engine.
 //!
-//! [`OfflineMonitor`] does what the engine does before it looks at any state: it makes URNs, hands options down from
-//! parents, runs transforms and keeps the log. A [`Model`] then decides what becomes of each resource. The
-//! [`Recorder`]'s model only takes notes; the planner's compares with an old state.
+//! [`OfflineMonitor`] does what the engine does before it looks at any state: it makes URNs, inherits options from
+//! parents, runs transforms and keeps the log. A [`Model`] then decides what happens to each resource. The recorder's
+//! model only lists the requests, and the simulator's compares them with an old state.
 
 mod goal;
 mod mocks;

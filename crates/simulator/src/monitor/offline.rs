@@ -36,8 +36,8 @@ impl<M: Model> OfflineMonitor<M> {
         self.session().secrets.clone()
     }
 
-    pub(crate) fn inspect<T>(&self, look: impl FnOnce(&mut M) -> T) -> T {
-        look(&mut self.session().model)
+    pub(crate) fn inspect<T>(&self, read: impl FnOnce(&mut M) -> T) -> T {
+        read(&mut self.session().model)
     }
 
     fn session(&self) -> MutexGuard<'_, Session<M>> {
@@ -103,7 +103,7 @@ impl<M: Model> Monitor for OfflineMonitor<M> {
                 self.session().report.completed = true;
                 Ok(empty)
             }
-            // Hooks surround a provider's work, and there is none here.
+            // Hooks run around a provider's operations, and no provider runs here.
             Request::RegisterResourceHook(_)
             | Request::RegisterErrorHook(_)
             | Request::RequirePulumiVersion(_) => Ok(empty),

@@ -19,7 +19,7 @@ use super::goal::Goal;
 pub enum Record {
     /// A resource was registered or read.
     Resource(Box<Goal>),
-    /// A provider's function was called. Its secret arguments travel unmarked, so only the names are kept.
+    /// A provider's function was called. The protocol doesn't mark secret arguments, so only their names are kept.
     Invoke { token: String, args: Vec<String> },
     /// A remote component's method was called.
     Call { token: String, args: Properties },
@@ -137,7 +137,7 @@ fn options(goal: &Goal) -> Map<String, Json> {
     described.map(|(spec, value)| (spec.camel.to_owned(), json!(value))).collect()
 }
 
-/// Masks the secrets that have lost their mark, as one that is read with `config.require` has.
+/// Masks secrets that are no longer marked as secret, such as one that was read with `config.require`.
 fn mask_properties(properties: &mut Properties, secrets: &Secrets) {
     let mut masked = Properties::new();
     for (key, mut value) in std::mem::take(properties) {

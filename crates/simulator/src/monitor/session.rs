@@ -1,4 +1,4 @@
-//! What an embedded monitor remembers during one run.
+//! What an offline monitor remembers during one run.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use ferrule_core::value::{Properties, Value};
 use ferrule_core::wire::{self, proto};
 use ferrule_plan::mask::Secrets;
 use ferrule_plan::state::{Call, Provenance, Target};
-use ferrule_plan::text_map::TextMap;
+use indexmap::IndexMap;
 
 use super::goal::{Goal, properties, refused};
 use super::mocks::{Mocks, comparable};
@@ -25,7 +25,7 @@ use super::transform::Transform;
 
 const RECEIVER: &str = "__self__";
 
-/// What a run said, and what it asked that nobody could answer.
+/// A run's log, and the requests that couldn't be answered offline.
 #[derive(Clone, Debug, Default)]
 pub struct RunReport {
     /// The program's messages of severity info.
@@ -40,11 +40,11 @@ pub struct RunReport {
     pub completed: bool,
     /// For each function in `unmocked`: where it is called, and the mock to add.
     pub missing_mocks: Vec<String>,
-    /// The encrypted configuration keys whose stand-ins the program read as plain values.
+    /// The encrypted configuration keys whose placeholders the program read as plain values.
     pub placeholders: BTreeSet<String>,
-    /// By URN, the paths that the official SDK would send otherwise, if the program was asked for them.
+    /// For `ferrule doctor`, by URN: the paths that the official SDK would send differently.
     pub rewrites: BTreeMap<String, Vec<Rewrite>>,
-    /// What the program uses that only Ferrule accepts, if it was asked for its rewrites.
+    /// For `ferrule doctor`: the features in the program that only Ferrule accepts.
     pub ferrule_only: BTreeSet<String>,
 }
 
@@ -57,8 +57,8 @@ impl RunReport {
 }
 
 /// What children and `getResource` need to know of a resource.
-struct Known {
-    /// Its position among the others.
+struct Registered {
+    /// The parent's index in `Session::known`.
     parent: Option<usize>,
     id: String,
     outputs: Bytes,
@@ -78,12 +78,12 @@ pub struct Session<M> {
     pub stack_transforms: Vec<proto::Callback>,
     pub stack_invoke_transforms: Vec<proto::Callback>,
     mocks: Arc<Mocks>,
-    known: TextMap<Known>,
+    known: IndexMap<String, Registered>,
     clients: HashMap<String, Arc<Client>>,
     any_transforms: bool,
     /// The version behind each package reference.
     packages: HashMap<String, String>,
-    /// By URN, until the resource arrives.
+    /// Each resource's trace, by URN, until its registration arrives.
     traces: HashMap<String, Provenance>,
 }
 
@@ -97,7 +97,7 @@ impl<M: Model> Session<M> {
             secrets: Secrets::default(),
             stack_transforms: Vec::new(),
             stack_invoke_transforms: Vec::new(),
-            known: TextMap::default(),
+            known: IndexMap::default(),
             clients: HashMap::new(),
             any_transforms: false,
             packages: HashMap::new(),
@@ -105,7 +105,8 @@ impl<M: Model> Session<M> {
         }
     }
 
-    /// Hands the parent's options down, and returns the transforms to run: own, then ancestors', then the stack's.
+    /// Applies the options that a resource inherits. Returns the transforms to run: its own, its ancestors', then the
+    /// stack's.
     pub fn prepare(&mut self, goal: &mut Goal, own: &[proto::Callback]) -> Result<Vec<Transform>, Status> {
         self.secrets.add_marked(goal.inputs.values());
         let options = &mut goal.options;
@@ -229,7 +230,7 @@ impl<M: Model> Session<M> {
                 goal.urn, goal.name
             )));
         }
-        let parent = self.known.position(&goal.parent);
+        let parent = self.known.get_index_of(&goal.parent);
         if parent.is_none() && !goal.parent.is_empty() {
             return Err(
                 self.refuse(format!("the parent of `{}` was never registered: {}", goal.name, goal.parent))
@@ -241,7 +242,7 @@ impl<M: Model> Session<M> {
             (options.additional_secret_outputs.clone(), !goal.custom && !goal.remote);
         let mut providers = parent.map(|at| self.known[at].providers.clone()).unwrap_or_default();
         providers.extend(options.providers.clone());
-        let known = Known {
+        let known = Registered {
             parent,
             id: String::new(),
             outputs: Bytes::new(),
@@ -267,7 +268,7 @@ impl<M: Model> Session<M> {
         }
         self.secrets.add_marked(outputs.values());
         let outputs = wire::encode(&outputs);
-        self.known.insert(&urn, Known { id: id.clone(), outputs: outputs.clone(), ..known });
+        self.known.insert(urn, Registered { id: id.clone(), outputs: outputs.clone(), ..known });
         Ok((id, outputs))
     }
 
@@ -372,7 +373,7 @@ impl<M: Model> Session<M> {
     }
 }
 
-/// Names only the arguments, since the protocol doesn't mark which are secret.
+/// Says which mock to add. It has the arguments' names but not their values, since any of them may be secret.
 fn missing_mock(call: &Call, position: Option<&proto::SourcePosition>) -> String {
     let quoted = |text: &str| serde_json::Value::from(text).to_string();
     let args = Vec::from_iter(call.args.keys().map(|name| format!("{}: …", quoted(name)))).join(", ");

@@ -27,7 +27,8 @@ impl Transform {
     }
 }
 
-/// Only a resource with transforms of its own shows them where its inputs come from, and lets them change that.
+/// Runs the transforms on a resource. As in the engine, they see and can change the inputs' dependencies only if the
+/// resource has transforms of its own.
 pub async fn resource(goal: &mut Goal, transforms: &[Transform], has_own: bool) -> Result<(), Status> {
     if has_own {
         for (key, sources) in std::mem::take(&mut goal.sources) {

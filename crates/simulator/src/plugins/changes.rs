@@ -9,13 +9,13 @@ use ferrule_plan::diff::{self, ignore};
 use super::error::PluginError;
 use super::question::Question;
 
-/// What a provider found.
+/// The changes in a provider's diff.
 #[derive(Clone, Default)]
 pub struct Changes {
     pub changed: bool,
-    /// The places that it reports, which are those that `replaceOnChanges` can match.
+    /// The paths that the provider reports as changed. `replaceOnChanges` can match only these.
     pub places: Vec<PropertyPath>,
-    /// The places that it can't update.
+    /// The paths that the provider can't update in place.
     pub forcing: Vec<PropertyPath>,
     pub deletes_first: bool,
 }
@@ -25,7 +25,7 @@ fn place(text: &str) -> PropertyPath {
 }
 
 impl Changes {
-    /// The reported places that one of `replaceOnChanges`' patterns matches.
+    /// The changed paths that one of the patterns in `replaceOnChanges` matches.
     pub fn matching(&self, patterns: &[PropertyPath]) -> impl Iterator<Item = &PropertyPath> {
         self.places.iter().filter(|place| patterns.iter().any(|pattern| pattern.covers(place)))
     }

@@ -1,4 +1,4 @@
-//! A provider's configuration, as its plugin may see it.
+//! Prepares a provider's configuration for its plugin, without credentials or endpoints.
 
 use ferrule_core::value::{Properties, Value};
 use ferrule_plan::diff::DEFAULTS;
@@ -10,7 +10,7 @@ use super::table::{self, Entry};
 const INTERNAL: &str = "__internal";
 const DOWNLOAD: [&str; 2] = ["pluginDownloadURL", "pluginChecksums"];
 
-/// Whether a key is the engine's or the bridge's, and no setting.
+/// Whether the engine or the Terraform bridge added this key, so that it is not one of the provider's settings.
 fn is_bookkeeping(key: &str) -> bool {
     [VERSION, INTERNAL, DEFAULTS, "__meta"].contains(&key) || DOWNLOAD.contains(&key)
 }
@@ -27,11 +27,13 @@ pub fn admit(package: &str, inputs: &Properties) -> Result<(), PluginError> {
         if entry.withheld.contains(&key.as_str()) {
             continue;
         }
-        if !entry.passed.contains(&key.as_str()) && !entry.switches.iter().any(|(name, _)| name == key) {
-            return Err(PluginError::Setting {
-                key: key.clone(),
-                is_listed: table::listed(package).is_some(),
-            });
+        if !entry.passed.contains(&key.as_str()) && !entry.overrides.iter().any(|(name, _)| name == key) {
+            let is_listed = table::listed(package).is_some();
+            return Err(
+                if is_listed { PluginError::UnlistedSetting } else { PluginError::UnlistedProvider }(
+                    key.clone(),
+                ),
+            );
         }
         if value.contains_unknown() {
             return Err(PluginError::UnknownSetting(key.clone()));
@@ -45,10 +47,10 @@ pub fn is_set(inputs: &Properties, key: &str) -> bool {
     inputs.get(key).is_some_and(|value| *value.peel().0 != Value::Null && value.peel().0.as_str() != Some(""))
 }
 
-/// Why a withheld setting may have changed, which the plugin will never see.
+/// An error if a withheld setting changed or may have, since the plugin's diff can't account for that.
 pub fn hidden_change(entry: &Entry, old: &Properties, new: &Properties) -> Option<PluginError> {
     entry.withheld.iter().find_map(|key| {
-        let [old, new] = [old, new].map(|side| side.get(*key).map(meaning).unwrap_or_default());
+        let [old, new] = [old, new].map(|side| side.get(*key).map(normalized).unwrap_or_default());
         if old.contains_unknown() || new.contains_unknown() {
             Some(PluginError::UnknownSetting((*key).to_owned()))
         } else {
@@ -57,15 +59,15 @@ pub fn hidden_change(entry: &Entry, old: &Properties, new: &Properties) -> Optio
     })
 }
 
-/// Whether two configurations tell a plugin the same.
+/// Whether two configurations agree in all the settings that the plugin gets.
 pub fn are_alike(entry: &Entry, first: &Properties, second: &Properties) -> bool {
     entry.passed.iter().all(|key| {
-        let [first, second] = [first, second].map(|side| side.get(*key).map(meaning).unwrap_or_default());
+        let [first, second] = [first, second].map(|side| side.get(*key).map(normalized).unwrap_or_default());
         first == second
     })
 }
 
-/// Without what is withheld, and without marks of secrecy.
+/// The configuration without its withheld settings, and with secrets unwrapped.
 pub fn shown(entry: &Entry, inputs: &Properties) -> Properties {
     let mut shown = inputs.clone();
     shown.retain(|key, _| key != INTERNAL && key != DOWNLOAD[0] && !entry.withheld.contains(&key.as_str()));
@@ -73,36 +75,37 @@ pub fn shown(entry: &Entry, inputs: &Properties) -> Properties {
     shown
 }
 
-/// What a plugin runs on.
+/// The configuration that the plugin runs with: `shown`, plus the table's dummies, overrides and markers.
 pub fn isolated(entry: &Entry, inputs: &Properties) -> Properties {
     let mut isolated = shown(entry, inputs);
-    let made_up = entry.dummies.iter().chain(entry.switches).chain(tracers(entry, inputs));
+    let made_up = entry.dummies.iter().chain(entry.overrides).chain(markers(entry, inputs));
     isolated.extend(made_up.map(|&(key, text)| (key.into(), text.into())));
     isolated
 }
 
-fn tracers(
+fn markers(
     entry: &Entry,
     inputs: &Properties,
 ) -> impl Iterator<Item = &'static (&'static str, &'static str)> {
-    entry.tracers.iter().filter(|(key, _)| !is_set(inputs, key))
+    entry.markers.iter().filter(|(key, _)| !is_set(inputs, key))
 }
 
-/// A checked configuration, with the switches and the traced settings as they really are.
+/// The result of `CheckConfig`, with the real values in place of the table's overrides and markers.
 pub fn as_given(entry: &Entry, checked: &Properties, given: &Properties) -> Properties {
     let (mut compared, mut real) = (shown(entry, checked), shown(entry, given));
-    for (key, _) in entry.switches.iter().chain(tracers(entry, given)) {
+    for (key, _) in entry.overrides.iter().chain(markers(entry, given)) {
         compared.remove(*key);
         compared.extend(real.remove_entry(*key));
     }
     compared
 }
 
-/// A setting however it is spelled: a provider may record JSON text as a value or as other text, and add what is empty.
-fn meaning(value: &Value) -> Value {
+/// Normalizes a setting for comparison. A provider may record JSON text as a value or as reformatted text, and may add
+/// empty fields.
+fn normalized(value: &Value) -> Value {
     let value = value.peel().0;
     let parsed = value.as_str().and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
-    // A long number would lose digits.
+    // A number stays text, since a long one would lose digits.
     pruned(&parsed.filter(|json| !json.is_number()).map_or_else(|| value.clone(), Value::from))
 }
 

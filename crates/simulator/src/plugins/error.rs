@@ -1,4 +1,4 @@
-//! Why there is no answer from a provider's plugin that a plan may trust.
+//! Why a provider's plugin gave no answer that a plan may trust.
 
 use std::time::Duration;
 
@@ -10,110 +10,98 @@ use crate::messages::uncertainties::{PASSPHRASE, RULES};
 /// Seconds that a plugin may take to start, and to answer one call.
 pub const TIMEOUT_VARIABLE: &str = "FERRULE_PLUGIN_TIMEOUT";
 
-const INSTALL: &str = "install that version with `pulumi plugin install`, or run `ferrule preview`";
-const SET: &str = "set it on the provider, in the stack's configuration or with --config";
-const WAIT: &str = "give it more seconds with FERRULE_PLUGIN_TIMEOUT, or run `ferrule preview`";
-const PROVIDER_RULES: &str = "give the provider's type an entry in the rules, or run `ferrule preview`";
-
-/// A `&'static str` is the name of a call or of a setting; in `Live`, a cause.
-#[derive(Clone)]
+/// Each message continues "the plugin `aws` ". A `&'static str` is the name of a call or of a setting.
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum PluginError {
-    // The plugin.
+    // Problems with the plugin.
+    #[error("wasn't asked: plugins are isolated only on Linux and macOS")]
     Platform,
+    #[error("wasn't asked: {TIMEOUT_VARIABLE} is not a whole number of seconds above 0")]
     BadTimeout,
+    #[error("is not installed{}", .0.iter().map(|it| format!(" in version {it}")).collect::<String>())]
     Missing(Option<String>),
-    OtherVersion { wanted: String, found: Option<Version> },
+    #[error("has version {found}, where {wanted} is needed")]
+    OtherVersion { wanted: String, found: Version },
+    #[error("doesn't say that it has version {0}")]
+    UnstatedVersion(String),
+    #[error("wasn't asked: the resource doesn't say which version it needs")]
     Unversioned,
+    #[error("wasn't asked: only its version {0} is known to answer offline")]
     OtherMajor(u64),
+    #[error("wasn't asked: the project names a plugin of its own for it")]
     Overridden,
+    #[error("wasn't asked: its provider is parameterized, or maps variables")]
     Parameterized,
+    #[error("wasn't asked: a dynamic provider needs the program's environment")]
     Dynamic,
+    #[error("didn't start in a clean environment")]
     Unstarted,
+    #[error("wasn't asked: it hung or crashed earlier")]
     Stopped,
+    #[error("didn't finish {} in {} s", .0, .1.as_secs())]
     Hung(&'static str, Duration),
+    #[error("crashed or became unavailable in {0}")]
     Crashed(&'static str),
+    #[error("failed in {0}")]
     Failed(&'static str),
+    #[error("rejected {} in {}", .1.as_ref().map_or("the inputs".to_owned(), |key| format!("`{key}`")), .0)]
     Rejected(&'static str, Option<String>),
-    CalledOut(&'static str),
+    #[error("tried to reach the network in {0}")]
+    UsedNetwork(&'static str),
 
-    // Its configuration.
-    Setting { key: String, is_listed: bool },
+    // Problems with the provider's configuration.
+    #[error("wasn't asked: it isn't known what its setting `{0}` would connect to")]
+    UnlistedSetting(String),
+    #[error("wasn't asked: it has the setting `{0}`, and no known way to run offline")]
+    UnlistedProvider(String),
+    #[error("can't be shown its setting `{0}`, which is encrypted or unknown")]
     UnknownSetting(String),
+    #[error("is never shown its setting `{0}`, which changed")]
     Withheld(&'static str),
+    #[error("wasn't asked: it takes its `{0}` from the environment")]
     Unset(&'static str),
+    #[error("wasn't asked: pulumi:autonaming applies to the resource")]
     Autonaming,
 
-    // The resource.
-    MadeUp,
+    // Problems with the resource.
+    #[error("wasn't asked: no real provider made the resource's state")]
+    SimulatedState,
+    #[error("wasn't asked: the engine refreshes the resource first")]
     Refreshed,
-    Sealed,
+    #[error("wasn't asked: the resource's state has a value that can't be read")]
+    EncryptedState,
+    #[error("wasn't asked: an input can't be compared")]
     Incomparable,
+    #[error("wasn't asked: an input refers to a file or URL that can't be read offline")]
     Unhashed,
-    Live(&'static str),
-    Unforeseen(String),
+    #[error("needs a cluster: {0}")]
+    NeedsCluster(&'static str),
+    #[error("sees no replacement, but the real value of `{0}` isn't known offline")]
+    UnknownInput(String),
 }
 
 impl PluginError {
     pub fn uncertainty(&self, package: &str) -> Uncertainty {
-        let not_asked = |why: &str| format!("wasn't asked: {why}");
-        let (what, remedy) = match self {
-            Self::Platform => (not_asked("plugins are isolated only on Linux and macOS"), PREVIEW),
-            Self::BadTimeout => {
-                (not_asked(&format!("{TIMEOUT_VARIABLE} is not a whole number of seconds above 0")), WAIT)
+        let remedy = match self {
+            Self::Missing(_) | Self::OtherVersion { .. } | Self::UnstatedVersion(_) => {
+                "install that version with `pulumi plugin install`, or run `ferrule preview`"
             }
-            Self::Missing(Some(version)) => (format!("is not installed in version {version}"), INSTALL),
-            Self::Missing(None) => ("is not installed".to_owned(), INSTALL),
-            Self::OtherVersion { wanted, found: Some(found) } => {
-                (format!("has version {found}, where {wanted} is needed"), INSTALL)
+            Self::BadTimeout | Self::Hung(..) => {
+                "give it more seconds with FERRULE_PLUGIN_TIMEOUT, or run `ferrule preview`"
             }
-            Self::OtherVersion { wanted, found: None } => {
-                (format!("doesn't say that it has version {wanted}"), INSTALL)
-            }
-            Self::Unversioned => {
-                (not_asked("the resource doesn't say which version it needs"), "give it the `version` option")
-            }
-            Self::OtherMajor(major) => {
-                (not_asked(&format!("only its version {major} is known to answer offline")), RULES)
-            }
-            Self::Overridden => (not_asked("the project names a plugin of its own for it"), RULES),
-            Self::Parameterized => (not_asked("its provider is parameterized, or maps variables"), RULES),
-            Self::Dynamic => (not_asked("a dynamic provider needs the program's environment"), RULES),
-            Self::Unstarted => ("didn't start in a clean environment".to_owned(), RULES),
-            Self::Stopped => (not_asked("it hung or crashed earlier"), RULES),
-            Self::Hung(call, limit) => (format!("didn't finish {call} in {} s", limit.as_secs()), WAIT),
-            Self::Crashed(call) => (format!("crashed or became unavailable in {call}"), RULES),
-            Self::Failed(call) => (format!("failed in {call}"), RULES),
-            Self::Rejected(call, Some(key)) => (format!("rejected `{key}` in {call}"), PREVIEW),
-            Self::Rejected(call, None) => (format!("rejected the inputs in {call}"), PREVIEW),
-            Self::CalledOut(call) => (format!("tried to reach the network in {call}"), RULES),
-            Self::Setting { key, is_listed: true } => {
-                (not_asked(&format!("it isn't known what its setting `{key}` would connect to")), RULES)
-            }
-            Self::Setting { key, is_listed: false } => {
-                (not_asked(&format!("it has the setting `{key}`, and no known way to run offline")), RULES)
-            }
-            Self::UnknownSetting(key) => {
-                (format!("can't be shown its setting `{key}`, which is encrypted or unknown"), PASSPHRASE)
-            }
-            Self::Withheld(key) => {
-                (format!("is never shown its setting `{key}`, which changed"), PROVIDER_RULES)
-            }
-            Self::Unset(key) => (not_asked(&format!("it takes its `{key}` from the environment")), SET),
-            Self::Autonaming => (not_asked("pulumi:autonaming applies to the resource"), RULES),
-            Self::MadeUp => (not_asked("no real provider made the resource's state"), RULES),
-            Self::Refreshed => (not_asked("the engine refreshes the resource first"), PREVIEW),
-            Self::Sealed => (not_asked("the resource's state has a value that can't be read"), PASSPHRASE),
-            Self::Incomparable => {
-                (not_asked("an input can't be compared"), "settle the doubt about that input")
-            }
-            Self::Unhashed => {
-                (not_asked("an input names a file or address whose contents aren't read"), PREVIEW)
-            }
-            Self::Live(why) => (format!("needs a cluster: {why}"), PREVIEW),
-            Self::Unforeseen(key) => {
-                (format!("sees no replacement, but the real value of `{key}` isn't known offline"), PREVIEW)
-            }
+            Self::Unversioned => "give it the `version` option",
+            Self::Unset(_) => "set it on the provider, in the stack's configuration or with --config",
+            Self::Withheld(_) => "give the provider's type an entry in the rules, or run `ferrule preview`",
+            Self::Incomparable => "first resolve the uncertainty about that input",
+            Self::UnknownSetting(_) | Self::EncryptedState => PASSPHRASE,
+            Self::Platform
+            | Self::Rejected(..)
+            | Self::Refreshed
+            | Self::Unhashed
+            | Self::NeedsCluster(_)
+            | Self::UnknownInput(_) => PREVIEW,
+            _ => RULES,
         };
-        Uncertainty { cause: format!("the plugin `{package}` {what}"), remedy }
+        Uncertainty::new(format_args!("the plugin `{package}` {self}"), remedy)
     }
 }

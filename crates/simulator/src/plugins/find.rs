@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use semver::Version;
 
-/// An executable, and its version if its place says so.
+/// A plugin's executable, with its version if the name of its folder has one.
 pub struct Installed {
     pub program: PathBuf,
     pub version: Option<Version>,
 }
 
-/// One on `PATH` wins, whatever its version. Otherwise it is exactly `version`, or the newest if none is asked for.
+/// Finds a plugin. One on `PATH` wins, whatever its version. Otherwise it is exactly `version`, or the newest.
 pub fn find(package: &str, version: Option<&Version>) -> Option<Installed> {
     if !package.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte)) {
         return None;

@@ -7,14 +7,15 @@ use std::thread;
 use tokio::runtime::{Builder, Runtime};
 use tokio::sync::oneshot;
 
-/// It also serves between questions. A Go plugin checks on its engine every five minutes, and ends if it can't connect.
+/// The thread keeps serving between calls, since a Go plugin pings its engine every five minutes and exits if that
+/// fails.
 pub struct Io {
     runtime: Arc<Detached>,
     /// Dropping it ends the thread.
     _alive: oneshot::Sender<()>,
 }
 
-/// A runtime that can be dropped on the thread of another, which is where a planner runs.
+/// A Tokio runtime that can be dropped on another runtime's thread, which is where the simulator runs.
 struct Detached(Option<Runtime>);
 
 impl Drop for Detached {
@@ -33,7 +34,7 @@ impl Io {
         Some(Self { runtime, _alive: alive })
     }
 
-    /// Waits for `work`, on a thread where that is allowed.
+    /// Runs `work` to its end. It blocks a new thread, since Tokio forbids blocking on a runtime's own thread.
     pub fn run<T: Send>(&self, work: impl Future<Output = T> + Send) -> Option<T> {
         let runtime = self.runtime.0.as_ref()?.handle();
         thread::scope(|scope| {

@@ -1,7 +1,7 @@
-//! Where version 4 of the Kubernetes provider would answer otherwise with a cluster. Without one it doesn't try to
-//! connect, so the stub can't tell.
+//! Finds the cases in which version 4 of the Kubernetes provider would give another diff if it had a cluster. Without
+//! one it doesn't try to connect, so the stub can't detect them.
 //!
-//! Its diff compares the inputs with the object in the state, on the client. It needs the cluster or the kubeconfig
+//! The provider compares the inputs with the object in the state, on the client. It needs the cluster or the kubeconfig
 //! only for what [`vet`] refuses, and to validate inputs against the cluster's schemas.
 
 use ferrule_core::path::{PropertyPath, Segment};
@@ -12,8 +12,8 @@ use ferrule_plan::state::type_of;
 use super::error::PluginError;
 use super::question::Question;
 
-/// The default namespace of a plugin whose configuration has none. Its `Check` puts this wherever it would have put
-/// the kubeconfig's. No real namespace has an underscore.
+/// The namespace that the plugin gets if its configuration has none. `Check` puts it wherever the kubeconfig's
+/// namespace would go, which reveals those objects. No real namespace has an underscore.
 pub const AMBIENT_NAMESPACE: &str = "from_kubeconfig";
 
 const RELEASE: &str = "kubernetes:helm.sh/v3:Release";
@@ -23,17 +23,20 @@ const REPLACE_UNREADY: &[&str] = &["metadata", "annotations", "pulumi.com/replac
 pub fn vet(question: Question<'_>) -> Result<(), PluginError> {
     let Question { urn, old_inputs, old_outputs, inputs, .. } = question;
     if type_of(urn) == RELEASE {
-        return Err(PluginError::Live("it compares a Helm release with its chart and the cluster"));
+        return Err(PluginError::NeedsCluster("it compares a Helm release with its chart and the cluster"));
     }
     if at(inputs, REPLACE_UNREADY).is_some() {
-        return Err(PluginError::Live("with `pulumi.com/replaceUnready`, the object's status decides"));
+        return Err(PluginError::NeedsCluster(
+            "with `pulumi.com/replaceUnready`, the object's status decides",
+        ));
     }
-    // It takes a kind that it doesn't know to have namespaces. An object that has one in the cluster proves it right.
+    // Without a cluster, the provider assumes that a kind which it doesn't know is namespaced. That is confirmed if the
+    // old object, of the same kind, has a namespace.
     let is_same_kind = ["apiVersion", "kind"].iter().all(|key| at(old_inputs, &[key]) == at(inputs, &[key]));
     match at(inputs, NAMESPACE) {
-        Some(_) if !is_same_kind || at(old_outputs, NAMESPACE).is_none() => {
-            Err(PluginError::Live("only the cluster may know whether the object's kind has namespaces"))
-        }
+        Some(_) if !is_same_kind || at(old_outputs, NAMESPACE).is_none() => Err(PluginError::NeedsCluster(
+            "only the cluster may know whether the object's kind has namespaces",
+        )),
         Some(namespace) if namespace.as_str() == Some(AMBIENT_NAMESPACE) => {
             Err(PluginError::Unset("namespace"))
         }
@@ -41,7 +44,7 @@ pub fn vet(question: Question<'_>) -> Result<(), PluginError> {
     }
 }
 
-/// What is at a place, unless that is null or empty text.
+/// The value at a path, unless it is null or an empty string.
 fn at<'a>(fields: &'a Properties, keys: &[&str]) -> Option<&'a Value> {
     let value =
         diff::at(fields, &PropertyPath(keys.iter().map(|key| Segment::key(*key)).collect()))?.peel().0;

@@ -14,8 +14,8 @@ use prost::Message;
 use super::error::PluginError;
 use super::io::Io;
 use super::process::Process;
-use super::question::{Accepts, Question, VERSION, lowered, method, type_and_name};
-use super::stub::{DeafEngine, Stub};
+use super::question::{Accepts, Question, VERSION, as_sent, method, type_and_name};
+use super::stub::{SilentEngine, Stub};
 use super::table;
 
 const HANDSHAKE: &str = "/pulumirpc.ResourceProvider/Handshake";
@@ -27,29 +27,29 @@ const CHECK: &str = "/pulumirpc.ResourceProvider/Check";
 const DIFF: &str = "/pulumirpc.ResourceProvider/Diff";
 
 pub struct Plugin {
-    /// None once it has hung or gone.
+    /// None once the plugin has hung or crashed.
     process: Option<Process>,
     channel: Arc<Channel>,
     stub: Stub,
     accepts: Option<Accepts>,
-    patience: Duration,
+    timeout: Duration,
     io: Io,
 }
 
 impl Plugin {
-    /// `folder` is the program's. `patience` is how long the start and each answer may take.
-    pub fn start(program: &Path, folder: &Path, patience: Duration) -> Result<Self, PluginError> {
+    /// Starts a plugin in the program's `folder`. `timeout` limits the start and each call.
+    pub fn start(program: &Path, folder: &Path, timeout: Duration) -> Result<Self, PluginError> {
         let io = Io::start().ok_or(PluginError::Unstarted)?;
-        let servers = io.run(async { Stub::start().ok().zip(grpc::serve(Arc::new(DeafEngine)).ok()) });
+        let servers = io.run(async { Stub::start().ok().zip(grpc::serve(Arc::new(SilentEngine)).ok()) });
         let (stub, engine) = servers.flatten().ok_or(PluginError::Unstarted)?;
         let (process, port) = Process::start(program, folder, engine, table::environment(stub.address))
             .map_err(|_| PluginError::Unstarted)?;
-        let port = port.recv_timeout(patience).map_err(|error| match error {
-            RecvTimeoutError::Timeout => PluginError::Hung("its start", patience),
+        let port = port.recv_timeout(timeout).map_err(|error| match error {
+            RecvTimeoutError::Timeout => PluginError::Hung("its start", timeout),
             RecvTimeoutError::Disconnected => PluginError::Unstarted,
         })?;
         let channel = Channel::new(&format!("127.0.0.1:{port}")).map_err(|_| PluginError::Unstarted)?;
-        let mut plugin = Self { process: Some(process), channel, stub, accepts: None, patience, io };
+        let mut plugin = Self { process: Some(process), channel, stub, accepts: None, timeout, io };
 
         let home = program.parent().map(|folder| folder.to_string_lossy().into_owned());
         let request = proto::ProviderHandshakeRequest {
@@ -62,7 +62,7 @@ impl Plugin {
             invoke_with_preview: true,
             sends_old_outputs_to_check: true,
         };
-        let response: Option<proto::ProviderHandshakeResponse> = plugin.offer(HANDSHAKE, &request)?;
+        let response: Option<proto::ProviderHandshakeResponse> = plugin.call_optional(HANDSHAKE, &request)?;
         plugin.accepts =
             response.map(|it| Accepts { secrets: it.accept_secrets, resources: it.accept_resources });
         Ok(plugin)
@@ -70,16 +70,16 @@ impl Plugin {
 
     /// The version that it claims, or empty.
     pub fn version(&mut self) -> Result<String, PluginError> {
-        Ok(self.offer::<proto::PluginInfo>(GET_PLUGIN_INFO, &())?.unwrap_or_default().version)
+        Ok(self.call_optional::<proto::PluginInfo>(GET_PLUGIN_INFO, &())?.unwrap_or_default().version)
     }
 
     pub fn check_config(&mut self, question: Question<'_>) -> Result<Properties, PluginError> {
-        let response = self.offer(CHECK_CONFIG, &question.to_check(Accepts::default()))?;
+        let response = self.call_optional(CHECK_CONFIG, &question.to_check(Accepts::default()))?;
         response.map_or_else(|| Ok(question.inputs.clone()), |it| question.checked(CHECK_CONFIG, it))
     }
 
     pub fn diff_config(&mut self, question: Question<'_>) -> Result<proto::DiffResponse, PluginError> {
-        Ok(self.offer(DIFF_CONFIG, &question.to_diff(Accepts::default()))?.unwrap_or_default())
+        Ok(self.call_optional(DIFF_CONFIG, &question.to_diff(Accepts::default()))?.unwrap_or_default())
     }
 
     pub fn configure(
@@ -89,7 +89,7 @@ impl Plugin {
         id: &str,
         inputs: &Properties,
     ) -> Result<(), PluginError> {
-        let inputs = lowered(inputs, Accepts::default(), false);
+        let inputs = as_sent(inputs, Accepts::default(), false);
         let variables = inputs.iter().filter(|(key, _)| *key != VERSION).map(|(key, value)| {
             (
                 format!("{package}:config:{key}"),
@@ -129,19 +129,20 @@ impl Plugin {
         path: &'static str,
         request: &impl Message,
     ) -> Result<R, PluginError> {
-        self.offer(path, request)?.ok_or(PluginError::Failed(method(path)))
+        self.call_optional(path, request)?.ok_or(PluginError::Failed(method(path)))
     }
 
-    /// None if the plugin doesn't have the method. The text of an error is dropped, since it may quote a secret.
-    fn offer<R: Message + Default>(
+    /// Makes a call, and returns `None` if the plugin lacks the method. An error's text is dropped, since it may quote
+    /// a secret.
+    fn call_optional<R: Message + Default>(
         &mut self,
         path: &'static str,
         request: &impl Message,
     ) -> Result<Option<R>, PluginError> {
         self.process.as_ref().ok_or(PluginError::Stopped)?;
-        let (method, request, patience) = (method(path), request.encode_to_vec(), self.patience);
+        let (method, request, timeout) = (method(path), request.encode_to_vec(), self.timeout);
         let answer =
-            self.io.run(async { tokio::time::timeout(patience, self.channel.ask(path, &request)).await });
+            self.io.run(async { tokio::time::timeout(timeout, self.channel.ask(path, &request)).await });
         let answer = match answer {
             Some(Ok(Ok(bytes))) => R::decode(bytes).map(Some).map_err(|_| PluginError::Failed(method)),
             Some(Ok(Err(Status::Unimplemented))) => Ok(None),
@@ -151,11 +152,11 @@ impl Plugin {
             Some(Ok(Err(Status::Unavailable(_) | Status::Stopping(_)))) | None => {
                 Err(PluginError::Crashed(method))
             }
-            Some(Err(_)) => Err(PluginError::Hung(method, patience)),
+            Some(Err(_)) => Err(PluginError::Hung(method, timeout)),
         };
         if matches!(answer, Err(PluginError::Crashed(_) | PluginError::Hung(..))) {
             self.process = None;
         }
-        if self.stub.was_called() { Err(PluginError::CalledOut(method)) } else { answer }
+        if self.stub.was_called() { Err(PluginError::UsedNetwork(method)) } else { answer }
     }
 }

@@ -15,10 +15,10 @@ use super::{configuration, find, table};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
-/// Their plugins run the program's own code, which needs the program's environment.
+/// The packages of dynamic providers. Their plugins run the program's own code, which needs the program's environment.
 pub const DYNAMIC: [&str; 2] = ["pulumi-nodejs", "pulumi-python"];
 
-/// A provider as the program wants it.
+/// A provider as the new program configures it.
 #[derive(Clone, PartialEq)]
 pub struct Wanted {
     pub package: String,
@@ -28,14 +28,14 @@ pub struct Wanted {
     pub ignore_changes: Vec<String>,
 }
 
-/// What a plugin said about going from an old provider to a wanted one.
+/// The plugin's diff between an old provider and the new one.
 #[derive(Clone)]
 pub struct Transition {
     session: usize,
     pub changes: Changes,
-    /// A change that the plugin couldn't be shown.
+    /// A change in a setting that is withheld from the plugin.
     pub hidden: Option<PluginError>,
-    /// The plugin runs as it would on the old configuration.
+    /// Whether the old and the new configuration agree in all the settings that the plugin gets.
     pub is_alike: bool,
 }
 
@@ -50,10 +50,11 @@ struct ConfiguredPlugin {
     configured: Option<Result<(), PluginError>>,
 }
 
-/// An old provider's URN and id, and what takes its place.
+/// An old provider's URN and id, and the provider that takes its place.
 type Pair = (String, String, Wanted);
 
 /// The plugins of one plan. Dropping it stops them.
+#[derive(Default)]
 pub struct Plugins {
     folder: PathBuf,
     overridden: Vec<String>,
@@ -93,7 +94,7 @@ impl Plugins {
 
     fn compare(&mut self, old: &Resource, wanted: &Wanted) -> Result<Transition, PluginError> {
         let Wanted { package, urn, inputs, ignore_changes } = wanted;
-        let recorded = &old.recorded.as_ref().ok_or(PluginError::MadeUp)?.inputs;
+        let recorded = &old.recorded.as_ref().ok_or(PluginError::SimulatedState)?.inputs;
         if DYNAMIC.contains(&package.as_str()) {
             return Err(PluginError::Dynamic);
         }
@@ -167,14 +168,14 @@ impl Plugins {
         let missing = || PluginError::Missing(version.map(str::to_owned));
         let wanted = version.map(|text| parse_version(text).ok_or_else(missing)).transpose()?;
         let installed = find::find(package, wanted.as_ref()).ok_or_else(missing)?;
-        let mut plugin = Plugin::start(&installed.program, &self.folder, patience()?)?;
+        let mut plugin = Plugin::start(&installed.program, &self.folder, timeout()?)?;
         if let (None, Some(version)) = (installed.version, version) {
             expect_version(&mut plugin, version)?;
         }
         Ok(plugin)
     }
 
-    /// The plugin, configured, if it can be asked this.
+    /// The configured plugin, unless its answer to this question could differ from the real one.
     fn ready_for(&mut self, at: &Transition, question: Question<'_>) -> Result<&mut Plugin, PluginError> {
         let ConfiguredPlugin { package, plugin, first, configured, .. } = &mut self.sessions[at.session];
         (table::entry(package).vet)(question)?;
@@ -190,14 +191,13 @@ fn parse_version(text: &str) -> Option<Version> {
 }
 
 fn expect_version(plugin: &mut Plugin, wanted: &str) -> Result<(), PluginError> {
-    let found = parse_version(&plugin.version()?);
-    match found.as_ref().zip(parse_version(wanted)) {
-        Some((found, wanted)) if found.cmp_precedence(&wanted).is_eq() => Ok(()),
-        _ => Err(PluginError::OtherVersion { wanted: wanted.to_owned(), found }),
-    }
+    let found =
+        parse_version(&plugin.version()?).ok_or_else(|| PluginError::UnstatedVersion(wanted.to_owned()))?;
+    let matches = parse_version(wanted).is_some_and(|wanted| found.cmp_precedence(&wanted).is_eq());
+    if matches { Ok(()) } else { Err(PluginError::OtherVersion { wanted: wanted.to_owned(), found }) }
 }
 
-fn patience() -> Result<Duration, PluginError> {
+fn timeout() -> Result<Duration, PluginError> {
     let Some(text) = std::env::var(TIMEOUT_VARIABLE).ok().filter(|text| !text.is_empty()) else {
         return Ok(DEFAULT_TIMEOUT);
     };

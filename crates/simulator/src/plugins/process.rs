@@ -1,4 +1,4 @@
-//! A plugin's process: a clean environment, an empty home folder, and an end that doesn't depend on ours.
+//! A plugin's process. It has a clean environment and an empty home folder, and is stopped even if Ferrule is killed.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::SocketAddr;
@@ -10,7 +10,8 @@ use tempfile::TempDir;
 
 const PATH: &str = "/usr/bin:/bin";
 
-/// Reads a process group, and waits for a line or for the end of its input, which comes even if we are killed.
+/// A shell script that stops the plugin. It reads the plugin's process group, and waits for another line or for the end
+/// of its input, which comes even if Ferrule is killed. Then it kills the group and removes the home folder.
 const GUARD: &str = r#"trap '' HUP INT TERM; read group; read end
 [ -z "$group" ] || kill -s KILL -- "-$group"; rm -rf -- "$1""#;
 
@@ -22,7 +23,7 @@ pub struct Process {
 }
 
 impl Process {
-    /// Also returns where the plugin's port will arrive. That closes if it prints anything else first, or ends.
+    /// Starts the plugin. The receiver gets its port, or is closed if the plugin exits or prints anything else first.
     pub fn start(
         program: &Path,
         folder: &Path,
@@ -30,11 +31,11 @@ impl Process {
         environment: impl Iterator<Item = (&'static str, String)>,
     ) -> io::Result<(Self, Receiver<u16>)> {
         let home = tempfile::Builder::new().prefix("ferrule-").tempdir()?;
-        let mut guard = apart(Path::new("/bin/sh"));
+        let mut guard = isolated_command(Path::new("/bin/sh"));
         guard.args(["-c", GUARD, "ferrule"]).arg(home.path()).stdin(Stdio::piped());
         let mut process = Self { guard: guard.spawn()?, plugin: None, home };
 
-        let mut command = apart(program);
+        let mut command = isolated_command(program);
         command.arg(engine.to_string()).stdout(Stdio::piped());
         command.envs(["HOME", "TMPDIR"].map(|name| (name, process.home.path())));
         command.envs(environment);
@@ -57,8 +58,8 @@ impl Process {
     }
 }
 
-/// A command with nothing of ours: no variables, no streams, and a process group of its own.
-fn apart(program: &Path) -> Command {
+/// A command that inherits no environment variables and no streams, and has its own process group.
+fn isolated_command(program: &Path) -> Command {
     let mut command = Command::new(program);
     command.env_clear().env("PATH", PATH).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     #[cfg(unix)]
@@ -68,10 +69,10 @@ fn apart(program: &Path) -> Command {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        // A fork of the host may hold the pipe open, so closing it isn't enough.
+        // A forked child of this process may hold the pipe open, so closing it isn't enough.
         let _ = self.guard.stdin.take().map(|mut orders| orders.write_all(b"\n\n"));
         let _ = self.guard.wait();
-        // Only now is the plugin reaped, so its group's number can't have gone to another.
+        // The plugin is reaped only now, so that no other process could have reused its group id.
         if let Some(plugin) = &mut self.plugin {
             let _ = plugin.kill();
             let _ = plugin.wait();

@@ -11,7 +11,7 @@ use super::error::PluginError;
 
 /// The input of a provider that holds its version.
 pub const VERSION: &str = "version";
-/// A resource or a provider, before and after.
+/// The old and new version of a resource or provider, for `Check` and `Diff`.
 #[derive(Clone, Copy)]
 pub struct Question<'a> {
     pub urn: &'a str,
@@ -22,7 +22,7 @@ pub struct Question<'a> {
     pub ignore_changes: &'a [String],
 }
 
-/// What a plugin takes as it is. It gets anything else as the plain value.
+/// Whether a plugin accepts secrets and resource references. If not, it gets their plain values.
 #[derive(Clone, Copy, Default)]
 pub struct Accepts {
     pub secrets: bool,
@@ -31,7 +31,7 @@ pub struct Accepts {
 
 impl Question<'_> {
     pub fn to_check(self, accepts: Accepts) -> proto::CheckRequest {
-        let encode = |values| Some(wire::encode(&lowered(values, accepts, false)));
+        let encode = |values| Some(wire::encode(&as_sent(values, accepts, false)));
         let (r#type, name) = type_and_name(self.urn);
         proto::CheckRequest {
             urn: self.urn.to_owned(),
@@ -45,7 +45,7 @@ impl Question<'_> {
     }
 
     pub fn to_diff(self, accepts: Accepts) -> proto::DiffRequest {
-        let encode = |values| Some(wire::encode(&lowered(values, accepts, true)));
+        let encode = |values| Some(wire::encode(&as_sent(values, accepts, true)));
         let (r#type, name) = type_and_name(self.urn);
         proto::DiffRequest {
             id: self.id.to_owned(),
@@ -80,20 +80,22 @@ pub fn type_and_name(urn: &str) -> (String, String) {
 }
 
 /// Values as the engine sends them. For a diff, an asset is only its hash.
-pub fn lowered(values: &Properties, accepts: Accepts, is_diff: bool) -> Properties {
-    values.iter().map(|(key, value)| (key.clone(), lower(value, accepts, is_diff))).collect()
+pub fn as_sent(values: &Properties, accepts: Accepts, is_diff: bool) -> Properties {
+    values.iter().map(|(key, value)| (key.clone(), value_as_sent(value, accepts, is_diff))).collect()
 }
 
-fn lower(value: &Value, accepts: Accepts, is_diff: bool) -> Value {
+fn value_as_sent(value: &Value, accepts: Accepts, is_diff: bool) -> Value {
     let hash = |fields: &Properties| fields.get(HASH).map(|it| (HASH.to_owned(), it.clone())).into_iter();
     let (inner, is_secret) = value.peel();
-    let lowered = match inner {
-        Value::List(items) => Value::List(items.iter().map(|item| lower(item, accepts, is_diff)).collect()),
-        Value::Map(fields) => Value::Map(lowered(fields, accepts, is_diff)),
+    let plain = match inner {
+        Value::List(items) => {
+            Value::List(items.iter().map(|item| value_as_sent(item, accepts, is_diff)).collect())
+        }
+        Value::Map(fields) => Value::Map(as_sent(fields, accepts, is_diff)),
         Value::Asset(fields) if is_diff => Value::Asset(hash(fields).collect()),
         Value::Archive(fields) if is_diff => Value::Archive(hash(fields).collect()),
         Value::Resource(it) if !accepts.resources => it.id.clone().unwrap_or_else(|| it.urn.as_str().into()),
         value => value.clone(),
     };
-    if is_secret && accepts.secrets { Value::secret(lowered) } else { lowered }
+    if is_secret && accepts.secrets { Value::secret(plain) } else { plain }
 }

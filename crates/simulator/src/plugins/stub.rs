@@ -1,4 +1,4 @@
-//! What a plugin gets in place of a cloud and of the engine.
+//! The servers that a plugin talks to in place of its cloud and of the engine.
 
 use std::future::poll_fn;
 use std::io;
@@ -16,7 +16,7 @@ const REFUSAL: &[u8] = b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\nConnecti
 pub struct Stub {
     pub address: SocketAddr,
     listener: TcpListener,
-    /// Held while accepting, so that a connection is always either waiting or noted.
+    /// Locked while accepting, so that every connection is either still queued or recorded here.
     called: Arc<Mutex<bool>>,
 }
 
@@ -42,7 +42,7 @@ impl Stub {
         Ok(stub)
     }
 
-    /// Whether anything has connected since the last look, or still waits to be accepted.
+    /// Whether anything has connected since the last check, or is waiting to be accepted.
     pub fn was_called(&self) -> bool {
         let mut called = self.called.lock().unwrap_or_else(PoisonError::into_inner);
         let is_idle = self.listener.accept().is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);
@@ -58,10 +58,10 @@ async fn refuse(mut stream: TcpStream) -> io::Result<u64> {
     tokio::io::copy(&mut stream, &mut tokio::io::sink()).await
 }
 
-/// Takes a plugin's log and drops it, since it may hold secrets.
-pub struct DeafEngine;
+/// An engine that discards a plugin's log, since it may contain secrets.
+pub struct SilentEngine;
 
-impl Monitor for DeafEngine {
+impl Monitor for SilentEngine {
     fn send(&self, request: Request) -> Reply {
         let is_log = matches!(request, Request::Log(_));
         ready(if is_log { Ok(request.empty_response()) } else { Err(Status::Unimplemented) })

@@ -6,26 +6,28 @@ use super::error::PluginError;
 use super::kubernetes;
 use super::question::Question;
 
-/// One provider. A setting that is in none of its lists keeps it from being asked.
+/// How to run one provider offline. The plugin is not asked if it has a setting that is in none of these lists.
 pub struct Entry {
     package: &'static str,
     /// Settings that the plugin gets as they are.
     pub passed: &'static [&'static str],
     /// Credentials, and settings that say where or how to connect. The plugin never gets them.
     pub withheld: &'static [&'static str],
-    /// What it gets for some of those.
+    /// Made-up values for those withheld settings that the plugin requires.
     pub dummies: &'static [(&'static str, &'static str)],
-    /// Settings that are overridden while it runs. `DiffConfig` gets their real values.
-    pub switches: &'static [(&'static str, &'static str)],
-    /// Settings that it would otherwise take from the environment of the deployment.
+    /// Settings that are overridden while the plugin runs. `DiffConfig` gets their real values.
+    pub overrides: &'static [(&'static str, &'static str)],
+    /// Settings that must be set, since the plugin would otherwise take them from the deployment's environment.
     pub required: &'static [&'static str],
-    /// What it gets for other such settings when they aren't set, so that `vet` can see where they matter.
-    pub tracers: &'static [(&'static str, &'static str)],
-    /// The only major version that this entry holds for, if there is one.
+    /// Recognizable values for other such settings, if they are unset, so that `vet` can see where the plugin uses
+    /// them.
+    pub markers: &'static [(&'static str, &'static str)],
+    /// The only major version that this entry is valid for, if there is such a limit.
     pub major: Option<u64>,
-    /// Refuses a question to which it would give another answer in the deployment, though it calls nothing here.
+    /// Refuses a question whose real answer could differ, although the plugin makes no network call for it here.
     pub vet: fn(Question<'_>) -> Result<(), PluginError>,
-    /// Variables for every plugin, since one provider may use another's client. `STUB` is the stub's address.
+    /// Environment variables. Every plugin gets those of all entries, since one provider may use another's client
+    /// library. `STUB` stands for the stub's address.
     environment: &'static [(&'static str, &'static str)],
 }
 
@@ -38,9 +40,9 @@ const OTHER: Entry = Entry {
     passed: &[],
     withheld: &[],
     dummies: &[],
-    switches: &[],
+    overrides: &[],
     required: &[],
-    tracers: &[],
+    markers: &[],
     major: None,
     vet: |_| Ok(()),
     environment: &[
@@ -97,7 +99,7 @@ static TABLE: [Entry; 4] = [
             "useFipsEndpoint",
         ],
         dummies: &[("accessKey", "none"), ("secretKey", "none")],
-        switches: &[
+        overrides: &[
             ("maxRetries", "1"),
             ("skipCredentialsValidation", "true"),
             ("skipMetadataApiCheck", "true"),
@@ -127,11 +129,11 @@ static TABLE: [Entry; 4] = [
             "upsertExistingObjects",
         ],
         withheld: &["cluster", "context", "helmReleaseSettings", "kubeconfig"],
-        // With a kubeconfig that it can't parse, it goes on without a cluster.
+        // With a kubeconfig that it can't parse, the provider continues without a cluster.
         dummies: &[("kubeconfig", "[none]")],
-        // Or it would then call every object unchanged.
-        switches: &[("skipUpdateUnreachable", "false")],
-        tracers: &[("namespace", kubernetes::AMBIENT_NAMESPACE)],
+        // Otherwise the provider would report every object as unchanged when it has no cluster.
+        overrides: &[("skipUpdateUnreachable", "false")],
+        markers: &[("namespace", kubernetes::AMBIENT_NAMESPACE)],
         major: Some(4),
         vet: kubernetes::vet,
         environment: &[("KUBERNETES_MASTER", STUB)],
@@ -146,7 +148,7 @@ pub fn listed(package: &str) -> Option<&'static Entry> {
     TABLE.iter().find(|entry| entry.package == package)
 }
 
-/// What applies to a package.
+/// A package's own entry, or else the entry for all other providers.
 pub fn entry(package: &str) -> &'static Entry {
     listed(package).unwrap_or(&OTHER)
 }

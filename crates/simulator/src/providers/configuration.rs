@@ -28,7 +28,7 @@ pub fn of_default_providers(config: &BTreeMap<String, String>) -> BTreeMap<Strin
 /// What a change of configuration does to the provider's resources.
 pub enum Effect {
     None,
-    /// The change at this place replaces them.
+    /// The change at this path replaces them.
     Forces(String),
     Unsure(Uncertainty),
 }
@@ -38,9 +38,9 @@ pub struct Reconfiguration<'a> {
     pub package: &'a str,
     pub before: &'a Properties,
     pub after: &'a Properties,
-    /// `before` is what a real provider made of its configuration and its environment.
+    /// Whether `before` comes from a real state, and so includes what the provider added from its environment.
     pub exported: bool,
-    /// Both are one provider resource, which the plan replaces.
+    /// Whether both sides belong to one provider resource, which the plan replaces.
     pub replaced: bool,
     pub upgraded: bool,
 }
@@ -93,10 +93,15 @@ impl Reconfiguration<'_> {
             let was_parsed = self.before.get(key).is_some_and(|old| old.peel().0.as_str().is_none());
             let text = value.peel().0.as_str().filter(|_| self.exported && was_parsed);
             if let Some(parsed) = text.and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok()) {
-                // Configuration doesn't say here whether it is secret, so no key inside it is named.
+                // Any setting may be secret, so it is marked as one. Then no message names a key inside it.
                 *value = Value::secret(parsed.into());
             }
         }
         after
     }
+}
+
+/// The package in the token of a type or function.
+pub fn package_of(token: &str) -> &str {
+    token.split(':').next().unwrap_or_default()
 }

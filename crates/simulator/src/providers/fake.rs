@@ -1,20 +1,18 @@
-//! What the planner makes up where a provider would create or update a resource.
+//! A fake provider, which makes up the ids and outputs of created and updated resources.
 
 use ferrule_core::value::Properties;
-use ferrule_plan::state::{Resource, defaults};
-use ferrule_plan::text_map::TextMap;
+use ferrule_plan::state::{Resource, State, defaults};
+use indexmap::{IndexMap, IndexSet};
 
-/// Echoes inputs as outputs, and makes up ids of the form `<name>-<n>` that no resource of either state has.
-#[derive(Default)]
+/// Returns inputs as outputs, and makes up ids of the form `<name>-<n>` that no resource of either state has.
 pub struct FakeProvider {
-    taken: TextMap<()>,
-    counts: TextMap<usize>,
+    taken: IndexSet<String>,
+    counts: IndexMap<String, usize>,
 }
 
 impl FakeProvider {
-    /// Notes the id of an old resource.
-    pub fn avoid(&mut self, id: &str) {
-        self.taken.insert(id, ());
+    pub fn new(old: &State) -> Self {
+        Self { taken: old.iter().map(|it| it.id.clone()).collect(), counts: IndexMap::new() }
     }
 
     pub fn create(&mut self, new: &mut Resource) {
@@ -25,7 +23,7 @@ impl FakeProvider {
         }
     }
 
-    /// Returns whether the resource has outputs that are no inputs.
+    /// Updates the outputs. Returns whether some of them are not copies of inputs, and so may be stale.
     pub fn update(old: &Resource, new: &mut Resource) -> bool {
         new.outputs.retain(|key, _| new.inputs.contains_key(key) || !old.inputs.contains_key(key));
         let changed = new
@@ -38,11 +36,11 @@ impl FakeProvider {
     }
 
     fn next_id(&mut self, name: &str) -> String {
-        let count = self.counts.entry(name);
+        let count = self.counts.entry(name.to_owned()).or_default();
         loop {
             *count += 1;
             let id = format!("{name}-{count}");
-            if self.taken.insert(&id, ()).is_none() {
+            if self.taken.insert(id.clone()) {
                 return id;
             }
         }

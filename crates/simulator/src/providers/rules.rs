@@ -43,7 +43,7 @@ impl TryFrom<UniqueMap<Object<Rule>>> for Rules {
 }
 
 impl Rules {
-    /// All that the entries for a type say together. For `diff`, its own entry comes before those with a `*`.
+    /// Merges all the entries that match a type. For `diff`, the type's own entry wins over those with a `*`.
     pub(crate) fn get(&self, type_token: &str) -> Option<Cow<'_, Rule>> {
         let entries = self.exact.get(&normalized(type_token)).into_iter().chain(&self.broad);
         let matching = entries.filter(|(key, _)| TypePattern::new(key).matches(type_token));
@@ -56,14 +56,14 @@ impl Rules {
         })
     }
 
-    /// The keys that match none of `types`, each with the type that it may have meant.
-    pub(crate) fn idle<'a>(&'a self, types: &BTreeSet<&'a str>) -> BTreeSet<(&'a str, Option<&'a str>)> {
+    /// The keys that match none of `types`, each with the type that it may be a misspelling of.
+    pub(crate) fn unused<'a>(&'a self, types: &BTreeSet<&'a str>) -> BTreeSet<(&'a str, Option<&'a str>)> {
         let keys = self.exact.values().chain(&self.broad).map(|(key, _)| key.as_str());
-        let idle = keys.filter(|key| !types.iter().any(|token| TypePattern::new(key).matches(token)));
+        let unused = keys.filter(|key| !types.iter().any(|token| TypePattern::new(key).matches(token)));
         let unruled = Vec::from_iter(
             types.iter().copied().filter(|token| !self.exact.contains_key(&normalized(token))),
         );
-        idle.map(|key| (key, TypePattern::new(key).nearest(unruled.iter().copied()))).collect()
+        unused.map(|key| (key, TypePattern::new(key).nearest(unruled.iter().copied()))).collect()
     }
 }
 
@@ -77,7 +77,7 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// Whether `forceNew` has a path that would name this place but for its spelling.
+    /// Whether `forceNew` has a path that would match this one but for a typo.
     pub fn nearly_forces(&self, place: &PropertyPath) -> bool {
         self.force_new.iter().any(|pattern| {
             let mut unequal =

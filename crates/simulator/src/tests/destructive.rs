@@ -1,4 +1,4 @@
-//! Changes that a plan once showed as harmless, each beside its twin that is.
+//! Destructive changes that must not be reported as safe, each paired with a safe one.
 
 use super::*;
 use ferrule_core::wire::proto::register_resource_request::CustomTimeouts;
@@ -54,14 +54,16 @@ fn one_mock_answers_for_one_call() {
     let by_token = json!({"invokes": {FIND: {"id": 1}}});
     let cases = ["a", "b"].map(|name| json!({"args": {"name": name, "unset": null}, "result": {"id": 1}}));
     let by_arguments = json!({"invokes": {FIND: cases}});
-    let doubted = |mocks: &Json, before: &[&str], after: &[&str]| {
+    let is_uncertain = |mocks: &Json, before: &[&str], after: &[&str]| {
         let mut stack = ruled().mocked(mocks.clone());
         stack.1 = Arc::new(stack.calling(before).1);
         !stopped(&stack.calling(after).0, "db").is_empty()
     };
-    assert!(!doubted(&by_token, &["a"], &["a", "a"]) && !doubted(&by_arguments, &["a"], &["b", "a"]));
-    assert!(doubted(&by_token, &["a"], &["b"]) && doubted(&by_token, &["a", "b"], &["a", "b"]));
-    assert!(doubted(&by_arguments, &["a"], &["c"]) && doubted(&by_arguments, &["c"], &[]));
+    assert!(
+        !is_uncertain(&by_token, &["a"], &["a", "a"]) && !is_uncertain(&by_arguments, &["a"], &["b", "a"])
+    );
+    assert!(is_uncertain(&by_token, &["a"], &["b"]) && is_uncertain(&by_token, &["a", "b"], &["a", "b"]));
+    assert!(is_uncertain(&by_arguments, &["a"], &["c"]) && is_uncertain(&by_arguments, &["c"], &[]));
 
     let from_state =
         |mocks: Json| ruled().mocked(mocks).exported(json!([existing("db", json!({}))])).calling(&["a"]).0;
@@ -177,7 +179,7 @@ fn a_region_that_the_program_no_longer_sets_is_the_providers() {
 }
 
 #[test]
-fn a_link_that_only_the_state_has_is_a_doubt_in_either_order() {
+fn a_link_that_only_the_state_has_is_uncertain_in_either_order() {
     let source =
         |size: u8| thing("a", json!({"size": size, "label": "x"})).with(|it| it.delete_before_replace = true);
     let mut stack = Stack::new(Json::Null).deployed([source(1), thing("db", json!({"key": "@a.label"}))]);

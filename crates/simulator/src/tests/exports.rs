@@ -26,7 +26,7 @@ fn defaults_outlast_an_update_in_a_test() {
 }
 
 #[test]
-fn a_name_that_looks_generated_is_a_doubt_unless_the_state_says_who_set_it() {
+fn a_name_that_looks_generated_is_uncertain_unless_the_state_says_who_set_it() {
     for (name, recorded, step) in [
         ("logs-3f2a1b9", json!({}), "same logs?"),
         ("logs-20240101", json!({}), "same logs?"),
@@ -59,7 +59,7 @@ fn what_the_kubernetes_provider_adds_is_no_change() {
 }
 
 #[test]
-fn an_encrypted_secret_is_a_doubt_and_a_shown_one_is_compared() {
+fn an_encrypted_secret_is_uncertain_and_a_shown_one_is_compared() {
     let plan = |form: &str, stored: &str, password: &str| {
         let old = existing("db", json!({"password": {SIGNATURE_KEY: SECRET, form: stored}}));
         let stack = Stack::new(json!({"forceNew": ["password"]})).exported(json!([old]));
@@ -73,7 +73,7 @@ fn an_encrypted_secret_is_a_doubt_and_a_shown_one_is_compared() {
 }
 
 #[test]
-fn recorded_outputs_reach_dependents_and_an_update_casts_doubt_on_them() {
+fn recorded_outputs_reach_dependents_and_an_update_makes_them_uncertain() {
     let source = and(existing("a", json!({"size": 1})), "outputs", json!({"size": 1, "arn": "real"}));
     let dependent =
         and(existing("b", json!({"key": "real"})), "propertyDependencies", json!({"key": [urn("a")]}));
@@ -160,7 +160,7 @@ fn rules_take_paths_as_options_do() {
 }
 
 #[test]
-fn an_id_is_not_doubted_after_an_update() {
+fn an_id_is_not_uncertain_after_an_update() {
     let source = and(existing("a", json!({"size": 1})), "outputs", json!({"arn": "real"}));
     let stack = Stack::new(json!({"forceNew": ["key"]}))
         .exported(json!([source, existing("b", json!({"key": "a-id"}))]));

@@ -74,12 +74,12 @@ fn allow_takes_resources_out_of_both_conditions_and_lists_them() {
     };
     assert_eq!(judge(&["app"]), (false, "gone new".into(), "db db".into()));
     assert_eq!(judge(&["aws:rds:Instance", "gone"]), (true, "".into(), "db gone new db".into()));
-    let idle = Gate { allow: paths(&["bd"]), ..Gate::default() };
-    assert_eq!(idle.warnings(&plan), ["--allow bd selects nothing [unmatched-argument]"]);
+    let unused = Gate { allow: paths(&["bd"]), ..Gate::default() };
+    assert_eq!(unused.warnings(&plan), ["--allow bd selects nothing [unmatched-argument]"]);
 }
 
 #[test]
-fn a_doubt_closes_the_gate_with_what_would_settle_it() {
+fn an_uncertainty_closes_the_gate_and_has_a_remedy() {
     let plan = Stack::new(Json::Null).deployed([db("db", 1)]).plan([db("db", 2)]);
     let judge = |keep, deny| Gate { keep: paths(keep), deny, ..Gate::default() }.decide(&plan).unwrap();
     assert_eq!([denied(&plan, "replace"), denied(&plan, "delete")], [["uncertain db"], ["uncertain db"]]);

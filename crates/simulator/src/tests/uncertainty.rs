@@ -31,7 +31,7 @@ fn without_rules_a_dependent_may_be_deleted_first_even_if_its_input_stays() {
 }
 
 #[test]
-fn an_unknown_input_changes_when_its_source_is_replaced_and_is_doubted_otherwise() {
+fn an_unknown_input_changes_when_its_source_is_replaced_and_is_uncertain_otherwise() {
     let program = |key: u8| {
         [
             thing("a", json!({"key": key})),
@@ -51,7 +51,7 @@ fn an_unknown_input_changes_when_its_source_is_replaced_and_is_doubted_otherwise
 }
 
 #[test]
-fn mocked_outputs_remove_the_doubt_and_follow_the_id() {
+fn mocked_outputs_remove_the_uncertainty_and_follow_the_id() {
     let program = |key: u8| [thing("a", json!({"key": key})), thing("b", json!({"key": "@a.arn"}))];
     let mut stack = Stack::new(json!({"forceNew": ["key"]}));
     stack.0.mocks = serde_json::from_value(json!({"outputs": {THING: {"arn": "arn:{id}"}}})).unwrap();
@@ -82,7 +82,7 @@ fn a_resource_goes_with_its_old_owner_although_the_option_is_dropped() {
 }
 
 #[test]
-fn a_real_resource_whose_provider_looks_beyond_its_inputs_is_doubted() {
+fn a_real_resource_whose_provider_looks_beyond_its_inputs_is_uncertain() {
     let kind = "pulumi-python:dynamic:Resource";
     let dynamic = and(existing("db", json!({})), "urn", urn("db").replace(THING, kind).into());
     let mut stack = Stack::new(Json::Null).exported(json!([dynamic]));
@@ -110,7 +110,7 @@ fn an_unmocked_invoke_is_reported_and_spoils_reassuring_assertions() {
 }
 
 #[test]
-fn a_changed_remote_components_children_are_doubted_and_not_deleted() {
+fn a_changed_remote_components_children_are_uncertain_and_not_deleted() {
     let child = format!("urn:pulumi:dev::project::{THING}${THING}::child");
     let stack = Stack::new(json!({})).exported(json!([
         {"urn": urn("vpc"), "inputs": {"size": 1}},
@@ -127,7 +127,7 @@ fn a_changed_remote_components_children_are_doubted_and_not_deleted() {
 fn a_files_contents_are_not_taken_on_trust() {
     let asset = |key: &str, value: &str| [thing("a", json!({"code": {SIGNATURE_KEY: ASSET, key: value}}))];
     let plan = |key, new| Stack::new(json!({})).deployed(asset(key, "x")).plan(asset(key, new));
-    assert!(says(&plan("path", "x"), "a", "whose contents aren't read"));
+    assert!(says(&plan("path", "x"), "a", "that can't be read offline"));
     assert!(plan("text", "x").reasons("a").unwrap().is_empty());
     assert_eq!(outline(&plan("text", "y")), ["update a"]);
 }

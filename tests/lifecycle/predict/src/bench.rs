@@ -44,7 +44,7 @@ fn id(at: usize) -> Json {
     json!({"$ref": format!("r{at}.id")})
 }
 
-/// Built one resource at a time. The remains of one large JSON tree would scatter all that the planner allocates.
+/// Built one resource at a time. The remains of one large JSON tree would scatter all that the simulator allocates.
 fn scenario(shape: Shape, size: usize) -> Result<Scenario> {
     let program = |version| -> serde_json::Result<_> {
         let declared = (0..size).map(|at| (at, shape(at, version))).filter(|(_, inputs)| !inputs.is_null());
@@ -56,8 +56,8 @@ fn scenario(shape: Shape, size: usize) -> Result<Scenario> {
     Ok(Scenario { provider, before: program(1)?, after: program(2)? })
 }
 
-/// The CPU time of one plan in milliseconds, from the planner's start to the text. As with `--before`, an earlier
-/// planner has made the state and is gone.
+/// The CPU time of one plan in milliseconds, from the simulator's start to the text. As with `--before`, an earlier
+/// simulator has made the state and is gone.
 async fn measure(shape: usize, size: usize) -> Result<f64> {
     let (_, expected, shape) = *SHAPES.get(shape).ok_or("no such shape")?;
     let scenario = scenario(shape, size)?;

@@ -1,4 +1,4 @@
-//! Reads a JSON list of scenarios and prints what the planner expects of each. With `bench`, times the planner.
+//! Reads a JSON list of scenarios and prints what the simulator expects of each. With `bench`, times the simulator.
 
 mod bench;
 mod scenario;
@@ -21,7 +21,7 @@ struct Scenario {
 }
 
 impl Scenario {
-    /// The planner's setup, and the run of `before`.
+    /// The simulator's setup, and the run of `before`.
     async fn prepare(&self) -> Result<(Setup, Run)> {
         let setup =
             Setup { rules: serde_json::from_value(json!({THING: self.provider}))?, ..Setup::default() };

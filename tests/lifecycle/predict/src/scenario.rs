@@ -1,4 +1,4 @@
-//! Registers a scenario's resources on a planner, with no SDK in between.
+//! Registers a scenario's resources on a simulator, with no SDK in between.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::error::Error;
@@ -52,7 +52,7 @@ struct Options {
 #[derive(Default)]
 struct Registered(HashMap<String, proto::RegisterResourceResponse>);
 
-/// What outlasts a planner.
+/// What outlasts a simulator.
 pub struct Run {
     pub plan: Plan,
     pub state: Arc<State>,
@@ -61,19 +61,19 @@ pub struct Run {
 }
 
 pub async fn deploy(setup: &Setup, old: Arc<State>, resources: &[Declared]) -> Result<Run> {
-    let planner = Simulator::new(setup, old);
+    let simulator = Simulator::new(setup, old);
     let root = proto::RegisterResourceRequest {
         r#type: STACK_TYPE.into(),
         name: "root".into(),
         ..Default::default()
     };
-    let root = call(&planner, root).await?.urn;
+    let root = call(&simulator, root).await?.urn;
     let mut registered = Registered::default();
     for resource in resources {
-        let response = call(&planner, registered.request(resource, &root)?).await?;
+        let response = call(&simulator, registered.request(resource, &root)?).await?;
         registered.0.insert(resource.name.clone(), response);
     }
-    let (plan, state) = planner.finish(None);
+    let (plan, state) = simulator.finish(None);
     Ok(Run { plan, state: Arc::new(state), _program: registered })
 }
 

@@ -1,4 +1,4 @@
-//! The steps so far, in a short form. A plan spells them out.
+//! The steps so far, stored compactly until the plan is built.
 
 use std::sync::Arc;
 
@@ -6,21 +6,21 @@ use ferrule_core::urn::STACK_TYPE;
 use ferrule_plan::state::{Resource, type_of};
 use ferrule_plan::{Op, Step};
 
-use super::deployment::Deployment;
+use super::stack::Stack;
 
-/// A place in the old state or in the new one.
+/// A position in the old state, or an index in the new one.
 #[derive(Clone, Copy)]
 enum Subject {
     Old(usize),
     New(usize),
 }
 
-/// What a [`Step`] doesn't take from its resource.
+/// A [`Step`] without the fields that can be copied from its resource.
 pub struct CompactStep {
     op: Op,
     subject: Subject,
     batch: usize,
-    /// Steps in a row that have the same share them.
+    /// Consecutive steps with equal reasons share them.
     pub reasons: Arc<[String]>,
     pub may_replace: bool,
     pub may_return: bool,
@@ -35,27 +35,36 @@ impl CompactStep {
     }
 }
 
-impl Deployment {
+/// The steps so far, in the order of execution.
+#[derive(Default)]
+pub struct StepList {
+    pub list: Vec<CompactStep>,
+    /// The batch of the last step.
+    pub batch: usize,
+}
+
+impl StepList {
     /// Adds steps for the resource that is being registered.
-    pub(crate) fn push_all(&mut self, ops: &[Op], new: &Resource, reasons: Vec<String>) {
-        let (subject, is_root) = (Subject::New(self.new.len()), new.type_token() == STACK_TYPE);
+    pub fn push_all(&mut self, stack: &Stack, ops: &[Op], new: &Resource, reasons: Vec<String>) {
+        let (subject, is_root) = (Subject::New(stack.new.resources.len()), new.type_token() == STACK_TYPE);
         let reasons = Arc::from(reasons);
         for op in ops {
             self.push(*op, subject, is_root, Arc::clone(&reasons));
         }
     }
 
-    pub(crate) fn push_old(
+    pub fn push_old(
         &mut self,
+        stack: &Stack,
         op: Op,
         position: usize,
         reasons: Vec<String>,
     ) -> Option<&mut CompactStep> {
-        let is_root = type_of(self.old_urn(position)) == STACK_TYPE;
+        let is_root = type_of(stack.old.urn_at(position)) == STACK_TYPE;
         self.push(op, Subject::Old(position), is_root, reasons.into())
     }
 
-    /// Adds a step in a batch of its own, unless it is the root's.
+    /// Adds a step in a new batch. The root stack resource gets no step.
     fn push(
         &mut self,
         op: Op,
@@ -67,9 +76,9 @@ impl Deployment {
         if is_root {
             return None;
         }
-        let repeated = self.steps.last().map(|last| &last.reasons).filter(|last| **last == reasons);
+        let repeated = self.list.last().map(|last| &last.reasons).filter(|last| **last == reasons);
         let (batch, reasons) = (self.batch, repeated.cloned().unwrap_or(reasons));
-        self.steps.push(CompactStep {
+        self.list.push(CompactStep {
             op,
             subject,
             batch,
@@ -79,22 +88,22 @@ impl Deployment {
             is_final: false,
             deletes: false,
         });
-        self.steps.last_mut()
+        self.list.last_mut()
     }
 
-    pub(crate) fn step(&self, draft: &CompactStep) -> Step {
-        let resource = match draft.subject {
-            Subject::Old(position) => &self.old.resources[position],
-            Subject::New(index) => &self.new[index],
+    pub fn step(&self, stack: &Stack, compact: &CompactStep) -> Step {
+        let resource = match compact.subject {
+            Subject::Old(position) => &stack.old[position],
+            Subject::New(index) => &stack.new.resources[index],
         };
-        let CompactStep { op, batch, may_replace, may_return, is_final, .. } = *draft;
-        let step = Step::new(op, resource, draft.reasons.to_vec());
+        let CompactStep { op, batch, may_replace, may_return, is_final, .. } = *compact;
+        let step = Step::new(op, resource, compact.reasons.to_vec());
         Step {
             batch,
             may_replace,
             may_return,
             is_final,
-            reaches_provider: step.reaches_provider || draft.deletes,
+            reaches_provider: step.reaches_provider || compact.deletes,
             ..step
         }
     }

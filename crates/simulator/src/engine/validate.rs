@@ -1,4 +1,4 @@
-//! The requests that the engine turns down before it looks at any state.
+//! The requests that the engine rejects before it looks at any state.
 
 use ferrule_core::urn::{PROVIDER_PREFIX, Urn};
 use ferrule_core::wire::proto::alias::Alias;
@@ -7,6 +7,7 @@ use ferrule_plan::Failure;
 use super::settings::Settings;
 use crate::messages::failures::{self, Refusal};
 use crate::monitor::Goal;
+use crate::providers::configuration::package_of;
 
 pub fn check(goal: &Goal, settings: &Settings) -> Result<(), Failure> {
     let refuse = |refusal| Err(failures::refused(&goal.urn, refusal));
@@ -38,21 +39,21 @@ pub fn check(goal: &Goal, settings: &Settings) -> Result<(), Failure> {
     check_provider(&goal.urn, &goal.type_token, &options.provider, settings)
 }
 
-/// `subject` is a resource's URN or a function's token.
+/// Rejects the use of a disabled default provider. `subject` is a resource's URN or a function's token.
 pub fn check_provider(
     subject: &str,
     token: &str,
     provider: &str,
     settings: &Settings,
 ) -> Result<(), Failure> {
-    let package = token.split(':').next().unwrap_or_default();
+    let package = package_of(token);
     if provider.is_empty() && settings.disables_default_provider(package) {
         return Err(failures::refused(subject, Refusal::DefaultProvider(package)));
     }
     Ok(())
 }
 
-/// Numbers, each with a unit, as in `1h30m` or `1.5s`.
+/// Whether Go parses this as a duration: numbers, each with a unit, as in `1h30m` or `1.5s`.
 fn is_duration(text: &str) -> bool {
     let is_numeral = |c: char| c.is_ascii_digit() || c == '.';
     let text = text.strip_prefix(['+', '-']).unwrap_or(text);

@@ -1,103 +1,142 @@
-//! The steps of one resource that the program registers.
+//! Decides the steps of each resource that the program registers.
 
+use ferrule_core::diagnostic::Diagnostic;
 use ferrule_core::path::PropertyPath;
 use ferrule_plan::diff::{self, ChangeKind, ignore};
-use ferrule_plan::risk_graph::{ANYTHING, Risk};
+use ferrule_plan::risk_graph::{ANYTHING, Risk, RiskGraph};
 use ferrule_plan::state::{Existence, Link, Resource, defaults};
 use ferrule_plan::uncertainty::Route;
 use ferrule_plan::{Failure, Op};
 
-use super::deployment::{Deployment, Outcome};
-use super::verdict::Comparison;
+use super::cascade::delete_dependents;
+use super::compare::compare_versions;
+use super::comparison::Comparison;
+use super::deletes::delete;
+use super::functions::read_again;
+use super::new_resources::Outcome;
+use super::plugin_diff::PluginDiffs;
+use super::remote::{assess_children, lacks_inputs};
+use super::stack::Stack;
+use super::step_list::StepList;
 use crate::messages::{failures, reasons, uncertainties};
 use crate::providers::fake::FakeProvider;
 
-impl Deployment {
-    /// `position` is that of its old self, if it has one.
-    pub(crate) fn take_steps(
+/// Decides the steps of each resource, and collects them with the risks that they carry.
+pub struct StepGenerator {
+    pub steps: StepList,
+    pub risks: RiskGraph,
+    pub plugins: PluginDiffs,
+    pub diagnostics: Vec<Diagnostic>,
+    provider: FakeProvider,
+}
+
+impl StepGenerator {
+    pub fn new(stack: &Stack) -> Self {
+        let (plugins, provider) = (PluginDiffs::new(&stack.context), FakeProvider::new(&stack.old.state));
+        Self {
+            steps: StepList::default(),
+            risks: RiskGraph::default(),
+            plugins,
+            diagnostics: Vec::new(),
+            provider,
+        }
+    }
+
+    /// Adds a resource's steps, and gives it its id and outputs. `position` is that of its old version, if it has one.
+    pub fn take_steps(
         &mut self,
+        stack: &mut Stack,
         position: Option<usize>,
         new: &mut Resource,
     ) -> Result<Outcome, Failure> {
-        // A copy, so that its values are unpacked only for now.
-        let old = position.map(|position| Resource::clone(&self.old.resources[position]));
+        // A clone, so that the original's values stay packed.
+        let old = position.map(|position| Resource::clone(&stack.old[position]));
         let adopted = |old: &Resource| {
             !old.external && new.import_id == *if old.import_id.is_empty() { &old.id } else { &old.import_id }
         };
-        if !self.may_delete_first(new) {
+        if !may_delete_first(stack, new) {
             self.risks.note_creates_first(&new.urn);
         }
         Ok(match position.zip(old.as_ref()) {
-            _ if new.external => self.read(position, new),
+            _ if new.external => self.read(stack, position, new),
             _ if new.custom && !new.import_id.is_empty() && !old.as_ref().is_some_and(adopted) => {
-                self.import(position, new)
+                self.import(stack, position, new)
             }
             None => {
                 self.provider.create(new);
-                self.push_all(&[Op::Create], new, vec![reasons::CREATED.to_owned()]);
+                self.steps.push_all(stack, &[Op::Create], new, vec![reasons::CREATED.to_owned()]);
                 Outcome { created: true, ..Outcome::default() }
             }
-            Some((position, _)) if self.comes_back(&new.urn) => {
-                let cause =
-                    self.slots[position].cascade_step.and_then(|at| self.steps.get(at)?.reasons.first());
+            Some((position, _)) if stack.old.take_deleted(&new.urn) => {
+                let cause = stack.old.slots[position]
+                    .cascade_step
+                    .and_then(|at| self.steps.list.get(at)?.reasons.first());
                 let reasons = cause.cloned().into_iter().collect();
                 self.provider.create(new);
-                self.push_all(&[Op::Replace, Op::CreateReplacement], new, reasons);
+                self.steps.push_all(stack, &[Op::Replace, Op::CreateReplacement], new, reasons);
                 Outcome { replaced: true, ..Outcome::default() }
             }
             Some((position, old)) if old.external => {
                 self.provider.create(new);
-                self.supersede(position, Op::CreateReplacement, new, vec![reasons::NOW_MANAGED.to_owned()]);
+                self.supersede(
+                    stack,
+                    position,
+                    Op::CreateReplacement,
+                    new,
+                    vec![reasons::NOW_MANAGED.to_owned()],
+                );
                 Outcome { created: true, ..Outcome::default() }
             }
-            Some((position, old)) => self.revisit(position, old, new)?,
+            Some((position, old)) => self.update_or_replace(stack, position, old, new)?,
         })
     }
 
-    fn may_delete_first(&self, resource: &Resource) -> bool {
-        let asked =
-            || self.setup.rules.get(resource.type_token()).is_none_or(|rule| rule.delete_before_replace);
-        self.repeats_name(resource) || resource.delete_first.unwrap_or_else(|| resource.custom && asked())
-    }
-
-    fn repeats_name(&self, resource: &Resource) -> bool {
-        resource.custom && self.settings.repeats_name(resource.type_token())
-    }
-
-    fn read(&mut self, position: Option<usize>, new: &mut Resource) -> Outcome {
-        let old = position.map(|position| self.old.resources[position].clone());
+    fn read(&mut self, stack: &mut Stack, position: Option<usize>, new: &mut Resource) -> Outcome {
+        let old = position.map(|position| stack.old[position].clone());
         let is_same = old.as_ref().is_some_and(|old| old.id == new.id);
         let mut outcome = Outcome { created: !is_same, ..Outcome::default() };
         new.outputs = new.inputs.clone();
         match position.zip(old.as_deref()) {
             Some((position, old)) if !is_same && !old.external => {
-                self.supersede(position, Op::ReadReplacement, new, vec![reasons::READ_INSTEAD.to_owned()]);
+                self.supersede(
+                    stack,
+                    position,
+                    Op::ReadReplacement,
+                    new,
+                    vec![reasons::READ_INSTEAD.to_owned()],
+                );
                 outcome.replaced = true;
             }
-            _ => self.push_all(&[Op::Read], new, Vec::new()),
+            _ => self.steps.push_all(stack, &[Op::Read], new, Vec::new()),
         }
         if let Some(old) = old {
-            self.reread(&old, new);
+            read_again(stack, &mut self.risks, &old, new);
         }
         outcome
     }
 
-    fn import(&mut self, position: Option<usize>, new: &mut Resource) -> Outcome {
+    fn import(&mut self, stack: &mut Stack, position: Option<usize>, new: &mut Resource) -> Outcome {
         new.id.clone_from(&new.import_id);
         new.outputs = new.inputs.clone();
         let mut reasons = vec![reasons::IMPORTED.to_owned(), uncertainties::unread_import().to_string()];
-        match position.filter(|_| !self.is_deleted(&new.urn)) {
+        match position.filter(|_| !stack.old.is_deleted(&new.urn)) {
             Some(position) => {
                 reasons.insert(0, reasons::IMPORTED_INSTEAD.to_owned());
-                self.supersede(position, Op::ImportReplacement, new, reasons);
+                self.supersede(stack, position, Op::ImportReplacement, new, reasons);
             }
-            None => self.push_all(&[Op::Import], new, reasons),
+            None => self.steps.push_all(stack, &[Op::Import], new, reasons),
         }
         Outcome { created: true, ..Outcome::default() }
     }
 
     /// Plans a resource that is in the old state.
-    fn revisit(&mut self, position: usize, old: &Resource, new: &mut Resource) -> Result<Outcome, Failure> {
+    fn update_or_replace(
+        &mut self,
+        stack: &mut Stack,
+        position: usize,
+        old: &Resource,
+        new: &mut Resource,
+    ) -> Result<Outcome, Failure> {
         let mut wanted = (*new.inputs).clone();
         defaults::carry(&old.inputs, &mut wanted);
         let mut inputs = wanted.clone();
@@ -107,28 +146,35 @@ impl Deployment {
             .filter(|it| !matches!(it.kind, ChangeKind::NewUnknown { both: true } | ChangeKind::Contents));
         let ignored: Vec<String> = ignored.map(|it| it.place()).collect();
 
-        let compared = if self.lacks_inputs(old, new) { &*old.inputs } else { &inputs };
-        let mut comparison = self.judge(old, self.slots[position].existence, new, compared)?;
+        let compared = if lacks_inputs(stack, old, new) { &*old.inputs } else { &inputs };
+        let mut comparison = compare_versions(
+            stack,
+            &mut self.plugins,
+            old,
+            stack.old.slots[position].existence,
+            new,
+            compared,
+        )?;
         let mut reasons = Vec::from_iter((old.urn != new.urn).then(|| reasons::renamed(&old.urn)));
         if !comparison.causes.is_empty() {
             reasons.extend(reasons::summarize(std::mem::take(&mut comparison.causes)));
             reasons.extend(reasons::summarize(
-                ignored.iter().filter(|_| new.custom).map(|it| reasons::successor_takes(it)),
+                ignored.iter().filter(|_| new.custom).map(|it| reasons::replacement_takes(it)),
             ));
             // If an unknown turns out to be the old value, the resource stays, and so do its ignored values.
-            if !ignored.is_empty() && (comparison.unsettled || new.trigger.contains_unknown()) {
+            if !ignored.is_empty() && (comparison.has_unknown_change || new.trigger.contains_unknown()) {
                 self.risks.raise(&new.urn, Risk::Inputs);
             }
-            self.replace(position, new, reasons, &comparison)?;
+            self.replace(stack, position, new, reasons, &comparison)?;
             return Ok(Outcome { replaced: true, ..Outcome::default() });
         }
 
-        self.doubt_children(old, new, &mut comparison);
+        assess_children(stack, old, new, &mut comparison);
         reasons.extend(reasons::summarize(comparison.details));
         reasons.extend(reasons::summarize(ignored.iter().map(|place| reasons::ignored(place))));
         reasons.extend(missed.iter().map(|place| reasons::not_followed(place)));
         for (uncertainty, risk) in comparison.uncertainties {
-            self.risks.uncertainty(&new.urn, risk, uncertainty);
+            self.risks.add_uncertainty(&new.urn, risk, uncertainty);
         }
 
         new.id.clone_from(&old.id);
@@ -144,8 +190,8 @@ impl Deployment {
             if !comparison.changed && diff::compare(&old.inputs, &inputs, false).is_empty() {
                 new.recorded.clone_from(&old.recorded);
             }
-            // What the provider now makes of these isn't known, so no output echoes them.
-            inputs.retain(|key, _| !comparison.moved_by_provider.contains(key));
+            // The provider's new values for these inputs aren't known, so they don't become outputs.
+            inputs.retain(|key, _| !comparison.changed_by_provider.contains(key));
             new.inputs = inputs.into();
             new.outputs = old.outputs.clone();
             stale = comparison.changed && FakeProvider::update(old, new);
@@ -163,21 +209,22 @@ impl Deployment {
         if stale {
             self.risks.raise(ANYTHING, Risk::Inputs);
         }
-        let at = self.steps.len();
-        self.push_all(&[if comparison.changed { Op::Update } else { Op::Same }], new, reasons);
-        self.slots[position].keeping_step = (at < self.steps.len()).then_some(at);
-        let unsettled = comparison.unsettled || new.remote && comparison.changed;
-        Ok(Outcome { unsettled, stale, updated: comparison.changed, ..Outcome::default() })
+        let at = self.steps.list.len();
+        self.steps.push_all(stack, &[if comparison.changed { Op::Update } else { Op::Same }], new, reasons);
+        stack.old.slots[position].kept_step = (at < self.steps.list.len()).then_some(at);
+        let has_unknown_change = comparison.has_unknown_change || new.remote && comparison.changed;
+        Ok(Outcome { has_unknown_change, stale, updated: comparison.changed, ..Outcome::default() })
     }
 
     fn replace(
         &mut self,
+        stack: &mut Stack,
         position: usize,
         new: &mut Resource,
         mut reasons: Vec<String>,
         comparison: &Comparison,
     ) -> Result<(), Failure> {
-        let old = self.old.resources[position].clone();
+        let old = stack.old[position].clone();
         if new.protect && old.protect {
             return Err(failures::protected_replace(&new.urn, &reasons));
         }
@@ -189,48 +236,64 @@ impl Deployment {
             (new.retain_on_delete && !old.retain_on_delete).then(|| reasons::NOT_RETAINED.to_owned()),
         );
         let is_answered = comparison.order_is_known && !comparison.provider_deletes_first;
-        if is_answered && new.delete_first.is_none() && !self.repeats_name(new) {
-            // The plugin's word holds for the inputs that it was shown.
+        if is_answered && new.delete_first.is_none() && !repeats_name(stack, new) {
+            // The plugin's answer holds only for the inputs that it was given.
             let route = Route::Link(Link::Provider);
             self.risks.connect(&new.urn, Risk::Inputs, &new.urn, Risk::DeletedFirst, route);
-        } else if self.may_delete_first(new) {
+        } else if may_delete_first(stack, new) {
             self.risks.raise(&new.urn, Risk::DeletedFirst);
         }
         if new.remote {
             self.risks.raise(&new.urn, Risk::Replaced);
         }
-        let wish = match new.delete_first {
+        let why_first = match new.delete_first {
             Some(true) => Some(reasons::FIRST_BY_OPTION),
-            _ if self.repeats_name(new) => Some(reasons::FIRST_BY_NAMING),
+            _ if repeats_name(stack, new) => Some(reasons::FIRST_BY_NAMING),
             None if comparison.provider_deletes_first => Some(reasons::FIRST_BY_PROVIDER),
             _ => None,
         };
-        let is_deleted = self.slots[position].existence == Existence::PendingReplacement;
-        if let Some(wish) = wish {
-            reasons.push(wish.to_owned());
-            self.delete_dependents(position, &new.urn)?;
+        let is_deleted = stack.old.slots[position].existence == Existence::PendingReplacement;
+        if let Some(why_first) = why_first {
+            reasons.push(why_first.to_owned());
+            delete_dependents(stack, &mut self.steps, &mut self.plugins, position, &new.urn)?;
             if !is_deleted {
-                self.delete(position, Op::DeleteReplaced, reasons.clone())?;
+                delete(stack, &mut self.steps, position, Op::DeleteReplaced, reasons.clone())?;
             }
         } else if !is_deleted {
-            let is_open = new.delete_first.is_none() && new.custom && !is_answered;
-            if is_open && self.setup.rules.get(new.type_token()).is_none() {
+            let is_undecided = new.delete_first.is_none() && new.custom && !is_answered;
+            if is_undecided && stack.rule(new).is_none() {
                 reasons.push(uncertainties::may_go_first(new.type_token()).to_string());
             }
             self.provider.create(new);
-            self.supersede(position, Op::CreateReplacement, new, reasons);
+            self.supersede(stack, position, Op::CreateReplacement, new, reasons);
             return Ok(());
         }
         self.provider.create(new);
-        self.push_all(&[Op::Replace, Op::CreateReplacement], new, reasons);
+        self.steps.push_all(stack, &[Op::Replace, Op::CreateReplacement], new, reasons);
         Ok(())
     }
 
-    /// Puts a successor in place, and leaves the old resource for the end.
-    fn supersede(&mut self, position: usize, op: Op, new: &Resource, reasons: Vec<String>) {
-        self.push_all(&[op, Op::Replace], new, reasons.clone());
-        let slot = &mut self.slots[position];
+    /// Adds the steps of a create-first replacement. The old resource is deleted at the end of the deployment.
+    fn supersede(
+        &mut self,
+        stack: &mut Stack,
+        position: usize,
+        op: Op,
+        new: &Resource,
+        reasons: Vec<String>,
+    ) {
+        self.steps.push_all(stack, &[op, Op::Replace], new, reasons.clone());
+        let slot = &mut stack.old.slots[position];
         slot.gone = slot.existence == Existence::PendingReplacement;
         (slot.existence, slot.reasons) = (Existence::PendingDelete, reasons);
     }
+}
+
+fn may_delete_first(stack: &Stack, resource: &Resource) -> bool {
+    let asked = || stack.rule(resource).is_none_or(|rule| rule.delete_before_replace);
+    repeats_name(stack, resource) || resource.delete_first.unwrap_or_else(|| resource.custom && asked())
+}
+
+fn repeats_name(stack: &Stack, resource: &Resource) -> bool {
+    resource.custom && stack.settings.repeats_name(resource.type_token())
 }
