@@ -70,10 +70,4 @@ mod _native {
     const POLL_SECONDS: f64 = ferrule_core::runtime::POLL_INTERVAL.as_secs_f64();
     #[pymodule_export]
     const MAX_DEPTH: usize = ferrule_core::input::MAX_DEPTH;
-
-    /// Nothing imports `*` from here, and the stub would have to repeat the list.
-    #[pymodule_init]
-    fn remove_all(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
-        pyo3::types::PyAnyMethods::delattr(module.as_any(), "__all__")
-    }
 }

@@ -32,6 +32,9 @@ pub fn escape(text: &str) -> String {
     text::escape(text).into_owned()
 }
 
+/// The name of a diagnostic code. The stub allows only the names that exist.
+pub type CodeName = str;
+
 /// The diagnostic code with this name.
 pub fn find_code(name: &str) -> PyResult<Code> {
     Code::find(name).ok_or_else(|| PyValueError::new_err(format!("`{name}` is not a diagnostic code")))
@@ -39,7 +42,7 @@ pub fn find_code(name: &str) -> PyResult<Code> {
 
 /// A message with its diagnostic code after it.
 #[pyfunction]
-pub fn coded(code: &str, message: &str) -> PyResult<String> {
+pub fn coded(code: &CodeName, message: &str) -> PyResult<String> {
     Ok(find_code(code)?.label(message))
 }
 

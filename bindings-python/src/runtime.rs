@@ -1,5 +1,6 @@
 //! The core's runtime as a Python class. Resources, tickets and callbacks are plain numbers in Python.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::net::TcpStream;
@@ -14,6 +15,7 @@ use ferrule_core::runtime::{
     Settings, StackCallback, Ticket,
 };
 use ferrule_core::wire::proto::Parameterization;
+use pyo3::exceptions::PyBaseException;
 use pyo3::intern;
 use pyo3::prelude::*;
 
@@ -22,8 +24,8 @@ use crate::decode::Reply;
 use crate::enums::{InvokeKind, ResourceKind, Severity};
 use crate::raise;
 use crate::records::{At, Inherited, Wait};
-use crate::rules::find_code;
-use crate::schema::{Inputs, LazyInputs};
+use crate::rules::{CodeName, find_code};
+use crate::schema::Inputs;
 use crate::values::Encoded;
 
 /// One run of a program.
@@ -50,8 +52,8 @@ fn ticket(issued: ferrule_core::Result<Ticket>) -> PyResult<u32> {
     issued.map(|ticket| ticket.0).map_err(raise)
 }
 
-fn exception(py: Python<'_>, error: ferrule_core::Error) -> Py<PyAny> {
-    raise(error).into_value(py).into_any()
+fn exception(py: Python<'_>, error: ferrule_core::Error) -> Py<PyBaseException> {
+    raise(error).into_value(py)
 }
 
 impl Runtime {
@@ -273,13 +275,13 @@ impl Runtime {
         classes: Option<Bound<'_, PyAny>>,
         at: Option<At>,
     ) -> PyResult<()> {
-        let schema = classes.map(LazyInputs::new);
+        let schema = classes.map(|classes| LazyCell::new(move || Inputs::find(&classes)));
         let context = CallbackContext {
             schema: schema.as_ref().map(|it| it as &dyn Schema),
             position: at.and_then(At::position),
         };
         let answer = std::mem::replace(&mut answer.0, runtime::Answer::Done);
-        self.0.answer_with(request.ticket, answer, context).map_err(raise)
+        self.0.answer(request.ticket, answer, context).map_err(raise)
     }
 
     fn add_rule(&self, mut rule: Encoded<'_>, at: At) -> PyResult<()> {
@@ -313,7 +315,7 @@ impl Runtime {
     #[pyo3(signature = (code, text = None, resource = None, at = None))]
     fn report(
         &self,
-        code: &str,
+        code: &CodeName,
         text: Option<String>,
         resource: Option<u32>,
         at: Option<At>,
@@ -367,12 +369,12 @@ impl Runtime {
         self.0.outstanding()
     }
 
-    fn failure(&self, py: Python<'_>) -> Option<Py<PyAny>> {
+    fn failure(&self, py: Python<'_>) -> Option<Py<PyBaseException>> {
         self.0.failure().map(|error| exception(py, error))
     }
 
     /// Returns the error if the run is deadlocked or has reached its wait limit. `waits` lists what Python waits for.
-    fn keep_waiting(&self, progress: u64, waits: &Bound<'_, PyAny>) -> PyResult<Option<Py<PyAny>>> {
+    fn keep_waiting(&self, progress: u64, waits: &Bound<'_, PyAny>) -> PyResult<Option<Py<PyBaseException>>> {
         let mut listed = Ok(());
         let list = || {
             let waits = waits.call0().and_then(|waits| waits.extract::<Vec<Wait>>());
@@ -391,7 +393,7 @@ impl Runtime {
         self.0.keep_waiting_for_work(progress, || work).map_err(raise)
     }
 
-    fn stuck(&self, py: Python<'_>, waits: Vec<Wait>) -> Py<PyAny> {
+    fn stuck(&self, py: Python<'_>, waits: Vec<Wait>) -> Py<PyBaseException> {
         exception(py, self.0.stuck(&Vec::from_iter(waits.into_iter().map(Into::into))))
     }
 

@@ -1,7 +1,5 @@
 //! Describes a resource's annotated types to the core, which checks property paths against them.
 
-use std::cell::OnceCell;
-
 use ferrule_core::checks::{self, Field, Schema};
 use pyo3::prelude::*;
 
@@ -11,13 +9,6 @@ use crate::classes::{Hint, InputClass, Shape, hints};
 pub struct Inputs<'py> {
     pub input_class: &'static InputClass,
     pub resource_class: Bound<'py, PyAny>,
-}
-
-/// A resource's inputs, whose classes are looked up only if there is a path to check, since that may import a module.
-pub struct LazyInputs<'py> {
-    /// Returns the resource's class and its input class, or `None`.
-    find: Bound<'py, PyAny>,
-    found: OnceCell<Option<Inputs<'py>>>,
 }
 
 struct Untyped;
@@ -33,8 +24,14 @@ fn object<'a>(input_class: &'a InputClass, py: Python<'a>) -> checks::Shape<'a> 
     checks::Shape::Object(fields.collect())
 }
 
-impl Inputs<'_> {
-    fn ask<T: for<'a, 'py> FromPyObject<'a, 'py>>(&self, function: &str, name: Option<&str>) -> Option<T> {
+impl<'py> Inputs<'py> {
+    /// Calls `classes`, which returns the resource's class and its input class, or `None`.
+    pub fn find(classes: &Bound<'py, PyAny>) -> Option<Self> {
+        let (resource_class, input_type): (_, Bound<'_, PyAny>) = classes.call0().ok()?.extract().ok()?;
+        Some(Self { input_class: InputClass::of(&input_type).ok()??, resource_class })
+    }
+
+    fn ask<T: for<'a> FromPyObject<'a, 'py>>(&self, function: &str, name: Option<&str>) -> Option<T> {
         let function = hints(self.resource_class.py()).ok()?.getattr(function).ok()?;
         let class = &self.resource_class;
         name.map_or_else(|| function.call1((class,)), |name| function.call1((class, name)))
@@ -60,35 +57,6 @@ impl Schema for Inputs<'_> {
 
     fn has_output(&self, name: &str) -> bool {
         self.ask("has_property", Some(name)).unwrap_or(true)
-    }
-}
-
-impl<'py> LazyInputs<'py> {
-    pub fn new(find: Bound<'py, PyAny>) -> Self {
-        Self { find, found: OnceCell::new() }
-    }
-
-    fn found(&self) -> Option<&Inputs<'py>> {
-        let find = || {
-            let (resource_class, input_type): (_, Bound<'_, PyAny>) =
-                self.find.call0().ok()?.extract().ok()?;
-            Some(Inputs { input_class: InputClass::of(&input_type).ok()??, resource_class })
-        };
-        self.found.get_or_init(find).as_ref()
-    }
-}
-
-impl Schema for LazyInputs<'_> {
-    fn shape(&self) -> checks::Shape<'_> {
-        self.found().map_or(checks::Shape::Any, Schema::shape)
-    }
-
-    fn outputs(&self) -> Option<Vec<Field<'_>>> {
-        self.found()?.outputs()
-    }
-
-    fn has_output(&self, name: &str) -> bool {
-        self.found().is_some_and(|inputs| inputs.has_output(name))
     }
 }
 

@@ -77,34 +77,45 @@ pub struct Output {
 }
 
 /// How a value is damaged on its way to the engine.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum Loss {
     /// An integer that a double can't hold.
+    #[error("is an integer past 2^53, and is sent rounded; pass it as a string")]
     Rounded,
     /// A JavaScript `BigInt`.
+    #[error("is a BigInt, and is sent as an empty object; pass Number(value) or String(value)")]
     BigInt,
     /// A JavaScript `Date`.
+    #[error("is a Date, and is sent as an empty object; pass value.toISOString()")]
     Date,
     /// A JavaScript `Map`, `Set` or other object without properties of its own.
+    #[error("is a Map or Set, and is sent without its entries; pass a plain object or array")]
     Collection,
     /// A Node `Buffer` or typed array.
+    #[error("is a Buffer, and is sent as an object keyed by index; pass value.toString(\"base64\")")]
     Buffer,
     /// A JavaScript `Symbol`.
+    #[error("is a Symbol, and is sent as an empty object; pass a string")]
     Symbol,
     /// Text with half of a surrogate pair.
+    #[error("holds a lone surrogate, which UTF-8 can't carry; pass well-formed text")]
     LoneSurrogate,
 }
 
 /// Why a value can't be sent.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum Refusal {
     /// The protocol has no such type. This holds the type's name, and never the value.
+    #[error("unexpected input of type {0}")]
     Unsupported(Box<str>),
     /// It contains itself.
+    #[error("the value contains itself")]
     Cycle,
     /// It nests deeper than [`MAX_DEPTH`].
+    #[error("the value is nested more than {MAX_DEPTH} levels deep")]
     TooDeep,
     /// It has more than [`MAX_VALUES`] values or [`MAX_MESSAGE_BYTES`] bytes.
+    #[error("the request exceeds {} MiB or {MAX_VALUES} values", MAX_MESSAGE_BYTES >> 20)]
     TooBig,
 }
 
@@ -160,39 +171,6 @@ impl From<serde_json::Value> for Input {
             Json::String(text) => Self::String(text),
             Json::Array(items) => Self::List(items.into_iter().map(Self::from).collect()),
             Json::Object(fields) => Self::Map(fields.into_iter().map(|(k, v)| (k, v.into())).collect()),
-        }
-    }
-}
-
-impl fmt::Display for Loss {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Rounded => "is an integer past 2^53, and is sent rounded; pass it as a string",
-            Self::BigInt => {
-                "is a BigInt, and is sent as an empty object; pass Number(value) or String(value)"
-            }
-            Self::Date => "is a Date, and is sent as an empty object; pass value.toISOString()",
-            Self::Collection => {
-                "is a Map or Set, and is sent without its entries; pass a plain object or array"
-            }
-            Self::Buffer => {
-                "is a Buffer, and is sent as an object keyed by index; pass value.toString(\"base64\")"
-            }
-            Self::Symbol => "is a Symbol, and is sent as an empty object; pass a string",
-            Self::LoneSurrogate => "holds a lone surrogate, which UTF-8 can't carry; pass well-formed text",
-        })
-    }
-}
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Unsupported(what) => write!(f, "unexpected input of type {what}"),
-            Self::Cycle => f.write_str("the value contains itself"),
-            Self::TooDeep => write!(f, "the value is nested more than {MAX_DEPTH} levels deep"),
-            Self::TooBig => {
-                write!(f, "the request exceeds {} MiB or {MAX_VALUES} values", MAX_MESSAGE_BYTES >> 20)
-            }
         }
     }
 }

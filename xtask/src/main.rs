@@ -21,7 +21,8 @@ fn outputs(root: &Path) -> io::Result<Vec<(&'static str, String)>> {
     let package = fs::read_to_string(root.join("bindings-python/python/ferrule/__init__.py"))?;
     Ok(vec![
         ("bindings-python/python/ferrule/_generated_constants.py", constants::python()),
-        ("bindings-python/python/ferrule/_generated_enums.pyi", stubs::enums()),
+        ("bindings-python/python/ferrule/_native.pyi", stubs::native(root)?),
+        ("bindings-python/python/ferrule/_tools.pyi", stubs::tools(root)?),
         ("bindings-python/python/pulumi-stubs/_generated_names.pyi", stubs::pulumi_names(&package)),
         ("bindings-node/src/values/generated-constants.ts", constants::typescript()),
         ("bindings-node/src/values/generated-signatures.ts", constants::typescript_signatures()),

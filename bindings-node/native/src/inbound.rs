@@ -39,17 +39,6 @@ pub enum Severity {
     Error,
 }
 
-impl From<core::Severity> for Severity {
-    fn from(severity: core::Severity) -> Self {
-        match severity {
-            core::Severity::Debug => Self::Debug,
-            core::Severity::Info => Self::Info,
-            core::Severity::Warning => Self::Warning,
-            core::Severity::Error => Self::Error,
-        }
-    }
-}
-
 #[napi(object, object_to_js = false)]
 pub struct RunSettings {
     pub project: String,

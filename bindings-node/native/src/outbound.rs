@@ -10,8 +10,6 @@ use napi::Either;
 use napi_derive::napi;
 use serde_json::{Value as Json, json};
 
-use crate::inbound::Severity;
-
 /// A value in its wire form, secrets included.
 fn value(value: Value) -> Json {
     let special = |signature: &str, mut fields: Json| {
@@ -181,7 +179,7 @@ fn hook(args: HookArgs, on_error: bool) -> Call {
 pub enum Event {
     Done { ticket: u32, outcome: Outcome },
     Called { ticket: u32, callback: Option<u32>, call: Call },
-    Log { severity: Severity, text: String },
+    Log { severity: i32, text: String },
 }
 
 pub fn event(event: core::Event) -> Option<Either<u32, Event>> {

@@ -32,6 +32,10 @@ fn ticket(issued: ferrule_core::Result<Ticket>) -> Result<u32> {
     issued.map(|ticket| ticket.0).map_err(thrown)
 }
 
+fn failure(checked: ferrule_core::Result<()>) -> Option<Failure> {
+    checked.err().map(Into::into)
+}
+
 #[napi]
 impl Runtime {
     /// With neither an engine nor a simulator's address, the program's mocks answer.
@@ -156,7 +160,7 @@ impl Runtime {
     #[napi(catch_unwind)]
     pub fn add_rule(&self, rule: Utf16String, place: Option<Position>) -> Result<Option<Failure>> {
         let [rule] = decode::parts(&rule)?;
-        Ok(self.core.add_rule(rule, place.map(Into::into)).err().map(Into::into))
+        Ok(failure(self.core.add_rule(rule, place.map(Into::into))))
     }
 
     #[napi(catch_unwind)]
@@ -272,7 +276,7 @@ impl Runtime {
             schema: schema.as_ref().map(|it| it as &dyn Schema),
             position: position.map(Into::into),
         };
-        self.core.answer_with(Ticket(ticket), answer.try_into()?, context).map_err(thrown)
+        self.core.answer(Ticket(ticket), answer.try_into()?, context).map_err(thrown)
     }
 
     #[napi(catch_unwind)]
@@ -301,11 +305,7 @@ impl Runtime {
         let code =
             Code::find(&code).ok_or_else(|| thrown(format_args!("`{code}` is not a diagnostic code")))?;
         let diagnostic = text.map_or_else(|| Diagnostic::of(code), |text| Diagnostic::new(code, text));
-        Ok(self
-            .core
-            .report(diagnostic, resource.map(ResourceId), place.map(Into::into))
-            .err()
-            .map(Into::into))
+        Ok(failure(self.core.report(diagnostic, resource.map(ResourceId), place.map(Into::into))))
     }
 
     #[napi(catch_unwind)]
@@ -316,15 +316,12 @@ impl Runtime {
         secret_getter: String,
         place: Option<Position>,
     ) -> Option<Failure> {
-        self.core
-            .read_secret_as_plain(&key, &value, &secret_getter, place.map(Into::into))
-            .err()
-            .map(Into::into)
+        failure(self.core.read_secret_as_plain(&key, &value, &secret_getter, place.map(Into::into)))
     }
 
     #[napi(catch_unwind)]
     pub fn add_stack_transformation(&self, place: Option<Position>) -> Option<Failure> {
-        self.core.add_stack_transformation(place.map(Into::into)).err().map(Into::into)
+        failure(self.core.add_stack_transformation(place.map(Into::into)))
     }
 
     #[napi(catch_unwind)]
@@ -372,7 +369,7 @@ impl Runtime {
     #[napi(catch_unwind)]
     pub fn keep_waiting(&self, progress: i64, waits: Function<(), Vec<Wait>>) -> Option<Failure> {
         let waits = || waits.call(()).into_iter().flatten().map(Into::into).collect();
-        self.core.keep_waiting(progress.unsigned_abs(), waits).err().map(Into::into)
+        failure(self.core.keep_waiting(progress.unsigned_abs(), waits))
     }
 
     #[napi(catch_unwind)]

@@ -1,10 +1,9 @@
 //! A resource's types, which are looked for only if the core has a path to check.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::{LazyCell, OnceCell, RefCell};
 use std::collections::HashMap;
-use std::rc::Rc;
 
-use ferrule_core::checks::{Field, Schema, Shape};
+use ferrule_core::checks::Schema;
 use ferrule_declarations::{Cache, Declarations, ResourceTypes};
 use napi::bindgen_prelude::Function;
 use napi_derive::napi;
@@ -24,42 +23,20 @@ type FindClass<'env> = Function<'env, (), Option<ClassPlace>>;
 #[derive(Default)]
 pub struct Classes {
     declarations: OnceCell<Declarations>,
-    known: RefCell<HashMap<ClassPlace, Option<Rc<ResourceTypes>>>>,
+    known: RefCell<HashMap<ClassPlace, Option<ResourceTypes>>>,
 }
 
 impl Classes {
-    pub fn schema<'a>(&'a self, find: FindClass<'a>) -> Lazy<'a> {
-        Lazy { classes: self, find, types: OnceCell::new() }
+    pub fn schema<'a>(&'a self, find: FindClass<'a>) -> impl Schema + 'a {
+        LazyCell::new(move || self.types(find.call(()).ok()??))
     }
 
-    fn types(&self, place: ClassPlace) -> Option<Rc<ResourceTypes>> {
+    fn types(&self, place: ClassPlace) -> Option<ResourceTypes> {
         let read = |ClassPlace { scripts, name }: &ClassPlace| {
             let declarations =
                 self.declarations.get_or_init(|| Declarations::new(Cache::for_user("declarations")));
-            scripts.iter().find_map(|script| declarations.resource(script.as_ref(), name)).map(Rc::new)
+            scripts.iter().find_map(|script| declarations.resource(script.as_ref(), name))
         };
         self.known.borrow_mut().entry(place).or_insert_with_key(read).clone()
-    }
-}
-
-pub struct Lazy<'a> {
-    classes: &'a Classes,
-    find: FindClass<'a>,
-    types: OnceCell<Option<Rc<ResourceTypes>>>,
-}
-
-impl Lazy<'_> {
-    fn types(&self) -> Option<&ResourceTypes> {
-        self.types.get_or_init(|| self.classes.types(self.find.call(()).ok()??)).as_deref()
-    }
-}
-
-impl Schema for Lazy<'_> {
-    fn shape(&self) -> Shape<'_> {
-        self.types().map_or(Shape::Any, Schema::shape)
-    }
-
-    fn outputs(&self) -> Option<Vec<Field<'_>>> {
-        self.types()?.outputs()
     }
 }

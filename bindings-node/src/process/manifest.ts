@@ -3,18 +3,12 @@
 import fs = require("node:fs");
 import path = require("node:path");
 
-import { RunError } from "../values/errors";
 import { officialRequire } from "../run/official";
-import { label } from "../values/generated-codes";
+import { invalidProject } from "../typescript/errors";
 
 export interface Manifest {
   file: string;
   fields: { type?: unknown; main?: unknown; exports?: any };
-}
-
-/** The error for a program that can't be started. */
-export function invalidProject(message: string): RunError {
-  return new RunError(label("invalid-project", message));
 }
 
 function parse(file: string): Manifest["fields"] {

@@ -6,10 +6,11 @@ import { pathToFileURL } from "node:url";
 
 import { info } from "../api/log";
 import { Run } from "../run/run";
+import { invalidProject } from "../typescript/errors";
 import { enableTypeScript } from "../typescript/loader";
 import type { Start } from "../typescript/project";
 import { nodeStrips } from "../typescript/stripping";
-import { declaredEntry, findManifest, invalidProject } from "./manifest";
+import { declaredEntry, findManifest } from "./manifest";
 
 function isFolder(file: string): boolean {
   return fs.statSync(file, { throwIfNoEntry: false })?.isDirectory() ?? false;

@@ -23,17 +23,8 @@ declare class Plan {
   text(): string
   ops(name: string): Array<string>
   reasons(name: string): Array<string>
-  noChanges(): string | null
-  same(name: string): string | null
-  created(name: string): string | null
-  updated(name: string): string | null
-  deleted(name: string): string | null
-  replaced(name: string): string | null
-  notReplaced(name: string): string | null
-  kept(selector: string): string | null
-  deletedFirst(name: string): string | null
-  deletedBefore(name: string, other: string): string | null
-  fails(text: string): string | null
+  /** Returns why the assertion with this name doesn't hold, or null if it does. */
+  check(name: string, args: Array<string>): string | null
 }
 export type { Plan }
 

@@ -64,60 +64,61 @@ export class Plan {
 
   /** Every step is `same`. */
   assertNoChanges(): void {
-    throwIf(this.#plan.noChanges());
+    this.#check("no_changes");
   }
 
   /** The resource is left alone. */
   assertSame(name: string): void {
-    throwIf(this.#plan.same(name));
+    this.#check("same", name);
   }
 
   /** Its only step is `create`. */
   assertCreated(name: string): void {
-    throwIf(this.#plan.created(name));
+    this.#check("created", name);
   }
 
   /** Its only step is `update`. */
   assertUpdated(name: string): void {
-    throwIf(this.#plan.updated(name));
+    this.#check("updated", name);
   }
 
   /** Its only step is `delete`. */
   assertDeleted(name: string): void {
-    throwIf(this.#plan.deleted(name));
+    this.#check("deleted", name);
   }
 
   /** It is replaced, in either order. */
   assertReplaced(name: string): void {
-    throwIf(this.#plan.replaced(name));
+    this.#check("replaced", name);
   }
 
   /** The resource is certain to be neither replaced nor deleted. */
   assertNotReplaced(name: string): void {
-    throwIf(this.#plan.notReplaced(name));
+    this.#check("not_replaced", name);
   }
 
   /** As with `--keep`, every existing resource that `selector` matches is certain to survive. */
   assertKept(selector: string): void {
-    throwIf(this.#plan.kept(selector));
+    this.#check("kept", selector);
   }
 
   /** The old one is deleted before a successor exists. */
   assertDeletedFirst(name: string): void {
-    throwIf(this.#plan.deletedFirst(name));
+    this.#check("deleted_first", name);
   }
 
   /** Both are deleted or replaced, and `name` goes first. */
   assertDeletedBefore(name: string, other: string): void {
-    throwIf(this.#plan.deletedBefore(name, other));
+    this.#check("deleted_before", name, other);
   }
 
   /** The deployment would fail, with an error that contains `text`. */
   assertFails(text: string = ""): void {
-    throwIf(this.#plan.fails(text));
+    this.#check("fails", text);
   }
-}
 
-function throwIf(message: string | null): void {
-  if (message !== null) throw new AssertionError({ message });
+  #check(assertion: string, ...args: string[]): void {
+    const message = this.#plan.check(assertion, args);
+    if (message !== null) throw new AssertionError({ message });
+  }
 }

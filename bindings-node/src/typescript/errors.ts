@@ -1,4 +1,4 @@
-// The errors for a program that can't be compiled.
+// The errors for a program that can't be compiled or started.
 
 import { RunError } from "../values/errors";
 import { label } from "../values/generated-codes";
@@ -8,6 +8,7 @@ export function compileError(report: string): RunError {
   return new RunError(label("type-error", `Unable to compile TypeScript:\n${report.trimEnd()}`));
 }
 
+/** The error for a program that can't be started. */
 export function invalidProject(message: string): RunError {
   return new RunError(label("invalid-project", message));
 }

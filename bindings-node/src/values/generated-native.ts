@@ -110,7 +110,7 @@ export type Call =
 export type Event =
   | { kind: 'Done'; ticket: number; outcome: Outcome }
   | { kind: 'Called'; ticket: number; callback?: number; call: Call }
-  | { kind: 'Log'; severity: Severity; text: string }
+  | { kind: 'Log'; severity: number; text: string }
 
 /** The limits on one request, and the milliseconds between two polls for a stall. */
 export interface Limits {

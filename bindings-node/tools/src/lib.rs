@@ -98,49 +98,32 @@ impl TestRun {
 #[napi]
 pub struct Plan(Report);
 
-/// Defines the methods of [`Plan`]. Each assertion gets a method that returns why it doesn't hold, or null if it does.
-macro_rules! assertions {
-    ($($method:ident => $variant:ident $(($($argument:ident),+))?,)+) => {
-        #[napi]
-        impl Plan {
-            #[napi(catch_unwind)]
-            pub fn json(&self) -> String {
-                self.0.to_json()
-            }
+#[napi]
+impl Plan {
+    #[napi(catch_unwind)]
+    pub fn json(&self) -> String {
+        self.0.to_json()
+    }
 
-            #[napi(catch_unwind)]
-            pub fn text(&self) -> String {
-                self.0.to_text(false)
-            }
+    #[napi(catch_unwind)]
+    pub fn text(&self) -> String {
+        self.0.to_text(false)
+    }
 
-            #[napi(catch_unwind)]
-            pub fn ops(&self, name: String) -> Result<Vec<String>> {
-                self.0.ops(&name).map_err(thrown)
-            }
+    #[napi(catch_unwind)]
+    pub fn ops(&self, name: String) -> Result<Vec<String>> {
+        self.0.ops(&name).map_err(thrown)
+    }
 
-            #[napi(catch_unwind)]
-            pub fn reasons(&self, name: String) -> Result<Vec<String>> {
-                self.0.reasons(&name).map_err(thrown)
-            }
+    #[napi(catch_unwind)]
+    pub fn reasons(&self, name: String) -> Result<Vec<String>> {
+        self.0.reasons(&name).map_err(thrown)
+    }
 
-            $(#[napi(catch_unwind)]
-            pub fn $method(&self $($(, $argument: String)+)?) -> Option<String> {
-                Some(self.0.check(&Assertion::$variant $(($($argument),+))?).err()?.to_string())
-            })+
-        }
-    };
-}
-
-assertions! {
-    no_changes => NoChanges,
-    same => Same(name),
-    created => Created(name),
-    updated => Updated(name),
-    deleted => Deleted(name),
-    replaced => Replaced(name),
-    not_replaced => NotReplaced(name),
-    kept => Kept(selector),
-    deleted_first => DeletedFirst(name),
-    deleted_before => DeletedBefore(name, other),
-    fails => Fails(text),
+    /// Returns why the assertion with this name doesn't hold, or null if it does.
+    #[napi(catch_unwind)]
+    pub fn check(&self, name: String, args: Vec<String>) -> Result<Option<String>> {
+        let unknown = || thrown(format_args!("there is no assertion `{name}`"));
+        Ok(self.0.check(&Assertion::named(&name, &args).ok_or_else(unknown)?).err().map(|it| it.to_string()))
+    }
 }

@@ -95,46 +95,31 @@ impl TestRun {
 #[pyclass(frozen, module = "ferrule._tools")]
 struct Plan(Report);
 
-/// Defines the methods of [`Plan`]. Each assertion gets a method that raises `AssertionError` if it doesn't hold.
-macro_rules! assertions {
-    ($($method:ident => $variant:ident $(($($argument:ident),+))?,)+) => {
-        #[pymethods]
-        impl Plan {
-            fn to_json(&self) -> String {
-                self.0.to_json()
-            }
+#[pymethods]
+impl Plan {
+    fn to_json(&self) -> String {
+        self.0.to_json()
+    }
 
-            fn to_text(&self) -> String {
-                self.0.to_text(false)
-            }
+    fn to_text(&self) -> String {
+        self.0.to_text(false)
+    }
 
-            fn ops(&self, name: &str) -> PyResult<Vec<String>> {
-                self.0.ops(name).map_err(raise::<PyAssertionError>)
-            }
+    fn ops(&self, name: &str) -> PyResult<Vec<String>> {
+        self.0.ops(name).map_err(raise::<PyAssertionError>)
+    }
 
-            fn reasons(&self, name: &str) -> PyResult<Vec<String>> {
-                self.0.reasons(name).map_err(raise::<PyAssertionError>)
-            }
+    fn reasons(&self, name: &str) -> PyResult<Vec<String>> {
+        self.0.reasons(name).map_err(raise::<PyAssertionError>)
+    }
 
-            $(fn $method(&self $($(, $argument: String)+)?) -> PyResult<()> {
-                self.0.check(&Assertion::$variant $(($($argument),+))?).map_err(raise::<PyAssertionError>)
-            })+
-        }
-    };
-}
-
-assertions! {
-    no_changes => NoChanges,
-    same => Same(name),
-    created => Created(name),
-    updated => Updated(name),
-    deleted => Deleted(name),
-    replaced => Replaced(name),
-    not_replaced => NotReplaced(name),
-    kept => Kept(selector),
-    deleted_first => DeletedFirst(name),
-    deleted_before => DeletedBefore(name, other),
-    fails => Fails(text),
+    /// Raises `AssertionError` unless the assertion with this name holds.
+    fn check(&self, name: &str, arguments: Vec<String>) -> PyResult<()> {
+        let unknown = || PyValueError::new_err(format!("there is no assertion `{name}`"));
+        self.0
+            .check(&Assertion::named(name, &arguments).ok_or_else(unknown)?)
+            .map_err(raise::<PyAssertionError>)
+    }
 }
 
 #[pymodule(gil_used = true)]

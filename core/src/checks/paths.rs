@@ -51,7 +51,7 @@ pub(crate) fn prepare_paths<'o>(
     subject: &CheckedResource<'_>,
     rule_usage: &RuleUsage,
 ) -> Result<Vec<Diagnostic>> {
-    let mut checker = Checker { subject, rule_usage, warnings: Vec::new(), earlier: HashSet::new() };
+    let mut checker = Checker::new(subject, rule_usage);
     for (option, paths) in path_options(options) {
         paths.iter_mut().for_each(|text| *text = checker.path(option, text, source(option, text)));
     }
@@ -86,34 +86,20 @@ pub(crate) fn prepare_paths<'o>(
 
 /// Warns about the malformed paths in rules, before they meet any resource.
 pub(crate) fn check_rules(rules: &[Rule], dialect: &Dialect) -> Vec<Diagnostic> {
-    let mut warnings = Vec::new();
+    let (subject, rule_usage) = (CheckedResource::unknown(dialect), RuleUsage::default());
+    let mut checker = Checker::new(&subject, &rule_usage);
     for Rule { options, .. } in rules {
         for (option, paths) in
             [("ignore_changes", &options.ignore_changes), ("replace_on_changes", &options.replace_on_changes)]
         {
             for text in paths {
-                let problem = CheckedResource::unknown(dialect).diagnose(path::repair(text), option).err();
-                warnings.extend(problem.map(|problem| {
-                    about(problem.code(), text, option, &problem.text, PathSource::Constructor, dialect)
-                }));
+                if let Err(problem) = subject.diagnose(path::repair(text), option) {
+                    checker.warn(problem.code(), text, option, &problem.text, PathSource::Constructor);
+                }
             }
         }
     }
-    warnings
-}
-
-fn about(
-    code: Code,
-    text: &str,
-    option: &str,
-    problem: &str,
-    source: PathSource<'_>,
-    dialect: &Dialect,
-) -> Diagnostic {
-    let noun = if code == Code::UnknownSecretOutput { "name" } else { "path" };
-    let diagnostic =
-        Diagnostic::new(code, format!("the {noun} `{text}` in {} {problem}", spelled(option, dialect)));
-    if let PathSource::Added(origin) = source { origin.blame(diagnostic) } else { diagnostic }
+    checker.warnings
 }
 
 struct Checker<'a, 's> {
@@ -123,7 +109,22 @@ struct Checker<'a, 's> {
     earlier: HashSet<(&'static str, String)>,
 }
 
-impl Checker<'_, '_> {
+impl<'a, 's> Checker<'a, 's> {
+    fn new(subject: &'a CheckedResource<'s>, rule_usage: &'a RuleUsage) -> Self {
+        Self { subject, rule_usage, warnings: Vec::new(), earlier: HashSet::new() }
+    }
+
+    fn warn(&mut self, code: Code, text: &str, option: &str, problem: &str, source: PathSource<'_>) {
+        let noun = if code == Code::UnknownSecretOutput { "name" } else { "path" };
+        let option = spelled(option, self.subject.dialect);
+        let warning = Diagnostic::new(code, format!("the {noun} `{text}` in {option} {problem}"));
+        self.warnings.push(if let PathSource::Added(origin) = source {
+            origin.blame(warning)
+        } else {
+            warning
+        });
+    }
+
     /// Returns the text to send. A path that can't work is sent as it was written.
     fn path(&mut self, option: &'static str, written: &str, source: PathSource<'_>) -> String {
         let Self { subject, rule_usage, .. } = *self;
@@ -146,29 +147,17 @@ impl Checker<'_, '_> {
                 return sent;
             }
             (Err(problem), Some(origin)) if !origin.warns_of(problem.fault_kind) => {
-                rule_usage.record_miss(
-                    origin,
-                    text,
-                    spelled(option, subject.dialect),
-                    subject.type_token,
-                    &problem,
-                );
+                let option = spelled(option, subject.dialect);
+                rule_usage.record_miss(origin, text, option, subject.type_token, &problem);
             }
-            (Err(problem), _) => self.warnings.push(about(
-                problem.code(),
-                text,
-                option,
-                &problem.text,
-                source,
-                subject.dialect,
-            )),
+            (Err(problem), _) => self.warn(problem.code(), text, option, &problem.text, source),
         }
         text.to_owned()
     }
 
     /// Translates a name in `additionalSecretOutputs`. A wrong one leaves the output that was meant in the clear.
     fn output_name(&mut self, name: &mut String, source: PathSource<'_>) {
-        let CheckedResource { schema, inputs, dialect, .. } = self.subject;
+        let CheckedResource { schema, inputs, .. } = self.subject;
         // Generated classes list their outputs among the inputs, so a name found there is valid. This avoids reading
         // the types of the many resources whose package sets this option itself.
         if matches!(source, PathSource::Earlier) || (inputs.has(name) && !name.contains('_')) {
@@ -192,14 +181,7 @@ impl Checker<'_, '_> {
                 format!("did you mean `{meant}`, which stays in the clear?")
             });
         let problem = format!("is not an output of the resource; {advice}");
-        self.warnings.push(about(
-            Code::UnknownSecretOutput,
-            name,
-            "additional_secret_outputs",
-            &problem,
-            source,
-            dialect,
-        ));
+        self.warn(Code::UnknownSecretOutput, name, "additional_secret_outputs", &problem, source);
     }
 
     /// Where a path is both ignored and watched, ignoring wins. The first `listed` ignored paths were written out.
@@ -243,14 +225,7 @@ impl Checker<'_, '_> {
                 )
             };
             let problem = format!("can never cause a replacement, because {problem}");
-            self.warnings.push(about(
-                Code::ConflictingPaths,
-                text,
-                "replace_on_changes",
-                &problem,
-                PathSource::Constructor,
-                dialect,
-            ));
+            self.warn(Code::ConflictingPaths, text, "replace_on_changes", &problem, PathSource::Constructor);
         }
     }
 }

@@ -1,5 +1,7 @@
 //! A resource's input and output types, as its binding reads them from the provider package.
 
+use std::cell::LazyCell;
+
 /// A type. It is read only as deep as a path goes, so types may be recursive.
 pub trait Schema {
     /// What values of this type look like.
@@ -14,6 +16,21 @@ pub trait Schema {
     /// of this name, in either spelling.
     fn has_output(&self, _name: &str) -> bool {
         false
+    }
+}
+
+/// Types that are looked up only if there is a path to check, since that may load a module or parse a file.
+impl<S: Schema, F: FnOnce() -> Option<S>> Schema for LazyCell<Option<S>, F> {
+    fn shape(&self) -> Shape<'_> {
+        self.as_ref().map_or(Shape::Any, S::shape)
+    }
+
+    fn outputs(&self) -> Option<Vec<Field<'_>>> {
+        self.as_ref()?.outputs()
+    }
+
+    fn has_output(&self, name: &str) -> bool {
+        self.as_ref().is_some_and(|schema| schema.has_output(name))
     }
 }
 

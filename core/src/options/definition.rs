@@ -120,25 +120,6 @@ fn is_unset<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-macro_rules! merge {
-    (Append, $into:expr, $from:expr) => {
-        $into.extend($from)
-    };
-    (ByPackage, $into:expr, $from:expr) => {
-        $into.extend($from)
-    };
-    (LastSet, $into:expr, $from:expr) => {
-        if !is_unset(&$from) {
-            $into = $from;
-        }
-    };
-    (PerEvent, $into:expr, $from:expr) => {
-        if let Some(hooks) = $from {
-            $into.get_or_insert_default().append(hooks);
-        }
-    };
-}
-
 macro_rules! define {
     ($(
         $(#[doc = $doc:literal])+
@@ -169,12 +150,6 @@ macro_rules! define {
         }),+];
 
         impl ResourceOptions {
-            /// Lays `later` over these options, each by its own rule.
-            pub fn merge(mut self, later: Self) -> Self {
-                $(merge!($merge, self.$field, later.$field);)+
-                self
-            }
-
             /// The definitions of the options that are set.
             pub fn in_use(&self) -> impl Iterator<Item = &'static Spec> + use<> {
                 SPECS.iter().zip([$(!is_unset(&self.$field)),+]).filter_map(|(spec, set)| set.then_some(spec))

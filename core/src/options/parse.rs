@@ -66,16 +66,6 @@ mod tests {
     }
 
     #[test]
-    fn lists_join_and_false_overrides_but_unset_does_not() {
-        let earlier = options(json!({"ignoreChanges": ["a"], "deleteBeforeReplace": true, "protect": true}));
-        let later = options(json!({"ignoreChanges": ["a", "b"], "deleteBeforeReplace": false}));
-        assert_eq!(
-            serde_json::to_value(earlier.merge(later)).unwrap(),
-            json!({"ignoreChanges": ["a", "a", "b"], "deleteBeforeReplace": false, "protect": true}),
-        );
-    }
-
-    #[test]
     fn a_bare_string_is_one_path() {
         let (options, _) = parse(json!({"ignore_changes": "tags"}), &Dialect::PYTHON).unwrap();
         assert_eq!(options.ignore_changes, ["tags"]);

@@ -1,6 +1,6 @@
 //! The one definition of every resource option.
 //!
-//! The struct, its parsing, merging and wire encoding, and (through `cargo xtask gen`) each language's signature
+//! The struct, its parsing and wire encoding, and (through `cargo xtask gen`) each language's signature
 //! and documentation all come from this table. In the text, `{option_name}` stands for an option in the reader's
 //! own spelling. The attribute's keys are:
 //!

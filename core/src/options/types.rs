@@ -76,10 +76,6 @@ impl Hooks {
         ("after_delete", "afterDelete"),
         ("on_error", "onError"),
     ];
-
-    pub(super) fn append(&mut self, later: Self) {
-        self.0.iter_mut().zip(later.0).for_each(|(names, more)| names.extend(more));
-    }
 }
 
 /// Lifecycle options for the custom resources of some types under a resource.

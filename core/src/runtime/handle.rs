@@ -179,13 +179,8 @@ impl Runtime {
         }
     }
 
-    /// Answers an [`Event::Callback`].
-    pub fn answer(&self, ticket: Ticket, answer: Answer) -> Result<()> {
-        self.answer_with(ticket, answer, CallbackContext::default())
-    }
-
     /// Answers an [`Event::Callback`], with the types and the source position that are needed to check the answer.
-    pub fn answer_with(&self, ticket: Ticket, answer: Answer, context: CallbackContext<'_>) -> Result<()> {
+    pub fn answer(&self, ticket: Ticket, answer: Answer, context: CallbackContext<'_>) -> Result<()> {
         let receiver = self.shared()?.lock().answers.remove(&ticket);
         if let Some(receive) = receiver {
             receive(answer, context);

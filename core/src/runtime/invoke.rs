@@ -68,10 +68,7 @@ impl Runtime {
                 } else {
                     Some(encode(&state)?)
                 },
-                provider: options
-                    .provider
-                    .map(|provider| references.provider_reference(provider))
-                    .unwrap_or_default(),
+                provider: references.provider_reference(options.provider),
                 version: options.version.unwrap_or_default(),
                 plugin_download_url: options.plugin_download_url.unwrap_or_default(),
                 package_ref: call.package_ref,
@@ -150,10 +147,7 @@ async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
     let request = proto::ResourceInvokeRequest {
         tok: call.token,
         args: Some(encode(&args)?),
-        provider: options
-            .provider
-            .map(|provider| references.provider_reference(provider))
-            .unwrap_or_default(),
+        provider: references.provider_reference(options.provider),
         version,
         accept_resources: shared.environment.accept_resources,
         plugin_download_url: options.plugin_download_url.unwrap_or_default(),
@@ -200,7 +194,7 @@ async fn call_method(
             identity.provider.filter(|_| package.as_deref() == urn::package_of(&identity.type_token))
         {
             references.refer_to(provider).await?;
-            request.provider = references.provider_reference(provider);
+            request.provider = references.provider_reference(Some(provider));
         }
     }
     let serialized = references.serialize(call.args, Form::OutputValues).await?;

@@ -209,9 +209,9 @@ impl wire::Context for References {
         self.get(resource).map(|resource| resource.urn.clone()).unwrap_or_default()
     }
 
-    fn provider_reference(&self, provider: ResourceId) -> String {
+    fn provider_reference(&self, provider: Option<ResourceId>) -> String {
         let reference = |p: &Registered| format!("{}::{}", p.urn, p.id.as_deref().unwrap_or(UNKNOWN));
-        self.get(provider).map(reference).unwrap_or_default()
+        provider.and_then(|id| self.get(id)).map(reference).unwrap_or_default()
     }
 
     fn parent(&self) -> String {

@@ -108,10 +108,7 @@ impl Pending {
             parent: references.parent(),
             properties: Some(properties.clone()),
             dependencies: references.dependencies(),
-            provider: options
-                .provider
-                .map(|provider| references.provider_reference(provider))
-                .unwrap_or_default(),
+            provider: references.provider_reference(options.provider),
             version: options.version.clone().unwrap_or_default(),
             plugin_download_url: options.plugin_download_url.clone().unwrap_or_default(),
             additional_secret_outputs: options.additional_secret_outputs.clone(),

@@ -112,14 +112,6 @@ impl Runtime {
             Ok(Resolved::known(None))
         }))
     }
-
-    /// Asks whether the engine has a feature. The result is a boolean.
-    pub fn supports(&self, feature: Feature) -> Result<Ticket> {
-        let shared = self.shared()?.clone();
-        Ok(shared.clone().command(async move {
-            Ok(Resolved::known(Some(shared.gateway.ready().await?.has(feature).into())))
-        }))
-    }
 }
 
 async fn announce(

@@ -220,8 +220,7 @@ pub(super) async fn transform_invoke(
     if let Some(fields) = options {
         let (mut options, _) = shared.lock().resources.parse_options(fields, &shared.settings.dialect)?;
         let references = follow(References::new(shared, None).await?, &mut options).await?;
-        sent.provider =
-            options.provider.map(|provider| references.provider_reference(provider)).unwrap_or_default();
+        sent.provider = references.provider_reference(options.provider);
         sent.version = options.version.unwrap_or_default();
         sent.plugin_download_url = options.plugin_download_url.unwrap_or_default();
     }

@@ -16,7 +16,8 @@ use crate::value::Value;
 pub(crate) trait Context {
     fn dialect(&self) -> &Dialect;
     fn urn(&self, resource: ResourceId) -> String;
-    fn provider_reference(&self, provider: ResourceId) -> String;
+    /// A provider's `<urn>::<id>`, or empty for the default provider.
+    fn provider_reference(&self, provider: Option<ResourceId>) -> String;
     /// The parent's URN, or empty.
     fn parent(&self) -> String;
     /// The URNs of all that the resource depends on.
@@ -52,9 +53,9 @@ encodings! {
     Resource -> String = |resource, context| resource.map(|id| context.urn(id)).unwrap_or_default();
     Resources -> Vec<String> = |resources, context| resources.iter().map(|id| context.urn(*id)).collect();
     Dependencies -> Vec<String> = |_, context| context.dependencies();
-    Provider -> String = |provider, context| provider.map(|id| context.provider_reference(id)).unwrap_or_default();
+    Provider -> String = |provider, context| context.provider_reference(*provider);
     Providers -> BTreeMap<String, String> = |providers, context| {
-        providers.iter().map(|(package, id)| (package.clone(), context.provider_reference(*id))).collect()
+        providers.iter().map(|(package, id)| (package.clone(), context.provider_reference(Some(*id)))).collect()
     };
     Aliases -> Vec<proto::Alias> = |aliases, context| aliases.iter().map(|a| encode_alias(a, context)).collect();
     Value -> Option<Bytes> = |_, context| context.trigger();

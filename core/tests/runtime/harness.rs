@@ -119,7 +119,7 @@ impl Program {
                 match event {
                     Event::Done(done, result) if done == ticket => return result,
                     Event::Callback(ticket, callback) => {
-                        self.runtime.answer(ticket, host(*callback)).unwrap()
+                        self.runtime.answer(ticket, host(*callback), Default::default()).unwrap()
                     }
                     _ => {}
                 }

@@ -50,7 +50,7 @@ fn call(
             };
             program
                 .runtime
-                .answer_with(ticket, answer, CallbackContext { schema: Some(&SERVICE), position: at(3) })
+                .answer(ticket, answer, CallbackContext { schema: Some(&SERVICE), position: at(3) })
                 .unwrap();
         }
         std::thread::sleep(std::time::Duration::from_millis(1));

@@ -56,47 +56,47 @@ class Plan:
 
     def assert_no_changes(self) -> None:
         """Asserts that every resource is left alone."""
-        self._plan.no_changes()
+        self._plan.check("no_changes", [])
 
     def assert_same(self, name: str) -> None:
         """Asserts that the resource is left alone."""
-        self._plan.same(name)
+        self._plan.check("same", [name])
 
     def assert_created(self, name: str) -> None:
         """Asserts that the resource is created, and nothing else."""
-        self._plan.created(name)
+        self._plan.check("created", [name])
 
     def assert_updated(self, name: str) -> None:
         """Asserts that the resource is updated in place."""
-        self._plan.updated(name)
+        self._plan.check("updated", [name])
 
     def assert_deleted(self, name: str) -> None:
         """Asserts that the resource is deleted without a successor."""
-        self._plan.deleted(name)
+        self._plan.check("deleted", [name])
 
     def assert_replaced(self, name: str) -> None:
         """Asserts that the resource is replaced, in either order."""
-        self._plan.replaced(name)
+        self._plan.check("replaced", [name])
 
     def assert_not_replaced(self, name: str) -> None:
         """Asserts that the resource is certain to be neither replaced nor deleted."""
-        self._plan.not_replaced(name)
+        self._plan.check("not_replaced", [name])
 
     def assert_kept(self, selector: str) -> None:
         """Like ``--keep``, asserts that every existing resource that ``selector`` matches survives."""
-        self._plan.kept(selector)
+        self._plan.check("kept", [selector])
 
     def assert_deleted_first(self, name: str) -> None:
         """Asserts that the old resource is deleted before a successor exists."""
-        self._plan.deleted_first(name)
+        self._plan.check("deleted_first", [name])
 
     def assert_deleted_before(self, name: str, other: str) -> None:
         """Asserts that both resources are deleted or replaced, and that ``name`` goes first."""
-        self._plan.deleted_before(name, other)
+        self._plan.check("deleted_before", [name, other])
 
     def assert_fails(self, text: str = "") -> None:
         """Asserts that the deployment would fail, with an error that contains ``text``."""
-        self._plan.fails(text)
+        self._plan.check("fails", [text])
 
 
 class Stack:
