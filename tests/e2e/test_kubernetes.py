@@ -78,6 +78,7 @@ def test_the_replace_on_update_annotation_replaces_only_on_a_change(subject):
 
 def test_a_fixed_name_collides_unless_the_old_object_is_deleted_first(subject):
     name = subject.unique
+    subject.stack.configure("ferrule:checks", '{"kubernetes-name-collision": "warn"}')
     created = subject.up(kind="Deployment", name=name, replaceOnChanges=["spec.replicas"])
     first = subject.live(name)
 
@@ -97,6 +98,7 @@ def test_a_fixed_name_collides_unless_the_old_object_is_deleted_first(subject):
 
 def test_a_fixed_name_is_lost_when_the_change_only_adds_a_field(subject):
     name = subject.unique
+    subject.stack.configure("ferrule:checks", '{"kubernetes-name-collision": "warn"}')
     subject.up(kind="Deployment", name=name, replaceOnChanges=["*"])
     assert subject.live(name)
 
@@ -107,14 +109,14 @@ def test_a_fixed_name_is_lost_when_the_change_only_adds_a_field(subject):
     assert warned(lost, "subject", "deleteBeforeReplace")
 
 
-def test_strict_mode_saves_an_object_that_would_be_lost(subject):
+def test_by_default_the_run_stops_before_the_object_is_lost(subject):
     name = subject.unique
     subject.up(kind="Deployment", name=name)
     first = subject.live(name)
 
-    subject.stack.configure("ferrule:strict", "true")
     refused = subject.up(annotations={"pulumi.com/replaceOnUpdate": "true"}, check=False)
     assert refused.code != 0
+    assert "[kubernetes-name-collision]" in refused.output
     assert "subject" not in refused.ops
     assert subject.live(name) == first
 
