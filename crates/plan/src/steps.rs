@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use ferrule_core::diagnostic::{Diagnostic, Level, Levels};
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use crate::mask::Secrets;
 use crate::state::Resource;
 use crate::uncertainty::Uncertainty;
 
 /// What a step does, in the engine's words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Op {
     /// Nothing.
     Same,
@@ -41,23 +42,6 @@ pub enum Op {
 }
 
 impl Op {
-    /// Every operation.
-    pub const ALL: [Self; 13] = [
-        Self::Same,
-        Self::Create,
-        Self::Update,
-        Self::CreateReplacement,
-        Self::Replace,
-        Self::DeleteReplaced,
-        Self::Delete,
-        Self::Read,
-        Self::ReadReplacement,
-        Self::Discard,
-        Self::DiscardReplaced,
-        Self::Import,
-        Self::ImportReplacement,
-    ];
-
     /// The engine's name for the operation.
     pub fn as_str(self) -> &'static str {
         match self {
@@ -75,12 +59,6 @@ impl Op {
             Self::Import => "import",
             Self::ImportReplacement => "import-replacement",
         }
-    }
-}
-
-impl Serialize for Op {
-    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_str(self.as_str())
     }
 }
 

@@ -230,3 +230,8 @@ fn compare_assets(old: &Properties, new: &Properties) -> Option<ChangeKind> {
         _ => None,
     }
 }
+
+/// The path of a whole top-level input.
+pub fn input_path(key: &str) -> PropertyPath {
+    PropertyPath(vec![Segment::key(key)])
+}

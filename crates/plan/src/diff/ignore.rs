@@ -3,7 +3,7 @@
 use ferrule_core::path::{PropertyPath, Segment};
 use ferrule_core::value::{Properties, Value};
 
-use super::compare::{Difference, children, compare, place};
+use super::compare::{ChangeKind, Difference, children, compare, place};
 
 /// Copies the old values at `paths` into `new`. Returns the paths, in backquotes, that the engine can't restore because
 /// a map or list on the way was added or removed. Malformed paths are skipped, as the engine skips them.
@@ -144,4 +144,11 @@ pub fn exposed_secrets(paths: &[String], kept: &Properties, wanted: &Properties)
     let exposed =
         found.iter().filter(|it| it.becomes_secret() && paths.iter().any(|path| path.covers(&it.path)));
     exposed.map(Difference::place).collect()
+}
+
+/// The paths, in backquotes, at which `ignoreChanges` overrides the program. `kept` are the inputs after it.
+pub fn overridden(kept: &Properties, wanted: &Properties) -> Vec<String> {
+    let is_known =
+        |it: &&Difference| !matches!(it.kind, ChangeKind::NewUnknown { both: true } | ChangeKind::Contents);
+    compare(kept, wanted, false).iter().filter(is_known).map(Difference::place).collect()
 }

@@ -4,5 +4,5 @@ mod compare;
 pub mod ignore;
 mod patterns;
 
-pub use compare::{ChangeKind, DEFAULTS, Difference, HASH, at, compare, key_of, place};
+pub use compare::{ChangeKind, DEFAULTS, Difference, HASH, at, compare, input_path, key_of, place};
 pub use patterns::{DiffDetail, is_watched, overlaps};

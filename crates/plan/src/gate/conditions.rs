@@ -6,8 +6,9 @@ use ferrule_core::Code;
 
 use super::decision::{Decision, Finding, GateError};
 use super::denial::Denial;
-use super::index::{PlanIndex, is_root};
+use super::index::PlanIndex;
 use super::selector::Selector;
+use crate::state::is_root;
 use crate::steps::{Op, Plan};
 use crate::uncertainty;
 

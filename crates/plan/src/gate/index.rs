@@ -3,18 +3,13 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use ferrule_core::type_pattern;
-use ferrule_core::urn::{STACK_TYPE, Urn};
 
 use super::decision::{EmptySelection, Finding, GateError};
 use super::denial::Denial;
 use super::selector::Selector;
-use crate::state::{name_of, type_of};
+use crate::state::{is_root, name_of, type_of};
 use crate::steps::{Op, Plan, PriorResource, Step};
 use crate::uncertainty;
-
-pub fn is_root(urn: &str) -> bool {
-    Urn::parse(urn).is_some_and(|urn| urn.qualified_type == STACK_TYPE)
-}
 
 /// A plan with its steps grouped by resource.
 pub struct PlanIndex<'a> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use ferrule_core::path::{PathError, PropertyPath};
 use ferrule_core::trace::Template;
-use ferrule_core::urn::{self, Urn};
+use ferrule_core::urn::{self, STACK_TYPE, Urn};
 use ferrule_core::value::{Properties, Value};
 
 use super::links::{Link, Sources};
@@ -225,4 +225,9 @@ pub fn type_of(urn: &str) -> &str {
 /// The logical name in a URN, or the whole text if it is not a URN.
 pub fn name_of(urn: &str) -> &str {
     Urn::parse(urn).map_or(urn, |urn| urn.name)
+}
+
+/// Whether the URN is that of the root stack resource.
+pub fn is_root(urn: &str) -> bool {
+    Urn::parse(urn).is_some_and(|urn| urn.qualified_type == STACK_TYPE)
 }

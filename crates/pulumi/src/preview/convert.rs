@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use ferrule_core::Code;
 use ferrule_core::urn::{STACK_TYPE, Urn};
 use ferrule_plan::diff::ignore;
-use ferrule_plan::state::{Existence, Resource};
+use ferrule_plan::state::{Existence, Resource, is_root};
 use ferrule_plan::{Failure, FailureKind, Omission, Op, Plan, PriorResource, Step, hints};
 
 use super::calls::CallLog;
@@ -47,7 +47,7 @@ pub fn preview_to_plan(
         if let Some(old) = record.before().filter(|old| listed.insert(&old.urn)) {
             plan.existing.push(PriorResource::new(old, &old.urn, urn));
         }
-        if let (Ok(Some(op)), false) = (record.op(), is_root(record)) {
+        if let (Ok(Some(op)), false) = (record.op(), is_root(&record.urn)) {
             plan.steps.push(step(op, record, &histories, hides_resources));
         }
     }
@@ -142,10 +142,6 @@ fn add_warnings(digest: &PreviewDigest, plan: &mut Plan) {
             others.len()
         ));
     }
-}
-
-fn is_root(record: &PreviewStep) -> bool {
-    Urn::parse(&record.urn).is_some_and(|urn| urn.qualified_type == STACK_TYPE)
 }
 
 fn step(op: Op, record: &PreviewStep, histories: &Histories<'_>, hides_resources: bool) -> Step {

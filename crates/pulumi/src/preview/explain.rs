@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use ferrule_core::path::{PropertyPath, Segment};
+use ferrule_core::path::PropertyPath;
 use ferrule_core::value::{Properties, Value};
 use ferrule_plan::Op;
-use ferrule_plan::diff::{self, ChangeKind, DiffDetail, ignore, is_watched, key_of};
+use ferrule_plan::diff::{self, ChangeKind, DiffDetail, ignore, input_path, is_watched, key_of};
 use ferrule_plan::state::{Existence, Link, Resource};
 
 use super::digest::PreviewStep;
@@ -85,10 +85,9 @@ impl History<'_> {
         let (Some(old), Some(new)) = (self.old, self.new.filter(|it| it.custom)) else { return Vec::new() };
         let mut restored = (*new.inputs).clone();
         ignore::restore(&new.ignore_changes, &old.inputs, &mut restored);
-        let found = diff::compare(&restored, &new.inputs, false).into_iter();
-        let ignored = found
-            .filter(|it| !matches!(it.kind, ChangeKind::NewUnknown { both: true } | ChangeKind::Contents));
-        reasons::summarize(ignored.map(|it| reasons::replacement_takes(&it.place())))
+        reasons::summarize(
+            ignore::overridden(&restored, &new.inputs).iter().map(|it| reasons::replacement_takes(it)),
+        )
     }
 
     /// The position of its deletion, if that comes before its replacement exists.
@@ -153,7 +152,7 @@ impl History<'_> {
     /// Some providers give a whole path as a key.
     fn path_of(&self, key: &str) -> PropertyPath {
         let parsed = PropertyPath::parse(key).ok().filter(|_| !self.has_input(key));
-        parsed.unwrap_or_else(|| PropertyPath(vec![Segment::Key(key.to_owned())]))
+        parsed.unwrap_or_else(|| input_path(key))
     }
 
     fn change(&self, path: PropertyPath, kind: ChangeKind, replaces: bool) -> Change {

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use ferrule_core::path::{PropertyPath, Segment};
-use ferrule_plan::diff::{DiffDetail, is_watched, overlaps};
+use ferrule_plan::diff::{DiffDetail, input_path, is_watched, overlaps};
 use ferrule_plan::state::{Existence, Link, Resource};
 use ferrule_plan::{Failure, Op};
 
@@ -118,13 +117,14 @@ fn dependents_to_delete(
 /// Whether a resource would be replaced if its whole input `key` were unknown. The engine asks this about each
 /// dependent.
 pub fn is_replaced_by_unknown(stack: &Stack, resource: &Resource, key: &str) -> Result<bool, Failure> {
-    let input = PropertyPath(vec![Segment::Key(key.to_owned())]);
+    let input = input_path(key);
     let rule = stack.rule(resource);
     let rule = rule.as_deref();
     let detail = rule.map_or(DiffDetail::Detailed, |rule| rule.diff);
     // Only the engine's own comparison is sure to honour `ignoreChanges` here.
-    let mut ignored = resource.ignore_changes.iter().filter_map(|text| PropertyPath::parse(text).ok());
-    if detail == DiffDetail::Unknown && ignored.any(|path| path.0.len() == 1 && path.covers(&input)) {
+    if detail == DiffDetail::Unknown
+        && resource.ignored().any(|path| path.0.len() == 1 && path.covers(&input))
+    {
         return Ok(false);
     }
     let is_watched = is_watched(&watched(resource)?, key, &input, detail);

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use ferrule_core::path::{PropertyPath, Segment};
+use ferrule_core::path::PropertyPath;
 use ferrule_core::value::Value;
-use ferrule_plan::diff::{self, key_of};
+use ferrule_plan::diff::{self, input_path, key_of};
 use ferrule_plan::risk_graph::{ANYTHING, Risk, RiskGraph};
 use ferrule_plan::state::{Existence, Link, Resource};
 use ferrule_plan::uncertainty::{Route, SourceChange};
@@ -26,10 +26,9 @@ struct Flow<'a> {
 
 /// A resource's flows. Without a trace from the program, each whole input is assumed to come from all its dependencies.
 fn flows(resource: &Resource) -> Vec<Flow<'_>> {
-    let whole = |key| PropertyPath(vec![Segment::key(key)]);
     let Some(places) = resource.trace.as_ref().and_then(|trace| trace.places.as_ref()) else {
         let sources = resource.sources.pairs();
-        return sources.map(|(key, source)| Flow { place: whole(key), source, output: None }).collect();
+        return sources.map(|(key, source)| Flow { place: input_path(key), source, output: None }).collect();
     };
     let mut flows = Vec::new();
     for (place, origin) in places {

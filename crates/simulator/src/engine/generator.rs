@@ -2,7 +2,7 @@
 
 use ferrule_core::diagnostic::Diagnostic;
 use ferrule_core::path::PropertyPath;
-use ferrule_plan::diff::{self, ChangeKind, ignore};
+use ferrule_plan::diff::{self, ignore};
 use ferrule_plan::risk_graph::{ANYTHING, Risk, RiskGraph};
 use ferrule_plan::state::{Existence, Link, Resource, defaults};
 use ferrule_plan::uncertainty::Route;
@@ -78,13 +78,8 @@ impl StepGenerator {
             }
             Some((position, old)) if old.external => {
                 self.provider.create(new);
-                self.supersede(
-                    stack,
-                    position,
-                    Op::CreateReplacement,
-                    new,
-                    vec![reasons::NOW_MANAGED.to_owned()],
-                );
+                let reasons = vec![reasons::NOW_MANAGED.to_owned()];
+                self.supersede(stack, position, Op::CreateReplacement, new, reasons);
                 Outcome { created: true, ..Outcome::default() }
             }
             Some((position, old)) => self.update_or_replace(stack, position, old, new)?,
@@ -98,13 +93,8 @@ impl StepGenerator {
         new.outputs = new.inputs.clone();
         match position.zip(old.as_deref()) {
             Some((position, old)) if !is_same && !old.external => {
-                self.supersede(
-                    stack,
-                    position,
-                    Op::ReadReplacement,
-                    new,
-                    vec![reasons::READ_INSTEAD.to_owned()],
-                );
+                let reasons = vec![reasons::READ_INSTEAD.to_owned()];
+                self.supersede(stack, position, Op::ReadReplacement, new, reasons);
                 outcome.replaced = true;
             }
             _ => self.steps.push_all(stack, &[Op::Read], new, Vec::new()),
@@ -141,20 +131,11 @@ impl StepGenerator {
         defaults::carry(&old.inputs, &mut wanted);
         let mut inputs = wanted.clone();
         let missed = ignore::restore(&new.ignore_changes, &old.inputs, &mut inputs);
-        let ignored = diff::compare(&inputs, &wanted, false).into_iter();
-        let ignored = ignored
-            .filter(|it| !matches!(it.kind, ChangeKind::NewUnknown { both: true } | ChangeKind::Contents));
-        let ignored: Vec<String> = ignored.map(|it| it.place()).collect();
+        let ignored = ignore::overridden(&inputs, &wanted);
 
         let compared = if lacks_inputs(stack, old, new) { &*old.inputs } else { &inputs };
-        let mut comparison = compare_versions(
-            stack,
-            &mut self.plugins,
-            old,
-            stack.old.slots[position].existence,
-            new,
-            compared,
-        )?;
+        let existence = stack.old.slots[position].existence;
+        let mut comparison = compare_versions(stack, &mut self.plugins, old, existence, new, compared)?;
         let mut reasons = Vec::from_iter((old.urn != new.urn).then(|| reasons::renamed(&old.urn)));
         if !comparison.causes.is_empty() {
             reasons.extend(reasons::summarize(std::mem::take(&mut comparison.causes)));

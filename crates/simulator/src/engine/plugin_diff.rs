@@ -6,7 +6,7 @@ use ferrule_core::path::{PropertyPath, Segment};
 use ferrule_core::urn::{self, PROVIDER_PREFIX};
 use ferrule_core::value::{Properties, Value};
 use ferrule_plan::Failure;
-use ferrule_plan::diff::{self, Difference, HASH, ignore, key_of, overlaps};
+use ferrule_plan::diff::{self, Difference, HASH, ignore, input_path, key_of, overlaps};
 use ferrule_plan::state::{Link, Recorded, Resource};
 
 use super::comparison::{Comparison, watched};
@@ -234,7 +234,7 @@ fn forget_made_up_ids(
     for (key, value) in inputs.iter_mut().filter(|(key, value)| old.get(*key) != Some(&**value)) {
         let sources = new.sources.of(key).iter().filter_map(|urn| stack.new.get(urn));
         let fresh = Vec::from_iter(sources.filter(|(_, it)| it.created || it.replaced).map(|it| it.0));
-        let are_ids = holds_only_ids(stack, new, &PropertyPath(vec![Segment::key(key)]), value);
+        let are_ids = holds_only_ids(stack, new, &input_path(key), value);
         let made_up = fresh.iter().filter(|it| it.custom && !it.external && it.import_id.is_empty());
         let ids = Vec::from_iter(made_up.map(|it| it.id.as_str()));
         forget(value, &|text| ids.iter().any(|id| if are_ids { text == *id } else { text.contains(id) }));
@@ -331,7 +331,7 @@ fn apply(
 }
 
 fn whole_input(place: &PropertyPath) -> String {
-    diff::place(&PropertyPath(vec![Segment::key(key_of(place))]), None)
+    diff::place(&input_path(key_of(place)), None)
 }
 
 /// A resource's exported inputs and its provider, if the plugin can be given all that the engine would give it.

@@ -1,8 +1,8 @@
 //! How a change in a provider's configuration affects its resources.
 
-use ferrule_core::path::{PropertyPath, Segment};
 use ferrule_core::urn::PROVIDER_PREFIX;
 use ferrule_core::value::{Properties, Value};
+use ferrule_plan::diff::input_path;
 use ferrule_plan::state::Resource;
 
 use super::comparison::Comparison;
@@ -90,7 +90,7 @@ fn new_configuration<'a>(stack: &'a Stack, new: &Resource) -> &'a Properties {
 /// Marks a resource as uncertain if its provider's diff may depend on more than the inputs that are compared offline.
 pub fn assess_unseen_inputs(stack: &Stack, old: &Resource, new: &Resource, comparison: &mut Comparison) {
     for key in &old.maybe_generated {
-        let place = PropertyPath(vec![Segment::key(key)]);
+        let place = input_path(key);
         let is_unset = new.inputs.get(key).is_none_or(|value| *value == Value::Null);
         if is_unset && !new.ignored().any(|path| path.covers(&place)) {
             comparison

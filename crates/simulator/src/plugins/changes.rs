@@ -1,10 +1,10 @@
 //! A provider's diff, as the engine reads it.
 
-use ferrule_core::path::{PropertyPath, Segment};
+use ferrule_core::path::PropertyPath;
 use ferrule_core::wire::proto::DiffResponse;
 use ferrule_core::wire::proto::diff_response::DiffChanges;
 use ferrule_core::wire::proto::property_diff::Kind;
-use ferrule_plan::diff::{self, ignore};
+use ferrule_plan::diff::{self, ignore, input_path};
 
 use super::error::PluginError;
 use super::question::Question;
@@ -21,7 +21,7 @@ pub struct Changes {
 }
 
 fn place(text: &str) -> PropertyPath {
-    PropertyPath::parse(text).unwrap_or_else(|_| PropertyPath(vec![Segment::key(text)]))
+    PropertyPath::parse(text).unwrap_or_else(|_| input_path(text))
 }
 
 impl Changes {

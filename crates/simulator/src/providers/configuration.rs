@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use ferrule_core::path::{PropertyPath, Segment};
 use ferrule_core::urn::PROVIDER_PREFIX;
 use ferrule_core::value::{Properties, UNKNOWN, Value};
-use ferrule_plan::diff::{self, ChangeKind};
+use ferrule_plan::diff::{self, ChangeKind, input_path};
 use ferrule_plan::state::defaults;
 use ferrule_plan::uncertainty::Uncertainty;
 
@@ -73,7 +72,7 @@ impl Reconfiguration<'_> {
                 _ => uncertainties::provider_unruled(&place, &provider_type),
             });
         }
-        let version = PropertyPath(vec![Segment::key("version")]);
+        let version = input_path("version");
         match (effect, rule) {
             (_, Some(rule)) if self.upgraded && rule.force_new.contains(&version) => {
                 Effect::Forces("`version`".into())
