@@ -7,6 +7,8 @@ import ferrule
 from ferrule.testing import Stack
 
 THING = "lab:index:Thing"
+#: The SDK refuses these by default. Here they must reach the simulator, as they reached the recorded engine.
+CONFIG = {"ferrule:checks": {"empty-replace-path": "warn"}}
 
 
 def declare(resources):
@@ -43,7 +45,7 @@ def declare(resources):
 
 
 def plan(scenario):
-    stack = Stack(rules={THING: scenario["provider"]})
+    stack = Stack(rules={THING: scenario["provider"]}, config=CONFIG)
     stack.up(lambda: declare(scenario["before"]))
     plan = stack.plan(lambda: declare(scenario["after"]))
     return {"steps": plan.steps, "error": plan.error}
