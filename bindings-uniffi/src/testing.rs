@@ -6,8 +6,8 @@ use std::sync::Arc;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::monitor::Monitor;
 use ferrule_core::runtime::{Backend, Settings};
+use ferrule_plan::Report;
 use ferrule_plan::Target;
-use ferrule_plan::{Assertion, Report};
 use ferrule_simulator::{Record, Recorder};
 
 use crate::{FerruleError, Result, Run};
@@ -131,7 +131,7 @@ impl Plan {
     pub fn steps(&self) -> Vec<Step> {
         let steps = self.0.steps.iter().cloned();
         steps
-            .map(|it| Step { op: it.op.as_str().to_owned(), urn: it.urn, name: it.name, reasons: it.reasons })
+            .map(|it| Step { op: it.op.to_string(), urn: it.urn, name: it.name, reasons: it.reasons })
             .collect()
     }
 
@@ -159,7 +159,8 @@ impl Plan {
             ))
         };
         self.0
-            .check(&Assertion::named(assertion, &arguments).ok_or_else(unknown)?)
+            .check(assertion, &arguments)
+            .ok_or_else(unknown)?
             .map_err(|it| FerruleError::Assertion(it.to_string()))
     }
 

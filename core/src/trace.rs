@@ -8,7 +8,7 @@ mod template;
 use serde::{Deserialize, Serialize};
 pub use template::Template;
 
-use crate::path::{PropertyPath, Segment};
+use crate::path::PropertyPath;
 
 /// The `ferrule` command sets this variable to the address of its simulator. A program that connects there sends
 /// traces, and uses the shorter default for `ferrule:waitLimit`.
@@ -41,9 +41,9 @@ pub enum Trace {
         type_token: String,
         name: String,
         /// The path of each output in the inputs, with its source if it is passed on without `apply`.
-        places: Vec<(Vec<Step>, Option<Origin>)>,
+        places: Vec<(PropertyPath, Option<Origin>)>,
         /// The path of each unknown string whose known parts the binding has described.
-        templates: Vec<(Vec<Step>, Template)>,
+        templates: Vec<(PropertyPath, Template)>,
         /// The resources whose outputs feed the `apply` that declares it, or its id, import, aliases or replacement
         /// trigger.
         within: Vec<String>,
@@ -94,23 +94,4 @@ pub enum RewriteCause {
     Annotation,
     /// It has come through a transform, after which the official SDK drops `hideDiffs`.
     Kept,
-}
-
-/// One segment of a property path in a trace.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Step {
-    /// A position in a list.
-    Index(i64),
-    /// A key in a map.
-    Key(String),
-}
-
-/// The path that these segments make.
-pub fn path(steps: Vec<Step>) -> PropertyPath {
-    let segment = |step| match step {
-        Step::Index(index) => Segment::Index(index),
-        Step::Key(key) => Segment::Key(key),
-    };
-    PropertyPath(steps.into_iter().map(segment).collect())
 }

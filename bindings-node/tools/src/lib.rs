@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use ferrule_core::grpc::Server;
-use ferrule_plan::{Assertion, Report};
+use ferrule_plan::Report;
 use ferrule_project::Host;
 use napi::Result;
 use napi_derive::napi;
@@ -124,6 +124,6 @@ impl Plan {
     #[napi(catch_unwind)]
     pub fn check(&self, name: String, args: Vec<String>) -> Result<Option<String>> {
         let unknown = || thrown(format_args!("there is no assertion `{name}`"));
-        Ok(self.0.check(&Assertion::named(&name, &args).ok_or_else(unknown)?).err().map(|it| it.to_string()))
+        Ok(self.0.check(&name, &args).ok_or_else(unknown)?.err().map(|it| it.to_string()))
     }
 }

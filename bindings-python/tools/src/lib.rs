@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use ferrule_core::grpc::Server;
-use ferrule_plan::{Assertion, Report};
+use ferrule_plan::Report;
 use ferrule_project::Host;
 use pyo3::PyTypeInfo;
 use pyo3::exceptions::{PyAssertionError, PyRuntimeError, PyValueError};
@@ -116,9 +116,7 @@ impl Plan {
     /// Raises `AssertionError` unless the assertion with this name holds.
     fn check(&self, name: &str, arguments: Vec<String>) -> PyResult<()> {
         let unknown = || PyValueError::new_err(format!("there is no assertion `{name}`"));
-        self.0
-            .check(&Assertion::named(name, &arguments).ok_or_else(unknown)?)
-            .map_err(raise::<PyAssertionError>)
+        self.0.check(name, &arguments).ok_or_else(unknown)?.map_err(raise::<PyAssertionError>)
     }
 }
 

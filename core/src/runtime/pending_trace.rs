@@ -1,7 +1,8 @@
 //! Records where a resource's inputs come from, for an offline monitor.
 
 use crate::input::{Fields, Input, ResourceId};
-use crate::trace::{Step, Template};
+use crate::path::{PropertyPath, Segment};
+use crate::trace::Template;
 
 /// The options whose value decides which resource this is, or whether it is replaced.
 const DECISIVE: [&str; 6] =
@@ -13,8 +14,8 @@ type Source = (ResourceId, String);
 /// A resource's trace, before the URNs in it are known.
 #[derive(Default)]
 pub(super) struct PendingTrace {
-    pub places: Vec<(Vec<Step>, Option<Source>)>,
-    pub templates: Vec<(Vec<Step>, Template<ResourceId>)>,
+    pub places: Vec<(PropertyPath, Option<Source>)>,
+    pub templates: Vec<(PropertyPath, Template<ResourceId>)>,
     pub within: Vec<ResourceId>,
 }
 
@@ -28,26 +29,29 @@ impl PendingTrace {
             }
         }
         for (name, input) in inputs {
-            self.visit(&mut vec![Step::Key(name.clone())], input);
+            self.visit(&mut vec![Segment::Key(name.clone())], input);
         }
     }
 
     /// Unwraps and notes each output in `input`, and returns the resources behind them.
-    fn visit(&mut self, place: &mut Vec<Step>, input: &mut Input) -> Vec<ResourceId> {
-        let mut inside = |step, input: &mut Input| {
-            place.push(step);
+    fn visit(&mut self, place: &mut Vec<Segment>, input: &mut Input) -> Vec<ResourceId> {
+        let mut inside = |segment, input: &mut Input| {
+            place.push(segment);
             let sources = self.visit(place, input);
             place.pop();
             sources
         };
         let (origin, sources) = match input {
             Input::List(items) => {
-                return (0..).zip(items).flat_map(|(index, item)| inside(Step::Index(index), item)).collect();
+                return (0..)
+                    .zip(items)
+                    .flat_map(|(index, item)| inside(Segment::Index(index), item))
+                    .collect();
             }
             Input::Map(fields) => {
                 return fields
                     .iter_mut()
-                    .flat_map(|(key, field)| inside(Step::Key(key.clone()), field))
+                    .flat_map(|(key, field)| inside(Segment::Key(key.clone()), field))
                     .collect();
             }
             Input::Resource(id) => (Some((*id, "id".to_owned())), vec![*id]),
@@ -57,7 +61,7 @@ impl PendingTrace {
                 let inner = Self::default().visit(&mut Vec::new(), input);
                 match Template::parse(&origin.1) {
                     Some(template) => {
-                        self.templates.push((place.clone(), template));
+                        self.templates.push((PropertyPath(place.clone()), template));
                         (None, inner)
                     }
                     None => (Some(origin.clone()), vec![origin.0]),
@@ -74,7 +78,7 @@ impl PendingTrace {
             _ => (None, Vec::new()),
         };
         if !sources.is_empty() {
-            self.places.push((place.clone(), origin));
+            self.places.push((PropertyPath(place.clone()), origin));
         }
         sources
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{ErrorKind, IsTerminal, Write};
 
 use ferrule_core::Code;
-use ferrule_plan::{Decision, Failure, FailureKind, Gate, Plan, Report, json};
+use ferrule_plan::{Decision, Denial, Failure, FailureKind, Gate, Plan, Report, json};
 use ferrule_process::stderr;
 
 use crate::args;
@@ -42,12 +42,15 @@ pub fn gate_and_print(mut plan: Plan, args: &args::Gate, json: bool) -> Result<S
 /// Writes one line to standard error for each kind of step that closed the gate.
 fn report_denials(plan: &Plan, decision: &Decision) {
     let subject = if plan.is_preview { "preview" } else { "plan" };
-    for outcome in ["replace", "delete", "update", "create", "uncertain"] {
+    for outcome in Denial::ALL {
         let findings = decision.stopped.iter().filter(|it| it.outcome == outcome);
         let names = findings.map(|it| format!("`{}`", if it.urn.is_empty() { &it.rule } else { &it.name }));
         let names = plan.secrets.mask_names(&Vec::from_iter(BTreeSet::from_iter(names)).join(", "));
-        let verb =
-            if outcome == "uncertain" { "can't vouch for".to_owned() } else { format!("would {outcome}") };
+        let verb = if outcome == Denial::Uncertain {
+            "can't vouch for".to_owned()
+        } else {
+            format!("would {outcome}")
+        };
         if !names.is_empty() {
             stderr::line("denied", &Code::GateClosed.label(format!("the {subject} {verb} {names}")));
         }

@@ -13,33 +13,6 @@ pub const EMPTY_RUN: &str = "the program registered no resource. If it imports a
                              cache kept that from running again: use `Stack.from_project` (`Stack.fromProject`), or \
                              declare them in a function";
 
-/// A claim about a plan. A resource is given by its name, `type::name` or URN.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Assertion {
-    /// No resource changes, and none may.
-    NoChanges,
-    /// The resource doesn't change, and can't.
-    Same(String),
-    /// The resource is created.
-    Created(String),
-    /// The resource is updated in place, and can't be replaced instead.
-    Updated(String),
-    /// The resource is deleted.
-    Deleted(String),
-    /// The resource is replaced.
-    Replaced(String),
-    /// The resource is neither replaced nor deleted, and can't be.
-    NotReplaced(String),
-    /// The gate passes with this selector as `--keep`.
-    Kept(String),
-    /// The resource is deleted before its replacement is created.
-    DeletedFirst(String),
-    /// The engine deletes the first resource before the second.
-    DeletedBefore(String, String),
-    /// The deployment fails, with an error that contains this text.
-    Fails(String),
-}
-
 /// Why an assertion doesn't hold.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Violation {
@@ -57,7 +30,7 @@ pub(crate) enum Violation {
     NoSuchResource { name: String, nearest: Option<String> },
     #[error("`{name}` is ambiguous; use `type::name` or one of: {urns}")]
     AmbiguousName { name: String, urns: String },
-    #[error("expected no changes, but `{name}` has a step: {}", .op.as_str())]
+    #[error("expected no changes, but `{name}` has a step: {op}")]
     Change { name: String, op: Op },
     #[error("expected `{name}` {expected}, but its steps are: {ops}")]
     OtherSteps { name: String, expected: &'static str, ops: String },
@@ -80,73 +53,61 @@ pub(crate) enum Violation {
 
 type Checked = Result<(), Violation>;
 
-impl Assertion {
-    /// The assertion with this name in snake case, for Kotlin's `Plan.assert`, which takes the name as text.
-    pub fn named(name: &str, arguments: &[String]) -> Option<Self> {
-        Some(match (name, arguments) {
-            ("no_changes", []) => Self::NoChanges,
-            ("same", [it]) => Self::Same(it.clone()),
-            ("created", [it]) => Self::Created(it.clone()),
-            ("updated", [it]) => Self::Updated(it.clone()),
-            ("deleted", [it]) => Self::Deleted(it.clone()),
-            ("replaced", [it]) => Self::Replaced(it.clone()),
-            ("not_replaced", [it]) => Self::NotReplaced(it.clone()),
-            ("kept", [it]) => Self::Kept(it.clone()),
-            ("deleted_first", [it]) => Self::DeletedFirst(it.clone()),
-            ("deleted_before", [first, second]) => Self::DeletedBefore(first.clone(), second.clone()),
-            ("fails", [] | [_]) => Self::Fails(arguments.concat()),
-            _ => return None,
-        })
-    }
-
-    pub(crate) fn check(&self, plan: &Plan) -> Checked {
-        match (self, plan.unmocked.first()) {
-            (Self::Fails(text), _) => {
-                let failure = plan.error.as_ref().ok_or(Violation::DeploymentSucceeds)?;
-                require(failure.message.contains(text), || Violation::OtherError(text.clone()))
-            }
-            _ if plan.error.is_some() => Err(Violation::DeploymentFails),
-            (Self::NoChanges | Self::Same(_) | Self::NotReplaced(_), Some(token)) => {
-                Err(Violation::MissingMock(token.clone()))
-            }
-            (Self::NoChanges, _) if plan.steps.is_empty() => Err(Violation::EmptyRun),
-            (Self::NoChanges, _) => {
-                match plan.steps.iter().find(|step| !matches!(step.op, Op::Same | Op::Read)) {
-                    Some(step) => Err(Violation::Change { name: step.name.clone(), op: step.op }),
-                    None => plan.steps.iter().try_for_each(cannot_change),
-                }
-            }
-            (Self::Same(name), _) => expect(plan, name, "to be left alone", |ops| ops == [Op::Same])?
-                .into_iter()
-                .try_for_each(cannot_change),
-            (Self::Updated(name), _) => {
-                expect(plan, name, "to be updated in place", |ops| ops == [Op::Update])?
-                    .into_iter()
-                    .try_for_each(cannot_be_replaced)
-            }
-            (Self::Created(name), _) => {
-                expect(plan, name, "to be created", |ops| ops == [Op::Create]).map(drop)
-            }
-            (Self::Deleted(name), _) => {
-                expect(plan, name, "to be deleted", |ops| ops == [Op::Delete]).map(drop)
-            }
-            (Self::Replaced(name), _) => {
-                expect(plan, name, "to be replaced", |ops| ops.contains(&Op::Replace)).map(drop)
-            }
-            (Self::DeletedFirst(name), _) => {
-                expect(plan, name, "to be deleted first", |ops| ops[0] == Op::DeleteReplaced).map(drop)
-            }
-            (Self::NotReplaced(name), _) => not_replaced(plan, name),
-            (Self::Kept(selector), _) => kept(plan, selector),
-            (Self::DeletedBefore(first, second), _) => {
-                require(deletion_batch(plan, first)? < deletion_batch(plan, second)?, || {
-                    Violation::DeletionOrder(first.clone(), second.clone())
-                })
-            }
+/// Checks the assertion that the testing APIs call `assert_<name>`, or returns `None` if there is no such assertion. A
+/// resource is given by its name, `type::name` or URN.
+pub(crate) fn check(plan: &Plan, name: &str, arguments: &[String]) -> Option<Checked> {
+    let has_steps = |name, expected, holds: fn(&[Op]) -> bool| expect(plan, name, expected, holds).map(drop);
+    let checked = match (name, arguments) {
+        ("fails", [] | [_]) => return Some(fails(plan, &arguments.concat())),
+        ("no_changes", []) => has_all_mocks(plan).and(no_changes(plan)),
+        ("same", [name]) => has_all_mocks(plan).and(same(plan, name)),
+        ("not_replaced", [name]) => has_all_mocks(plan).and(not_replaced(plan, name)),
+        ("updated", [name]) => updated(plan, name),
+        ("created", [name]) => has_steps(name, "to be created", |ops| ops == [Op::Create]),
+        ("deleted", [name]) => has_steps(name, "to be deleted", |ops| ops == [Op::Delete]),
+        ("replaced", [name]) => has_steps(name, "to be replaced", |ops| ops.contains(&Op::Replace)),
+        ("deleted_first", [name]) => {
+            has_steps(name, "to be deleted first", |ops| ops[0] == Op::DeleteReplaced)
         }
+        ("deleted_before", [first, second]) => deleted_before(plan, first, second),
+        ("kept", [selector]) => kept(plan, selector),
+        _ => return None,
+    };
+    Some(require(plan.error.is_none(), || Violation::DeploymentFails).and(checked))
+}
+
+fn has_all_mocks(plan: &Plan) -> Checked {
+    plan.unmocked.first().map_or(Ok(()), |token| Err(Violation::MissingMock(token.clone())))
+}
+
+fn fails(plan: &Plan, text: &str) -> Checked {
+    let failure = plan.error.as_ref().ok_or(Violation::DeploymentSucceeds)?;
+    require(failure.message.contains(text), || Violation::OtherError(text.to_owned()))
+}
+
+fn no_changes(plan: &Plan) -> Checked {
+    require(!plan.steps.is_empty(), || Violation::EmptyRun)?;
+    match plan.steps.iter().find(|step| !matches!(step.op, Op::Same | Op::Read)) {
+        Some(step) => Err(Violation::Change { name: step.name.clone(), op: step.op }),
+        None => plan.steps.iter().try_for_each(cannot_change),
     }
 }
 
+fn same(plan: &Plan, name: &str) -> Checked {
+    expect(plan, name, "to be left alone", |ops| ops == [Op::Same])?.into_iter().try_for_each(cannot_change)
+}
+
+fn updated(plan: &Plan, name: &str) -> Checked {
+    let steps = expect(plan, name, "to be updated in place", |ops| ops == [Op::Update])?;
+    steps.into_iter().try_for_each(cannot_be_replaced)
+}
+
+fn deleted_before(plan: &Plan, first: &str, second: &str) -> Checked {
+    let is_ordered = deletion_batch(plan, first)? < deletion_batch(plan, second)?;
+    require(is_ordered, || Violation::DeletionOrder(first.to_owned(), second.to_owned()))
+}
+
+/// The gate passes with this selector as `--keep`.
 fn kept(plan: &Plan, selector: &str) -> Checked {
     let decision = Gate { keep: vec![selector.to_owned()], ..Gate::default() }.decide(plan)?;
     let findings = decision.stopped.iter().map(|it| {
@@ -178,7 +139,7 @@ fn expect<'a>(
 ) -> Result<Vec<&'a Step>, Violation> {
     let steps = steps_of(plan, name)?;
     let ops = Vec::from_iter(steps.iter().map(|step| step.op));
-    let listed = || Vec::from_iter(ops.iter().map(|op| op.as_str())).join(", ");
+    let listed = || Vec::from_iter(ops.iter().map(Op::to_string)).join(", ");
     require(holds(&ops), || Violation::OtherSteps { name: name.to_owned(), expected, ops: listed() })?;
     Ok(steps)
 }

@@ -84,11 +84,18 @@ fn without_value(mut message: String) -> String {
 
 /// Escapes the characters in JSON that could control a terminal. Serializers escape only what JSON requires.
 pub fn escape(json: &str) -> String {
+    // A raw line break is layout, since the serializer has escaped those in strings.
+    escape_where(&json.replace(text::DIRECTIVE, "\\u003c{%"), |it| it != '\n' && text::is_control(it))
+}
+
+/// Writes the chosen characters of a JSON text as `\u` escapes.
+pub(crate) fn escape_where(json: &str, is_escaped: fn(char) -> bool) -> String {
     let mut escaped = String::with_capacity(json.len());
-    for character in json.replace(text::DIRECTIVE, "\\u003c{%").chars() {
-        // A raw line break is layout, since the serializer has escaped those in strings.
-        if character != '\n' && text::is_control(character) {
-            let _ = write!(escaped, "\\u{:04x}", u32::from(character));
+    for character in json.chars() {
+        if is_escaped(character) {
+            for unit in character.encode_utf16(&mut [0; 2]) {
+                let _ = write!(escaped, "\\u{unit:04x}");
+            }
         } else {
             escaped.push(character);
         }

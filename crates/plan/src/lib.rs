@@ -18,7 +18,7 @@ pub mod state;
 mod steps;
 pub mod uncertainty;
 
-pub use assertion::{Assertion, EMPTY_RUN};
+pub use assertion::EMPTY_RUN;
 pub use gate::{Decision, Denial, EmptySelection, Finding, Gate, GateError, UnknownDenial};
 pub use report::{AssertionError, Report};
 pub use state::{State, Target};

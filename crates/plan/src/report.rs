@@ -6,7 +6,7 @@ use std::ops::Deref;
 use ferrule_core::text::escape;
 use serde::Serialize;
 
-use crate::assertion::{Assertion, Violation, steps_of};
+use crate::assertion::{self, Violation, steps_of};
 use crate::gate::Decision;
 use crate::json;
 use crate::render::masking::mask_secrets;
@@ -67,7 +67,7 @@ impl Report {
     /// The operations on the resource with this name, `type::name` or URN, in order.
     pub fn ops(&self, name: &str) -> Result<Vec<String>, AssertionError> {
         let steps = steps_of(self, name).map_err(|cause| self.failed(cause))?;
-        Ok(steps.iter().map(|step| step.op.as_str().to_owned()).collect())
+        Ok(steps.iter().map(|step| step.op.to_string()).collect())
     }
 
     /// The reasons for that resource's steps, each once.
@@ -75,9 +75,10 @@ impl Report {
         Ok(distinct_reasons(&steps_of(self, name).map_err(|cause| self.failed(cause))?))
     }
 
-    /// Checks an assertion.
-    pub fn check(&self, assertion: &Assertion) -> Result<(), AssertionError> {
-        assertion.check(self).map_err(|cause| self.failed(cause))
+    /// Checks the assertion with this name in snake case, such as `not_replaced`. `None` means that no assertion has
+    /// this name and takes this many arguments.
+    pub fn check(&self, name: &str, arguments: &[String]) -> Option<Result<(), AssertionError>> {
+        Some(assertion::check(self, name, arguments)?.map_err(|cause| self.failed(cause)))
     }
 
     /// Checks that the deployment would succeed.

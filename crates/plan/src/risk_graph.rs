@@ -181,18 +181,12 @@ impl RiskGraph {
             if matches!(route, Route::Child) && self.nodes[target].runs(Risk::Replaced) {
                 continue;
             }
-            let fates =
-                [(Risk::Replaced, SourceChange::MayBeReplaced), (Risk::Inputs, SourceChange::MayDiffer)];
-            let source_change = fates.into_iter().find(|(risk, _)| self.nodes[source].runs(*risk));
-            self.add_cause(
-                target,
-                Cause::Passed {
-                    source,
-                    edge,
-                    source_change: source_change.map_or(SourceChange::Updated, |it| it.1),
-                },
-                gives,
-            );
+            let source_change = match &self.nodes[source] {
+                node if node.runs(Risk::Replaced) => SourceChange::MayBeReplaced,
+                node if node.runs(Risk::Inputs) => SourceChange::MayDiffer,
+                _ => SourceChange::Updated,
+            };
+            self.add_cause(target, Cause::Passed { source, edge, source_change }, gives);
         }
     }
 
@@ -204,8 +198,8 @@ impl RiskGraph {
             }
         };
         let last = self.nodes.get(urn).and_then(|node| node.last_cause);
-        let warnings = successors(last, |at| self.causes[*at].previous).map(|at| &self.causes[at]);
-        let mut found = Vec::from_iter(warnings.map(|it| (worded(&it.cause), it.risk)));
+        let causes = successors(last, |at| self.causes[*at].previous).map(|at| &self.causes[at]);
+        let mut found = Vec::from_iter(causes.map(|it| (worded(&it.cause), it.risk)));
         found.reverse();
         found
     }

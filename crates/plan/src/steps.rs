@@ -1,6 +1,7 @@
 //! A deployment's steps, and why each is taken.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::fmt::{self, Display};
 
 use ferrule_core::diagnostic::{Diagnostic, Level, Levels};
 use serde::{Deserialize, Serialize};
@@ -41,24 +42,10 @@ pub enum Op {
     ImportReplacement,
 }
 
-impl Op {
-    /// The engine's name for the operation.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Same => "same",
-            Self::Create => "create",
-            Self::Update => "update",
-            Self::CreateReplacement => "create-replacement",
-            Self::Replace => "replace",
-            Self::DeleteReplaced => "delete-replaced",
-            Self::Delete => "delete",
-            Self::Read => "read",
-            Self::ReadReplacement => "read-replacement",
-            Self::Discard => "discard",
-            Self::DiscardReplaced => "discard-replaced",
-            Self::Import => "import",
-            Self::ImportReplacement => "import-replacement",
-        }
+/// The engine's name for the operation.
+impl Display for Op {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }
 
@@ -170,6 +157,13 @@ pub struct Failure {
     pub urn: Option<String>,
 }
 
+impl Failure {
+    /// A failure that is no resource's fault.
+    pub fn new(kind: FailureKind, message: impl Display) -> Self {
+        Self { kind, message: message.to_string(), urn: None }
+    }
+}
+
 /// What a deployment would do.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Plan {
@@ -212,11 +206,7 @@ impl Plan {
             diagnostics.iter().filter(|it| matches!(levels.get(it.code), Level::Notice | Level::Warn));
         self.warnings.extend(warned.map(|it| it.code.label(&it.text)));
         if let Some(error) = levels.error(diagnostics) {
-            self.error.get_or_insert(Failure {
-                kind: FailureKind::Refused,
-                message: error.to_string(),
-                urn: None,
-            });
+            self.error.get_or_insert(Failure::new(FailureKind::Refused, error));
         }
     }
 }
@@ -235,10 +225,10 @@ pub struct PriorResource {
 }
 
 impl PriorResource {
-    /// Describes `old`, which has the URN `urn` before the change and `new_urn` after it.
-    pub fn new(old: &Resource, urn: &str, new_urn: &str) -> Self {
+    /// Describes `old`, which has the URN `new_urn` after the change.
+    pub fn new(old: &Resource, new_urn: &str) -> Self {
         Self {
-            urn: urn.to_owned(),
+            urn: old.urn.clone(),
             new_urn: new_urn.to_owned(),
             parent: old.parent.to_string(),
             external: old.external,

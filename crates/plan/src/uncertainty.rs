@@ -15,6 +15,7 @@ pub const UPSTREAM: &str = "deploy the change to that resource first, or resolve
 /// The remedy for an input that depends on another resource's change.
 pub const SOURCE_FIRST: &str =
     "deploy the change to the resource that the value comes from first, or use --allow";
+const OTHERS: &str = "resolve the uncertainties about the other resources";
 
 /// Something that a plan can't tell about the real deployment.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,13 +37,6 @@ impl Display for Uncertainty {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{UNCERTAIN}{}", self.cause)
     }
-}
-
-fn trigger_source() -> Uncertainty {
-    Uncertainty::new(
-        "its replacementTrigger may come from a resource that is uncertain",
-        "resolve the uncertainties about the other resources",
-    )
 }
 
 /// For a deleted resource that may only be missing because an `apply` didn't run.
@@ -119,14 +113,16 @@ pub fn passed_on(route: &Route, source: &str, source_change: SourceChange) -> Un
         Route::Child => {
             Uncertainty::new(format_args!("its outputs may come from its child `{name}`, {which}"), remedy)
         }
-        Route::Trigger => trigger_source(),
+        Route::Trigger => {
+            Uncertainty::new("its replacementTrigger may come from a resource that is uncertain", OTHERS)
+        }
         Route::Owner => {
             Uncertainty::new(format_args!("the state says that it is deleted with `{name}`, {which}"), remedy)
         }
         Route::HiddenProvider => Uncertainty::new(
             "the preview hides providers whose names start with `default`, and its configuration may come from a \
              resource that is uncertain",
-            "resolve the uncertainties about the other resources",
+            OTHERS,
         ),
     }
 }

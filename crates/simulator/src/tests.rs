@@ -22,7 +22,7 @@ use ferrule_core::value::{SECRET, SIGNATURE_KEY, Value};
 use ferrule_core::wire::proto::register_resource_request::PropertyDependencies;
 use ferrule_core::wire::proto::{RegisterResourceRequest as Request, RegisterResourceResponse};
 use ferrule_core::wire::{decode_field, encode};
-use ferrule_plan::{Assertion, AssertionError, Report, State, json};
+use ferrule_plan::{AssertionError, Report, State, json};
 use ferrule_pulumi::parse_state;
 
 const THING: &str = "lab:index:Thing";
@@ -120,7 +120,7 @@ impl Stack {
 /// Each step as `op name`, with `?` if it may still be a replacement.
 fn outline(plan: &Report) -> Vec<String> {
     let line = |step: &ferrule_plan::Step| {
-        format!("{} {}{}", step.op.as_str(), step.name, if step.may_replace { "?" } else { "" })
+        format!("{} {}{}", step.op, step.name, if step.may_replace { "?" } else { "" })
     };
     plan.steps.iter().map(line).collect()
 }
@@ -132,7 +132,7 @@ fn says(plan: &Report, name: &str, words: &str) -> bool {
 /// Checks the assertion that the testing APIs call `assert_<name>`.
 fn check(plan: &Report, name: &str, argument: &str) -> Result<(), AssertionError> {
     let words = Vec::from_iter(name.split(' ').chain([argument]).filter(|it| !it.is_empty()));
-    plan.check(&Assertion::named(words[0], &paths(&words[1..])).unwrap())
+    plan.check(words[0], &paths(&words[1..])).unwrap()
 }
 
 /// What `--keep selector` stops, each as `outcome name`.

@@ -70,7 +70,7 @@ impl Gate {
             }
         }
         for denial in &self.deny {
-            let rule = format!("--deny {}", denial.as_str());
+            let rule = format!("--deny {denial}");
             let mut named = HashSet::new();
             let certain = plan.steps.iter().filter(|step| denial.matches(step)).map(|step| (step, *denial));
             let possible = plan.steps.iter().filter(|step| denial.may_match(step));
@@ -80,14 +80,13 @@ impl Gate {
                     findings.push(Finding::of(&rule, urn, outcome, &index.steps[urn]));
                 }
             }
-            if *denial == Denial::Op(Op::Create) && !plan.uncertainties.is_empty() {
-                findings.push(Finding::uncertain(&rule, "", &plan.uncertainties));
+            if *denial == Denial::Op(Op::Create) {
+                if !plan.uncertainties.is_empty() {
+                    findings.push(Finding::uncertain(&rule, "", &plan.uncertainties));
+                }
+            } else if let Some(omission) = plan.omission.as_ref().filter(|it| it.hides_steps) {
+                findings.push(Finding::uncertain(&rule, "", [&omission.uncertainty]));
             }
-            let omission = plan
-                .omission
-                .iter()
-                .filter(|omission| omission.hides_steps && *denial != Denial::Op(Op::Create));
-            findings.extend(omission.map(|omission| Finding::uncertain(&rule, "", [&omission.uncertainty])));
         }
         let approved: HashSet<&str> =
             self.allow.iter().flat_map(|text| index.approved(Selector(text))).collect();

@@ -22,12 +22,12 @@ pub struct Decision {
 
 impl Decision {
     pub(crate) fn summary(&self) -> String {
-        let comparison = if self.passed { "passed" } else { "closed" };
+        let verdict = if self.passed { "passed" } else { "closed" };
         let counts =
             [(self.stopped.len(), "stopped"), (self.allowed.len(), "allowed"), (self.kept.len(), "kept")];
         let counts =
             counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!(", {count} {what}"));
-        format!("Gate: {comparison}{}.", counts.collect::<String>())
+        format!("Gate: {verdict}{}.", counts.collect::<String>())
     }
 }
 
@@ -44,7 +44,7 @@ pub struct Finding {
     /// Its logical name.
     pub name: String,
     /// What becomes of it: `replace`, `delete`, `update`, `create` or `uncertain`.
-    pub outcome: &'static str,
+    pub outcome: Denial,
     /// The reasons for the outcome.
     pub causes: Vec<String>,
     /// What the user can do about the uncertainties among the causes.
@@ -56,7 +56,7 @@ impl Finding {
     pub(super) fn new(rule: &str, urn: &str, outcome: Denial, causes: Vec<String>) -> Self {
         let (type_token, name) = Urn::parse(urn).map_or(("", ""), |urn| (urn.type_token(), urn.name));
         let (rule, urn, type_token, name) = (rule.into(), urn.into(), type_token.into(), name.into());
-        Self { rule, urn, type_token, name, outcome: outcome.as_str(), causes, remedies: Vec::new() }
+        Self { rule, urn, type_token, name, outcome, causes, remedies: Vec::new() }
     }
 
     pub(super) fn uncertain<'a>(
@@ -77,11 +77,8 @@ impl Finding {
     pub(super) fn of(rule: &str, urn: &str, outcome: Denial, steps: &[&Step]) -> Self {
         if outcome == Denial::Uncertain {
             let in_apply = steps.iter().any(|step| step.may_return).then(uncertainty::in_apply);
-            return Self::uncertain(
-                rule,
-                urn,
-                steps.iter().flat_map(|step| &step.uncertainties).chain(&in_apply),
-            );
+            let own = steps.iter().flat_map(|step| &step.uncertainties);
+            return Self::uncertain(rule, urn, own.chain(&in_apply));
         }
         Self::new(rule, urn, outcome, distinct_reasons(steps))
     }
@@ -91,21 +88,18 @@ impl Finding {
         let Self { rule, name, type_token, .. } = self;
         match self.outcome {
             _ if self.urn.is_empty() => format!("{rule}: this can't be judged"),
-            "uncertain" if rule.starts_with("--deny") => {
+            Denial::Uncertain if rule.starts_with("--deny") => {
                 format!("{rule}: it is uncertain what the change does to `{name}` ({type_token})")
             }
-            "uncertain" => format!("{rule}: `{name}` ({type_token}) isn't known to survive"),
+            Denial::Uncertain => format!("{rule}: `{name}` ({type_token}) isn't known to survive"),
             outcome => format!("{rule}: the change would {outcome} `{name}` ({type_token})"),
         }
     }
 
     /// The causes, then the remedies.
     pub fn details(&self) -> Vec<String> {
-        self.causes
-            .iter()
-            .cloned()
-            .chain(self.remedies.iter().map(|remedy| uncertainty::advice(remedy)))
-            .collect()
+        let advice = self.remedies.iter().copied().map(uncertainty::advice);
+        self.causes.iter().cloned().chain(advice).collect()
     }
 }
 

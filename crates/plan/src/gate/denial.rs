@@ -1,16 +1,21 @@
 //! The operations that `--deny` takes.
 
+use std::fmt::{self, Display};
 use std::str::FromStr;
+
+use serde::Serialize;
 
 use crate::steps::{Op, Step};
 
 /// What `--deny` can name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Denial {
-    /// Every step that amounts to this operation.
-    Op(Op),
     /// Every step that may still be a replacement.
     Uncertain,
+    /// Every step that amounts to this operation.
+    #[serde(untagged)]
+    Op(Op),
 }
 
 /// A word that `--deny` doesn't take.
@@ -22,20 +27,27 @@ impl FromStr for Denial {
     type Err = UnknownDenial;
 
     fn from_str(word: &str) -> Result<Self, Self::Err> {
-        let ops = [Op::Replace, Op::Delete, Op::Update, Op::Create].map(Self::Op);
-        let mut all = ops.into_iter().chain([Self::Uncertain]);
-        all.find(|denial| denial.as_str().eq_ignore_ascii_case(word.trim())).ok_or(UnknownDenial)
+        let is_named = |denial: &Self| denial.to_string().eq_ignore_ascii_case(word.trim());
+        Self::ALL.into_iter().find(is_named).ok_or(UnknownDenial)
+    }
+}
+
+/// Its word on the command line.
+impl Display for Denial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }
 
 impl Denial {
-    /// Its word on the command line.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Op(op) => op.as_str(),
-            Self::Uncertain => "uncertain",
-        }
-    }
+    /// All that the command line takes.
+    pub const ALL: [Self; 5] = [
+        Self::Op(Op::Replace),
+        Self::Op(Op::Delete),
+        Self::Op(Op::Update),
+        Self::Op(Op::Create),
+        Self::Uncertain,
+    ];
 
     pub(super) fn matches(self, step: &Step) -> bool {
         match self {

@@ -35,6 +35,10 @@ impl<'a> PlanIndex<'a> {
         self.new_urns.get(urn).unwrap_or(&urn)
     }
 
+    fn created(&self) -> impl Iterator<Item = &'a Step> + Clone {
+        self.plan.steps.iter().filter(|step| matches!(step.op, Op::Create | Op::Import))
+    }
+
     /// The existing resources that a selector matches, by their old or new URN, and their descendants.
     pub fn existing(&self, selector: Selector<'_>) -> Vec<&'a PriorResource> {
         let all = &self.plan.existing;
@@ -48,9 +52,8 @@ impl<'a> PlanIndex<'a> {
     /// change.
     pub fn approved(&self, selector: Selector<'_>) -> HashSet<&'a str> {
         let existing = self.existing(selector).into_iter().flat_map(|it| [&*it.urn, &*it.new_urn]);
-        let created = || self.plan.steps.iter().filter(|step| matches!(step.op, Op::Create | Op::Import));
-        let named = created().map(|step| &*step.urn).filter(|urn| selector.matches(urn));
-        with_descendants(existing.chain(named), created().map(|step| (&*step.parent, &*step.urn)))
+        let named = self.created().map(|step| &*step.urn).filter(|urn| selector.matches(urn));
+        with_descendants(existing.chain(named), self.created().map(|step| (&*step.parent, &*step.urn)))
     }
 
     /// Refuses a bare name that would approve unrelated resources. A component may share its name with its children.
@@ -58,15 +61,11 @@ impl<'a> PlanIndex<'a> {
         let is_named = |urn: &str| [selector.0, selector.0.trim()].contains(&name_of(urn));
         let existing = self.plan.existing.iter();
         let named = existing.clone().filter(|it| is_named(&it.urn) || is_named(&it.new_urn));
-        let created = self.plan.steps.iter().filter(|step| matches!(step.op, Op::Create | Op::Import));
-        let named = Vec::from_iter(
-            named
-                .map(|it| &*it.new_urn)
-                .chain(created.clone().map(|it| &*it.urn).filter(|urn| is_named(urn))),
-        );
+        let created = self.created().map(|it| &*it.urn).filter(|urn| is_named(urn));
+        let named = Vec::from_iter(named.map(|it| &*it.new_urn).chain(created));
         let family = existing
             .map(|it| (self.current_urn(&it.parent), &*it.new_urn))
-            .chain(created.map(|step| (&*step.parent, &*step.urn)));
+            .chain(self.created().map(|step| (&*step.parent, &*step.urn)));
         let children = family.clone().filter(|(parent, _)| named.contains(parent)).map(|it| it.1);
         let inner = with_descendants(children, family);
         let types =

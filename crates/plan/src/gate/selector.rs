@@ -45,14 +45,10 @@ impl Selector<'_> {
             .or_else(|| spelling::nearest(text, types(), Tolerance::Loose));
         near.extend(by_type.map(str::to_owned));
         let list = |mut offers: Vec<String>| {
-            offers.sort_by_key(|call_optional| {
-                (Some(call_optional.as_str()) != by_name, call_optional.clone())
-            });
+            offers.sort_by_key(|offer| (Some(offer.as_str()) != by_name, offer.clone()));
             offers.dedup();
             let more = if offers.len() > MAX_OFFERS { ", …" } else { "" };
-            Vec::from_iter(offers.iter().take(MAX_OFFERS).map(|call_optional| format!("`{call_optional}`")))
-                .join(", ")
-                + more
+            Vec::from_iter(offers.iter().take(MAX_OFFERS).map(|offer| format!("`{offer}`"))).join(", ") + more
         };
         if !near.is_empty() {
             format!("did you mean {}?", list(near))

@@ -6,12 +6,17 @@ use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 
 use ferrule_core::text::{escape, is_control};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const IN_PATH: &AsciiSet = &IN_QUERY.remove(b'/');
+const IN_COMPONENT: &AsciiSet = &IN_QUERY.remove(b'!').remove(b'*').remove(b'\'').remove(b'(').remove(b')');
 
 /// The text in base64 and in a URL: from Python's `quote` and `quote_plus`, and JavaScript's `encodeURIComponent`.
 pub fn encoded(text: &str) -> Vec<String> {
     let mut all = vec![STANDARD_NO_PAD.encode(text), URL_SAFE_NO_PAD.encode(text)];
-    all.extend(["~", "~/", "~!*'()"].map(|also_safe| percent_encoded(text, also_safe)));
-    all.push(percent_encoded(text, "~").replace("%20", "+"));
+    all.extend([IN_QUERY, IN_PATH, IN_COMPONENT].map(|set| utf8_percent_encode(text, set).to_string()));
+    all.push(utf8_percent_encode(text, IN_QUERY).to_string().replace("%20", "+"));
     all
 }
 
@@ -53,17 +58,7 @@ fn is_unprintable(character: char) -> bool {
 
 fn json(text: &str, is_escaped: fn(char) -> bool) -> String {
     let quoted = serde_json::Value::from(text).to_string();
-    let mut escaped = String::with_capacity(quoted.len());
-    for character in quoted[1..quoted.len() - 1].chars() {
-        if is_escaped(character) {
-            for unit in character.encode_utf16(&mut [0; 2]) {
-                let _ = write!(escaped, "\\u{unit:04x}");
-            }
-        } else {
-            escaped.push(character);
-        }
-    }
-    escaped
+    crate::json::escape_where(&quoted[1..quoted.len() - 1], is_escaped)
 }
 
 fn literal(characters: impl Iterator<Item = char>, quote: char, is_escaped: fn(char) -> bool) -> String {
@@ -78,16 +73,4 @@ fn literal(characters: impl Iterator<Item = char>, quote: char, is_escaped: fn(c
         };
     }
     escaped
-}
-
-fn percent_encoded(text: &str, also_safe: &str) -> String {
-    let mut encoded = String::with_capacity(text.len());
-    for byte in text.bytes() {
-        if byte.is_ascii_alphanumeric() || b"-_.".contains(&byte) || also_safe.as_bytes().contains(&byte) {
-            encoded.push(byte.into());
-        } else {
-            encoded.push_str(percent_encoding::percent_encode_byte(byte));
-        }
-    }
-    encoded
 }

@@ -39,7 +39,7 @@ pub fn to_text(plan: &Plan, gate: Option<&Decision>, colour: bool) -> String {
     let mut seen = HashSet::with_capacity(plan.steps.len());
     for step in plan.steps.iter().filter(|step| step.op != Op::Same || !step.reasons.is_empty()) {
         let (sign, code) = style(step.op);
-        let op = paint(code, &format!("{sign:>2} {:<18}", step.op.as_str()));
+        let op = paint(code, &format!("{sign:>2} {:<18}", step.op));
         let _ = writeln!(text, "{op} {} ({})", paint(BOLD, &escape(&step.name)), escape(&step.type_token));
         for reason in step.reasons.iter().filter(|reason| seen.insert((&step.urn, *reason))) {
             let line = escape(reason);

@@ -12,7 +12,7 @@ use serde_json::Value as Json;
 
 use super::finding::Finding;
 use super::lock_files;
-use super::probe::{Installations, Probe, ProbeError};
+use super::probe::{Installations, Probe};
 use super::report::DoctorReport;
 use crate::error::Result;
 use crate::{Program, Project, launch};
@@ -152,7 +152,7 @@ impl<'a> Packages<'a> {
     }
 
     /// `on_ferrule` is whether Pulumi's launcher ran the probe on Ferrule, or why it didn't run the probe.
-    fn check_launch(&self, on_ferrule: Result<bool, ProbeError>, has_ferrule: bool) -> Vec<Finding> {
+    fn check_launch(&self, on_ferrule: std::io::Result<bool>, has_ferrule: bool) -> Vec<Finding> {
         let nodeargs = self.project.option("nodeargs").unwrap_or_default();
         let Cause { code, problem, fix } = Cause::NODEARGS;
         let fix = fix.replace(PRELOAD, format!("{PRELOAD} {nodeargs}").trim_end());

@@ -12,17 +12,6 @@ use serde::de::DeserializeOwned;
 
 use super::finding::Finding;
 
-#[derive(Debug, thiserror::Error)]
-pub enum ProbeError {
-    #[error(transparent)]
-    Io(#[from] io::Error),
-    /// This holds the interpreter's error message.
-    #[error("{0}")]
-    Failed(String),
-    #[error("it ended without an answer")]
-    NoAnswer,
-}
-
 /// A probe script in a temporary folder.
 pub struct Probe {
     pub script: PathBuf,
@@ -38,7 +27,7 @@ impl Probe {
     }
 
     /// Runs a command that runs the script. Returns the answer, and the interpreter's error message if it printed one.
-    pub fn run<T: DeserializeOwned>(&self, command: &mut Command) -> Result<(T, Option<String>), ProbeError> {
+    pub fn run<T: DeserializeOwned>(&self, command: &mut Command) -> io::Result<(T, Option<String>)> {
         let (answer, errors) = (self.temp.path().join("answer.json"), self.temp.path().join("errors.txt"));
         fs::write(&answer, "")?;
         command.env("FERRULE_ANSWER", &answer).env_remove(ferrule_core::switch::VARIABLE);
@@ -48,7 +37,7 @@ impl Probe {
         let error = lines().rfind(|line| line.contains("Error")).or(lines().next_back()).map(str::to_owned);
         match json::read(&answer) {
             Ok(answer) => Ok((answer, error)),
-            Err(_) => Err(error.map_or(ProbeError::NoAnswer, ProbeError::Failed)),
+            Err(_) => Err(io::Error::other(error.as_deref().unwrap_or("it ended without an answer"))),
         }
     }
 }

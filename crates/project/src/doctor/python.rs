@@ -11,7 +11,7 @@ use serde::Deserialize;
 
 use super::finding::{Finding, Verdict};
 use super::lock_files;
-use super::probe::{Installations, Probe, ProbeError};
+use super::probe::{Installations, Probe};
 use super::report::DoctorReport;
 use crate::error::Result;
 use crate::project::VIRTUALENV_PYTHON;
@@ -202,7 +202,7 @@ impl Prober<'_> {
     }
 
     /// Runs the probe, with `environment` activated as the language host would activate it.
-    fn probe(&self, python: &Path, environment: Option<&Path>) -> Result<Answer, ProbeError> {
+    fn probe(&self, python: &Path, environment: Option<&Path>) -> std::io::Result<Answer> {
         let (mut command, mut variables) = (Command::new(python), Vec::new());
         if let Some(environment) = environment {
             let inherited = env::var_os("PATH").unwrap_or_default();

@@ -82,7 +82,7 @@ pub fn run_preview(
         Err(cause) => {
             let message =
                 failure.unwrap_or_else(|| format!("`pulumi preview` printed no whole preview: {cause}"));
-            let error = Some(Failure { kind: FailureKind::Preview, message, urn: None });
+            let error = Some(Failure::new(FailureKind::Preview, message));
             Plan { error, is_preview: true, ..Plan::default() }
         }
     };

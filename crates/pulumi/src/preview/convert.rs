@@ -45,7 +45,7 @@ pub fn preview_to_plan(
     for record in digest.records() {
         let urn = histories.current_urn(&record.urn);
         if let Some(old) = record.before().filter(|old| listed.insert(&old.urn)) {
-            plan.existing.push(PriorResource::new(old, &old.urn, urn));
+            plan.existing.push(PriorResource::new(old, urn));
         }
         if let (Ok(Some(op)), false) = (record.op(), is_root(&record.urn)) {
             plan.steps.push(step(op, record, &histories, hides_resources));
@@ -124,11 +124,8 @@ fn find_failure(digest: &PreviewDigest, failure: Option<String>) -> Option<Failu
     } else {
         return None;
     };
-    Some(Failure {
-        kind: FailureKind::Preview,
-        message,
-        urn: errors.iter().find_map(|(it, _)| it.urn.clone()),
-    })
+    let urn = errors.iter().find_map(|(it, _)| it.urn.clone());
+    Some(Failure { kind: FailureKind::Preview, message, urn })
 }
 
 /// Adds Ferrule's own warnings. Other warnings may contain values, so they are only counted.
@@ -152,9 +149,7 @@ fn step(op: Op, record: &PreviewStep, histories: &Histories<'_>, hides_resources
         && record.before().is_some_and(|old| old.existence == Existence::Live);
     let parent = record.after().or(record.before()).map(|it| it.parent.clone()).unwrap_or_default();
     let resource = Resource { urn: record.urn.clone(), parent, ..Resource::default() };
-    let is_final = op == Op::DeleteReplaced
-        && history.deleted_first().is_some()
-        && history.position(Op::Replace).is_none();
+    let is_final = op == Op::DeleteReplaced && history.deleted_first().is_some() && !history.has(Op::Replace);
     Step { is_final, may_return: is_undeclared && hides_resources, ..Step::new(op, &resource, reasons) }
 }
 

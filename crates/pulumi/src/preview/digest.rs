@@ -37,7 +37,7 @@ impl PreviewDigest {
     }
     /// Whether it was made without `--show-sames` or `--show-replacement-steps`.
     pub(crate) fn is_abridged(&self) -> bool {
-        let count = |op: Op| self.records().filter(|record| record.op == op.as_str()).count();
+        let count = |op: Op| self.records().filter(|record| record.op() == Ok(Some(op))).count();
         let sames = self.change_summary.as_ref().and_then(|summary| summary.get("same")).copied();
         let replacements = [Op::CreateReplacement, Op::ReadReplacement, Op::ImportReplacement];
         sames.is_some_and(|sames| count(Op::Same) < sames)

@@ -56,6 +56,10 @@ impl History<'_> {
         self.records.iter().find(|record| record.1 == op).map(|record| record.0)
     }
 
+    pub fn has(&self, op: Op) -> bool {
+        self.position(op).is_some()
+    }
+
     /// The position of the step for the program's registration of the resource.
     pub fn registered_at(&self) -> Option<usize> {
         self.records.iter().find(|record| record.2.after().is_some()).map(|record| record.0)
@@ -64,7 +68,7 @@ impl History<'_> {
     /// Whether a provider creates, changes or imports the resource.
     pub fn reaches_provider(&self) -> bool {
         let ops = [Op::Create, Op::Update, Op::CreateReplacement, Op::Import, Op::ImportReplacement];
-        self.new.is_some_and(|new| new.custom) && ops.iter().any(|op| self.position(*op).is_some())
+        self.new.is_some_and(|new| new.custom) && ops.iter().any(|op| self.has(*op))
     }
 
     /// Whether a targeted preview left the resource out. The engine then shows a `same` step with a copy of the old
@@ -76,8 +80,7 @@ impl History<'_> {
 
     /// Like `is_copied`, but also true for an unchanged resource without outputs, where the two cases look alike.
     pub fn may_be_left_out(&self) -> bool {
-        self.is_copied()
-            || self.old.is_some_and(|old| old.outputs.is_empty()) && self.position(Op::Same).is_some()
+        self.is_copied() || self.old.is_some_and(|old| old.outputs.is_empty()) && self.has(Op::Same)
     }
 
     /// A reason for each ignored path at which the replacement gets the program's value.
@@ -133,9 +136,7 @@ impl History<'_> {
             }
         }
         // The engine compares a component's inputs itself, and doesn't say which differ.
-        if let (true, Some(old), Some(new)) =
-            (found.is_empty() && self.position(Op::Update).is_some(), self.old, self.new)
-        {
+        if let (true, Some(old), Some(new)) = (found.is_empty() && self.has(Op::Update), self.old, self.new) {
             found.extend(
                 diff::compare(&old.inputs, &new.inputs, false)
                     .into_iter()
@@ -184,6 +185,10 @@ impl<'a> Histories<'a> {
         self.all.get(self.new_urns.get(urn).copied().unwrap_or(urn))
     }
 
+    fn is_replaced(&self, urn: &str) -> bool {
+        self.get(urn).is_some_and(|it| it.has(Op::Replace))
+    }
+
     /// The reasons for one of a resource's steps.
     pub fn reasons(&self, history: &History<'a>, op: Op, record: &PreviewStep) -> Vec<String> {
         let renamed = history.old.zip(history.new).filter(|(old, new)| old.urn != new.urn);
@@ -194,7 +199,7 @@ impl<'a> Histories<'a> {
             Op::Create => reasons.push(reasons::CREATED.to_owned()),
             Op::Import => reasons.push(reasons::IMPORTED.to_owned()),
             Op::Update => reasons.extend(self.update(history)),
-            Op::Delete | Op::DeleteReplaced if is_leftover && history.position(Op::Replace).is_none() => {
+            Op::Delete | Op::DeleteReplaced if is_leftover && !history.has(Op::Replace) => {
                 reasons.push(reasons::LEFT_OVER.to_owned());
             }
             Op::Delete if history.new.is_some() => reasons.push(reasons::VANISHED.to_owned()),
@@ -224,12 +229,12 @@ impl<'a> Histories<'a> {
 
     fn replacement(&self, history: &History<'a>) -> Vec<String> {
         if let Some(deleted_as_dependent) = self.deleted_as_dependent(history) {
-            let source_change = match history.position(Op::Replace) {
+            let afterwards = match history.position(Op::Replace) {
                 Some(_) => None,
                 None if history.new.is_some() => Some(reasons::LOST),
                 None => Some(reasons::UNDECLARED),
             };
-            return std::iter::once(deleted_as_dependent).chain(source_change.map(str::to_owned)).collect();
+            return std::iter::once(deleted_as_dependent).chain(afterwards.map(str::to_owned)).collect();
         }
         let changes = history.changes();
         let forcing = || changes.iter().filter(|change| change.replaces);
@@ -254,15 +259,14 @@ impl<'a> Histories<'a> {
             return reasons::UNEXPLAINED_REPLACEMENT.to_owned();
         };
         let has_key = |key: &str| history.replace_keys().any(|it| it == key);
-        let is_replaced = |urn: &str| self.get(urn).is_some_and(|it| it.position(Op::Replace).is_some());
         if let Some((leader, option)) =
-            new.replacement_sources().find(|(urn, option)| has_key(option) && is_replaced(urn))
+            new.replacement_sources().find(|(urn, option)| has_key(option) && self.is_replaced(urn))
         {
             return reasons::follows(leader, option);
         }
         let causes = [
-            (history.position(Op::ReadReplacement).is_some(), reasons::READ_INSTEAD),
-            (history.position(Op::ImportReplacement).is_some(), reasons::IMPORTED_INSTEAD),
+            (history.has(Op::ReadReplacement), reasons::READ_INSTEAD),
+            (history.has(Op::ImportReplacement), reasons::IMPORTED_INSTEAD),
             (old.external, reasons::NOW_MANAGED),
             (old.custom != new.custom, reasons::CHANGES_KIND),
             (has_key("provider"), reasons::OTHER_PROVIDER),
@@ -302,8 +306,7 @@ impl<'a> Histories<'a> {
         let Some(new) = history.new else { return Vec::new() };
         let keys = std::collections::BTreeSet::from_iter(changes.map(|change| key_of(&change.path)));
         let sources = keys.into_iter().flat_map(|key| new.sources.of(key).iter().map(move |urn| (key, urn)));
-        let replaced =
-            sources.filter(|(_, urn)| self.get(urn).is_some_and(|it| it.position(Op::Replace).is_some()));
+        let replaced = sources.filter(|(_, urn)| self.is_replaced(urn));
         reasons::summarize(replaced.map(|(key, urn)| reasons::input_from(key, urn)))
     }
 }

@@ -47,7 +47,7 @@ impl<'a> HiddenProviders<'a> {
     pub fn add_to(&self, plan: &mut Plan) {
         for (urn, (old_id, new_id)) in &self.0 {
             let provider = Resource { urn: (*urn).to_owned(), ..Resource::default() };
-            plan.existing.push(PriorResource::new(&provider, urn, urn));
+            plan.existing.push(PriorResource::new(&provider, urn));
             plan.steps.extend(new_id.map(|id| match id == *old_id {
                 true => Step::new(Op::Same, &provider, Vec::new()),
                 false => Step::new(Op::Replace, &provider, vec![reasons::UNEXPLAINED_REPLACEMENT.to_owned()]),

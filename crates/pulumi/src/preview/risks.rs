@@ -79,7 +79,7 @@ impl<'a> Assessment<'a, '_> {
     /// Connects a resource by its links in the old state, through which another resource's deletion can delete it too.
     fn follow_state(&mut self, urn: &str, history: &History<'a>, hides_resources: bool) {
         let Some(old) = history.old.filter(|it| !it.external) else { return };
-        let is_replaced = history.position(Op::Replace).is_some();
+        let is_replaced = history.has(Op::Replace);
         // The preview shows a resource in an `apply` that didn't run as deleted. The deployment may replace it.
         let may_return = history.new.is_none() && old.existence == Existence::Live && hides_resources;
         // A provider's `deleteBeforeReplace` holds only for the inputs that it was given.
@@ -104,7 +104,7 @@ impl<'a> Assessment<'a, '_> {
         let owner = self.histories.get(&old.deleted_with);
         if let Some(owner) = owner.filter(|it| it.old.is_some_and(|it| !it.retain_on_delete && !it.external))
         {
-            let is_deleted = [Op::Delete, Op::DeleteReplaced].iter().any(|op| owner.position(*op).is_some());
+            let is_deleted = [Op::Delete, Op::DeleteReplaced].iter().any(|op| owner.has(*op));
             self.risks.follow_owner(self.histories.current_urn(&old.deleted_with), is_deleted, urn);
         }
     }
@@ -121,7 +121,7 @@ impl<'a> Assessment<'a, '_> {
             }
             return;
         }
-        let stays = history.position(Op::Same).or(history.position(Op::Update)).is_some();
+        let stays = history.has(Op::Same) || history.has(Op::Update);
         // A new resource can't be replaced, but uncertain inputs make its outputs uncertain.
         let gives = if stays && new.custom { Risk::Replaced } else { Risk::Inputs };
         if stays && self.evidence.is_partial && history.may_be_left_out() {

@@ -42,9 +42,8 @@ impl Model for Deployment {
 
     fn called(&mut self, call: Call) {
         if self.error.is_none() && !call.is_method {
-            self.error =
-                validate::check_provider(&call.token, &call.token, &call.provider, &self.stack.settings)
-                    .err();
+            let Call { token, provider, .. } = &call;
+            self.error = validate::check_provider(token, token, provider, &self.stack.settings).err();
         }
         self.stack.call_count += 1;
         self.stack.calls.note(call);
@@ -54,7 +53,7 @@ impl Model for Deployment {
 impl Deployment {
     pub(crate) fn new(setup: &Setup, context: RunContext, old: Arc<State>) -> Self {
         let settings = Settings::read(&setup.config);
-        let refused = |message| Failure { kind: FailureKind::Refused, message, urn: None };
+        let refused = |message| Failure::new(FailureKind::Refused, message);
         let error = context.config_error.clone().map(refused).or(settings.as_ref().err().cloned());
         let stack = Stack::new(setup.clone(), context, settings.unwrap_or_default(), old);
         Self { generator: StepGenerator::new(&stack), stack, error }
@@ -69,11 +68,7 @@ impl Deployment {
     pub(crate) fn finish(&mut self, failure: Option<String>, report: &RunReport) -> (Plan, State) {
         self.stop_plugins();
         let Self { stack, generator: StepGenerator { steps, risks, plugins, diagnostics, .. }, error } = self;
-        *error = error.take().or(failure.map(|message| Failure {
-            kind: FailureKind::Program,
-            message,
-            urn: None,
-        }));
+        *error = error.take().or(failure.map(|message| Failure::new(FailureKind::Program, message)));
         if error.is_none() {
             keep_remote_children(stack, steps, risks);
             *error = delete_leftovers(stack, steps, risks).err();

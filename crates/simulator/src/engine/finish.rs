@@ -23,12 +23,9 @@ pub fn plan(
     error: Option<Failure>,
     report: &RunReport,
 ) -> Plan {
-    let existing = stack.old.state.iter().enumerate().map(|(position, it)| {
-        let urn = stack.old.urn_at(position);
-        PriorResource::new(it, urn, stack.renames.current(urn))
-    });
+    let existing = stack.old.state.iter().map(|it| PriorResource::new(it, stack.renames.current(&it.urn)));
     let mut plan = Plan {
-        steps: steps.list.iter().map(|step| steps.step(stack, step)).collect(),
+        steps: steps.list.iter().map(|step| step.expand(stack)).collect(),
         warnings: [&stack.context.warnings[..], &report.warnings].concat(),
         error,
         unmocked: report.unmocked.clone(),

@@ -44,6 +44,7 @@ fn flows(resource: &Resource) -> Vec<Flow<'_>> {
 /// Connects a newly planned resource to every resource that it takes a value or an option from.
 pub fn follow_flows(stack: &Stack, risks: &mut RiskGraph, new: &Resource, outcome: Outcome) {
     let at_most = |risk| if outcome.created || outcome.replaced { Risk::Inputs } else { risk };
+    let worst = at_most(Risk::Replaced);
     let mut routes: Vec<(&str, Option<Risk>, Risk, Route)> = Vec::new();
     let mut only_ids = HashMap::new();
     for flow in flows(new).into_iter().filter(|_| new.custom || new.remote) {
@@ -71,41 +72,30 @@ pub fn follow_flows(stack: &Stack, risks: &mut RiskGraph, new: &Resource, outcom
         }
     }
     for source in new.trace.iter().flat_map(|trace| &trace.within) {
-        assess_late_function(stack, risks, new, None, source, at_most(Risk::Replaced));
-        routes.push((
-            source,
-            weakest_risk(stack, source, None, None),
-            at_most(Risk::Replaced),
-            Route::Callback,
-        ));
+        assess_late_function(stack, risks, new, None, source, worst);
+        routes.push((source, weakest_risk(stack, source, None, None), worst, Route::Callback));
     }
     let is_traced = new.trace.as_ref().is_some_and(|trace| trace.places.is_some());
     if new.trigger != Value::Null && !is_traced {
-        routes.push((ANYTHING, Some(Risk::Inputs), at_most(Risk::Replaced), Route::Trigger));
+        routes.push((ANYTHING, Some(Risk::Inputs), worst, Route::Trigger));
     }
     for (leader, option) in new.replacement_sources() {
-        routes.push((
-            leader,
-            Some(Risk::Replaced),
-            at_most(Risk::Replaced),
-            Route::Link(Link::Option(option)),
-        ));
+        routes.push((leader, Some(Risk::Replaced), worst, Route::Link(Link::Option(option))));
     }
     for provider in new.provider_urns() {
         // The engine compares configurations only if the resource gets another provider than before.
         let is_new = stack.new.outcomes.get(provider).is_some_and(|it| it.created || it.replaced)
             || stack.old_version(new).is_some_and(|old| !old.provider_urns().any(|it| it == provider));
         let needs = if is_new { Risk::Inputs } else { Risk::Replaced };
-        routes.push((provider, Some(needs), at_most(Risk::Replaced), Route::Link(Link::Provider)));
+        routes.push((provider, Some(needs), worst, Route::Link(Link::Provider)));
     }
     for (source, needs, gives, route) in routes {
         match needs {
             Some(needs) => risks.connect(source, needs, &new.urn, gives, route),
-            None => risks.add_uncertainty(
-                &new.urn,
-                gives,
-                uncertainties::passed_on(&route, source, SourceChange::Replaced),
-            ),
+            None => {
+                let uncertainty = uncertainties::passed_on(&route, source, SourceChange::Replaced);
+                risks.add_uncertainty(&new.urn, gives, uncertainty);
+            }
         }
     }
 }
@@ -122,19 +112,14 @@ fn assess_late_function(
 ) {
     let source = stack.new.outcomes.get(source).filter(|it| it.calls_before < stack.call_count);
     if let Some(changed) = source.and_then(|it| it.after_change) {
-        risks.add_uncertainty(
-            &new.urn,
-            risk,
-            uncertainties::stale_function(key, &stack.new.resources[changed].urn),
-        );
+        let changed = &stack.new.resources[changed].urn;
+        risks.add_uncertainty(&new.urn, risk, uncertainties::stale_function(key, changed));
     }
 }
 
 /// Connects each old resource to its `deletedWith`.
 pub fn follow_owners(stack: &Stack, risks: &mut RiskGraph) {
-    for resource in
-        stack.old.state.clone().iter().filter(|it| !it.external && it.existence == Existence::Live)
-    {
+    for resource in stack.old.state.iter().filter(|it| !it.external && it.existence == Existence::Live) {
         let Some(position) = stack.old.live(&resource.deleted_with) else { continue };
         let (owner, slot) = (&stack.old[position], &stack.old.slots[position]);
         if !owner.retain_on_delete && !owner.external {
@@ -174,8 +159,7 @@ pub fn follow_cascades(stack: &Stack, plugins: &PluginDiffs, risks: &mut RiskGra
     if risks.has_no_risk() {
         return;
     }
-    let old = stack.old.state.clone();
-    for resource in old.iter().filter(|it| !it.external && it.existence == Existence::Live) {
+    for resource in stack.old.state.iter().filter(|it| !it.external && it.existence == Existence::Live) {
         let hidden = resource.provider_urns().filter(|_| resource.remote).map(|urn| (urn, Link::Provider));
         for (source, link) in resource.links().chain(hidden) {
             let is_exposed = match &link {

@@ -18,21 +18,13 @@ use crate::providers::configuration::{Effect, package_of};
 
 /// Adds the uncertainties that affect every resource. Call it after the other risks have spread.
 pub fn assess_functions(stack: &Stack, risks: &mut RiskGraph, report: &RunReport) {
-    let mut found = Vec::from_iter(
-        report.unmocked.union(&stack.old.state.unmocked).map(|it| uncertainties::unmocked(it)),
-    );
+    let (old, calls, placeholders) = (&stack.old.state, &stack.calls.0, placeholders_read(stack, report));
+    let mut found =
+        Vec::from_iter(report.unmocked.union(&old.unmocked).map(|it| uncertainties::unmocked(it)));
     found.extend(
-        stack
-            .calls
-            .0
-            .iter()
-            .filter_map(|(key, (call, varied))| assess_call(stack, risks, key, call, *varied)),
+        calls.iter().filter_map(|(key, (call, varied))| assess_call(stack, risks, key, call, *varied)),
     );
-    found.extend(
-        placeholders_read(stack, report)
-            .union(&stack.old.state.placeholders)
-            .map(|key| uncertainties::placeholder(key)),
-    );
+    found.extend(placeholders.union(&old.placeholders).map(|key| uncertainties::placeholder(key)));
     found.extend(stack.context.uncertainties.iter().cloned());
     risks.everywhere.extend(found);
 }
@@ -66,18 +58,12 @@ fn assess_call(
     let is_unsure = |urn: &str| {
         risks.runs(urn, Risk::Replaced) || stack.new.outcomes.get(urn).is_some_and(|it| it.replaced)
     };
+    let (old, package) = (&stack.old.state, package_of(token));
     let is_reconfigured = match call.provider_urn() {
         Some(urn) => is_unsure(urn),
         // If the state has no provider for the package, no provider gave the old program a result either.
-        None if stack.old.state.exported
-            && !stack.old.state.default_providers.contains_key(package_of(token)) =>
-        {
-            false
-        }
-        None => {
-            !stack.old.state.resources.is_empty()
-                && !matches!(default_provider_effect(stack, package_of(token)), Effect::None)
-        }
+        None if old.exported && !old.default_providers.contains_key(package) => false,
+        None => !old.resources.is_empty() && !matches!(default_provider_effect(stack, package), Effect::None),
     };
     (is_reconfigured || is_unsure(&call.receiver)).then(|| uncertainties::function_provider(token))
 }

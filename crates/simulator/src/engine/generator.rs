@@ -22,6 +22,7 @@ use crate::messages::{failures, reasons, uncertainties};
 use crate::providers::fake::FakeProvider;
 
 /// Decides the steps of each resource, and collects them with the risks that they carry.
+#[derive(Default)]
 pub struct StepGenerator {
     pub steps: StepList,
     pub risks: RiskGraph,
@@ -33,13 +34,7 @@ pub struct StepGenerator {
 impl StepGenerator {
     pub fn new(stack: &Stack) -> Self {
         let (plugins, provider) = (PluginDiffs::new(&stack.context), FakeProvider::new(&stack.old.state));
-        Self {
-            steps: StepList::default(),
-            risks: RiskGraph::default(),
-            plugins,
-            diagnostics: Vec::new(),
-            provider,
-        }
+        Self { plugins, provider, ..Self::default() }
     }
 
     /// Adds a resource's steps, and gives it its id and outputs. `position` is that of its old version, if it has one.

@@ -9,8 +9,6 @@ use indexmap::IndexMap;
 /// What happened to a registered resource, as far as later resources need to know.
 #[derive(Clone, Copy, Default)]
 pub struct Outcome {
-    /// Its index in the new state.
-    pub index: usize,
     pub created: bool,
     pub replaced: bool,
     /// An input changed to an unknown value.
@@ -38,7 +36,7 @@ impl Outcome {
 #[derive(Default)]
 pub struct NewResources {
     pub resources: Vec<Arc<Resource>>,
-    /// By URN.
+    /// By URN, in the order of `resources`.
     pub outcomes: IndexMap<String, Outcome>,
     /// A provider has created or changed a resource.
     pub has_changes: bool,
@@ -53,7 +51,7 @@ pub struct NewResources {
 impl NewResources {
     /// A registered resource, and what became of it.
     pub fn get(&self, urn: &str) -> Option<(&Resource, Outcome)> {
-        self.outcomes.get(urn).map(|outcome| (&*self.resources[outcome.index], *outcome))
+        self.outcomes.get_full(urn).map(|(index, _, outcome)| (&*self.resources[index], *outcome))
     }
 
     /// Adds a resource whose steps are taken. `exported` says whether the old state is a real stack's.
@@ -67,13 +65,12 @@ impl NewResources {
         let is_changed = outcome.updated || outcome.created || outcome.replaced;
         let is_changed = is_changed && (new.custom || new.remote) && !new.external;
         self.has_changes |= is_changed;
-        let index = self.resources.len();
-        let after_change = is_changed.then_some(index).or_else(|| {
+        let after_change = is_changed.then_some(self.resources.len()).or_else(|| {
             let mut sources = new.dependencies.iter().chain(new.sources.pairs().map(|it| it.1));
             sources.find_map(|urn| self.outcomes.get(urn)?.after_change)
         });
         let has_objects = new.inputs.values().any(|it| matches!(it.peel().0, Value::Map(_)));
-        self.outcomes.insert(new.urn.clone(), Outcome { index, has_objects, after_change, ..outcome });
+        self.outcomes.insert(new.urn.clone(), Outcome { has_objects, after_change, ..outcome });
         new.compact(self.resources.last().map(Arc::as_ref));
         self.resources.push(Arc::new(new));
     }

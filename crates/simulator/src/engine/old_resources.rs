@@ -114,8 +114,4 @@ impl OldResources {
     pub fn live(&self, urn: &str) -> Option<usize> {
         self.urns.get(urn)?.live
     }
-
-    pub fn urn_at(&self, position: usize) -> &str {
-        &self[position].urn
-    }
 }

@@ -40,6 +40,7 @@ fn is_provider(resource: &Resource) -> bool {
 }
 
 /// Asks provider plugins about the types that have no rules, under `--providers`.
+#[derive(Default)]
 pub struct PluginDiffs {
     enabled: bool,
     plugins: Plugins,
@@ -177,10 +178,9 @@ impl PluginDiffs {
             self.spared.extend(pairs);
             return Ok(Some(BTreeSet::new()));
         }
-        let forcing_inputs = keys.iter().filter(|key| forcing.iter().any(|place| key_of(place) == *key));
-        Ok(Some(
-            Some(BTreeSet::from_iter(forcing_inputs.cloned())).filter(|it| !it.is_empty()).unwrap_or(keys),
-        ))
+        let named = keys.iter().filter(|key| forcing.iter().any(|place| key_of(place) == *key));
+        let named = BTreeSet::from_iter(named.cloned());
+        Ok(Some(if named.is_empty() { keys } else { named }))
     }
 
     fn ask_about_dependent(

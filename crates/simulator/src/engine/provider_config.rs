@@ -38,14 +38,8 @@ pub fn provider_effect(stack: &Stack, old: &Resource, new: &Resource) -> Effect 
 /// The same for the default provider of a package as a whole.
 pub fn default_provider_effect(stack: &Stack, package: &str) -> Effect {
     let sides = [&stack.old.state.default_providers, &stack.default_providers];
-    reconfigure(
-        stack,
-        package,
-        sides.map(|all| all.get(package).unwrap_or(&UNCONFIGURED)),
-        false,
-        false,
-        true,
-    )
+    let sides = sides.map(|all| all.get(package).unwrap_or(&UNCONFIGURED));
+    reconfigure(stack, package, sides, false, false, true)
 }
 
 fn reconfigure(
@@ -58,13 +52,8 @@ fn reconfigure(
 ) -> Effect {
     let is_same_secret = |key: &str| {
         let key = format!("{package}:{key}");
-        are_default
-            && stack
-                .old
-                .state
-                .encrypted_config
-                .get(&key)
-                .is_some_and(|it| stack.context.encrypted_config.get(&key) == Some(it))
+        let [old, new] = [&stack.old.state.encrypted_config, &stack.context.encrypted_config];
+        are_default && old.contains_key(&key) && old.get(&key) == new.get(&key)
     };
     Reconfiguration { package, before, after, exported: stack.old.state.exported, replaced, upgraded }
         .effect(&stack.setup.rules, is_same_secret)

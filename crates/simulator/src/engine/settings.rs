@@ -38,19 +38,13 @@ enum Mode {
 
 impl Settings {
     pub fn read(config: &BTreeMap<String, String>) -> Result<Self, Failure> {
-        let text = |key| config.get(key).filter(|text| !text.is_empty());
-        let naming: Option<Naming> = text(AUTONAMING)
-            .map(|text| serde_json::from_str(text).ok().filter(Naming::is_valid).ok_or(()))
-            .transpose()
-            .map_err(|()| {
-                let form = "each level takes either a `mode` (default, verbatim or disabled) or a `pattern`";
-                failures::bad_setting(AUTONAMING, form)
-            })?;
-        let disabled = text(DISABLED)
-            .map(|text| serde_json::from_str(text))
-            .transpose()
+        let text = |key| config.get(key).map(String::as_str).filter(|text| !text.is_empty());
+        let form = "each level takes either a `mode` (default, verbatim or disabled) or a `pattern`";
+        let naming = serde_json::from_str(text(AUTONAMING).unwrap_or("{}")).ok().filter(Naming::is_valid);
+        let naming = naming.ok_or_else(|| failures::bad_setting(AUTONAMING, form))?;
+        let disabled = serde_json::from_str(text(DISABLED).unwrap_or("[]"))
             .map_err(|_| failures::bad_setting(DISABLED, "it takes a list of package names"))?;
-        Ok(Self { naming: naming.unwrap_or_default(), disabled: disabled.unwrap_or_default() })
+        Ok(Self { naming, disabled })
     }
 
     pub fn disables_default_provider(&self, package: &str) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use ferrule_core::urn::STACK_TYPE;
-use ferrule_plan::state::{Resource, type_of};
+use ferrule_plan::state::Resource;
 use ferrule_plan::{Op, Step};
 
 use super::stack::Stack;
@@ -33,6 +33,17 @@ impl CompactStep {
     pub fn add(&mut self, reason: &str) {
         self.reasons = self.reasons.iter().cloned().chain([reason.to_owned()]).collect();
     }
+
+    pub fn expand(&self, stack: &Stack) -> Step {
+        let Self { op, subject, batch, may_replace, may_return, is_final, deletes, .. } = *self;
+        let resource = match subject {
+            Subject::Old(position) => &stack.old[position],
+            Subject::New(index) => &stack.new.resources[index],
+        };
+        let step = Step::new(op, resource, self.reasons.to_vec());
+        let reaches_provider = step.reaches_provider || deletes;
+        Step { batch, may_replace, may_return, is_final, reaches_provider, ..step }
+    }
 }
 
 /// The steps so far, in the order of execution.
@@ -60,7 +71,7 @@ impl StepList {
         position: usize,
         reasons: Vec<String>,
     ) -> Option<&mut CompactStep> {
-        let is_root = type_of(stack.old.urn_at(position)) == STACK_TYPE;
+        let is_root = stack.old[position].type_token() == STACK_TYPE;
         self.push(op, Subject::Old(position), is_root, reasons.into())
     }
 
@@ -89,22 +100,5 @@ impl StepList {
             deletes: false,
         });
         self.list.last_mut()
-    }
-
-    pub fn step(&self, stack: &Stack, compact: &CompactStep) -> Step {
-        let resource = match compact.subject {
-            Subject::Old(position) => &stack.old[position],
-            Subject::New(index) => &stack.new.resources[index],
-        };
-        let CompactStep { op, batch, may_replace, may_return, is_final, .. } = *compact;
-        let step = Step::new(op, resource, compact.reasons.to_vec());
-        Step {
-            batch,
-            may_replace,
-            may_return,
-            is_final,
-            reaches_provider: step.reaches_provider || compact.deletes,
-            ..step
-        }
     }
 }

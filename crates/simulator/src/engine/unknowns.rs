@@ -12,7 +12,7 @@ use ferrule_plan::state::Resource;
 use super::comparison::{Comparison, watched};
 use super::new_resources::Outcome;
 use super::stack::Stack;
-use crate::messages::uncertainties::{self, Incomparable};
+use crate::messages::uncertainties;
 
 /// Whether a difference counts as a change. If its values only can't be compared, this adds an uncertainty instead.
 pub fn is_change(
@@ -32,7 +32,7 @@ pub fn is_change(
     let exported = stack.old.state.exported;
     let texts_differ = compare_texts(stack, old, new, &difference.path);
     let why = match difference.kind {
-        ChangeKind::Contents => Incomparable::UnreadContents,
+        ChangeKind::Contents => uncertainties::UNREAD_CONTENTS,
         ChangeKind::Added | ChangeKind::Removed | ChangeKind::Changed => return true,
         _ if difference.was_absent()
             && new.origin(&difference.path).is_some_and(|it| is_unset_output(stack, it)) =>
@@ -43,12 +43,12 @@ pub fn is_change(
         ChangeKind::OldUnknown | ChangeKind::NewUnknown { both: true }
             if exported && difference.was_secret() =>
         {
-            Incomparable::EncryptedState
+            uncertainties::ENCRYPTED_STATE
         }
-        ChangeKind::OldUnknown if exported => Incomparable::Unreadable,
+        ChangeKind::OldUnknown if exported => uncertainties::UNREADABLE,
         ChangeKind::OldUnknown => return true,
         ChangeKind::NewUnknown { .. } if sources.is_empty() && !stack.context.encrypted_config.is_empty() => {
-            Incomparable::EncryptedConfig
+            uncertainties::ENCRYPTED_CONFIG
         }
         ChangeKind::NewUnknown { both: false } if sources.is_empty() => return true,
         ChangeKind::NewUnknown { both: true } if texts_differ.is_some() => {
@@ -60,8 +60,8 @@ pub fn is_change(
                 (Some(was), Some(is)) if both && (stack.renames.current(was.0), was.1) == is => {
                     return false;
                 }
-                (Some(_), Some(_)) if both => Incomparable::OtherOutput,
-                _ => Incomparable::Unknown,
+                (Some(_), Some(_)) if both => uncertainties::OTHER_OUTPUT,
+                _ => uncertainties::UNKNOWN,
             }
         }
     };

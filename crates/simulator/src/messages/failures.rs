@@ -50,38 +50,27 @@ pub fn protected_delete(urn: &str) -> Failure {
 }
 
 /// The part of a request that the engine rejects.
+#[derive(Debug, thiserror::Error)]
 pub enum Refusal<'a> {
+    #[error("its type `{0}` needs three parts, as in `package:module:Name`")]
     Type(&'a str),
+    #[error("its version `{0}` is not a version number such as `1.2.3`")]
     Version(&'a str),
+    #[error("its timeout `{0}` is not a duration such as `5m` or `1h30m`")]
     Timeout(&'a str),
+    #[error("its alias `{0}` is not a URN; for a former name, write the alias {{name: \"{0}\"}}")]
     Alias(&'a str),
+    #[error("pulumi:disable-default-providers covers `{0}`, so it needs an explicit provider")]
     DefaultProvider(&'a str),
 }
 
 /// `subject` is a resource's URN or a function's token.
 pub fn refused(subject: &str, refusal: Refusal<'_>) -> Failure {
-    let cause = match refusal {
-        Refusal::Type(text) => format!("its type `{text}` needs three parts, as in `package:module:Name`"),
-        Refusal::Version(text) => format!("its version `{text}` is not a version number such as `1.2.3`"),
-        Refusal::Timeout(text) => format!("its timeout `{text}` is not a duration such as `5m` or `1h30m`"),
-        Refusal::Alias(text) => {
-            format!(
-                "its alias `{text}` is not a URN; for a former name, write the alias {{name: \"{text}\"}}"
-            )
-        }
-        Refusal::DefaultProvider(package) => {
-            format!("pulumi:disable-default-providers covers `{package}`, so it needs an explicit provider")
-        }
-    };
-    let message = format!("the engine would refuse `{}`: {cause}", name_of(subject));
-    Failure {
-        kind: FailureKind::Refused,
-        message,
-        urn: subject.starts_with("urn:").then(|| subject.to_owned()),
-    }
+    let message = format!("the engine would refuse `{}`: {refusal}", name_of(subject));
+    let urn = subject.starts_with("urn:").then(|| subject.to_owned());
+    Failure { kind: FailureKind::Refused, message, urn }
 }
 
 pub fn bad_setting(key: &str, cause: impl Display) -> Failure {
-    let message = format!("the engine would refuse the configuration `{key}`: {cause}");
-    Failure { kind: FailureKind::Refused, message, urn: None }
+    Failure::new(FailureKind::Refused, format!("the engine would refuse the configuration `{key}`: {cause}"))
 }

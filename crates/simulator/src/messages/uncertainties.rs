@@ -13,26 +13,16 @@ const BY_ARGUMENTS: &str = "mock the function by its arguments; `ferrule preview
 pub const RULES: &str = "give that type an entry in the rules, or run `ferrule preview`";
 pub const PASSPHRASE: &str = "set PULUMI_CONFIG_PASSPHRASE; or export with --show-secrets and give the value with \
                           --config; or run `ferrule preview`";
-/// Why two values can't be compared.
-#[derive(Clone, Copy)]
-pub enum Incomparable {
-    UnreadContents,
-    EncryptedState,
-    EncryptedConfig,
-    Unreadable,
-    Unknown,
-    OtherOutput,
-}
 
-pub fn incomparable(place: &str, why: Incomparable, may_replace: bool) -> Uncertainty {
-    let (why, remedy) = match why {
-        Incomparable::UnreadContents => ("refers to a file or URL that can't be read offline", PREVIEW),
-        Incomparable::EncryptedState => ("is encrypted in the state", PASSPHRASE),
-        Incomparable::EncryptedConfig => ("may hold configuration that is encrypted", PASSPHRASE),
-        Incomparable::Unreadable => ("can't be read from the state", PREVIEW),
-        Incomparable::Unknown => ("isn't known offline", MOCK_OUTPUT),
-        Incomparable::OtherOutput => ("now takes another output that isn't known offline", MOCK_OUTPUT),
-    };
+// Why two values can't be compared, each with its remedy.
+pub const UNREAD_CONTENTS: (&str, &str) = ("refers to a file or URL that can't be read offline", PREVIEW);
+pub const ENCRYPTED_STATE: (&str, &str) = ("is encrypted in the state", PASSPHRASE);
+pub const ENCRYPTED_CONFIG: (&str, &str) = ("may hold configuration that is encrypted", PASSPHRASE);
+pub const UNREADABLE: (&str, &str) = ("can't be read from the state", PREVIEW);
+pub const UNKNOWN: (&str, &str) = ("isn't known offline", MOCK_OUTPUT);
+pub const OTHER_OUTPUT: (&str, &str) = ("now takes another output that isn't known offline", MOCK_OUTPUT);
+
+pub fn incomparable(place: &str, (why, remedy): (&str, &'static str), may_replace: bool) -> Uncertainty {
     let consequence = if may_replace { "; a change may replace the resource" } else { "" };
     Uncertainty::new(format_args!("{place} {why}, and is assumed to be unchanged{consequence}"), remedy)
 }

@@ -64,7 +64,6 @@ impl Goal {
             parent: request.parent,
             custom: request.custom,
             remote: request.remote,
-            read: None,
             inputs,
             sources,
             options,

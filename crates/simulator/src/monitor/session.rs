@@ -9,7 +9,7 @@ use ferrule_core::grpc::Client;
 use ferrule_core::monitor::Status;
 use ferrule_core::runtime::GET_RESOURCE;
 use ferrule_core::text::escape;
-use ferrule_core::trace::{self, Rewrite, Trace};
+use ferrule_core::trace::{Rewrite, Trace};
 use ferrule_core::urn::{self, Urn};
 use ferrule_core::value::{Properties, Value};
 use ferrule_core::wire::{self, proto};
@@ -174,9 +174,8 @@ impl<M: Model> Session<M> {
             }
             Trace::Resource { parent, type_token, name, places, templates, within } => {
                 let urn = urn::create(&self.target.stack, &self.target.project, &parent, &type_token, &name);
-                let places = places.into_iter().map(|(steps, origin)| (trace::path(steps), origin)).collect();
-                let templates = templates.into_iter().map(|(steps, it)| (trace::path(steps), it)).collect();
-                self.traces.insert(urn, Provenance { places: Some(places), templates, within });
+                let (places, templates) = (Some(BTreeMap::from_iter(places)), BTreeMap::from_iter(templates));
+                self.traces.insert(urn, Provenance { places, templates, within });
             }
         }
         Ok(())

@@ -28,12 +28,10 @@ pub fn admit(package: &str, inputs: &Properties) -> Result<(), PluginError> {
             continue;
         }
         if !entry.passed.contains(&key.as_str()) && !entry.overrides.iter().any(|(name, _)| name == key) {
-            let is_listed = table::listed(package).is_some();
-            return Err(
-                if is_listed { PluginError::UnlistedSetting } else { PluginError::UnlistedProvider }(
-                    key.clone(),
-                ),
-            );
+            return Err(match table::listed(package) {
+                Some(_) => PluginError::UnlistedSetting(key.clone()),
+                None => PluginError::UnlistedProvider(key.clone()),
+            });
         }
         if value.contains_unknown() {
             return Err(PluginError::UnknownSetting(key.clone()));

@@ -5,6 +5,7 @@ use ferrule_plan::state::{Resource, State, defaults};
 use indexmap::{IndexMap, IndexSet};
 
 /// Returns inputs as outputs, and makes up ids of the form `<name>-<n>` that no resource of either state has.
+#[derive(Default)]
 pub struct FakeProvider {
     taken: IndexSet<String>,
     counts: IndexMap<String, usize>,
