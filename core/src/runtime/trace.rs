@@ -12,8 +12,9 @@ use crate::value::{Properties, Value};
 use crate::wire::{self, Context};
 
 impl Runtime {
-    /// Whether the planner or `inspect` answers this run. A binding then calls [`trace`](Self::trace) for each
-    /// resource, and wraps each output that is passed on untouched in [`Input::Direct`].
+    /// Whether the simulator or the recorder answers this run. A binding then calls [`trace`](Self::trace) for each
+    /// resource, and wraps each output that is passed on without `apply` in
+    /// [`Input::Direct`](crate::input::Input::Direct).
     pub fn is_offline(&self) -> bool {
         self.shared.gateway.monitor.is_offline()
     }

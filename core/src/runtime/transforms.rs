@@ -57,8 +57,8 @@ struct Checked {
 }
 
 impl Runtime {
-    /// The resource that a [`Callback::Transform`] holds up until it is answered, for a [`Wait`]. There is none for the
-    /// child of a remote component.
+    /// The resource that a [`Callback::Transform`] holds up until it is answered, for a [`Wait`](super::Wait). There
+    /// is none for the child of a remote component.
     pub fn transformed_resource(&self, ticket: Ticket) -> Option<ResourceId> {
         self.shared().ok()?.lock().transformed_resource(ticket)
     }

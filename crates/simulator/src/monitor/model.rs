@@ -15,7 +15,7 @@ pub struct Answer {
     pub outputs: Properties,
 }
 
-/// What an [`OfflineMonitor`] does with resources.
+/// What an `OfflineMonitor` does with resources.
 pub trait Model: Send + 'static {
     /// Takes a resource that the program registers or reads.
     fn accept(&mut self, goal: Goal) -> Answer;
