@@ -64,7 +64,9 @@ def check(name, preview, env=None, **engine):
     )
 
 
-@pytest.mark.parametrize("preview", [False, True], ids=["update", "preview"])
+@pytest.mark.parametrize(
+    "preview", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["update", "preview"]
+)
 @pytest.mark.parametrize("name", NAMES)
 def test_a_program_sends_the_same_requests(name, preview):
     check(name, preview)
