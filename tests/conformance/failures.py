@@ -1,4 +1,4 @@
-"""The programs that are known to fail, and what counts as a wrong result."""
+"""The programs that both SDKs fail, and what counts as a wrong result."""
 
 import json
 from pathlib import Path
@@ -12,12 +12,11 @@ class Failure(NamedTuple):
 
 
 def listed_failures(sdk, language):
-    """By program. The official SDK must fail each too, unless the entry says that it passes."""
+    """By program. The official SDK must fail each too, so the file has no way to excuse Ferrule alone."""
     entries = json.loads(Path(__file__).with_suffix(".json").read_text())[language]
     return {
         name: Failure(entry["shows"], hangs=sdk == "official" and entry.get("officialHangs", False))
         for name, entry in entries.items()
-        if not (sdk == "official" and entry.get("officialPasses"))
     }
 
 

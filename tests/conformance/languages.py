@@ -107,7 +107,8 @@ class Node(Language):
         command = ["node", HERE / "transpile.js", NEWEST.node_modules / "typescript", folder]
         result = subprocess.run(command, env=self._variables, capture_output=True, text=True, check=False)
         if result.returncode:
-            raise RuntimeError(f"the generated package doesn't compile:\n{result.stderr}")
+            # The message travels in a gRPC status, which holds 8 kB.
+            raise RuntimeError(f"the generated package doesn't compile:\n{result.stderr[:3000]}")
 
     def install(self, project):
         for package in self.packages(project):
