@@ -1,7 +1,6 @@
 //! What the encoder knows about each Python class. It asks Python once per class and once per property.
 
-use std::collections::BTreeMap;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Mutex, OnceLock, PoisonError};
 
 use pyo3::prelude::*;

@@ -14,9 +14,9 @@ mod classes;
 mod decode;
 mod enums;
 mod records;
-mod rules;
 mod runtime;
 mod schema;
+mod stateless;
 mod unknowns;
 mod values;
 mod walk;
@@ -43,7 +43,7 @@ fn raise(error: Error) -> PyErr {
     }
 }
 
-// The Python side relies on the interpreter lock for its queue of steps and its tables of cells.
+// The Python side relies on the interpreter lock for its queue of actions and its tables of cells.
 #[pymodule(gil_used = true)]
 mod _native {
     #[pymodule_export]
@@ -51,13 +51,12 @@ mod _native {
         callbacks::{Answer, CallbackRequest},
         decode::Reply,
         enums::{Callback, Container, InvokeKind, MergeStep, ResourceKind, Severity, TypeKind, ValueKind},
-        records::Inherited,
-        rules::{
+        runtime::Runtime,
+        stateless::{
             Registry, Treatment, coded, config_boolean, config_missing, config_unusable, config_variable,
             escape, hook_name, is_newer, is_secret_output, is_success, merge_step, program_urn, spell_path,
             split_urn, unknown_option, unknown_part, unsupported,
         },
-        runtime::Runtime,
         unknowns::contains_unknowns,
         values::Values,
     };

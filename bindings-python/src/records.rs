@@ -1,39 +1,9 @@
 //! The records that Python hands to the runtime.
 
-use ferrule_core::input::{Input, ResourceId};
+use ferrule_core::input::ResourceId;
 use ferrule_core::runtime;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-
-use crate::values::Encoded;
-
-/// The options that a resource's children inherit. Declaring the resource consumes them.
-#[pyclass(module = "ferrule._native")]
-#[derive(Default)]
-pub struct Inherited {
-    #[pyo3(get)]
-    pub parent: Option<u32>,
-    pub provider: Option<u32>,
-    /// Each provider, with its key if the option was a dict.
-    pub providers: Vec<(Option<String>, u32)>,
-    pub protect: Option<bool>,
-    pub descendants: Input,
-}
-
-#[pymethods]
-impl Inherited {
-    #[new]
-    fn new(
-        parent: Option<u32>,
-        provider: Option<u32>,
-        providers: Vec<(Option<String>, u32)>,
-        protect: Option<bool>,
-        descendants: Option<Encoded<'_>>,
-    ) -> Self {
-        let descendants = descendants.map_or(Input::Absent, |mut values| values.remove("descendants"));
-        Self { parent, provider, providers, protect, descendants }
-    }
-}
 
 /// Python's `Position`: a file, which is empty if it isn't known, and a line.
 #[derive(FromPyObject)]

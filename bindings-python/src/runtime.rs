@@ -23,9 +23,9 @@ use crate::callbacks::{Answer, CallbackRequest};
 use crate::decode::Reply;
 use crate::enums::{InvokeKind, ResourceKind, Severity};
 use crate::raise;
-use crate::records::{At, Inherited, Wait};
-use crate::rules::{CodeName, find_code};
+use crate::records::{At, Wait};
 use crate::schema::Inputs;
+use crate::stateless::{CodeName, find_code};
 use crate::values::Encoded;
 
 /// One run of a program.
@@ -107,16 +107,21 @@ impl Runtime {
         self.0.configure(&config).map_err(raise)
     }
 
+    /// The last five are the options that children inherit. A provider has a key if the option was a dict.
+    #[pyo3(signature = (type_token, name, kind, at, parent = None, provider = None, providers = Vec::new(), protect = None, descendants = None))]
+    #[allow(clippy::too_many_arguments, reason = "Python passes them by name")]
     fn declare(
         &self,
         type_token: String,
         name: String,
         kind: ResourceKind,
-        inherited: Option<PyRefMut<'_, Inherited>>,
         at: At,
+        parent: Option<u32>,
+        provider: Option<u32>,
+        providers: Vec<(Option<String>, u32)>,
+        protect: Option<bool>,
+        descendants: Option<Encoded<'_>>,
     ) -> PyResult<u32> {
-        let Inherited { parent, provider, providers, protect, descendants } =
-            inherited.map(|mut it| std::mem::take(&mut *it)).unwrap_or_default();
         let declaration = Declaration {
             type_token,
             name,
@@ -129,7 +134,7 @@ impl Runtime {
             provider: provider.map(ResourceId),
             providers: providers.into_iter().map(|(key, id)| (key, ResourceId(id))).collect(),
             protect,
-            descendants,
+            descendants: descendants.map_or(Input::Absent, |mut values| values.remove("descendants")),
             initializing: false,
             position: at.position(),
         };

@@ -1,6 +1,7 @@
 //! Describes a resource's annotated types to the core, which checks property paths against them.
 
 use ferrule_core::checks::{self, Field, Schema};
+use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
 
 use crate::classes::{Hint, InputClass, Shape, hints};
@@ -31,13 +32,8 @@ impl<'py> Inputs<'py> {
         Some(Self { input_class: InputClass::of(&input_type).ok()??, resource_class })
     }
 
-    fn ask<T: for<'a> FromPyObject<'a, 'py>>(&self, function: &str, name: Option<&str>) -> Option<T> {
-        let function = hints(self.resource_class.py()).ok()?.getattr(function).ok()?;
-        let class = &self.resource_class;
-        name.map_or_else(|| function.call1((class,)), |name| function.call1((class, name)))
-            .ok()?
-            .extract()
-            .ok()
+    fn ask<T: for<'a> FromPyObject<'a, 'py>>(&self, function: &str, args: impl PyCallArgs<'py>) -> Option<T> {
+        hints(self.resource_class.py()).ok()?.call_method1(function, args).ok()?.extract().ok()
     }
 }
 
@@ -47,16 +43,13 @@ impl Schema for Inputs<'_> {
     }
 
     fn outputs(&self) -> Option<Vec<Field<'_>>> {
-        let names: Vec<(String, String)> = self.ask("all_outputs", None)?;
-        Some(Vec::from_iter(names.into_iter().map(|(name, wire_name)| Field {
-            name,
-            wire_name,
-            schema: Box::new(Untyped),
-        })))
+        let names: Vec<(String, String)> = self.ask("all_outputs", (&self.resource_class,))?;
+        let untyped = |(name, wire_name)| Field { name, wire_name, schema: Box::new(Untyped) };
+        Some(names.into_iter().map(untyped).collect())
     }
 
     fn has_output(&self, name: &str) -> bool {
-        self.ask("has_property", Some(name)).unwrap_or(true)
+        self.ask("has_property", (&self.resource_class, name)).unwrap_or(true)
     }
 }
 

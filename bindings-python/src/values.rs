@@ -11,6 +11,7 @@ pub type Encoded<'py> = PyRefMut<'py, Values>;
 
 /// A mapping, such as a resource's inputs, that is encoded entry by entry. Encoding can pause and resume.
 #[pyclass(module = "ferrule._native")]
+#[derive(Default)]
 pub struct Values {
     /// The mapping that is being read.
     mapping: Option<Py<PyAny>>,
@@ -35,15 +36,13 @@ impl Values {
         awaits_resources: bool,
     ) -> PyResult<Self> {
         let input_class = input_type.map(InputClass::of).transpose()?.flatten();
-        let (progress, done) = Default::default();
         Ok(Self {
             mapping: Some(mapping),
-            progress,
-            done,
             input_class,
             translate,
             in_options,
             awaits_resources,
+            ..Self::default()
         })
     }
 

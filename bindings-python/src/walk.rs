@@ -62,8 +62,9 @@ fn unsupported(what: impl Into<Box<str>>) -> Input {
     Input::Refused(Refusal::Unsupported(what.into()))
 }
 
-fn type_name(value: &Object<'_>) -> PyResult<String> {
-    Ok(value.get_type().name()?.to_string())
+/// Refuses a value by the name of its type, with `detail` after that.
+fn unsupported_type(value: &Object<'_>, detail: &str) -> PyResult<Input> {
+    Ok(unsupported(format!("{}{detail}", value.get_type().name()?)))
 }
 
 /// An instance's `__dict__`.
@@ -147,9 +148,7 @@ impl<'a, 'py> Walk<'a, 'py> {
                     None => Ok(Input::Unknown),
                 }
             }
-            ValueKind::Object | ValueKind::Record | ValueKind::Unsupported => {
-                Ok(unsupported(type_name(value)?))
-            }
+            ValueKind::Object | ValueKind::Record | ValueKind::Unsupported => unsupported_type(value, ""),
         }
     }
 
@@ -166,10 +165,7 @@ impl<'a, 'py> Walk<'a, 'py> {
         };
         let key = translated.as_ref().unwrap_or(key);
         let Some(name) = key.cast::<PyString>().ok().and_then(|text| text.to_str().ok()) else {
-            return Ok(Err(unsupported(format!(
-                "{} as a key, which must be well-formed text",
-                type_name(key)?
-            ))));
+            return unsupported_type(key, " as a key, which must be well-formed text").map(Err);
         };
         let (name, hint) = match keys {
             Keys::Untyped => (name, None),
@@ -216,7 +212,7 @@ impl<'a, 'py> Walk<'a, 'py> {
                 of_union = Hint::item_of(union.bind(list.py()))?;
                 Some(&of_union)
             }
-            Some(_) => return Ok(unsupported(format!("{}, where no list is expected", type_name(list)?))),
+            Some(_) => return unsupported_type(list, ", where no list is expected"),
         };
         let py = list.py();
         let (mut items, mut current, mut rest) = match self.progress.frames.pop() {
@@ -336,15 +332,12 @@ impl<'a, 'py> Walk<'a, 'py> {
                 return Ok(build(vec![(source.to_owned(), self.value(&value, None)?)]));
             }
         }
-        Ok(unsupported(type_name(file)?))
+        unsupported_type(file, "")
     }
 
     fn resource(&mut self, resource: &Object<'py>) -> PyResult<Input> {
         let Some(node) = attributes(resource)?.get_item(intern!(resource.py(), "_ferrule"))? else {
-            return Ok(unsupported(format!(
-                "{}, whose constructor has not called super().__init__",
-                type_name(resource)?
-            )));
+            return unsupported_type(resource, ", whose constructor has not called super().__init__");
         };
         if self.awaits_resources {
             let py = resource.py();

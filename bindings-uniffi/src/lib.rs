@@ -9,9 +9,10 @@ mod run;
 mod testing;
 mod value;
 
+pub use ferrule_core::runtime::{ResourceKind, Severity};
 pub use generated_options::ResourceOptions;
 pub use options::{Alias, CustomTimeouts, DescendantOptions, merge_options};
-pub use run::{Position, ResourceKind, Run, Severity};
+pub use run::{Position, Run};
 pub use testing::{Inspection, Plan, PlannedRun, Step, TestStack};
 pub use value::{Limits, Resource, Settled, Value, limits};
 
@@ -36,6 +37,14 @@ pub enum FerruleError {
     /// An assertion about a plan doesn't hold.
     #[error("{0}")]
     Assertion(String),
+}
+
+fn invalid(cause: impl ToString) -> FerruleError {
+    FerruleError::Invalid(cause.to_string())
+}
+
+fn violated(cause: impl ToString) -> FerruleError {
+    FerruleError::Assertion(cause.to_string())
 }
 
 type Result<T, E = FerruleError> = std::result::Result<T, E>;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::{Resource, ResourceOptions, Value};
 
-/// Lays `later` over `earlier`, each option by its own rule.
+/// Lays `later` over `earlier`, merging each option in its own way.
 #[uniffi::export]
 pub fn merge_options(earlier: ResourceOptions, later: ResourceOptions) -> ResourceOptions {
     earlier.merge(later)

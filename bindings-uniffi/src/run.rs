@@ -3,19 +3,20 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ferrule_core::config;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::input::{Input, ResourceId};
 use ferrule_core::runtime::{self, Backend, Declaration, Event, LogMessage, Registration, Runtime, Settings};
+use ferrule_core::runtime::{ResourceKind, Severity};
 use ferrule_core::urn::STACK_TYPE;
 use ferrule_plan::Target;
 
-use crate::{DescendantOptions, FerruleError, Resource, ResourceOptions, Result, Settled, Value};
+use crate::{DescendantOptions, FerruleError, Resource, ResourceOptions, Result, Settled, Value, invalid};
 
 /// Who manages a resource.
-#[derive(uniffi::Enum)]
+#[uniffi::remote(Enum)]
 pub enum ResourceKind {
     /// A provider. Provider resources are custom too.
     Custom,
@@ -26,8 +27,7 @@ pub enum ResourceKind {
 }
 
 /// How much a log message matters.
-#[derive(uniffi::Enum)]
-#[allow(missing_docs, reason = "the names are the engine's")]
+#[uniffi::remote(Enum)]
 pub enum Severity {
     Debug,
     Info,
@@ -64,6 +64,10 @@ pub struct Run {
     read_secrets: Mutex<BTreeSet<String>>,
 }
 
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Run {
     pub(crate) fn start(mut settings: Settings, backend: Backend) -> Result<Self> {
         static RUNS: AtomicU64 = AtomicU64::new(0);
@@ -75,7 +79,7 @@ impl Run {
         let root = runtime.declare(Declaration {
             type_token: STACK_TYPE.to_owned(),
             name: format!("{}-{}", target.project, target.stack),
-            kind: runtime::ResourceKind::Component,
+            kind: ResourceKind::Component,
             ..Declaration::default()
         })?;
         runtime.register(root, Registration::default(), None)?;
@@ -92,16 +96,12 @@ impl Run {
 
     /// Whether this text holds a secret configuration value that the program has read.
     pub(crate) fn holds_secret(&self, text: &str) -> bool {
-        self.read_secrets
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-            .any(|secret| text.contains(secret))
+        lock(&self.read_secrets).iter().any(|secret| text.contains(secret))
     }
 
     /// Blocks until there are events. There are none once nothing more can happen without the host.
     fn events(&self) -> Vec<Event> {
-        let woken = self.woken.lock().unwrap_or_else(PoisonError::into_inner);
+        let woken = lock(&self.woken);
         loop {
             let events = self.runtime.drain();
             if !events.is_empty() || !self.runtime.busy() || woken.recv().is_err() {
@@ -111,11 +111,8 @@ impl Run {
     }
 
     fn settled(&self, resource: ResourceId, value: Option<Value>) -> Settled {
-        Settled {
-            value: value.unwrap_or(Value::Unknown),
-            secret: false,
-            dependencies: vec![self.handle(resource)],
-        }
+        let dependencies = vec![self.handle(resource)];
+        Settled { value: value.unwrap_or(Value::Unknown), secret: false, dependencies }
     }
 }
 
@@ -127,12 +124,9 @@ impl Run {
     #[uniffi::constructor]
     pub fn from_environment() -> Result<Self> {
         let optional = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-        let required = |name: &str| {
-            let missing =
-                || FerruleError::Invalid(format!("{name} is not set; run this program with the Pulumi CLI"));
-            optional(name).ok_or_else(missing)
-        };
-        let malformed = |name: &str| FerruleError::Invalid(format!("{name} is malformed"));
+        let missing = |name| invalid(format_args!("{name} is not set; run this program with the Pulumi CLI"));
+        let required = |name| optional(name).ok_or_else(|| missing(name));
+        let malformed = |name: &str| invalid(format_args!("{name} is malformed"));
         let backend = Backend::Engine {
             monitor: required("PULUMI_MONITOR")?,
             engine: optional("PULUMI_ENGINE").unwrap_or_default(),
@@ -169,7 +163,7 @@ impl Run {
         let key = self.target.qualify(key);
         let value = self.runtime.settings().config.get(&key)?;
         if self.secret_keys.contains(&key) && !value.is_empty() {
-            self.read_secrets.lock().unwrap_or_else(PoisonError::into_inner).insert(value.clone());
+            lock(&self.read_secrets).insert(value.clone());
         }
         Some(value.clone())
     }
@@ -192,16 +186,12 @@ impl Run {
         let declaration = Declaration {
             type_token,
             name,
-            kind: match kind {
-                ResourceKind::Custom => runtime::ResourceKind::Custom,
-                ResourceKind::Component => runtime::ResourceKind::Component,
-                ResourceKind::Remote => runtime::ResourceKind::Remote,
-            },
+            kind,
             parent: options.parent.map(|parent| self.id_of(&parent)).transpose()?,
             provider: options.provider.map(|provider| self.id_of(&provider)).transpose()?,
             providers: providers.collect::<Result<_>>()?,
             protect: options.protect,
-            descendants: self.input(options.descendants.into())?,
+            descendants: self.input(options.descendants.into(), false)?,
             initializing: false,
             position: position.map(Into::into),
         };
@@ -210,7 +200,7 @@ impl Run {
 
     /// Adds a rule for the whole stack. It must come before the resources that it is for.
     pub fn add_rule(&self, rule: DescendantOptions, position: Option<Position>) -> Result<()> {
-        Ok(self.runtime.add_rule(self.input(rule.into())?, position.map(Into::into))?)
+        Ok(self.runtime.add_rule(self.input(rule.into(), false)?, position.map(Into::into))?)
     }
 
     /// Sends a declared resource, without waiting for the answer.
@@ -220,16 +210,17 @@ impl Run {
         inputs: HashMap<String, Value>,
         options: ResourceOptions,
     ) -> Result<()> {
-        let mut options = self.fields(options.into_entries())?;
+        let mut options = self.fields(options.into_entries(), false)?;
         // A record's lists are empty by default, which isn't the user's doing.
         options.retain(|(name, value)| name != "ignoreAllExcept" || *value != Input::List(Vec::new()));
-        let registration = Registration { inputs: self.fields(inputs)?, options, package_ref: String::new() };
+        let registration =
+            Registration { inputs: self.fields(inputs, false)?, options, package_ref: String::new() };
         Ok(self.runtime.register(self.id_of(resource)?, registration, None)?)
     }
 
     /// Sends the outputs of a component or of the stack. If that fails, so does `finish`.
     pub fn register_outputs(&self, resource: &Resource, outputs: HashMap<String, Value>) -> Result<()> {
-        self.runtime.register_outputs(self.id_of(resource)?, self.fields(outputs)?)?;
+        self.runtime.register_outputs(self.id_of(resource)?, self.fields(outputs, false)?)?;
         Ok(())
     }
 
@@ -282,12 +273,6 @@ impl Run {
 
     /// Writes to the engine's log, and waits until the message is delivered.
     pub fn log(&self, severity: Severity, text: String) -> Result<()> {
-        let severity = match severity {
-            Severity::Debug => runtime::Severity::Debug,
-            Severity::Info => runtime::Severity::Info,
-            Severity::Warning => runtime::Severity::Warning,
-            Severity::Error => runtime::Severity::Error,
-        };
         self.runtime.log(LogMessage { severity, text, ..LogMessage::default() })?;
         self.runtime.flush_logs();
         Ok(())
@@ -296,7 +281,7 @@ impl Run {
     /// Ends the run. It succeeds only if every declared resource was registered, and only that allows exit status 0.
     pub fn finish(&self) -> Result<()> {
         let ticket = self.runtime.finish()?;
-        let woken = self.woken.lock().unwrap_or_else(PoisonError::into_inner);
+        let woken = lock(&self.woken);
         loop {
             for event in self.runtime.drain() {
                 if let Event::Done(done, result) = event

@@ -1,4 +1,4 @@
-//! Runs without an engine: on the recording monitor, and on the planner.
+//! Runs without an engine: on the recorder, and on the simulator.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -6,11 +6,10 @@ use std::sync::Arc;
 use ferrule_core::dialect::Dialect;
 use ferrule_core::monitor::Monitor;
 use ferrule_core::runtime::{Backend, Settings};
-use ferrule_plan::Report;
-use ferrule_plan::Target;
+use ferrule_plan::{Report, Target};
 use ferrule_simulator::{Record, Recorder};
 
-use crate::{FerruleError, Result, Run};
+use crate::{Result, Run, invalid, violated};
 
 fn preview(target: Target, config: BTreeMap<String, String>, monitor: Arc<dyn Monitor>) -> Result<Arc<Run>> {
     let settings =
@@ -18,7 +17,7 @@ fn preview(target: Target, config: BTreeMap<String, String>, monitor: Arc<dyn Mo
     Run::start(settings, Backend::Embedded(monitor)).map(Arc::new)
 }
 
-/// A run on the recording monitor.
+/// A run on the recorder.
 #[derive(uniffi::Object)]
 pub struct Inspection {
     run: Arc<Run>,
@@ -31,10 +30,8 @@ impl Inspection {
     #[uniffi::constructor]
     pub fn new(config: HashMap<String, String>) -> Result<Self> {
         let recorder = Arc::new(Recorder::new(Target::default(), Arc::default()));
-        Ok(Self {
-            run: preview(Target::default(), config.into_iter().collect(), recorder.clone())?,
-            recorder,
-        })
+        let run = preview(Target::default(), config.into_iter().collect(), recorder.clone())?;
+        Ok(Self { run, recorder })
     }
 
     /// The run to drive.
@@ -62,27 +59,22 @@ impl TestStack {
     /// Makes a stack from a JSON object with any of `project`, `stack`, `config`, `rules`, `mocks` and `state`.
     #[uniffi::constructor(default(options = "{}"))]
     pub fn new(options: &str) -> Result<Self> {
-        ferrule_simulator::TestStack::new(options, ferrule_pulumi::read_state)
-            .map_err(|it| it.to_string())
-            .map(Arc::new)
-            .map(Self)
-            .map_err(FerruleError::Invalid)
+        let stack =
+            ferrule_simulator::TestStack::new(options, ferrule_pulumi::read_state).map_err(invalid)?;
+        Ok(Self(Arc::new(stack)))
     }
 
-    /// Starts a run on the planner. `config` overrides the stack's.
+    /// Starts a run on the simulator. `config` overrides the stack's.
     pub fn begin(&self, config: HashMap<String, String>) -> Result<PlannedRun> {
         let config = serde_json::Value::from_iter(config).to_string();
-        let test = self.0.begin(Some(&config)).map_err(|it| it.to_string()).map_err(FerruleError::Invalid)?;
+        let test = self.0.begin(Some(&config)).map_err(invalid)?;
         let target = Target { project: test.project.clone(), stack: test.stack.clone() };
-        Ok(PlannedRun {
-            run: preview(target, test.config.clone(), test.monitor.clone())?,
-            stack: self.0.clone(),
-            test,
-        })
+        let run = preview(target, test.config.clone(), test.monitor.clone())?;
+        Ok(PlannedRun { run, stack: self.0.clone(), test })
     }
 }
 
-/// A run on the planner. Ask for its plan once it has finished.
+/// A run on the simulator. Ask for its plan once it has finished.
 #[derive(uniffi::Object)]
 pub struct PlannedRun {
     run: Arc<Run>,
@@ -104,7 +96,7 @@ impl PlannedRun {
 
     /// Returns the plan and keeps the new state. Fails if the deployment would.
     pub fn up(&self) -> Result<Plan> {
-        self.stack.up(&self.test).map_err(|it| it.to_string()).map(Plan).map_err(FerruleError::Assertion)
+        self.stack.up(&self.test).map(Plan).map_err(violated)
     }
 }
 
@@ -137,7 +129,7 @@ impl Plan {
 
     /// The operations on one resource, in order. A name that matches nothing is an error.
     pub fn ops(&self, name: &str) -> Result<Vec<String>> {
-        self.0.ops(name).map_err(|it| it.to_string()).map_err(FerruleError::Invalid)
+        self.0.ops(name).map_err(invalid)
     }
 
     /// The run's warnings.
@@ -150,18 +142,10 @@ impl Plan {
         self.0.error.as_ref().map(|failure| failure.message.clone())
     }
 
-    /// Checks one of the planner's assertions, such as `replaced` or `deleted_before`, on the named resources.
+    /// Checks one of the plan's assertions, such as `replaced` or `deleted_before`, on the named resources.
     pub fn check(&self, assertion: &str, arguments: Vec<String>) -> Result<()> {
-        let unknown = || {
-            FerruleError::Assertion(format!(
-                "there is no assertion `{assertion}` that takes {} arguments",
-                arguments.len()
-            ))
-        };
-        self.0
-            .check(assertion, &arguments)
-            .ok_or_else(unknown)?
-            .map_err(|it| FerruleError::Assertion(it.to_string()))
+        let unknown = format!("there is no assertion `{assertion}` that takes {} arguments", arguments.len());
+        self.0.check(assertion, &arguments).ok_or_else(|| violated(unknown))?.map_err(violated)
     }
 
     /// The plan as `ferrule plan` prints it.

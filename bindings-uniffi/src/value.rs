@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ferrule_core::input::{self, Fields, Input, Loss, Refusal, ResourceId};
 use ferrule_core::value::{Properties, Value as Received};
 
-use crate::{FerruleError, Result, Run};
+use crate::{Result, Run, invalid};
 
 /// A resource of one run.
 #[derive(uniffi::Object)]
@@ -87,29 +87,17 @@ impl Run {
     }
 
     pub(crate) fn id_of(&self, resource: &Resource) -> Result<ResourceId> {
-        let foreign = || FerruleError::Invalid("a resource of another run was used in this one".to_owned());
+        let foreign = || invalid("a resource of another run was used in this one");
         (resource.run == self.serial).then_some(resource.id).ok_or_else(foreign)
     }
 
-    pub(crate) fn fields(
-        &self,
-        fields: impl IntoIterator<Item = (impl Into<String>, Value)>,
-    ) -> Result<Fields> {
-        self.convert_fields(fields, false)
-    }
-
-    pub(crate) fn input(&self, value: Value) -> Result<Input> {
-        self.convert(value, false)
-    }
-
     /// Sorted, so that a hash's order doesn't decide which message comes first.
-    fn convert_fields(
+    pub(crate) fn fields(
         &self,
         fields: impl IntoIterator<Item = (impl Into<String>, Value)>,
         in_secret: bool,
     ) -> Result<Fields> {
-        let fields =
-            fields.into_iter().map(|(name, value)| Ok((name.into(), self.convert(value, in_secret)?)));
+        let fields = fields.into_iter().map(|(name, value)| Ok((name.into(), self.input(value, in_secret)?)));
         let mut fields = fields.collect::<Result<Fields>>()?;
         fields.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(fields)
@@ -125,7 +113,8 @@ impl Run {
         }
     }
 
-    fn convert(&self, value: Value, in_secret: bool) -> Result<Input> {
+    /// `in_secret` says that the value is inside one that is secret already.
+    pub(crate) fn input(&self, value: Value, in_secret: bool) -> Result<Input> {
         Ok(match value {
             Value::Null => Input::Null,
             Value::Flag { value } => Input::Bool(value),
@@ -138,23 +127,23 @@ impl Run {
                 Input::secret(Input::String(value))
             }
             Value::Text { value } => Input::String(value),
-            Value::Items { items } => Input::List(
-                items.into_iter().map(|item| self.convert(item, in_secret)).collect::<Result<_>>()?,
-            ),
-            Value::Fields { fields } => Input::Map(self.convert_fields(fields, in_secret)?),
+            Value::Items { items } => {
+                Input::List(items.into_iter().map(|item| self.input(item, in_secret)).collect::<Result<_>>()?)
+            }
+            Value::Fields { fields } => Input::Map(self.fields(fields, in_secret)?),
             // The engine takes no secret inside an asset or an archive, so the whole one is made secret.
             file @ (Value::Asset { .. } | Value::Archive { .. })
                 if !in_secret && self.file_holds_secret(&file) =>
             {
-                Input::secret(self.convert(file, true)?)
+                Input::secret(self.input(file, true)?)
             }
-            Value::Asset { fields } => Input::Asset(self.convert_fields(fields, in_secret)?),
-            Value::Archive { fields } => Input::Archive(self.convert_fields(fields, in_secret)?),
+            Value::Asset { fields } => Input::Asset(self.fields(fields, in_secret)?),
+            Value::Archive { fields } => Input::Archive(self.fields(fields, in_secret)?),
             Value::Reference { resource } => Input::Resource(self.id_of(&resource)?),
             Value::Output { content } => Input::Output(Box::new(input::Output {
                 dependencies: content.dependencies.iter().map(|it| self.id_of(it)).collect::<Result<_>>()?,
                 secret: content.secret,
-                value: Some(self.convert(content.value, in_secret || content.secret)?)
+                value: Some(self.input(content.value, in_secret || content.secret)?)
                     .filter(|value| !matches!(value, Input::Unknown)),
             })),
             Value::Unknown => Input::Unknown,

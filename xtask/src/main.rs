@@ -7,6 +7,7 @@ mod python;
 mod stubs;
 mod switch;
 mod text;
+mod types;
 mod typescript;
 mod uniffi;
 
@@ -43,10 +44,8 @@ fn outputs(root: &Path) -> io::Result<Vec<(&'static str, String)>> {
 /// An npm manifest with the workspace's version, which is the only one that is edited by hand.
 fn with_version(manifest: &str) -> String {
     let version = format!("  \"version\": \"{}\",\n", ferrule_core::VERSION);
-    manifest
-        .split_inclusive('\n')
-        .map(|line| if line.starts_with("  \"version\":") { &version } else { line })
-        .collect()
+    let lines = manifest.split_inclusive('\n');
+    lines.map(|line| if line.starts_with("  \"version\":") { &version } else { line }).collect()
 }
 
 fn main() -> io::Result<ExitCode> {

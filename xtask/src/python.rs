@@ -1,33 +1,10 @@
 //! The Python signature, with a `:param` entry for each option.
 
 use ferrule_core::dialect::Dialect;
-use ferrule_core::options::{Kind, SPECS, Spec};
+use ferrule_core::options::{SPECS, Spec};
 
-use crate::NOTICE;
 use crate::text::{describe, wrap};
-
-fn annotation(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Paths | Kind::Names => "list[str] | str",
-        Kind::Flag => "bool",
-        Kind::Text => "str",
-        Kind::TextMap => "Mapping[str, str]",
-        Kind::Resource => "Resource",
-        Kind::Resources => "list[Resource]",
-        Kind::Dependencies => "Input[Sequence[Input[Resource]] | Resource]",
-        Kind::Provider => "ProviderResource",
-        Kind::Providers => "Mapping[str, ProviderResource] | Sequence[ProviderResource]",
-        Kind::Aliases => "Sequence[Input[str | Alias]]",
-        Kind::Timeouts => "CustomTimeouts",
-        Kind::Value => "Input[Any]",
-        Kind::Id => "Input[str]",
-        Kind::Transformations => "list[ResourceTransformation]",
-        Kind::Transforms => "list[ResourceTransform]",
-        Kind::Migrations => "list[StateMigration]",
-        Kind::Hooks => "ResourceHookBinding",
-        Kind::Descendants => "list[DescendantOptions]",
-    }
-}
+use crate::{NOTICE, types};
 
 pub fn options() -> String {
     let mut positional = Vec::from_iter(SPECS);
@@ -37,10 +14,9 @@ pub fn options() -> String {
         let text = describe(spec, &Dialect::PYTHON).replace('`', "``");
         wrap(&format!(":param {}: {text}", spec.snake.replace("import_", "import\\_")), "    ", "        ")
     });
-    let arguments = positional
-        .iter()
-        .map(|spec| format!("        {}: {} | None = None,\n", spec.snake, annotation(spec.kind)));
-    let arguments = String::from_iter(arguments);
+    let argument =
+        |spec: &Spec| format!("        {}: {} | None = None,\n", spec.snake, types::of(spec.kind).python);
+    let arguments = String::from_iter(positional.into_iter().map(argument));
     let assignments = each(|spec| format!("        self.{0} = {0}\n", spec.snake));
     format!(
         r#"# {NOTICE}

@@ -50,9 +50,9 @@ fn exports(folder: &Path) -> io::Result<String> {
     files.sort();
     let mut stubs = String::new();
     for file in files {
-        let items =
-            syn::parse_file(&fs::read_to_string(file)?).map_err(|it| io::Error::other(it.to_string()))?.items;
-        stubs.extend(items.iter().filter_map(|item| export(item, &items)));
+        let file =
+            syn::parse_file(&fs::read_to_string(file)?).map_err(|it| io::Error::other(it.to_string()))?;
+        stubs.extend(file.items.iter().filter_map(|item| export(item, &file.items)));
     }
     Ok(stubs)
 }
@@ -111,13 +111,8 @@ fn function(signature: &Signature, attributes: &[Attribute]) -> String {
     if has(attributes, "new") {
         return format!("def __new__(cls, {parameters}) -> {result}: ...");
     }
-    let decorator = if has(attributes, "getter") {
-        "@property\n"
-    } else if has(attributes, "staticmethod") {
-        "@staticmethod\n"
-    } else {
-        ""
-    };
+    let decorators = [("getter", "@property\n"), ("staticmethod", "@staticmethod\n")];
+    let decorator = decorators.iter().find(|it| has(attributes, it.0)).map_or("", |it| it.1);
     format!("{decorator}def {name}({parameters}) -> {result}: ...")
 }
 
@@ -130,12 +125,15 @@ fn annotation(rust: &Type, list: &str) -> String {
         Type::Path(it) => &it.path.segments[it.path.segments.len() - 1],
         _ => return "UnsupportedRustType".into(),
     };
-    let generics =
-        if let PathArguments::AngleBracketed(it) = &last.arguments { Some(&it.args) } else { None };
-    let types = generics
-        .into_iter()
-        .flatten()
-        .filter_map(|it| if let GenericArgument::Type(it) = it { Some(it) } else { None });
+    let mut types = Vec::new();
+    if let PathArguments::AngleBracketed(generics) = &last.arguments {
+        types.extend(
+            generics
+                .args
+                .iter()
+                .filter_map(|it| if let GenericArgument::Type(it) = it { Some(it) } else { None }),
+        );
+    }
     let inner = annotations(types, list);
     match &*last.ident.to_string() {
         "Bound" | "Py" | "PyRefMut" | "PyResult" => inner,
@@ -172,12 +170,13 @@ fn arguments(attributes: &[Attribute]) -> String {
     attributes.iter().filter_map(|it| Some(it.meta.require_list().ok()?.tokens.to_string())).collect()
 }
 
-/// Re-exports each name in the `__all__` of `package`, except for those that `import pulumi` doesn't take from there.
+/// Re-exports each public name of `package`, except for those that `import pulumi` doesn't take from there.
 pub fn pulumi_names(package: &str) -> String {
     const LEFT_OUT: [&str; 8] =
         ["DescendantOptions", "asset", "is_active", "lifecycle", "log", "path", "require", "runtime"];
-    let names = package.lines().filter_map(|line| line.strip_prefix("    \"")?.strip_suffix("\","));
-    let imports =
-        names.filter(|name| !LEFT_OUT.contains(name)).map(|name| format!("    {name} as {name},\n"));
+    let names = package.lines().filter_map(|line| line.rsplit_once(" as ").map(|it| it.1));
+    let imports = names
+        .filter(|name| !name.starts_with('_') && !LEFT_OUT.contains(name))
+        .map(|name| format!("    {name} as {name},\n"));
     format!("# {NOTICE}\n\nfrom ferrule import (\n{})\n", String::from_iter(imports))
 }

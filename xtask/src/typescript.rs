@@ -2,40 +2,17 @@
 
 use ferrule_core::Code;
 use ferrule_core::dialect::Dialect;
-use ferrule_core::options::{Kind, OWN, SPECS, Scope, Spec};
+use ferrule_core::options::{OWN, SPECS, Scope, Spec};
 
-use crate::NOTICE;
 use crate::text::{describe, wrap};
-
-/// Provider packages declare the official types, and these must stay assignable to them.
-fn annotation(kind: Kind) -> &'static str {
-    match kind {
-        Kind::Paths | Kind::Names => "string[]",
-        Kind::Flag => "boolean",
-        Kind::Text => "string",
-        Kind::TextMap => "Record<string, string>",
-        Kind::Resource => "Resource",
-        Kind::Resources => "Resource[]",
-        Kind::Dependencies => "Input<Input<Resource>[]> | Input<Resource>",
-        Kind::Provider => "ProviderResource",
-        Kind::Providers => "Record<string, ProviderResource> | ProviderResource[]",
-        Kind::Aliases => "Input<string | Alias>[]",
-        Kind::Timeouts => "CustomTimeouts",
-        Kind::Value => "Input<unknown>",
-        Kind::Id => "Input<string>",
-        Kind::Transformations => "ResourceTransformation[]",
-        Kind::Transforms => "ResourceTransform[]",
-        Kind::Migrations => "StateMigration[]",
-        Kind::Hooks => "ResourceHookBinding",
-        Kind::Descendants => "DescendantOptions[]",
-    }
-}
+use crate::{NOTICE, types};
 
 fn members(indent: &str, wanted: impl Fn(&&Spec) -> bool) -> String {
     String::from_iter(SPECS.iter().filter(wanted).map(|spec| {
         let margin = format!("{indent} * ");
         let doc = wrap(&describe(spec, &Dialect::NODE), &margin, &margin);
-        format!("{indent}/**\n{doc}{indent} */\n{indent}{}?: {};\n", spec.camel, annotation(spec.kind))
+        let member = format!("{}?: {};", spec.camel, types::of(spec.kind).typescript);
+        format!("{indent}/**\n{doc}{indent} */\n{indent}{member}\n")
     }))
 }
 

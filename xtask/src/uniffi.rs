@@ -1,36 +1,19 @@
 //! The UniFFI record, from which UniFFI writes each further language's type and its documentation.
 
 use ferrule_core::dialect::Dialect;
-use ferrule_core::options::{Kind, Merge, SPECS, Spec};
+use ferrule_core::options::{Merge, SPECS, Spec};
 
-use crate::NOTICE;
 use crate::text::{describe, wrap};
+use crate::{NOTICE, types};
 
 /// Kotlin programs may pass a record's fields by position, so options that were added later go at the end.
 const LAST_IN_TABLE_ORDER: usize = 26;
-
-/// The field's type. Options that hold callbacks have no field.
-fn field_type(kind: Kind) -> Option<&'static str> {
-    Some(match kind {
-        Kind::Paths | Kind::Names => "Vec<String>",
-        Kind::Flag => "Option<bool>",
-        Kind::Text | Kind::Id => "Option<String>",
-        Kind::TextMap => "Option<HashMap<String, String>>",
-        Kind::Resource | Kind::Provider => "Option<Arc<Resource>>",
-        Kind::Resources | Kind::Dependencies | Kind::Providers => "Vec<Arc<Resource>>",
-        Kind::Aliases => "Vec<Alias>",
-        Kind::Timeouts => "Option<CustomTimeouts>",
-        Kind::Value => "Option<Value>",
-        Kind::Descendants => "Vec<DescendantOptions>",
-        Kind::Transformations | Kind::Transforms | Kind::Migrations | Kind::Hooks => return None,
-    })
-}
 
 pub fn options() -> String {
     let mut specs = Vec::from_iter(SPECS);
     specs.sort_by_key(|spec| spec.position.max(LAST_IN_TABLE_ORDER));
     let each = |line: fn(&Spec, &str) -> String| {
-        String::from_iter(specs.iter().filter_map(|spec| Some(line(spec, field_type(spec.kind)?))))
+        String::from_iter(specs.iter().filter_map(|spec| Some(line(spec, types::of(spec.kind).uniffi?))))
     };
     let fields = each(|spec, field_type| {
         let doc = wrap(&describe(spec, &Dialect::NEUTRAL), "    /// ", "    /// ");

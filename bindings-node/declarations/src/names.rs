@@ -10,7 +10,7 @@ use crate::{Declarations, Memo, files};
 const SDK: [&str; 2] = ["@pulumi/pulumi", "ferrule"];
 
 /// How many declarations and modules one lookup may visit. The limit ends cycles.
-const MAX_STEPS: u32 = 1000;
+const MAX_VISITS: u32 = 1000;
 
 /// How deeply those visits may nest.
 const MAX_DEPTH: u32 = 64;
@@ -69,21 +69,21 @@ pub(crate) enum Resolution {
 /// One lookup, with its limits.
 pub(crate) struct Search<'a> {
     declarations: &'a Declarations,
-    steps: u32,
+    visits: u32,
     level: u32,
 }
 
 impl<'a> Search<'a> {
     pub fn new(declarations: &'a Declarations) -> Self {
-        Self { declarations, steps: 0, level: 0 }
+        Self { declarations, visits: 0, level: 0 }
     }
 
-    /// Runs `work` as one more step, unless a limit is reached.
-    pub fn step<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.steps >= MAX_STEPS || self.level >= MAX_DEPTH {
+    /// Runs `work` as one more visit, unless a limit is reached.
+    pub fn visit<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if self.visits >= MAX_VISITS || self.level >= MAX_DEPTH {
             return None;
         }
-        self.steps += 1;
+        self.visits += 1;
         self.level += 1;
         let result = work(self);
         self.level -= 1;
@@ -140,7 +140,7 @@ impl<'a> Search<'a> {
             Some(_) => Resolution::Unresolved,
             None => search.exported_by_export_all(module, table, name),
         };
-        self.step(look).unwrap_or(Resolution::Unresolved)
+        self.visit(look).unwrap_or(Resolution::Unresolved)
     }
 
     /// Searches each `export * from`. TypeScript rejects conflicting exports, so the first match is the only one.

@@ -40,7 +40,7 @@ impl ResourceTypes {
 
 impl Schema for ResourceTypes {
     fn shape(&self) -> Shape<'_> {
-        match self.inputs.resolved() {
+        match self.inputs.shape() {
             // A provider's class sends some inputs as JSON text, whatever their declared types.
             Shape::Object(fields) if self.is_provider => {
                 let untyped = |field| Field { schema: self.inputs.in_same_scope(&Type::Any.into()), ..field };
@@ -66,7 +66,7 @@ struct ScopedType {
 
 impl Schema for ScopedType {
     fn shape(&self) -> Shape<'_> {
-        self.resolved()
+        self.resolve(&mut Search::new(&self.declarations))
     }
 }
 
@@ -84,10 +84,6 @@ impl ScopedType {
         members.iter().map(field).collect()
     }
 
-    fn resolved(&self) -> Shape<'static> {
-        self.resolve(&mut Search::new(&self.declarations))
-    }
-
     fn resolve(&self, search: &mut Search<'_>) -> Shape<'static> {
         let resolve = |search: &mut Search<'_>| match &*self.written {
             Type::Any => Shape::Any,
@@ -101,7 +97,7 @@ impl ScopedType {
             }
             Type::Named(name, arguments) => self.named(search, name, arguments),
         };
-        search.step(resolve).unwrap_or(Shape::Any)
+        search.visit(resolve).unwrap_or(Shape::Any)
     }
 
     fn named(&self, search: &mut Search<'_>, name: &str, arguments: &[Arc<Type>]) -> Shape<'static> {

@@ -5,19 +5,11 @@ use std::char::DecodeUtf16Error;
 
 use ferrule_core::input::{Direct, Fields, Input, Loss, Output, Refusal, ResourceId};
 
-/// Reads one value.
-fn input(units: &[u16]) -> napi::Result<Input> {
-    Reader { rest: units }.value().ok_or_else(|| {
-        napi::Error::from_reason("Ferrule can't decode a value that it encoded; this is a bug in Ferrule")
-    })
-}
-
 /// Reads a list. If the encoder stopped early at a value that it can't send, the remaining items are absent.
 pub fn parts<const N: usize>(units: &[u16]) -> napi::Result<[Input; N]> {
-    let mut items = match input(units)? {
-        Input::List(items) => items.into_iter(),
-        _ => Vec::new().into_iter(),
-    };
+    let bug = || crate::thrown("Ferrule can't decode a value that it encoded; this is a bug in Ferrule");
+    let list = Reader { rest: units }.value().ok_or_else(bug)?;
+    let mut items = if let Input::List(items) = list { items } else { Vec::new() }.into_iter();
     Ok(std::array::from_fn(|_| items.next().unwrap_or_default()))
 }
 
@@ -77,10 +69,8 @@ impl Reader<'_> {
     fn take(&mut self, length: usize) -> Option<(String, SurrogateLoss)> {
         let units = self.rest.split_off(..length)?;
         if units.iter().fold(0, |all, unit| all | unit) < 0x80 {
-            return Some((
-                String::from_utf8(units.iter().map(|unit| *unit as u8).collect()).ok()?,
-                SurrogateLoss::None,
-            ));
+            let bytes = units.iter().map(|unit| *unit as u8).collect();
+            return Some((String::from_utf8(bytes).ok()?, SurrogateLoss::None));
         }
         let is_leading = |unit: u16| (0xD800..0xDC00).contains(&unit);
         let mut loss =

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use ferrule_core::input::{Input, ResourceId};
 use ferrule_core::runtime as core;
-use ferrule_core::wire::proto::Parameterization;
 use napi::Result;
 use napi::bindgen_prelude::{Buffer, Utf16String};
 use napi_derive::napi;
@@ -18,16 +17,6 @@ pub enum Kind {
     Remote,
     Component,
     InitializingComponent,
-}
-
-impl From<Kind> for core::ResourceKind {
-    fn from(kind: Kind) -> Self {
-        match kind {
-            Kind::Custom => Self::Custom,
-            Kind::Remote => Self::Remote,
-            Kind::Component | Kind::InitializingComponent => Self::Component,
-        }
-    }
 }
 
 /// The numbers are the engine's.
@@ -86,12 +75,6 @@ pub struct Edit {
     pub added: Vec<String>,
 }
 
-impl From<Edit> for core::Edit {
-    fn from(Edit { position, own, changed, added }: Edit) -> Self {
-        Self { position: position.map(Into::into), own, changed, added }
-    }
-}
-
 #[napi(object, object_to_js = false)]
 pub struct PackageSpec {
     pub base_name: String,
@@ -101,14 +84,6 @@ pub struct PackageSpec {
     pub version: String,
     pub parameter: Buffer,
     pub extension: bool,
-}
-
-impl From<PackageSpec> for core::Package {
-    fn from(spec: PackageSpec) -> Self {
-        let PackageSpec { base_name, base_version, download_url, name, version, parameter, extension } = spec;
-        let parameterization = Some(Parameterization { name, version, value: parameter.to_vec().into() });
-        Self { base_name, base_version, download_url, parameterization, extension }
-    }
 }
 
 #[napi(object, object_to_js = false)]
@@ -131,19 +106,6 @@ pub enum StackCallback {
     InvokeTransform,
     Hook { name: String, on_dry_run: bool, ignore_errors: bool },
     ErrorHook { name: String },
-}
-
-impl From<StackCallback> for core::StackCallback {
-    fn from(what: StackCallback) -> Self {
-        match what {
-            StackCallback::Transform => Self::Transform,
-            StackCallback::InvokeTransform => Self::InvokeTransform,
-            StackCallback::Hook { name, on_dry_run, ignore_errors } => {
-                Self::Hook { name, on_dry_run, ignore_errors }
-            }
-            StackCallback::ErrorHook { name } => Self::ErrorHook { name },
-        }
-    }
 }
 
 #[napi(discriminant = "kind", object_to_js = false)]

@@ -3,9 +3,9 @@
 mod decode;
 mod inbound;
 mod outbound;
-pub mod rules;
 mod runtime;
 mod schema;
+pub mod stateless;
 pub mod typescript;
 
 /// Makes any failure a JavaScript `Error`.

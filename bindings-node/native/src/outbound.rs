@@ -35,17 +35,11 @@ fn value(value: Value) -> Json {
             json!({"urn": to.urn, "id": to.id.map(self::value), "packageVersion": to.package_version}),
         ),
         Value::Output(output) => {
-            let fields = json!({"secret": output.secret, "dependencies": output.dependencies});
-            special(value::OUTPUT, with_value(fields, output.value))
+            let fields = [("secret", output.secret.into()), ("dependencies", json!(output.dependencies))];
+            let content = output.value.map(|content| ("value", self::value(content)));
+            special(value::OUTPUT, fields.into_iter().chain(content).collect())
         }
     }
-}
-
-fn with_value(mut fields: Json, content: Option<Value>) -> Json {
-    if let Some(content) = content {
-        fields["value"] = value(content);
-    }
-    fields
 }
 
 fn properties(fields: Properties) -> Json {

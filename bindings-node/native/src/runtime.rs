@@ -9,6 +9,7 @@ use ferrule_core::input::ResourceId;
 use ferrule_core::options::CallbackId;
 use ferrule_core::runtime::{self as core, Backend, Declaration, LogMessage, Resolved, Settings, Ticket};
 use ferrule_core::value::Value;
+use ferrule_core::wire::proto::Parameterization;
 use napi::bindgen_prelude::{Function, Utf16String};
 use napi::threadsafe_function::ThreadsafeFunctionCallMode;
 use napi::{Either, Result};
@@ -104,7 +105,11 @@ impl Runtime {
             type_token,
             name,
             initializing: kind == Kind::InitializingComponent,
-            kind: kind.into(),
+            kind: match kind {
+                Kind::Custom => core::ResourceKind::Custom,
+                Kind::Remote => core::ResourceKind::Remote,
+                Kind::Component | Kind::InitializingComponent => core::ResourceKind::Component,
+            },
             parent: parent.map(ResourceId),
             position: place.map(Into::into),
             ..Declaration::default()
@@ -142,7 +147,9 @@ impl Runtime {
 
     #[napi(catch_unwind)]
     pub fn transformed(&self, id: u32, edit: Edit) -> Result<()> {
-        self.core.transformed(ResourceId(id), edit.into()).map_err(thrown)
+        let Edit { position, own, changed, added } = edit;
+        let edit = core::Edit { position: position.map(Into::into), own, changed, added };
+        self.core.transformed(ResourceId(id), edit).map_err(thrown)
     }
 
     /// `find` is called only if there is a path to check.
@@ -204,13 +211,11 @@ impl Runtime {
             name => self.core.output(ResourceId(id), name),
         };
         match outcome {
-            Ok(Resolved {
-                value: Some(Value::String(text)),
-                known: true,
-                secret: false,
-                dependencies,
-                ..
-            }) if dependencies.is_empty() => Either::A(text),
+            Ok(Resolved { value: Some(Value::String(text)), known, secret, dependencies, .. })
+                if known && !secret && dependencies.is_empty() =>
+            {
+                Either::A(text)
+            }
             other => Either::B(other.into()),
         }
     }
@@ -249,12 +254,23 @@ impl Runtime {
 
     #[napi(catch_unwind)]
     pub fn register_callback(&self, what: StackCallback, callback: u32) -> Result<u32> {
-        ticket(self.core.register_callback(what.into(), CallbackId(callback)))
+        let what = match what {
+            StackCallback::Transform => core::StackCallback::Transform,
+            StackCallback::InvokeTransform => core::StackCallback::InvokeTransform,
+            StackCallback::Hook { name, on_dry_run, ignore_errors } => {
+                core::StackCallback::Hook { name, on_dry_run, ignore_errors }
+            }
+            StackCallback::ErrorHook { name } => core::StackCallback::ErrorHook { name },
+        };
+        ticket(self.core.register_callback(what, CallbackId(callback)))
     }
 
     #[napi(catch_unwind)]
     pub fn register_package(&self, spec: PackageSpec) -> Result<u32> {
-        ticket(self.core.register_package(spec.into()))
+        let PackageSpec { base_name, base_version, download_url, name, version, parameter, extension } = spec;
+        let parameterization = Some(Parameterization { name, version, value: parameter.to_vec().into() });
+        let package = core::Package { base_name, base_version, download_url, parameterization, extension };
+        ticket(self.core.register_package(package))
     }
 
     #[napi(catch_unwind)]

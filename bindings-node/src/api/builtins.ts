@@ -3,7 +3,7 @@
 import { KnownMembers } from "../run/newer";
 import { Run } from "../run/run";
 import { addon } from "../values/native";
-import { cellOf, withSecrecy } from "../values/steps";
+import { cellOf, withSecrecy } from "../values/derive";
 import type { CustomResourceOptions } from "./generated-options";
 import { all, fromCell, type Output, output } from "./output";
 import type { Input } from "./output-types";

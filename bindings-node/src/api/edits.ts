@@ -64,10 +64,8 @@ export function runTransformation(
   { own, remote, edits }: { own: boolean; remote: boolean; edits: Edit[] },
 ): ResourceTransformationResult | undefined {
   const given = { props: args.props, opts: args.opts };
-  const [before, parts] = [
-    new OptionsSnapshot(given.opts),
-    own && remote ? flatten([given.props, given.opts]) : undefined,
-  ];
+  const before = new OptionsSnapshot(given.opts);
+  const parts = own && remote ? flatten([given.props, given.opts]) : undefined;
   const result = transformation(args);
   const { props, opts = {} } = result || given;
   const added = before.added(opts);

@@ -141,10 +141,7 @@ async function serve(_: Run, hook: ResourceHook | ErrorHook, call: HookCall): Pr
   const callHook = (args: any) => inHook.run(true, () => hook.callback(args));
   try {
     if (failedOperation == null) return (await callHook(args), { kind: "Done" });
-    return {
-      kind: "Retry",
-      retry: Boolean(await callHook({ ...args, failedOperation, errors: [...call.errors] })),
-    };
+    return { kind: "Retry", retry: Boolean(await callHook({ ...args, failedOperation, errors: [...call.errors] })) };
   } catch (error: any) {
     // The engine reports the message, as an error or a warning. Only the stack trace is logged here.
     void info(

@@ -2,9 +2,10 @@
 
 import { loadOfficial } from "../run/official";
 import { Run } from "../run/run";
+import { attempt } from "../values/attempt";
 import { Cell } from "../values/cell";
 import { containsUnknowns, isOutput, unknown } from "../values/markers";
-import { applied, derive, fresh, fromPromises, withSecrecy } from "../values/steps";
+import { applied, derive, fresh, fromPromises, withSecrecy } from "../values/derive";
 import { toCell } from "../values/unwrap";
 import { errorOutputString } from "./utils";
 
@@ -18,11 +19,7 @@ function misuse(method: string): string {
  * that resource, so the text comes from the official package if that is installed.
  */
 function officialText(method: "toString" | "toJSON"): string {
-  try {
-    return loadOfficial().output(0)[method]();
-  } catch {
-    return misuse(method);
-  }
+  return attempt(() => loadOfficial().output(0)[method]()) ?? misuse(method);
 }
 
 /** Thrown when an output is turned into a string while `PULUMI_ERROR_OUTPUT_STRING` is set. */

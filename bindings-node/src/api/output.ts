@@ -2,7 +2,7 @@ import { Run } from "../run/run";
 import { Cell, Deferred } from "../values/cell";
 import { Encoder } from "../values/encoder";
 import * as markers from "../values/markers";
-import { cellOf, currentContext, derive, withSecrecy } from "../values/steps";
+import { cellOf, currentContext, derive, withSecrecy } from "../values/derive";
 import { toCell } from "../values/unwrap";
 import { OutputImpl } from "./lifting";
 import type { Input, Lifted, OutputConstructor, OutputInstance, Unwrap } from "./output-types";

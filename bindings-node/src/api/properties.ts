@@ -3,7 +3,7 @@
 import { type Handle, ResourceCell } from "../run/handle";
 import type { Cell, Resources } from "../values/cell";
 import { isOutput } from "../values/markers";
-import { cellOf, follow } from "../values/steps";
+import { cellOf, follow } from "../values/derive";
 import { OutputImpl } from "./lifting";
 import { resultOf } from "./received";
 

@@ -7,7 +7,7 @@ import { Cell } from "../values/cell";
 import { Encoder, Entries, LatePart } from "../values/encoder";
 import { ownError } from "../values/errors";
 import { addon, type Edit, type Inherited, Kind, type Position } from "../values/native";
-import { cellOf } from "../values/steps";
+import { cellOf } from "../values/derive";
 import { classOf } from "./classes";
 import type { ComponentResourceOptions, CustomResourceOptions } from "./generated-options";
 import { isInHook } from "./hooks";

@@ -59,7 +59,7 @@ export function getResourcePackage(pkg: string, version: string | undefined): Re
 
 /** @internal An object for a resource, if a loaded package has a class for it. */
 export function construct(urn: string, version: string | undefined): Resource | undefined {
-  const found = registry.forUrn(urn, version);
-  if (!found) return undefined;
-  return entries[found.entry][found.isProvider ? "constructProvider" : "construct"](found.name, found.token, urn);
+  const [type, name] = addon.splitUrn(urn) ?? ["", ""];
+  const [entry, isProvider] = registry.forType(type, version) ?? [-1, false];
+  return entries[entry]?.[isProvider ? "constructProvider" : "construct"](name, type, urn);
 }

@@ -107,16 +107,9 @@ export abstract class Resource {
         `${named(name, t)} was given a parent that is not a resource. Pass the object, not an output of it`,
       );
     }
-    if (!t)
-      throw new ResourceError(
-        "A resource was made without a type. Pass a token such as pkg:module:Type first",
-        opts.parent,
-      );
-    if (!name)
-      throw new ResourceError(
-        addon.escape(`A ${t} was made without a name. Give it one that is unique in its type`),
-        opts.parent,
-      );
+    const refusal = (message: string) => new ResourceError(message, opts.parent);
+    if (!t) throw refusal("A resource was made without a type. Pass a token such as pkg:module:Type first");
+    if (!name) throw refusal(addon.escape(`A ${t} was made without a name. Give it one that is unique in its type`));
     if (typeof name !== "string") {
       throw new TypeError(addon.escape(`The name of a ${t} must be a string. An output can't be a resource's name.`));
     }
@@ -138,10 +131,7 @@ export abstract class Resource {
       ({ props, opts } = result);
     }
     if (opts.id && !opts.urn && !custom) {
-      throw new ResourceError(
-        `${named(name, t)} is a component, so it has no id to be read by. Leave that option out`,
-        opts.parent,
-      );
+      throw refusal(`${named(name, t)} is a component, so it has no id to be read by. Leave that option out`);
     }
 
     this.__name = name;

@@ -3,7 +3,7 @@ import { Run } from "../run/run";
 import { label } from "../values/generated-codes";
 import { emptyCopy, isOutput } from "../values/markers";
 import { addon } from "../values/native";
-import { cellOf, derive } from "../values/steps";
+import { cellOf, derive } from "../values/derive";
 import { DEEPEST_COPY } from "../values/unwrap";
 import { fromCell, type Output, output } from "./output";
 import type { Inputs } from "./output-types";

@@ -1,4 +1,4 @@
-// Exports of the official package that expose its internals: gRPC clients, protobuf messages and the steps of a
+// Exports of the official package that expose its internals: gRPC clients, protobuf messages and the stages of a
 // registration. Ferrule has none of these, so each is a function that throws.
 
 import { ownError } from "../values/errors";

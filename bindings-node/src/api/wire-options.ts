@@ -105,19 +105,19 @@ function transformDefaults(custom: boolean): Options {
 /** The official SDK ignores these in a transform's result. The core warns about any other ineffective option. */
 const NOT_RETURNED = ["providers", "transformations"];
 
-/** @param position Where the transform is defined. */
+/** Reads a transform's result. `position` is where the transform is defined. */
 function transformed(
   run: Run,
-  inputs: object | undefined,
-  opts: Options | undefined,
+  { props, opts }: { props?: object; opts?: Options },
   name: string,
-  skipped: string[],
+  keepsParent: boolean,
   position?: Position,
   ticket?: Ticket,
 ): Promise<Answer> {
   if (opts) checkOptions(opts);
-  const options = opts && wireOptions(run, opts, name, new Set(skipped));
-  const parts = [new Entries(inputs ?? {}, "input"), options];
+  const options =
+    opts && wireOptions(run, opts, name, new Set(keepsParent ? [...NOT_RETURNED, "parent"] : NOT_RETURNED));
+  const parts = [new Entries(props ?? {}, "input"), options];
   const answer = (parts: string): Answer => ({ kind: "Transformed", parts, position });
   return read(run, `the result of a transform for "${name}"`, parts, answer, ticket);
 }
@@ -133,25 +133,12 @@ export async function serveTransform(
   const before = new OptionsSnapshot(opts);
   const result = await transform({ custom, type, name, props: propertiesOf(call.inputs), opts });
   if (!result) return { kind: "Done" };
-  const skipped = before.isSame(result.opts ?? {}, "parent") ? [...NOT_RETURNED, "parent"] : NOT_RETURNED;
-  return transformed(
-    run,
-    result.props,
-    result.opts,
-    name,
-    skipped,
-    before.positionIfSuspect(transform, result.opts ?? {}),
-    ticket,
-  );
+  const position = before.positionIfSuspect(transform, result.opts ?? {});
+  return transformed(run, result, name, before.isSame(result.opts ?? {}, "parent"), position, ticket);
 }
 
 export async function serveInvokeTransform(run: Run, transform: InvokeTransform, call: InvokeCall): Promise<Answer> {
-  const result = await transform({
-    token: call.token,
-    args: propertiesOf(call.inputs),
-    opts: reviveOptions(call.options),
-  });
-  return result
-    ? transformed(run, result.args, result.opts, call.token, [...NOT_RETURNED, "parent"])
-    : { kind: "Done" };
+  const { token, inputs, options } = call;
+  const result = await transform({ token, args: propertiesOf(inputs), opts: reviveOptions(options) });
+  return result ? transformed(run, { props: result.args, opts: result.opts }, token, true) : { kind: "Done" };
 }

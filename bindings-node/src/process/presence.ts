@@ -1,13 +1,12 @@
 // Whether Ferrule is the SDK of this process.
 
-import { writeSync } from "node:fs";
-
 import { Resource } from "../api/resource";
 import { isInOfficialInlineProgram } from "../run/guard";
 import { loaderState, hasLauncher, isOfficialHost, OFFICIAL } from "../run/official";
 import { Run } from "../run/run";
 import { label } from "../values/generated-codes";
 import { BUN, ELSEWHERE, isSwitchedOff, NODEARGS, NOT_PRELOADED, VARIABLE } from "./generated-switch";
+import { exitAtOnce } from "./switched-off";
 
 declare const jest: unknown;
 
@@ -47,13 +46,7 @@ function requireFerrule(): void {
   const message = refusal();
   if (message === undefined) return;
   if (!hasLauncher() && !isInOfficialInlineProgram()) throw new Error(message);
-  try {
-    writeSync(2, `error: ${message}\n`);
-  } finally {
-    // An `exit` listener could change the status.
-    process.removeAllListeners("exit");
-    process.exit(1);
-  }
+  exitAtOnce(message);
 }
 
 export { requireFerrule as require };

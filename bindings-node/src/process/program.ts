@@ -1,4 +1,4 @@
-// Finds a program's entry point and loads it, by the official launcher's rules.
+// Finds a program's entry point and loads it, as the official launcher does.
 
 import fs = require("node:fs");
 import path = require("node:path");

@@ -15,14 +15,22 @@ const IN_LIBRARY = /^(.*[\\/]@pulumi[\\/]pulumi)[\\/](?!(?:node_modules|cmd)[\\/
 /** The option value that marks the probe resources of {@link isGuarded}. */
 const PROBE = ["trial"];
 
+/** Ends the process with status 1, in a way that the program can't catch. */
+export function exitAtOnce(message: string): never {
+  try {
+    writeSync(2, `error: ${message}\n`);
+  } finally {
+    // An `exit` listener could change the status.
+    process.removeAllListeners("exit");
+    process.exit(1);
+  }
+}
+
 /** Ends a deployment at once, since a program that caught an error would go on without the feature. */
 function stop(error: Error): never {
   // A unit test or an inline program shares its process, so it must not exit.
   if (!hasLauncher()) throw error;
-  writeSync(2, `error: ${error.message}\n`);
-  // An `exit` listener could change the status.
-  process.removeAllListeners("exit");
-  process.exit(1);
+  exitAtOnce(error.message);
 }
 
 function whyOff(): string {

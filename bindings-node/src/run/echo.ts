@@ -12,10 +12,8 @@ async function serve(run: Run, _: unknown, call: ResourceCall | InvokeCall): Pro
   }
   const inputs = JSON.parse(call.inputs);
   for (const key of Object.keys(inputs)) inputs[key] = revive(inputs[key], true, { resource: same, output: same });
-  return read(run, "the resource's inputs", ["", new Entries(inputs, "output")], (parts): Answer => ({
-    kind: "Mocked",
-    parts,
-  }));
+  const parts = ["", new Entries(inputs, "output")];
+  return read(run, "the resource's inputs", parts, (parts): Answer => ({ kind: "Mocked", parts }));
 }
 
 const same = (wire: unknown) => wire;

@@ -12,9 +12,9 @@ const POLL_INTERVAL = 10;
 
 /** Adds a process listener without Node's warning about too many. Returns the function that removes it. */
 export function listen(event: string, listener: (...args: any[]) => void): () => void {
-  const step = process.getMaxListeners() === 0 ? 0 : 1;
-  process.setMaxListeners(process.getMaxListeners() + step).on(event, listener);
-  return () => void process.off(event, listener).setMaxListeners(Math.max(process.getMaxListeners() - step, 0));
+  const extra = process.getMaxListeners() === 0 ? 0 : 1;
+  process.setMaxListeners(process.getMaxListeners() + extra).on(event, listener);
+  return () => void process.off(event, listener).setMaxListeners(Math.max(process.getMaxListeners() - extra, 0));
 }
 
 export class InProcessRun {

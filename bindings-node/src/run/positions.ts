@@ -5,6 +5,7 @@ import { findSourceMap, SourceMap } from "node:module";
 import path = require("node:path");
 import { fileURLToPath, pathToFileURL } from "node:url";
 
+import { attempt } from "../values/attempt";
 import type { Position } from "../values/native";
 
 type Mapper = (line: number, column: number, site?: NodeJS.CallSite) => Position;
@@ -63,33 +64,25 @@ function mapperOf(file: string, map?: SourceMap, base?: URL): Mapper {
 
 /** The position that another stack formatter gives a call. Jest and Vitest expose their source maps only so. */
 function formattedPosition(site: NodeJS.CallSite, file: string): Position | undefined {
-  try {
-    // Jest runs tests in a realm of their own, and formats their traces in the main one.
-    const format = Error.prepareStackTrace ?? require("node:vm").runInThisContext("Error").prepareStackTrace;
-    const frame = format(new Error(), [site]).trimEnd().split("\n").at(-1);
-    const [, named, bare, line, column] = /^\s*at (?:.*? \((.+)(?=.*\)$)|(.+)):(\d+):(\d+)\)?$/.exec(frame) ?? [];
-    // A folder's name may hold what looks like the start of a frame's parentheses.
-    const source = frame.includes(`${file}:`) ? file : asPath(named ?? bare);
-    return line && path.isAbsolute(source) ? { file: source, line: Number(line), column: Number(column) } : undefined;
-  } catch {
-    return undefined;
-  }
+  // Jest runs tests in a realm of their own, and formats their traces in the main one.
+  const format = Error.prepareStackTrace ?? require("node:vm").runInThisContext("Error").prepareStackTrace;
+  const frame = format(new Error(), [site]).trimEnd().split("\n").at(-1);
+  const [, named, bare, line, column] = /^\s*at (?:.*? \((.+)(?=.*\)$)|(.+)):(\d+):(\d+)\)?$/.exec(frame) ?? [];
+  // A folder's name may hold what looks like the start of a frame's parentheses.
+  const source = frame.includes(`${file}:`) ? file : asPath(named ?? bare);
+  return line && path.isAbsolute(source) ? { file: source, line: Number(line), column: Number(column) } : undefined;
 }
 
 /** For a script that Ferrule didn't compile, and whose map Node doesn't know. */
 function foreignMapper(file: string): Mapper {
-  let onDisk = mapperOf(file);
-  try {
-    const [map, base] = linkedMap(readFileSync(file, "utf8"), file) ?? [];
-    onDisk = mapperOf(file, map, base);
-  } catch {
-    // Without a readable map, the position in the file that ran is still correct.
-  }
+  // Without a readable map, the position in the file that ran is still correct.
+  const [map, base] = attempt(() => linkedMap(readFileSync(file, "utf8"), file)) ?? [];
+  const onDisk = mapperOf(file, map, base);
   const known = new Map<string, Position>();
   return (line, column, site) => {
     if (!site || Error.prepareStackTrace === formatStack) return onDisk(line, column);
     const key = `${line}:${column}`;
-    let position = known.get(key) ?? formattedPosition(site, file);
+    let position = known.get(key) ?? attempt(() => formattedPosition(site, file));
     const isMapped = position && (position.file !== file || position.line !== line || position.column !== column);
     if (!position || !isMapped) position = onDisk(line, column);
     known.set(key, position);

@@ -8,7 +8,7 @@ import type { Cell } from "../values/cell";
 import { soon } from "../values/clock";
 import { Encoder } from "../values/encoder";
 import type { Ticket } from "../values/native";
-import { currentContext } from "../values/steps";
+import { currentContext } from "../values/derive";
 import type { Run } from "./run";
 import type { Task } from "./work";
 
@@ -44,7 +44,7 @@ export abstract class RequestReader implements Task {
 
   readonly #pace = (): void => {
     try {
-      if (--this.#ticks <= 0) this.#ticks = (this.#encoder as Encoder).step();
+      if (--this.#ticks <= 0) this.#ticks = (this.#encoder as Encoder).readToYield();
       if (this.#ticks > 0) soon(this.#pace);
     } catch (error) {
       this.#end();
@@ -95,9 +95,8 @@ class PromiseReader extends RequestReader {
   }
 
   get resource(): number | undefined {
-    return this.transform === undefined
-      ? undefined
-      : (this.run.native.transformedResource(this.transform) ?? undefined);
+    if (this.transform === undefined) return undefined;
+    return this.run.native.transformedResource(this.transform) ?? undefined;
   }
 
   protected describe(field: string | undefined): string {

@@ -21,7 +21,7 @@ import {
   Severity,
   type Ticket,
 } from "../values/native";
-import { cellOf } from "../values/steps";
+import { cellOf } from "../values/derive";
 import { unknownValue } from "../values/wire";
 import { ECHO } from "./echo";
 import {
@@ -268,11 +268,8 @@ export class Run extends Work implements ResourceIds {
   errorOf({ message, engineGone, alreadyReported }: Failure): Error {
     let error = this.#errors.get(message);
     if (!error) {
-      error = Object.assign(
-        new RunError(message),
-        engineGone && { code: UNAVAILABLE },
-        alreadyReported && { alreadyReported },
-      );
+      const marks = { ...(engineGone && { code: UNAVAILABLE }), ...(alreadyReported && { alreadyReported }) };
+      error = Object.assign(new RunError(message), marks);
       this.#errors.set(message, error);
     }
     return error;

@@ -83,10 +83,8 @@ async function serve(run: Run, mocks: Mocks, call: ResourceCall | InvokeCall): P
   Object.defineProperty(args, "transforms", { value: transforms, enumerable: transforms.length > 0 });
   const result = await mocks.newResource(args);
   if (!result) throw new Error("the mock newResource returned nothing; return { id, state }");
-  const parts = [
-    typeof result.id === "number" ? String(result.id) : result.id,
-    new Entries(result.state ?? {}, "output"),
-  ];
+  const id = typeof result.id === "number" ? String(result.id) : result.id;
+  const parts = [id, new Entries(result.state ?? {}, "output")];
   return read(run, `the mock of "${name}"`, parts, (parts): Answer => ({ kind: "Mocked", parts }));
 }
 
@@ -113,14 +111,7 @@ export interface MockOptions {
  */
 export async function withMocks<T>(mocks: Mocks, test: () => T, options: MockOptions = {}): Promise<Awaited<T>> {
   const { project = "project", stack = "stack", preview = false, organization, config = {} } = options;
-  const settings = {
-    ...fromEnvironment({}),
-    project,
-    stack,
-    dryRun: preview,
-    organization,
-    config: plainKeys(config),
-  };
+  const settings = { ...fromEnvironment({}), project, stack, organization, dryRun: preview, config: plainKeys(config) };
   const run = new Run({ mocks: { target: mocks, serve } }, settings);
   const { report } = run;
   const inProcess: InProcessRun = new InProcessRun(run, (error) => inProcess.abort(error));

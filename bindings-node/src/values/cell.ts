@@ -1,7 +1,7 @@
 // The state behind an output: a cell that settles once. It creates no promise until one is asked for.
 //
 // A program builds its whole graph of cells before the first one settles, and the garbage collector copies all of it.
-// So each waiter is one small object, and the frequent steps are plain functions with an argument, not closures.
+// So each waiter is one small object, and the frequent actions are plain functions with an argument, not closures.
 
 import { soon } from "./clock";
 
@@ -46,7 +46,7 @@ export interface Owner {
   reportUnless(handled: () => boolean, error: unknown): void;
 }
 
-/** A call that waits for `source`. With a `target` it is a step of that cell, and otherwise a listener. */
+/** A call that waits for `source`. With a `target` it is an action of that cell, and otherwise a listener. */
 interface Job {
   readonly source: Cell;
   readonly target: Cell | undefined;
@@ -55,7 +55,7 @@ interface Job {
   /** How many microtasks after the source's settling it runs. */
   ticks: number;
   next: Job | undefined;
-  /** The target's step before this one. */
+  /** The target's action before this one. */
   readonly earlier: Job | undefined;
 }
 
@@ -87,7 +87,7 @@ export class Cell {
   #outcome?: Result | Failure;
   #first?: Job;
   #last?: Job;
-  #latestStep?: Job;
+  #latestAction?: Job;
 
   /**
    * @param owner The run to report a failure to. Without an owner, only code that reads the cell sees it.
@@ -139,30 +139,30 @@ export class Cell {
     );
   }
 
-  /** Calls `step` with the result of `source`, and with `argument`. A failure of either becomes this cell's. */
-  after<A = undefined>(source: Cell, step: (result: Result, argument: A) => void, argument?: A, ticks = 1): this {
-    this.#latestStep = source.#add(this, step, argument, ticks);
+  /** Calls `action` with the result of `source`, and with `argument`. A failure of either becomes this cell's. */
+  after<A = undefined>(source: Cell, action: (result: Result, argument: A) => void, argument?: A, ticks = 1): this {
+    this.#latestAction = source.#add(this, action, argument, ticks);
     return this;
   }
 
   /** The same for a promise. */
-  afterPromise<T>(source: PromiseLike<T>, step: (value: T) => void): this {
+  afterPromise<T>(source: PromiseLike<T>, action: (value: T) => void): this {
     Promise.resolve(source)
-      .then(step)
+      .then(action)
       .catch((error) => this.fail(error));
     return this;
   }
 
-  /** Calls `step` once `source` has a result or a failure. The step has to `take` either. */
-  afterSettled(source: Cell, step: () => void): this {
-    this.#latestStep = source.#add(undefined, step, undefined, 1);
+  /** Calls `action` once `source` has a result or a failure. The action has to `take` either. */
+  afterSettled(source: Cell, action: () => void): this {
+    this.#latestAction = source.#add(undefined, action, undefined, 1);
     return this;
   }
 
   settle(outcome: Result | Failure): void {
     this.#outcome = outcome;
     for (let job = this.#first; job; job = job.next) schedule(job);
-    this.#first = this.#last = this.#latestStep = undefined;
+    this.#first = this.#last = this.#latestAction = undefined;
     this.extraTicks = 0;
   }
 
@@ -178,7 +178,7 @@ export class Cell {
     const [pending, causes] = [new Set<Cell>([this]), [] as Cell[]];
     for (const cell of pending) {
       let waits = false;
-      for (let job = cell.#latestStep; job; job = job.earlier) {
+      for (let job = cell.#latestAction; job; job = job.earlier) {
         if (job.source.#outcome === undefined) waits = Boolean(pending.add(job.source));
       }
       if (!waits) causes.push(cell);
@@ -187,7 +187,7 @@ export class Cell {
   }
 
   #add(target: Cell | undefined, call: Job["call"], argument: unknown, ticks: number): Job {
-    const earlier = target && target.#latestStep;
+    const earlier = target && target.#latestAction;
     const job: Job = { source: this, target, call, argument, ticks, next: undefined, earlier };
     if (this.settled) schedule(job);
     else this.#last = this.#last ? (this.#last.next = job) : (this.#first = job);

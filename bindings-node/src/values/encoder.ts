@@ -10,7 +10,7 @@
 import { Cell, plainResult } from "./cell";
 import { lossOf } from "./markers";
 import { addon } from "./native";
-import { cellOf } from "./steps";
+import { cellOf } from "./derive";
 
 const { depth: MAX_DEPTH, values: MAX_VALUES, bytes: MAX_BYTES } = addon.limits();
 
@@ -129,7 +129,7 @@ export class Encoder {
    * Reads up to the next point at which the official SDK yields, and returns for how many microtasks it does: one after
    * each value, and two after a map. Returns 0 at the end, and at anything that has to be waited for.
    */
-  step(): number {
+  readToYield(): number {
     const frames = this.#frames;
     while (frames.length > 0 && !this.#pending) {
       const [depth, { keys }] = [frames.length, frames[frames.length - 1]];

@@ -112,49 +112,6 @@ export type Event =
   | { kind: 'Called'; ticket: number; callback?: number; call: Call }
   | { kind: 'Log'; severity: number; text: string }
 
-/** The limits on one request, and the milliseconds between two polls for a stall. */
-export interface Limits {
-  depth: number
-  values: number
-  bytes: number
-  pollInterval: number
-}
-
-export const enum Held {
-  Nothing = 0,
-  List = 1,
-  Single = 2
-}
-
-export const enum MergeStep {
-  Keep = 0,
-  Take = 1,
-  Join = 2,
-  PerEvent = 3
-}
-
-/** How a stack output's value is exported. A copy omits the names that start with `hidden`, and gets the key `mark`. */
-export type Treatment =
-  | { kind: 'Nothing' }
-  | { kind: 'Urn' }
-  | { kind: 'Copy'; hidden?: string; mark?: string }
-
-export interface Found {
-  entry: number
-  isProvider: boolean
-  token: string
-  name: string
-}
-
-declare class Registry {
-  constructor()
-  /** An entry without a module constructs the package's provider. */
-  add(pkg: string, module: string | undefined, version: string | undefined, entry: number): void
-  best(pkg: string, module?: string | undefined, version?: string | undefined): number | null
-  forUrn(urn: string, version?: string | undefined): Found | null
-}
-export type { Registry }
-
 declare class Runtime {
   /**
   * With neither an engine nor a simulator's address, the program's mocks answer.
@@ -224,7 +181,45 @@ export interface ClassPlace {
   name: string
 }
 
+/** The limits on one request, and the milliseconds between two polls for a stall. */
+export interface Limits {
+  depth: number
+  values: number
+  bytes: number
+  pollInterval: number
+}
+
+export const enum Held {
+  Nothing = 0,
+  List = 1,
+  Single = 2
+}
+
+export const enum MergeStep {
+  Keep = 0,
+  Take = 1,
+  Join = 2,
+  PerEvent = 3
+}
+
+/** How a stack output's value is exported. A copy omits the names that start with `hidden`, and gets the key `mark`. */
+export type Treatment =
+  | { kind: 'Nothing' }
+  | { kind: 'Urn' }
+  | { kind: 'Copy'; hidden?: string; mark?: string }
+
+declare class Registry {
+  constructor()
+  /** An entry without a module constructs the package's provider. */
+  add(pkg: string, module: string | undefined, version: string | undefined, entry: number): void
+  best(pkg: string, module?: string | undefined, version?: string | undefined): number | null
+  /** The best entry for a type, and whether the type is a provider. */
+  forType(token: string, version?: string | undefined): [number, boolean] | null
+}
+export type { Registry }
+
 export interface Addon {
+  Runtime: typeof Runtime
   limits(): Limits
   /** Escapes control characters in a user's text. With `lines`, line breaks are kept. */
   escape(text: string, lines?: boolean | undefined): string
@@ -249,7 +244,6 @@ export interface Addon {
   splitProviderReference(reference: string): [string, string] | null
   packageOf(token: string): string | null
   Registry: typeof Registry
-  Runtime: typeof Runtime
   /** The outline of a declaration file, as JSON, unless it has a syntax error. */
   outline(source: Uint8Array): string | null
   /** The cache entry `name`, if it is undamaged and was written with the same `stamp`. */

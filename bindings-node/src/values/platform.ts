@@ -3,14 +3,13 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import path = require("node:path");
 
+import { attempt } from "./attempt";
 import { label } from "./generated-codes";
 
 function hasGlibc(): boolean {
-  try {
-    if (/\/libc(\.so\.6|-2\.\d+\.so)$/m.test(readFileSync("/proc/self/maps", "latin1"))) return true;
-  } catch {
-    // Node's report has the answer too, but is slow to make.
-  }
+  const libraries = attempt(() => readFileSync("/proc/self/maps", "latin1")) ?? "";
+  if (/\/libc(\.so\.6|-2\.\d+\.so)$/m.test(libraries)) return true;
+  // Node's report has the answer too, but is slow to make.
   return "glibcVersionRuntime" in (process.report.getReport() as { header: object }).header;
 }
 

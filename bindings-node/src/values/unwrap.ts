@@ -3,7 +3,7 @@
 import { allJoined, Cell, type Owner, plainResult, type Resources, type Result } from "./cell";
 import { label } from "./generated-codes";
 import { containsUnknowns, emptyCopy, isOutput } from "./markers";
-import { cellOf, conclude, follow, visible } from "./steps";
+import { cellOf, conclude, follow, visible } from "./derive";
 
 /** A cell of `value` with everything in it resolved. */
 export function toCell(owner: Owner, value: unknown): Cell {

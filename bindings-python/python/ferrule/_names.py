@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from types import FunctionType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 VIEWS = {
     "pulumi.asset": "asset",
@@ -66,6 +66,11 @@ STORED_STATE_MODULES = {
     f"ferrule._{it}": f"ferrule.{layer}.{it}" for layer, names in _NOW_IN.items() for it in names.split()
 }
 """Module names that pickled dynamic providers in users' states hold, and the modules that they mean."""
+
+
+def export_all(module: dict[str, Any], *left_out: str) -> None:
+    """Sets a module's ``__all__`` to its public names. Type checkers read them from its ``import x as x``."""
+    module["__all__"] = sorted(name for name in module if not name.startswith("_") and name not in left_out)
 
 
 def pickled_home(value: object) -> tuple[str, str] | None:

@@ -1,17 +1,17 @@
 package ferrule
 
-/** Runs [program] on the recording monitor, as a preview. */
+/** Runs [program] on the recorder, as a preview. */
 fun inspect(config: Map<String, String> = emptyMap(), program: Program): Inspection =
     Inspection(config).also { it.run().use { run -> run.execute(program) } }
 
-/** Runs [program] on the planner and returns the plan. The stack stays as it was. */
+/** Runs [program] on the simulator and returns the plan. The stack stays as it was. */
 fun TestStack.plan(config: Map<String, String> = emptyMap(), program: Program): Plan =
     begin(config).use {
         it.run().use { run -> run.execute(program) }
         it.plan()
     }
 
-/** Runs [program] on the planner, keeps the new state and returns the plan. Throws if the deployment would fail. */
+/** Runs [program] on the simulator, keeps the new state and returns the plan. Throws if the deployment would fail. */
 fun TestStack.up(config: Map<String, String> = emptyMap(), program: Program): Plan =
     begin(config).use {
         it.run().use { run -> run.execute(program) }

@@ -61,5 +61,5 @@ private fun Value.toKotlin(): Any? = when (this) {
     else -> this
 }
 
-/** Lays [later] over these options, each option by its own rule. */
+/** Lays [later] over these options, merging each option in its own way. */
 operator fun ResourceOptions.plus(later: ResourceOptions): ResourceOptions = mergeOptions(this, later)

@@ -20,6 +20,11 @@ pub(super) struct Problem {
 }
 
 impl Problem {
+    /// A problem whose text offers something to write instead.
+    fn corrected(fault_kind: Fault, text: String) -> Self {
+        Self { fault_kind, text, corrects: true, replaces_always: false }
+    }
+
     pub fn code(&self) -> Code {
         match self.fault_kind {
             _ if self.replaces_always => Code::EmptyReplacePath,
@@ -41,12 +46,7 @@ impl CheckedResource<'_> {
             let watches = option == "replace_on_changes" && parsed.is_ok();
             let effect = if watches { "matches every change" } else { "names nothing" };
             let text = format!("is empty and {effect}; remove it, or write `*` for all properties");
-            return Err(Problem {
-                fault_kind: Fault::Malformed,
-                text,
-                corrects: true,
-                replaces_always: watches,
-            });
+            return Err(Problem { replaces_always: watches, ..Problem::corrected(Fault::Malformed, text) });
         }
         if let Some(problem) = self.other_notation(text, option) {
             return Err(problem);
@@ -116,48 +116,35 @@ impl CheckedResource<'_> {
 
     /// Recognizes the notations of other tools.
     fn other_notation(&self, text: &str, option: &str) -> Option<Problem> {
-        let problem = |fault_kind, text| {
-            Some(Problem {
-                fault_kind,
-                text: format!("matches nothing: {text}"),
-                corrects: true,
-                replaces_always: false,
-            })
-        };
+        let problem = |kind, text: &str| Some(Problem::corrected(kind, format!("matches nothing: {text}")));
         if text.eq_ignore_ascii_case("all")
             && !self.inputs.has_value(text)
             && self.declares(text) == Some(false)
         {
-            return problem(
-                Fault::Spelling,
-                "the resource has no such input, and `*` stands for all; did you mean `*`?".to_owned(),
-            );
+            let text = "the resource has no such input, and `*` stands for all; did you mean `*`?";
+            return problem(Fault::Spelling, text);
         }
         if let Some(requoted) = self.requoted(text) {
             let advice = self
                 .corrected(&requoted)
                 .map_or(NO_CORRECTION.to_owned(), |it| format!("did you mean `{it}`?"));
-            return problem(
-                Fault::Malformed,
-                format!("a key is quoted only in brackets and double quotes; {advice}"),
-            );
+            let text = format!("a key is quoted only in brackets and double quotes; {advice}");
+            return problem(Fault::Malformed, &text);
         }
         if let Some(negated) = self.negated(text) {
             let kept = self.corrected(negated.trim()).filter(|kept| {
                 option == "ignore_changes" && except::siblings(std::slice::from_ref(kept), self).is_ok()
             });
             let advice = kept.map_or("list the paths that you do mean".to_owned(), |kept| {
-                let (name, is) = (
-                    spelled("ignore_all_except", self.dialect),
-                    if self.dialect.snake_case { "=" } else { ": " },
-                );
+                let name = spelled("ignore_all_except", self.dialect);
+                let is = if self.dialect.snake_case { "=" } else { ": " };
                 format!("to ignore everything else, write `{name}{is}[{kept:?}]`")
             });
-            return problem(Fault::Malformed, format!("a path can't be negated; {advice}"));
+            return problem(Fault::Malformed, &format!("a path can't be negated; {advice}"));
         }
         let corrected = |part| self.corrected(part).filter(|part| self.knows_start_of(part));
         let corrected = self.listed(text)?.into_iter().map(corrected).collect::<Option<Vec<_>>>()?;
-        problem(Fault::Spelling, format!("each path is a string of its own; write `{corrected:?}`"))
+        problem(Fault::Spelling, &format!("each path is a string of its own; write `{corrected:?}`"))
     }
 
     /// The path in `!path`, unless that is an input's name.
@@ -180,11 +167,7 @@ impl CheckedResource<'_> {
     fn sets_path(&self, text: &str) -> bool {
         let path = PropertyPath::guess(text);
         let Some((Segment::Key(last), way)) = path.0.split_last() else { return false };
-        match way.split_first() {
-            Some((first, rest)) => {
-                rest.iter().fold(self.inputs.under(first), |place, step| place.under(step)).has(last)
-            }
-            None => self.inputs.has(last),
-        }
+        let Some((first, rest)) = way.split_first() else { return self.inputs.has(last) };
+        rest.iter().fold(self.inputs.under(first), |place, segment| place.under(segment)).has(last)
     }
 }

@@ -1,4 +1,4 @@
-//! The rules for Kubernetes objects.
+//! The checks for Kubernetes objects.
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::dialect::Dialect;

@@ -1,4 +1,4 @@
-//! The input values at a path. Each step is cached for all of a resource's paths, so checking takes time linear in
+//! The input values at a path. Each segment is cached for all of a resource's paths, so checking takes time linear in
 //! paths plus keys.
 
 use std::cell::{OnceCell, RefCell};

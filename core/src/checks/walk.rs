@@ -1,4 +1,4 @@
-//! Follows one path through a resource's types and values, translating and correcting it step by step.
+//! Follows one path through a resource's types and values, translating and correcting it segment by segment.
 
 use super::packages;
 use super::schema::{Field, Schema, Shape};
@@ -49,7 +49,7 @@ impl<'t> Walk<'t> {
         root: &ValuesAt<'_>,
     ) -> Self {
         let mut walk = Self { text, ..Self::default() };
-        walk.step(&path.0, schema, root);
+        walk.follow(&path.0, schema, root);
         walk
     }
 
@@ -88,10 +88,10 @@ impl<'t> Walk<'t> {
     ) {
         let below = (!rest.is_empty()).then(|| place.under(&segment));
         self.meant.push(segment);
-        below.into_iter().for_each(|below| self.step(rest, schema, &below));
+        below.into_iter().for_each(|below| self.follow(rest, schema, &below));
     }
 
-    fn step(&mut self, path: &[Segment], schema: Option<&dyn Schema>, place: &ValuesAt<'_>) {
+    fn follow(&mut self, path: &[Segment], schema: Option<&dyn Schema>, place: &ValuesAt<'_>) {
         let Some((first, rest)) =
             path.split_first().filter(|_| path.len() + self.meant.len() <= Self::MOST_SEGMENTS)
         else {
@@ -154,7 +154,7 @@ impl<'t> Walk<'t> {
 
     fn skip_index(&mut self, rest: &[Segment], schema: Option<&dyn Schema>, place: &ValuesAt<'_>) {
         self.note(Fault::NoMatch, format!("{} is not a list", self.here()));
-        self.step(rest, schema, place);
+        self.follow(rest, schema, place);
     }
 
     fn is_pattern(&self, key: &str, place: &ValuesAt<'_>) -> bool {
@@ -226,7 +226,7 @@ impl<'t> Walk<'t> {
         }
         self.note(Fault::NoMatch, absent);
         match set_below.or_else(|| declared_below(fields, &word)) {
-            Some(way) => self.step(&[&way[..], rest].concat(), Some(schema), place),
+            Some(way) => self.follow(&[&way[..], rest].concat(), Some(schema), place),
             None => self.advice = Some(NO_CORRECTION.to_owned()),
         }
     }

@@ -59,15 +59,12 @@ impl Runtime {
         Ok(shared.clone().command(async move {
             let (mut references, options) = call.prepare(&shared).await?;
             let state = references.serialize(call.args, Form::Plain).await?.properties;
+            let is_absent = state.is_empty() && references.dialect().null_is_absent;
             let request = proto::ExistsResourceRequest {
                 r#type: call.token,
                 id: if let Some(Input::String(id)) = options.id { id } else { UNKNOWN.to_owned() },
                 parent: references.parent(),
-                properties: if state.is_empty() && references.dialect().null_is_absent {
-                    None
-                } else {
-                    Some(encode(&state)?)
-                },
+                properties: (!is_absent).then(|| encode(&state)).transpose()?,
                 provider: references.provider_reference(options.provider),
                 version: options.version.unwrap_or_default(),
                 plugin_download_url: options.plugin_download_url.unwrap_or_default(),
@@ -136,7 +133,8 @@ async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
     {
         return Ok(Resolved::default());
     }
-    let marked = shared.gateway.monitor.is_offline().then(|| args.clone());
+    let is_offline = shared.gateway.monitor.is_offline();
+    let marked = is_offline.then(|| args.clone());
     let secret_args = args.values_mut().fold(false, |found, arg| arg.reveal() | found);
     if let Some(marked) = marked.filter(|_| secret_args) {
         shared.gateway.send(Lane::Call, super::trace::secrets_in(&marked)).await?;
@@ -153,10 +151,7 @@ async fn invoke(shared: Arc<Shared>, mut call: Invocation) -> Result<Resolved> {
         plugin_download_url: options.plugin_download_url.unwrap_or_default(),
         package_ref: call.package_ref,
         depends_on: if call.as_output && engine_waits { references.dependencies() } else { Vec::new() },
-        source_position: call
-            .position
-            .filter(|_| shared.gateway.monitor.is_offline())
-            .and_then(|it| it.to_wire()),
+        source_position: call.position.filter(|_| is_offline).and_then(|it| it.to_wire()),
     };
     let response = shared.gateway.send(Lane::Call, request).await?;
     no_failures(&response.failures)?;

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use bytes::Bytes;
 
+use super::endpoint::Role;
 use super::events::{Answer, Callback, Event, InvokeArgs, ResourceArgs};
 use super::requests::GET_RESOURCE;
 use super::shared::Shared;
@@ -18,16 +19,19 @@ use crate::wire::{self, proto};
 use crate::{Code, Error, Result};
 
 /// Each mocked resource's id and outputs, by URN.
-type Known = Arc<Mutex<HashMap<String, (String, Bytes)>>>;
+type Known = HashMap<String, (String, Bytes)>;
+
+/// What a mocked function returns, and the arguments that it rejects.
+type Returned = (Option<Bytes>, Vec<proto::CheckFailure>);
 
 pub(super) struct Mocks {
     shared: Weak<Shared>,
-    known: Known,
+    known: Arc<Mutex<Known>>,
 }
 
 impl Mocks {
     pub fn new(shared: Weak<Shared>) -> Self {
-        Self { shared, known: Known::default() }
+        Self { shared, known: Arc::default() }
     }
 }
 
@@ -41,11 +45,11 @@ impl Monitor for Mocks {
 
 struct Run {
     shared: Arc<Shared>,
-    known: Known,
+    known: Arc<Mutex<Known>>,
 }
 
 impl Run {
-    fn known(&self) -> std::sync::MutexGuard<'_, HashMap<String, (String, Bytes)>> {
+    fn known(&self) -> std::sync::MutexGuard<'_, Known> {
         self.known.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -59,33 +63,25 @@ impl Run {
                     supported_features: features.map(|f| f as i32).collect(),
                 })
             }
-            Request::RegisterResource(request) => Response::RegisterResource(self.register(request).await?),
-            Request::ReadResource(request) => Response::ReadResource(self.read(request).await?),
+            Request::RegisterResource(request) => self.register(request).await?,
+            Request::ReadResource(request) => self.read(request).await?,
             Request::ExistsResource(request) => {
                 let is_it = |(urn, (id, _)): (&String, &(String, Bytes))| {
                     *id == request.id && Urn::parse(urn).is_some_and(|urn| urn.type_token() == request.r#type)
                 };
-                Response::ExistsResource(proto::ExistsResourceResponse {
-                    exists: self.known().iter().any(is_it),
-                    unknown: false,
-                })
-            }
-            Request::Invoke(request) if request.tok == GET_RESOURCE => {
-                Response::Invoke(proto::ResourceInvokeResponse {
-                    r#return: Some(self.fetch(&request.args)?),
-                    ..Default::default()
-                })
+                let exists = self.known().iter().any(is_it);
+                Response::ExistsResource(proto::ExistsResourceResponse { exists, unknown: false })
             }
             Request::Invoke(request) => {
-                Response::Invoke(self.call(request.tok, &request.args, &request.provider).await?)
+                let (r#return, failures) = match request.tok.as_str() {
+                    GET_RESOURCE => (Some(self.fetch(&request.args)?), Vec::new()),
+                    _ => self.call(request.tok, &request.args, &request.provider).await?,
+                };
+                Response::Invoke(proto::ResourceInvokeResponse { r#return, failures, unknown: false })
             }
             Request::Call(request) => {
-                let answer = self.call(request.tok, &request.args, &request.provider).await?;
-                Response::Call(proto::CallResponse {
-                    r#return: answer.r#return,
-                    failures: answer.failures,
-                    ..Default::default()
-                })
+                let (r#return, failures) = self.call(request.tok, &request.args, &request.provider).await?;
+                Response::Call(proto::CallResponse { r#return, failures, ..Default::default() })
             }
             Request::RegisterPackage(_) => {
                 Response::RegisterPackage(proto::RegisterPackageResponse { r#ref: "mock-uuid".to_owned() })
@@ -105,61 +101,49 @@ impl Run {
         crate::urn::create(&settings.stack, &settings.project, "", &format!("{prefix}{type_token}"), name)
     }
 
-    async fn mock(&self, urn: &str, args: ResourceArgs) -> Result<(String, Bytes)> {
+    async fn mock(&self, urn: &str, args: ResourceArgs) -> Result<(String, Option<Bytes>)> {
         let (id, state) = match self.shared.ask_binding(Callback::MockResource(args)).await? {
             Answer::Mocked { id, state } => (id, state),
             _ => Default::default(),
         };
-        let resource = (id, self.shared.encode_answer(state).await?);
-        self.known().insert(urn.to_owned(), resource.clone());
-        Ok(resource)
+        let state = self.shared.encode_answer(state).await?;
+        self.known().insert(urn.to_owned(), (id.clone(), state.clone()));
+        Ok((id, Some(state)))
     }
 
-    async fn register(
-        &self,
-        request: proto::RegisterResourceRequest,
-    ) -> Result<proto::RegisterResourceResponse> {
+    async fn register(&self, request: proto::RegisterResourceRequest) -> Result<Response> {
         let urn = self.urn(&request.parent, &request.r#type, &request.name);
-        if request.r#type == STACK_TYPE {
-            return Ok(proto::RegisterResourceResponse { urn, ..Default::default() });
+        let mut response = proto::RegisterResourceResponse { urn, ..Default::default() };
+        if request.r#type != STACK_TYPE {
+            let tokens =
+                request.transforms.iter().filter_map(|it| self.shared.endpoint.read_token(&it.token));
+            let parent = described([("parent", &request.parent)]);
+            let args = ResourceArgs {
+                inputs: self.shared.receive(&request.object)?,
+                options: [parent, wire::describe_options(&wire::options_of(&request))].concat(),
+                transforms: tokens.filter(|it| it.0 == Role::Transform).map(|it| CallbackId(it.1)).collect(),
+                type_token: request.r#type,
+                name: request.name,
+                custom: request.custom,
+            };
+            (response.id, response.object) = self.mock(&response.urn, args).await?;
         }
-        let tokens =
-            request.transforms.iter().filter_map(|callback| self.shared.endpoint.read_token(&callback.token));
-        let args = ResourceArgs {
-            inputs: self.shared.receive(&request.object)?,
-            options: [
-                described([("parent", &request.parent)]),
-                wire::describe_options(&wire::options_of(&request)),
-            ]
-            .concat(),
-            transforms: tokens
-                .filter(|(role, _)| *role == super::endpoint::Role::Transform)
-                .map(|(_, n)| CallbackId(n))
-                .collect(),
-            type_token: request.r#type,
-            name: request.name,
-            custom: request.custom,
-        };
-        let (id, object) = self.mock(&urn, args).await?;
-        Ok(proto::RegisterResourceResponse { urn, id, object: Some(object), ..Default::default() })
+        Ok(Response::RegisterResource(response))
     }
 
-    async fn read(&self, request: proto::ReadResourceRequest) -> Result<proto::ReadResourceResponse> {
+    async fn read(&self, request: proto::ReadResourceRequest) -> Result<Response> {
         let urn = self.urn(&request.parent, &request.r#type, &request.name);
+        let options = [("parent", &*request.parent), ("provider", &request.provider), ("id", &request.id)];
         let args = ResourceArgs {
             inputs: self.shared.receive(&request.properties)?,
-            options: described([
-                ("parent", &request.parent),
-                ("provider", &request.provider),
-                ("id", &request.id),
-            ]),
+            options: described(options),
             type_token: request.r#type,
             name: request.name,
             custom: true,
             transforms: Vec::new(),
         };
         let (_, properties) = self.mock(&urn, args).await?;
-        Ok(proto::ReadResourceResponse { urn, properties: Some(properties), ..Default::default() })
+        Ok(Response::ReadResource(proto::ReadResourceResponse { urn, properties, ..Default::default() }))
     }
 
     fn fetch(&self, args: &Option<Bytes>) -> Result<Bytes> {
@@ -171,28 +155,15 @@ impl Run {
         Ok(wire::encode(&Properties::from(fields.map(|(name, value)| (name.to_owned(), value)))))
     }
 
-    async fn call(
-        &self,
-        token: String,
-        args: &Option<Bytes>,
-        provider: &str,
-    ) -> Result<proto::ResourceInvokeResponse> {
-        let args = InvokeArgs {
-            token,
-            args: self.shared.receive(args)?,
-            options: described([("provider", provider)]),
-        };
-        let (values, failures) = match self.shared.ask_binding(Callback::MockCall(args)).await? {
+    async fn call(&self, token: String, args: &Option<Bytes>, provider: &str) -> Result<Returned> {
+        let (args, options) = (self.shared.receive(args)?, described([("provider", provider)]));
+        let callback = Callback::MockCall(InvokeArgs { token, args, options });
+        let (values, failures) = match self.shared.ask_binding(callback).await? {
             Answer::Returned { values, failures } => (values, failures),
             _ => Default::default(),
         };
-        Ok(proto::ResourceInvokeResponse {
-            r#return: Some(self.shared.encode_answer(values).await?),
-            failures: failures
-                .into_iter()
-                .map(|(property, reason)| proto::CheckFailure { property, reason })
-                .collect(),
-            unknown: false,
-        })
+        let failures =
+            failures.into_iter().map(|(property, reason)| proto::CheckFailure { property, reason });
+        Ok((Some(self.shared.encode_answer(values).await?), failures.collect()))
     }
 }

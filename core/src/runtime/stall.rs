@@ -77,13 +77,13 @@ impl<'a> Stall<'a> {
         let mut cycle = self.find_cycle()?;
         let oldest = (0..cycle.len()).min_by_key(|at| cycle[*at].0)?;
         cycle.rotate_left(oldest);
-        let mut steps =
+        let mut links =
             Vec::from_iter(cycle.iter().take(MOST_LINKS).map(|(from, link)| self.describe(*from, *link)));
         if cycle.len() > MOST_LINKS {
-            steps.push(format!("and so on, through {} more", cycle.len() - MOST_LINKS));
+            links.push(format!("and so on, through {} more", cycle.len() - MOST_LINKS));
         }
         let message =
-            format_args!("it is in a circular dependency: {}. Remove one of these links", steps.join("; "));
+            format_args!("it is in a circular dependency: {}. Remove one of these links", links.join("; "));
         Some(Error::new(Code::Deadlock, message).of(self.identity(cycle[0].0)))
     }
 

@@ -59,11 +59,9 @@ pub(super) fn request(trace: &Trace) -> TraceRequest {
 impl PendingTrace {
     /// Call this after every resource that this one refers to is registered, and before its own request.
     pub async fn send(self: Box<Self>, references: &References, identity: &Identity) -> Result<()> {
-        let urn = |id| {
-            Some(
-                references.shared.lock().resources.get(id).ok()?.outcome.as_ref()?.as_ref().ok()?.urn.clone(),
-            )
-        };
+        let shared = &references.shared;
+        let urn =
+            |id| Some(shared.lock().resources.get(id).ok()?.outcome.as_ref()?.as_ref().ok()?.urn.clone());
         let origin = |(id, name)| Some((urn(id)?, name));
         let trace = Trace::Resource {
             parent: references.parent(),
@@ -73,6 +71,6 @@ impl PendingTrace {
             templates: self.templates.into_iter().map(|(place, it)| (place, it.resolve(urn))).collect(),
             within: self.within.into_iter().filter_map(urn).collect(),
         };
-        references.shared.gateway.send(Lane::Registration, request(&trace)).await
+        shared.gateway.send(Lane::Registration, request(&trace)).await
     }
 }

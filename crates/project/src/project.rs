@@ -146,10 +146,8 @@ pub fn find_project_file(start: &Path) -> Result<(PathBuf, String)> {
 }
 
 fn nearest(start: &Path, names: &[impl AsRef<Path>]) -> Option<PathBuf> {
-    start
-        .ancestors()
-        .flat_map(|folder| names.iter().map(|name| folder.join(name)))
-        .find(|path| path.is_file())
+    let mut files = start.ancestors().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+    files.find(|path| path.is_file())
 }
 
 fn canonicalize(path: &Path) -> Result<PathBuf> {

@@ -68,12 +68,11 @@ impl Stream<'_> {
     }
 
     fn open<'f>(&self, asset: &'f Properties) -> Option<(u64, Box<dyn Read + 'f>)> {
-        match path(asset) {
-            Some(path) => open(&self.folder.join(path)),
-            None if text(asset, "uri").is_some_and(|uri| !uri.is_empty()) => None,
-            None => text(asset, "text")
-                .map(|text| (text.len() as u64, Box::new(text.as_bytes()) as Box<dyn Read>)),
+        if let Some(path) = path(asset) {
+            return open(&self.folder.join(path));
         }
+        let text = text(asset, "text").filter(|_| text(asset, "uri").is_none_or(str::is_empty))?;
+        Some((text.len() as u64, Box::new(text.as_bytes())))
     }
 
     fn archive(&mut self, prefix: &str, fields: &Properties) -> Option<()> {

@@ -52,27 +52,24 @@ impl<T> Default for UniqueMap<T> {
 
 impl<'de, T: Deserialize<'de>> Deserialize<'de> for UniqueMap<T> {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        source.deserialize_map(Entries(PhantomData))
+        source.deserialize_map(Self::default())
     }
 }
 
-struct Entries<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Entries<T> {
-    type Value = UniqueMap<T>;
+impl<'de, T: Deserialize<'de>> Visitor<'de> for UniqueMap<T> {
+    type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an object")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut source: A) -> Result<Self::Value, A::Error> {
-        let mut entries = BTreeMap::new();
+    fn visit_map<A: MapAccess<'de>>(mut self, mut source: A) -> Result<Self, A::Error> {
         while let Some(key) = source.next_key::<String>()? {
-            if entries.contains_key(&key) {
+            if self.0.contains_key(&key) {
                 return Err(de::Error::custom(format_args!("`{key}` appears twice")));
             }
-            entries.insert(key, source.next_value()?);
+            self.0.insert(key, source.next_value()?);
         }
-        Ok(UniqueMap(entries))
+        Ok(self)
     }
 }

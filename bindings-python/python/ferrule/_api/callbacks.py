@@ -172,9 +172,9 @@ class _Call:
         self._waits_for(job)
         job.advance()
 
-    def guard(self, step: Callable[[], None]) -> None:
+    def guard(self, action: Callable[[], None]) -> None:
         try:
-            step()
+            action()
         except BaseException as error:
             self._fail(as_failure(error))
 

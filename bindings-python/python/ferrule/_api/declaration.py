@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from .._native import Inherited, ResourceKind, Values, coded, escape
+from .._native import ResourceKind, Values, coded, escape
 from .._run.jobs import encode_now
 from .._run.node import Node
 from .._run.position import Position, caller
@@ -46,16 +46,16 @@ def declare(
     if has_late_provider:
         del options["provider"]
     above: list[Node] = []
-    inherited = None if _INHERITED.isdisjoint(options) else _take_inherited(run, options, above)
-    if options and not (inherited and inherited.parent is not None) and hasattr(run.root, "_ferrule"):
+    inherited = {} if _INHERITED.isdisjoint(options) else _take_inherited(run, options, above)
+    if options and inherited.get("parent") is None and hasattr(run.root, "_ferrule"):
         above.append(run.root._ferrule)
     if package_ref is not None:
         options["package_ref"] = package_ref
     kind = ResourceKind.Custom if custom else ResourceKind.Remote if remote else ResourceKind.Component
-    id_ = run.core.declare(resource._type, resource._name, kind, inherited, position)
+    id_ = run.core.declare(resource._type, resource._name, kind, position, **inherited)
     node = resource._ferrule = Node(run, id_, resource)
     node.custom, node.typed = custom, input_type is not None
-    node.parent, node.is_read = inherited.parent if inherited else None, "id" in options
+    node.parent, node.is_read = inherited.get("parent"), "id" in options
     if input_type and not node.is_read:
         run.classes[resource._type, resource._version or ""] = (type(resource), input_type)
     if run.is_offline:
@@ -82,7 +82,7 @@ def _subject(resource: Any, position: Position) -> str:
     return escape(f'resource "{resource._name}" ({resource._type}) at {position}')
 
 
-def _take_inherited(run: Run, options: dict[str, Any], above: list[Node]) -> Inherited:
+def _take_inherited(run: Run, options: dict[str, Any], above: list[Node]) -> dict[str, Any]:
     """Removes the options that children inherit from ``options``, and returns them for the core.
 
     The parent and the providers are appended to ``above``.
@@ -103,16 +103,12 @@ def _take_inherited(run: Run, options: dict[str, Any], above: list[Node]) -> Inh
     if not isinstance(providers, (tuple, Mapping, Sequence)):
         problem = f"the option providers expected a list or a dict, but got {type(providers).__name__}"
         raise TypeError(coded("invalid-option", problem))
-    keyed = (
-        providers.items()
-        if providers and isinstance(providers, Mapping)
-        else [(None, it) for it in providers]
-    )
+    keyed = providers.items() if isinstance(providers, Mapping) else [(None, it) for it in providers]
     descendants = Values({"descendants": options.pop("descendants")}) if "descendants" in options else None
     if descendants and not encode_now(run, descendants):
         problem = "the option descendants expected plain values, but got an Output"
         raise TypeError(coded("invalid-option", problem))
-    return Inherited(
+    return dict(
         parent=None if parent is None else number("parent", parent),
         provider=number("provider", provider) if provider else None,
         providers=[(key, number("providers", it)) for key, it in keyed if it is not None],

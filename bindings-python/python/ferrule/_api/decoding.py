@@ -4,24 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
+from .. import asset as files
 from .._generated_constants import SECRET_SIGNATURE, SIGNATURE_KEY
 from .._native import coded
 from .._run.node import Node
 from .._run.run import Run
 from .._values.cell import Unknown, data
-from ..asset import (
-    Archive,
-    Asset,
-    AssetArchive,
-    FileArchive,
-    FileAsset,
-    RemoteArchive,
-    RemoteAsset,
-    StringAsset,
-)
 from . import registry
 from .output import Output, settled
 from .resource import DependencyResource
+
+_ASSETS = {"path": files.FileAsset, "text": files.StringAsset, "uri": files.RemoteAsset}
+_ARCHIVES = {"assets": files.AssetArchive, "path": files.FileArchive, "uri": files.RemoteArchive}
 
 
 def is_rpc_secret(value: Any) -> bool:
@@ -56,11 +50,11 @@ class Decoder:
     def __init__(self, run: Run) -> None:
         self.run = run
 
-    def asset(self, fields: dict[str, Any]) -> Asset:
-        return _from_source(fields, {"path": FileAsset, "text": StringAsset, "uri": RemoteAsset})
+    def asset(self, fields: dict[str, Any]) -> files.Asset:
+        return _from_source(fields, _ASSETS)
 
-    def archive(self, fields: dict[str, Any]) -> Archive:
-        return _from_source(fields, {"assets": AssetArchive, "path": FileArchive, "uri": RemoteArchive})
+    def archive(self, fields: dict[str, Any]) -> files.Archive:
+        return _from_source(fields, _ARCHIVES)
 
     def resource(self, urn: str, id_: Any, version: str) -> Any:
         """If no imported package knows the type, returns a resource's id or a component's URN."""

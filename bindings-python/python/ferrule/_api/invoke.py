@@ -302,9 +302,8 @@ def call(
     package_ref: PackageRef = None,
 ) -> Output[Any]:
     """Calls the method ``tok`` of ``res``, through the plugin that serves that resource."""
-    return _Request(
-        InvokeKind.Method, tok, props, {"receiver": res, "package_ref": package_ref}, typ
-    ).output()
+    options = {"receiver": res, "package_ref": package_ref}
+    return _Request(InvokeKind.Method, tok, props, options, typ).output()
 
 
 @versioned

@@ -115,7 +115,7 @@ class Output(Cell, Generic[T_co]):
         result = unsettled(func)
         context = copy_context()
 
-        def step(state: State) -> None:
+        def action(state: State) -> None:
             if not isinstance(state, tuple):
                 return result._settle(state)
             value, known, secret, sources = state
@@ -132,7 +132,7 @@ class Output(Cell, Generic[T_co]):
                 result._settle(as_failure(error, secret))
 
         self._mark_handled()
-        result._after(self, step)
+        result._after(self, action)
         return result
 
     @versioned
@@ -141,7 +141,7 @@ class Output(Cell, Generic[T_co]):
         result = unsettled(func)
         context = copy_context()
 
-        def step(state: State) -> None:
+        def action(state: State) -> None:
             if not isinstance(state, Exception):
                 return result._settle(state)
             try:
@@ -150,7 +150,7 @@ class Output(Cell, Generic[T_co]):
                 result._settle(as_failure(error))
 
         self._mark_handled()
-        result._after(self, step)
+        result._after(self, action)
         return result
 
     def __getattr__(self, item: str) -> Output[Any]:

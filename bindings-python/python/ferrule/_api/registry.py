@@ -63,11 +63,9 @@ def construct(urn: str, version: str) -> Resource | None:
     """Returns an object for ``urn``, from the best of the imported packages that can serve ``version``."""
     type_token, name = split_urn(urn)
     entry, is_provider = _REGISTRY.find(type_token, version) or (None, False)
-    return (
-        None
-        if entry is None
-        else (entry.construct_provider if is_provider else entry.construct)(name, type_token, urn)
-    )
+    if entry is None:
+        return None
+    return (entry.construct_provider if is_provider else entry.construct)(name, type_token, urn)
 
 
 def classes_for(type_token: str, version: str) -> tuple[type, type] | None:

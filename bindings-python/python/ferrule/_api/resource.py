@@ -199,12 +199,8 @@ class ComponentResource(Resource):
         """Tells the engine that the component is complete, and what its outputs are."""
         run_for("register outputs")
         run, id_ = self._ferrule.run, self._ferrule.id
-        FunctionJob(
-            run,
-            lambda: [Values(outputs or {})],
-            lambda values: run.core.register_outputs(id_, values),
-            run.errors.append,
-        ).start()
+        send = functools.partial(run.core.register_outputs, id_)
+        FunctionJob(run, lambda: [Values(outputs or {})], send, run.errors.append).start()
 
 
 class ProviderResource(CustomResource):

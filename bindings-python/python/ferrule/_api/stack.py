@@ -133,9 +133,8 @@ def _exported(value: Any, outer: Ancestors) -> Any:
         output = value if isinstance(value, Output) else Output.from_input(value)
         return output.apply(lambda inner: _exported(inner, outer))
     is_data = is_output_type(type(value)) or hasattr(value, "__iter__")
-    kind = (
-        Container.Resource if isinstance(value, Resource) else Container.Data if is_data else Container.Object
-    )
+    kind = Container.Data if is_data else Container.Object
+    kind = Container.Resource if isinstance(value, Resource) else kind
     treatment = Treatment(kind, outer.is_inside(value), is_dry_run())
     if not treatment.copy:
         return value.urn if treatment.urn else None

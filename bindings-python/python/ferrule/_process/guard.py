@@ -42,7 +42,7 @@ class ExitGuard:
         return os.getpid() != self._process
 
     def _notice(self, signal: str) -> None:
-        # A signal handler may interrupt a call into the core, so the core is told in a later step.
+        # A signal handler may interrupt a call into the core, so the core is told in a later action.
         if not self._is_forked and not self._signal:
             self._signal = signal
             self._run.scheduler.soon(self._interrupt, signal)

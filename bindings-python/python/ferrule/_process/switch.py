@@ -17,7 +17,7 @@ from typing import Any, NoReturn
 from .. import _reference
 from .._generated_constants import OWN_OPTIONS
 from .._generated_switch import is_off
-from .._names import STORED_STATE_MODULES, VIEWS
+from .._names import STORED_STATE_MODULES, VIEWS, export_all
 from .._native import coded
 
 _SUBMODULES = ("asset", "log", "runtime")
@@ -114,6 +114,7 @@ def turn_on(package: dict[str, Any]) -> None:
         _guard_official_options()
         return
     package["__getattr__"] = _submodule
+    export_all(package, "TYPE_CHECKING", "errors")
     if "pulumi" in sys.modules:
         _guard_official_options()
         _refuse_own_options(package["ResourceOptions"])
@@ -121,9 +122,7 @@ def turn_on(package: dict[str, Any]) -> None:
     from .._run.run import PROCESS
 
     PROCESS.provides_pulumi = True
-    root = _add_view(
-        "pulumi", {name: package[name] for name in package["__all__"] if name not in _SUBMODULES}
-    )
+    root = _add_view("pulumi", {it: package[it] for it in package["__all__"] if it not in _SUBMODULES})
     for name in VIEWS:
         parent, _, leaf = name.rpartition(".")
         source = package.get(leaf) if name == "pulumi.runtime" else None
@@ -160,6 +159,9 @@ def _submodule(name: str) -> Any:
 
 
 def _official(name: str) -> Any:
+    if name == "__all__":
+        names = vars(importlib.import_module("pulumi")).items()
+        return [*_ADDITIONS, "runtime", *(n for n, it in names if n[0] != "_" and type(it) is not ModuleType)]
     if name.startswith("_") or name == "testing":
         _missing(name)
     if name == "lifecycle":

@@ -85,7 +85,7 @@ class Run:
 
     def enter(self) -> Token[Run | None]:
         """Makes this the run of the current context."""
-        IN_HOOK.set(False)  # A flush inherits the context that queued its first step.
+        IN_HOOK.set(False)  # A flush inherits the context that queued its first action.
         return _CURRENT.set(self)
 
     def install(self) -> None:
@@ -147,12 +147,8 @@ class Run:
 
     def data(self, reply: Reply) -> Data:
         """Decodes a reply."""
-        return (
-            reply.read(self.api),
-            reply.known,
-            reply.secret,
-            frozenset(map(self.api.node, reply.sources)),
-        )
+        sources = frozenset(map(self.api.node, reply.sources))
+        return (reply.read(self.api), reply.known, reply.secret, sources)
 
     def original(self, error: BaseException) -> BaseException:
         """Returns the mock's exception that caused one of the core's errors, or else the error itself."""
@@ -224,14 +220,9 @@ class Process:
 
     def fallback_run(self) -> Run:
         """The run for a thread, which inherits no context: the only test stack's, or else the default."""
-        scoped_runs = tuple(self.scoped_runs)
-        if (
-            len(scoped_runs) == 1
-            and self.default.settings.monitor is None
-            and self._is_in_worker(scoped_runs[0])
-        ):
-            return scoped_runs[0] if isinstance(scoped_runs[0].settings.monitor, Simulator) else self.default
-        return self.default
+        runs = tuple(self.scoped_runs)
+        is_only = len(runs) == 1 and self.default.settings.monitor is None and self._is_in_worker(runs[0])
+        return runs[0] if is_only and isinstance(runs[0].settings.monitor, Simulator) else self.default
 
     @staticmethod
     def _is_in_worker(run: Run) -> bool:

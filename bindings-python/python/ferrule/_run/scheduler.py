@@ -1,6 +1,6 @@
-"""The queue of steps that run once the user's code has yielded.
+"""The queue of actions that run once the user's code has yielded.
 
-Outputs and registrations need no asyncio task each. They append a step here, and one callback runs them all.
+Outputs and registrations need no asyncio task each. They queue an action, and one callback runs them all.
 """
 
 from __future__ import annotations
@@ -15,7 +15,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from typing import Any, Protocol, TypeVar, cast
 
-from .._values.cell import Cell, Data, State, Step
+from .._values.cell import Action, Cell, Data, State
 from .loop import Loop, _ensure_event_loop, listen, running_loop
 
 T = TypeVar("T")
@@ -30,11 +30,11 @@ class RunServices(Protocol):
 
 
 class Scheduler:
-    """Runs the steps of one run in order. It uses one event loop until that stops, and then any other."""
+    """Runs the actions of one run in order. It uses one event loop until that stops, and then any other."""
 
     def __init__(self, run: RunServices) -> None:
         self._run = run
-        self.steps: deque[tuple[Callable[[Any], object], Any]] = deque()
+        self.actions: deque[tuple[Callable[[Any], object], Any]] = deque()
         self._last: deque[Callable[[], object]] = deque()
         self.pending: dict[Cell, object] = {}
         self.failed: dict[Cell, BaseException] = {}
@@ -68,22 +68,22 @@ class Scheduler:
         return loop.is_running() and self._process == os.getpid()
 
     @property
-    def has_steps(self) -> bool:
-        return bool(self.steps or self._last)
+    def has_actions(self) -> bool:
+        return bool(self.actions or self._last)
 
-    def soon(self, step: Callable[[T], object], argument: T) -> None:
-        """Runs ``step(argument)`` after the current code has yielded."""
-        self.steps.append((step, argument))
+    def soon(self, action: Callable[[T], object], argument: T) -> None:
+        """Runs ``action(argument)`` after the current code has yielded."""
+        self.actions.append((action, argument))
         if not self._flush_due or self._loop is not running_loop():
             self.request_flush()
 
-    def last(self, step: Callable[[], object]) -> None:
-        """Runs ``step`` after all other steps, as if it were an event from the engine."""
-        self._last.append(step)
+    def last(self, action: Callable[[], object]) -> None:
+        """Runs ``action`` after all other actions, as if it were an event from the engine."""
+        self._last.append(action)
         self.request_flush()
 
     def request_flush(self) -> None:
-        """Asks the running loop, if there is one, to run the steps. Safe from any thread."""
+        """Asks the running loop, if there is one, to run the actions. Safe from any thread."""
         loop = running_loop()
         if (loop is self._loop or self._move_to(loop)) and loop and not self._flush_due:
             self._flush_due = True
@@ -113,17 +113,17 @@ class Scheduler:
     def wake(self) -> None:
         """Collects the core's events."""
         self._run.collect()
-        # Steps can't run here: a blocking step needs this callback again, and asyncio can't re-enter it.
+        # Actions can't run here: a blocking action needs this callback again, and asyncio can't re-enter it.
         self.request_flush()
 
-    def run_steps(self) -> None:
-        """Runs all steps. A step that blocks calls this method recursively."""
-        steps = self.steps
-        while steps or self._last:
+    def run_actions(self) -> None:
+        """Runs all actions. An action that blocks calls this method recursively."""
+        actions = self.actions
+        while actions or self._last:
             self.progress += 1
-            while steps:
-                step, argument = steps.popleft()
-                step(argument)
+            while actions:
+                action, argument = actions.popleft()
+                action(argument)
             while self._last:
                 self._last.popleft()()
 
@@ -133,9 +133,9 @@ class Scheduler:
         self._flush_due = False
         self._run.enter()
         try:
-            self.run_steps()
+            self.run_actions()
         except BaseException:
-            self.request_flush()  # The loop reports the error, and the other steps still get their turn.
+            self.request_flush()  # The loop reports the error, and the other actions still get their turn.
             raise
         is_busy = self._run.end_turn()
         self._listen(is_busy)
@@ -143,7 +143,7 @@ class Scheduler:
             _release(self._watchers.pop())
 
     def next_idle(self) -> asyncio.Future[None]:
-        """Returns a future that is done when the steps have next run and the core is idle."""
+        """Returns a future that is done when the actions have next run and the core is idle."""
         self._watchers.append(idle := asyncio.get_running_loop().create_future())
         return idle
 
@@ -151,16 +151,16 @@ class Scheduler:
         """Returns the future or task of an awaitable."""
         return asyncio.ensure_future(awaitable, loop=_ensure_event_loop())
 
-    def wait_for_foreign(self, cell: Cell, step: Step) -> None:
+    def wait_for_foreign(self, cell: Cell, action: Action) -> None:
         """Waits for a cell of another run, such as one made at import time or under earlier mocks."""
         other = cast("Scheduler", cell._owner)
         self.linked.add(other)
-        other.soon(lambda _: cell._then(lambda state: self.soon(step, state), other), None)
+        other.soon(lambda _: cell._then(lambda state: self.soon(action, state), other), None)
 
     def take_over_from(self, earlier: Scheduler) -> None:
         """Takes over the unfinished work of the runs that this one replaces."""
         self.linked = {
-            it for it in (earlier, *earlier.linked) if it.has_steps or it.pending or it._stop_listening
+            it for it in (earlier, *earlier.linked) if it.has_actions or it.pending or it._stop_listening
         }
 
     def request_flush_all(self) -> None:

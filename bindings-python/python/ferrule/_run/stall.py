@@ -57,6 +57,11 @@ def _has_no_position(cell: Cell) -> bool:
     return not cell._node and not _needs(cell) and not _describe(cell)
 
 
+def _blockers(run: Run, causes: Iterable[Cell]) -> list[int]:
+    """The resources of this run whose outputs are among ``causes``."""
+    return [cause._node.id for cause in causes if cause._node and cause._owner is run.scheduler]
+
+
 def waits(run: Run, cells: Iterable[Cell] | None = None) -> list[Wait]:
     """Lists the pending registrations, and the outputs that wait for something other than a resource."""
     found: list[Wait] = []
@@ -64,12 +69,10 @@ def waits(run: Run, cells: Iterable[Cell] | None = None) -> list[Wait]:
     for cell in list(run.scheduler.pending) if cells is None else cells:
         if isinstance(cell, Registration):
             causes = list(root_causes([cell]))
-            on = [cause._node.id for cause in causes if cause._node and cause._owner is run.scheduler]
             origin = next(filter(None, (_describe(cause) for cause in causes if not cause._node)), None)
             awaited = f"{cell.describe_wait()} ({origin})" if origin else cell.describe_wait()
-            (in_core if cell.awaits_dependencies else found).append(
-                Wait(awaited, resource=cell.node.id, on=on)
-            )
+            wait = Wait(awaited, resource=cell.node.id, on=_blockers(run, causes))
+            (in_core if cell.awaits_dependencies else found).append(wait)
         elif all(_has_no_position(need) for need in _needs(cell)) and (what := _describe(cell)):
             found.append(Wait(what))
     return found + in_core + (_transform_waits(run) if cells is None else [])
@@ -81,11 +84,7 @@ def _transform_waits(run: Run) -> list[Wait]:
     for request, (function, waiter) in run.transforming.items():
         # A timer could cancel an `await`, so the wait is certain only if no timer is pending.
         cell = waiter if isinstance(waiter, Cell) else None if has_callbacks(run) else run.awaited.get(waiter)
-        on = [
-            cause._node.id
-            for cause in root_causes([cell] if cell else [])
-            if cause._node and cause._owner is run.scheduler
-        ]
+        on = _blockers(run, root_causes([cell] if cell else []))
         position = position_of(function)
         what = f"the transform at {position}" if position else "a transform"
         found.append(Wait(what, resource=run.core.transformed_resource(request), on=on))

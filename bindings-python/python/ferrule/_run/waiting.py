@@ -76,7 +76,7 @@ class StallWatch:
 
     def _check(self) -> BaseException | None:
         run, progress = self._run, self._run.scheduler.progress
-        is_settled = not (run.scheduler.pending or run.scheduler.has_steps or run.is_busy())
+        is_settled = not (run.scheduler.pending or run.scheduler.has_actions or run.is_busy())
         if not (is_settled and self.background and (work := self.background.unfinished())):
             return run.core.keep_waiting(progress, self._waits) or self._find_deadlock()
         try:
@@ -89,7 +89,7 @@ class StallWatch:
     def _find_deadlock(self) -> BaseException | None:
         run = self._run
         # The search is costly, so it happens only after 1, 2, 4, 8 … polls without progress.
-        if run.core.stalled_polls().bit_count() != 1 or run.scheduler.has_steps:
+        if run.core.stalled_polls().bit_count() != 1 or run.scheduler.has_actions:
             return None
         if stall.deferrals(run):
             gc.collect()
@@ -144,8 +144,8 @@ def wait_without_loop(run: Run, reply: Future[Any], timeout: float) -> bool:
     while not wait([reply], timeout=0.001).done:
         if (run.collect() or run.is_busy()) and not run.unanswered:
             last_active = time.monotonic()
-        elif not run.has_program and run.scheduler.is_on_other_thread and run.scheduler.has_steps:
-            run.scheduler.run_steps()  # Mocks may answer in any thread.
+        elif not run.has_program and run.scheduler.is_on_other_thread and run.scheduler.has_actions:
+            run.scheduler.run_actions()  # Mocks may answer in any thread.
         elif time.monotonic() - last_active >= timeout:
             break
     return reply.done()
@@ -158,7 +158,7 @@ async def _while(run: Run, is_pending: Callable[[], bool], has_failed: Callable[
     scheduler.request_flush()
     while True:
         await scheduler.next_idle()
-        if scheduler.has_steps or run.is_busy():
+        if scheduler.has_actions or run.is_busy():
             scheduler.request_flush()
         elif not is_pending():
             return
@@ -217,7 +217,7 @@ async def until_finished(run: Run, watch: StallWatch, work: Background | None) -
             is_done = await watch.background.is_done() if watch.background else await asyncio.sleep(0, True)
             if run.errors or scheduler.failed or (not is_done and run.core.failure()):
                 return
-            if is_done and not (scheduler.has_steps or scheduler.pending or run.is_busy()):
+            if is_done and not (scheduler.has_actions or scheduler.pending or run.is_busy()):
                 break
             await asyncio.sleep(_BACKGROUND_POLL_SECONDS)
     finally:

@@ -14,7 +14,7 @@ Data: TypeAlias = "tuple[Any, bool, bool, frozenset[Any]]"
 """A value, whether it is known, whether it is secret, and the nodes of the resources that it came from."""
 
 State: TypeAlias = "Data | BaseException"
-Step: TypeAlias = "Callable[[State], object]"
+Action: TypeAlias = "Callable[[State], object]"
 C = TypeVar("C", bound="Cell")
 
 NO_SOURCES: frozenset[Any] = frozenset()
@@ -39,9 +39,9 @@ class Owner(Protocol):
     failed: dict[Cell, BaseException]
     """Failures that no later ``apply`` or ``recover`` has handled. Any one of them fails the run."""
 
-    def soon(self, step: Callable[[Any], object], argument: Any) -> None: ...
+    def soon(self, action: Callable[[Any], object], argument: Any) -> None: ...
     def request_flush(self) -> None: ...
-    def wait_for_foreign(self, cell: Cell, step: Step) -> None: ...
+    def wait_for_foreign(self, cell: Cell, action: Action) -> None: ...
     def start(self, awaitable: Awaitable[Any]) -> asyncio.Future[Any]: ...
 
 
@@ -64,7 +64,7 @@ class Cell:
 
     _state: State | None
     _owner: Owner
-    _waiters: list[Step] | None
+    _waiters: list[Action] | None
     _needs: Sequence[Cell]
     """The cells that must, for certain, settle before this one can."""
     _is_handled: bool
@@ -86,32 +86,32 @@ class Cell:
             self._state = self._node.read(self)
         return self._state
 
-    def _then(self, step: Step, owner: Owner) -> None:
-        """Schedules ``step`` on ``owner`` with the settled state, never before the caller has yielded."""
+    def _then(self, action: Action, owner: Owner) -> None:
+        """Schedules ``action`` on ``owner`` with the settled state, never before the caller has yielded."""
         state = self._poll()
         if state is not None:
-            owner.soon(step, state)
+            owner.soon(action, state)
         elif self._owner is not owner:
-            owner.wait_for_foreign(self, step)
+            owner.wait_for_foreign(self, action)
         elif self._waiters is None:
-            self._waiters = [step]
+            self._waiters = [action]
         else:
-            self._waiters.append(step)
+            self._waiters.append(action)
 
-    def _after(self, source: Cell, step: Step) -> None:
-        """Calls ``step`` once ``source`` has settled."""
+    def _after(self, source: Cell, action: Action) -> None:
+        """Calls ``action`` once ``source`` has settled."""
         self._needs = (source,)
-        source._then(step, self._owner)
+        source._then(action, self._owner)
 
-    def _after_all(self, sources: Sequence[Cell], step: Callable[[], object]) -> None:
-        """Calls ``step`` once all of ``sources`` have settled. There must be at least one."""
+    def _after_all(self, sources: Sequence[Cell], action: Callable[[], object]) -> None:
+        """Calls ``action`` once all of ``sources`` have settled. There must be at least one."""
         self._needs, left = sources, len(sources)
 
         def one_less(_: State) -> None:
             nonlocal left
             left -= 1
             if not left:
-                step()
+                action()
 
         for source in sources:
             source._then(one_less, self._owner)
@@ -122,8 +122,8 @@ class Cell:
         if not isinstance(state, tuple) and self._node is None and not self._is_handled:
             owner.failed[self] = state
         if self._waiters:
-            for step in self._waiters:
-                owner.soon(step, state)
+            for action in self._waiters:
+                owner.soon(action, state)
             self._waiters = None
 
     def _mark_handled(self) -> None:

@@ -36,7 +36,7 @@ def describe(described: Cell, text: Cell, operation: str, operands: Sequence[Any
     """Settles ``described`` like ``text``, which ``operation`` makes of ``operands``, with its template."""
     early = _snapshot(operands, 0)
 
-    def step(state: State) -> None:
+    def action(state: State) -> None:
         if isinstance(state, tuple) and not state[1] and state[3]:
             source = next(iter(state[3]))
             first, late = (json.dumps([operation, *_render(it)]) for it in (early, _snapshot(operands, 0)))
@@ -46,7 +46,7 @@ def describe(described: Cell, text: Cell, operation: str, operands: Sequence[Any
         described._settle(state)
 
     text._mark_handled()
-    described._after(text, step)
+    described._after(text, action)
 
 
 def _snapshot(value: Any, depth: int) -> Any:

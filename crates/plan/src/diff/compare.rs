@@ -146,11 +146,8 @@ impl<'a> Walk<'a> {
     fn fields(&mut self, old: &'a Properties, new: &'a Properties, secret_at: Option<usize>) {
         for key in old.keys().chain(new.keys()).filter(|key| *key != DEFAULTS).collect::<BTreeSet<_>>() {
             self.path.push(Segment::Key(key.clone()));
-            self.values(
-                old.get(key).unwrap_or(&Value::Null),
-                new.get(key).unwrap_or(&Value::Null),
-                secret_at,
-            );
+            let [old, new] = [old, new].map(|side| side.get(key).unwrap_or(&Value::Null));
+            self.values(old, new, secret_at);
             self.path.pop();
         }
     }

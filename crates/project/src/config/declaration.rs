@@ -34,7 +34,7 @@ pub enum ConfigError {
     WrongType(String, String),
 }
 
-/// One entry under `config`. Its key is a path, whose first part names the configuration value.
+/// One entry under `config`. Its key is a path, whose first segment names the configuration value.
 pub struct Declaration<'a> {
     pub key: String,
     pub entry: &'a Json,
@@ -146,10 +146,8 @@ fn find_or_create<'a>(value: &'a mut Json, path: &[Segment], is_top: bool) -> Op
             if is_free {
                 *value = Map::new().into();
             }
-            value
-                .as_object_mut()?
-                .entry(if let Segment::Key(key) = segment { key } else { "*" })
-                .or_insert(Json::Null)
+            let key = if let Segment::Key(key) = segment { key } else { "*" };
+            value.as_object_mut()?.entry(key).or_insert(Json::Null)
         }
     };
     find_or_create(next, rest, false)

@@ -30,9 +30,7 @@ pub fn in_node_lock(file: &Path) -> bool {
         let key = line.trim_start().trim_start_matches(['"', '\'', '/']);
         let rest = key.rsplit("node_modules/").next().and_then(|key| key.strip_prefix(NAME));
         // A dependency that is only declared is written `"ferrule": "…"`, and doesn't count.
-        rest.is_some_and(|rest| {
-            rest.starts_with('@') || rest.starts_with("\": {") || rest.starts_with("\": [")
-        })
+        rest.is_some_and(|rest| ["@", "\": {", "\": ["].iter().any(|next| rest.starts_with(next)))
     };
     json::read_text(file).is_ok_and(|text| text.lines().any(lists_ferrule))
 }

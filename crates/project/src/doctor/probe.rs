@@ -56,9 +56,8 @@ impl Installations {
     /// A risk for each package that is installed more than once. `effect` says what that does to the named package.
     pub fn duplicates(&self, effect: impl Fn(&str) -> &'static str, fix: &str) -> Vec<Finding> {
         let risk = |(name, copies): (&String, &Vec<Installation>)| {
-            let places = String::from_iter(
-                copies.iter().map(|it| format!("\n{} in {}", it.version, it.folder.display())),
-            );
+            let place = |it: &Installation| format!("\n{} in {}", it.version, it.folder.display());
+            let places = String::from_iter(copies.iter().map(place));
             let problem = format!("`{name}` is installed {} times. {}{places}", copies.len(), effect(name));
             Finding::new("two-copies", problem, fix)
         };

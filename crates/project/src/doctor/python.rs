@@ -76,12 +76,9 @@ pub fn examine(project: &mut Project, host: &Host, report: &mut DoctorReport) ->
             "correct `toolchain` in Pulumi.yaml",
         )),
     };
-    let (toolchain, answer) = match toolchain.and_then(|it| Ok((it, prober.probe_toolchain(it)?))) {
-        Ok(found) => found,
-        Err(finding) => {
-            report.findings.push(finding);
-            return Ok(false);
-        }
+    let probed = toolchain.and_then(|it| Ok((it, prober.probe_toolchain(it)?)));
+    let Ok((toolchain, answer)) = probed.map_err(|finding| report.findings.push(finding)) else {
+        return Ok(false);
     };
 
     let is_on = answer.sdk == Some(Sdk::Ferrule);
@@ -230,10 +227,8 @@ impl Prober<'_> {
     fn uv_environment(&self) -> PathBuf {
         let file = self.project.nearest(&["uv.lock"]).or_else(|| self.project.nearest(&["pyproject.toml"]));
         let name = env::var_os("UV_PROJECT_ENVIRONMENT").filter(|name| !name.is_empty());
-        file.as_deref()
-            .and_then(Path::parent)
-            .unwrap_or(self.project.folder())
-            .join(name.unwrap_or(".venv".into()))
+        let folder = file.as_deref().and_then(Path::parent).unwrap_or(self.project.folder());
+        folder.join(name.unwrap_or(".venv".into()))
     }
 
     /// Only recent CLIs choose the toolchain by the lock file; older ones use pip's Python. That matters only if

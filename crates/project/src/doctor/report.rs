@@ -145,17 +145,14 @@ impl DoctorReport {
 
 fn describe(Rewrite { option, written, sent, cause }: &Rewrite) -> String {
     let written = written.as_deref().unwrap_or_default();
-    match cause {
-        RewriteCause::Translated | RewriteCause::LeadingDot => {
-            format!("{option}: `{written}` is sent as `{sent}`")
-        }
-        RewriteCause::BareString => {
-            format!("{option}: the string `{written}` is sent as the one path `{sent}`")
-        }
-        RewriteCause::Added => format!("{option}: `{sent}` is added by a rule or by ignoreAllExcept"),
+    let what = match cause {
+        RewriteCause::Translated | RewriteCause::LeadingDot => format!("`{written}` is sent as `{sent}`"),
+        RewriteCause::BareString => format!("the string `{written}` is sent as the one path `{sent}`"),
+        RewriteCause::Added => format!("`{sent}` is added by a rule or by ignoreAllExcept"),
         RewriteCause::Annotation => {
-            format!("{option}: `{sent}` is added for the annotation pulumi.com/replaceOnUpdate")
+            format!("`{sent}` is added for the annotation pulumi.com/replaceOnUpdate")
         }
-        RewriteCause::Kept => format!("{option}: `{sent}` is kept through a transform"),
-    }
+        RewriteCause::Kept => format!("`{sent}` is kept through a transform"),
+    };
+    format!("{option}: {what}")
 }

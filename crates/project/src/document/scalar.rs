@@ -82,10 +82,8 @@ fn timestamp(word: &str) -> Option<String> {
     }
     let (hours, minutes) = zone.strip_prefix(['+', '-'])?.split_once(':')?;
     let offset = format!("{}{hours}{minutes}", &zone[..1]);
-    [hours, minutes]
-        .iter()
-        .all(|it| it.len() == 2 && is_digits(it))
-        .then(|| format!("{time} {offset} {offset}"))
+    let is_valid = [hours, minutes].iter().all(|it| it.len() == 2 && is_digits(it));
+    is_valid.then(|| format!("{time} {offset} {offset}"))
 }
 
 #[cfg(test)]

@@ -27,11 +27,8 @@ struct GoJson;
 impl serde_json::ser::Formatter for GoJson {
     /// Inside a structure, the engine holds an integer that doesn't fit an `int64` as a float.
     fn write_u64<W: Write + ?Sized>(&mut self, out: &mut W, number: u64) -> io::Result<()> {
-        if i64::try_from(number).is_ok() {
-            write!(out, "{number}")
-        } else {
-            self.write_f64(out, number as f64)
-        }
+        let fits = i64::try_from(number).is_ok();
+        if fits { write!(out, "{number}") } else { self.write_f64(out, number as f64) }
     }
 
     fn write_f64<W: Write + ?Sized>(&mut self, out: &mut W, number: f64) -> io::Result<()> {

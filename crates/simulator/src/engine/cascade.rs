@@ -2,16 +2,16 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use ferrule_plan::Op;
 use ferrule_plan::diff::{DiffDetail, input_path, is_watched, overlaps};
 use ferrule_plan::state::{Existence, Link, Resource};
-use ferrule_plan::{Failure, Op};
 
 use super::comparison::watched;
 use super::deletes::delete;
 use super::plugin_diff::PluginDiffs;
 use super::stack::Stack;
 use super::step_list::StepList;
-use crate::messages::{failures, reasons};
+use crate::messages::{Result, failures, reasons};
 
 /// A dependent that is deleted first, and why.
 struct Dependent {
@@ -28,7 +28,7 @@ pub fn delete_dependents(
     plugins: &mut PluginDiffs,
     root: usize,
     urn: &str,
-) -> Result<(), Failure> {
+) -> Result<()> {
     let old = stack.old.state.clone();
     let mut dependents = dependents_to_delete(stack, plugins, root)?;
     for (position, link) in stack.old.dependents_of(urn) {
@@ -69,11 +69,7 @@ pub fn delete_dependents(
 }
 
 /// The direct and indirect dependents that deleting `root` would replace, in the order of the state.
-fn dependents_to_delete(
-    stack: &Stack,
-    plugins: &mut PluginDiffs,
-    root: usize,
-) -> Result<Vec<Dependent>, Failure> {
+fn dependents_to_delete(stack: &Stack, plugins: &mut PluginDiffs, root: usize) -> Result<Vec<Dependent>> {
     let old = stack.old.state.clone();
     let mut found = Vec::new();
     let mut candidates: BTreeMap<usize, Vec<(usize, Link)>> = BTreeMap::new();
@@ -116,7 +112,7 @@ fn dependents_to_delete(
 
 /// Whether a resource would be replaced if its whole input `key` were unknown. The engine asks this about each
 /// dependent.
-pub fn is_replaced_by_unknown(stack: &Stack, resource: &Resource, key: &str) -> Result<bool, Failure> {
+pub fn is_replaced_by_unknown(stack: &Stack, resource: &Resource, key: &str) -> Result<bool> {
     let input = input_path(key);
     let rule = stack.rule(resource);
     let rule = rule.as_deref();

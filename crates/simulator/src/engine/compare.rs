@@ -2,7 +2,6 @@
 
 use ferrule_core::path::PropertyPath;
 use ferrule_core::value::{Properties, Value};
-use ferrule_plan::Failure;
 use ferrule_plan::diff::{self, ChangeKind, DiffDetail, Difference, is_watched};
 use ferrule_plan::state::{Existence, Resource};
 
@@ -11,7 +10,7 @@ use super::plugin_diff::PluginDiffs;
 use super::provider_config::{assess_region, assess_unseen_inputs, provider_effect};
 use super::stack::Stack;
 use super::unknowns::is_change;
-use crate::messages::{reasons, uncertainties};
+use crate::messages::{Result, reasons, uncertainties};
 use crate::providers::configuration::Effect;
 
 /// Compares `old` with `new`. `inputs` are the new inputs after `ignoreChanges`.
@@ -22,7 +21,7 @@ pub fn compare_versions(
     existence: Existence,
     new: &Resource,
     inputs: &Properties,
-) -> Result<Comparison, Failure> {
+) -> Result<Comparison> {
     let mut comparison = Comparison::default();
     compare_options(stack, old, new, &mut comparison);
     let is_answered =
@@ -84,7 +83,7 @@ fn compare_inputs(
     new: &Resource,
     inputs: &Properties,
     comparison: &mut Comparison,
-) -> Result<(), Failure> {
+) -> Result<()> {
     let rule = stack.rule(new);
     let rule = rule.as_deref();
     let mut changes = diff::compare(&old.inputs, inputs, !new.custom);

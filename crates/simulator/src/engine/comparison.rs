@@ -1,12 +1,11 @@
 //! The result of comparing a resource with its old version.
 
 use ferrule_core::path::PropertyPath;
-use ferrule_plan::Failure;
 use ferrule_plan::risk_graph::Risk;
 use ferrule_plan::state::Resource;
 use ferrule_plan::uncertainty::Uncertainty;
 
-use crate::messages::failures;
+use crate::messages::{Result, failures};
 
 /// How a resource differs from its old version.
 #[derive(Default)]
@@ -42,6 +41,7 @@ impl Comparison {
 }
 
 /// Parses `replaceOnChanges`, which the engine does only once something has changed.
-pub fn watched(resource: &Resource) -> Result<Vec<PropertyPath>, Failure> {
-    resource.watched().map_err(|(text, cause)| failures::malformed_path(&resource.urn, text, cause))
+pub fn watched(resource: &Resource) -> Result<Vec<PropertyPath>> {
+    let parsed = resource.watched();
+    parsed.map_err(|(text, cause)| failures::malformed_path(&resource.urn, text, &cause.to_string()))
 }

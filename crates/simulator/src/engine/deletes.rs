@@ -1,18 +1,14 @@
 //! Deletes old resources: one before its replacement, and at the end all those that are no longer needed.
 
+use ferrule_plan::Op;
 use ferrule_plan::risk_graph::{Risk, RiskGraph};
 use ferrule_plan::state::Existence;
-use ferrule_plan::{Failure, Op};
 
 use super::stack::Stack;
 use super::step_list::StepList;
-use crate::messages::{failures, reasons, uncertainties};
+use crate::messages::{Result, failures, reasons, uncertainties};
 
-pub fn delete_leftovers(
-    stack: &mut Stack,
-    steps: &mut StepList,
-    risks: &mut RiskGraph,
-) -> Result<(), Failure> {
+pub fn delete_leftovers(stack: &mut Stack, steps: &mut StepList, risks: &mut RiskGraph) -> Result<()> {
     let mut to_delete = Vec::new();
     for (position, slot) in stack.old.slots.iter_mut().enumerate() {
         match slot.existence {
@@ -83,7 +79,7 @@ fn delete_leftover(
     steps: &mut StepList,
     risks: &mut RiskGraph,
     position: usize,
-) -> Result<(), Failure> {
+) -> Result<()> {
     let slot = &mut stack.old.slots[position];
     if slot.existence == Existence::PendingDelete {
         let mut reasons = std::mem::take(&mut slot.reasons);
@@ -117,7 +113,7 @@ pub fn delete(
     position: usize,
     op: Op,
     mut reasons: Vec<String>,
-) -> Result<(), Failure> {
+) -> Result<()> {
     let resource = stack.old[position].clone();
     let skip_reason = if resource.retain_on_delete {
         Some(reasons::RETAINED.to_owned())
@@ -134,7 +130,7 @@ pub fn delete(
         _ => op,
     };
     let is_refused = op == Op::Delete && resource.protect;
-    if let Some(step) = steps.push_old(stack, shown, position, reasons) {
+    if let Some(step) = steps.push_old(stack, shown, position, &reasons) {
         step.deletes = reaches_provider && !is_refused;
     }
     if is_refused {

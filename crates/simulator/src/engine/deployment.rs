@@ -19,7 +19,7 @@ use super::settings::Settings;
 use super::stack::Stack;
 use super::{aliases, finish, validate};
 use crate::assets;
-use crate::messages::uncertainties;
+use crate::messages::{Result, uncertainties};
 use crate::monitor::{Answer, Goal, Model, RunReport};
 use crate::setup::{RunContext, Setup};
 
@@ -83,7 +83,7 @@ impl Deployment {
         (finish::plan(stack, steps, risks, diagnostics, error.clone(), report), finish::state(stack, report))
     }
 
-    fn deploy(&mut self, mut goal: Goal) -> Result<Answer, Failure> {
+    fn deploy(&mut self, mut goal: Goal) -> Result<Answer> {
         let Self { stack, generator, .. } = self;
         validate::check(&goal, &stack.settings)?;
         let position = stack.find_old(&goal)?;

@@ -33,11 +33,8 @@ pub fn assess_functions(stack: &Stack, risks: &mut RiskGraph, report: &RunReport
 /// unless the program sends traces, which say which keys it read.
 pub fn placeholders_read(stack: &Stack, report: &RunReport) -> BTreeSet<String> {
     let traces = stack.new.resources.iter().any(|resource| resource.trace.is_some());
-    if traces {
-        report.placeholders.clone()
-    } else {
-        stack.context.encrypted_config.keys().cloned().collect()
-    }
+    let encrypted = &stack.context.encrypted_config;
+    if traces { report.placeholders.clone() } else { encrypted.keys().cloned().collect() }
 }
 
 fn assess_call(

@@ -2,11 +2,11 @@
 
 use ferrule_core::diagnostic::Diagnostic;
 use ferrule_core::path::PropertyPath;
+use ferrule_plan::Op;
 use ferrule_plan::diff::{self, ignore};
 use ferrule_plan::risk_graph::{ANYTHING, Risk, RiskGraph};
 use ferrule_plan::state::{Existence, Link, Resource, defaults};
 use ferrule_plan::uncertainty::Route;
-use ferrule_plan::{Failure, Op};
 
 use super::cascade::delete_dependents;
 use super::compare::compare_versions;
@@ -18,7 +18,7 @@ use super::plugin_diff::PluginDiffs;
 use super::remote::{assess_children, lacks_inputs};
 use super::stack::Stack;
 use super::step_list::StepList;
-use crate::messages::{failures, reasons, uncertainties};
+use crate::messages::{Result, failures, reasons, uncertainties};
 use crate::providers::fake::FakeProvider;
 
 /// Decides the steps of each resource, and collects them with the risks that they carry.
@@ -43,7 +43,7 @@ impl StepGenerator {
         stack: &mut Stack,
         position: Option<usize>,
         new: &mut Resource,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Outcome> {
         // A clone, so that the original's values stay packed.
         let old = position.map(|position| Resource::clone(&stack.old[position]));
         let adopted = |old: &Resource| {
@@ -121,7 +121,7 @@ impl StepGenerator {
         position: usize,
         old: &Resource,
         new: &mut Resource,
-    ) -> Result<Outcome, Failure> {
+    ) -> Result<Outcome> {
         let mut wanted = (*new.inputs).clone();
         defaults::carry(&old.inputs, &mut wanted);
         let mut inputs = wanted.clone();
@@ -199,13 +199,13 @@ impl StepGenerator {
         new: &mut Resource,
         mut reasons: Vec<String>,
         comparison: &Comparison,
-    ) -> Result<(), Failure> {
+    ) -> Result<()> {
         let old = stack.old[position].clone();
         if new.protect && old.protect {
-            return Err(failures::protected_replace(&new.urn, &reasons));
+            return Err(failures::protected_replace(&new.urn, &reasons.join("; ")));
         }
         if !new.import_id.is_empty() {
-            return Err(failures::imported_replace(&new.urn, &reasons));
+            return Err(failures::imported_replace(&new.urn, &reasons.join("; ")));
         }
         reasons.extend(new.protect.then(|| reasons::NOT_PROTECTED.to_owned()));
         reasons.extend(

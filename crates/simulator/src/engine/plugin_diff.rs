@@ -5,15 +5,14 @@ use std::collections::{BTreeSet, HashSet};
 use ferrule_core::path::{PropertyPath, Segment};
 use ferrule_core::urn::{self, PROVIDER_PREFIX};
 use ferrule_core::value::{Properties, Value};
-use ferrule_plan::Failure;
-use ferrule_plan::diff::{self, Difference, HASH, ignore, input_path, key_of, overlaps};
+use ferrule_plan::diff::{self, ChangeKind, Difference, HASH, ignore, input_path, key_of, overlaps};
 use ferrule_plan::state::{Link, Recorded, Resource};
 
 use super::comparison::{Comparison, watched};
 use super::provider_config::provider_effect;
 use super::stack::Stack;
 use super::unknowns::{holds_only_ids, is_change};
-use crate::messages::reasons;
+use crate::messages::{Result, reasons};
 use crate::plugins::{Changes, PluginError, Plugins, Question, VERSION, Wanted};
 use crate::providers::configuration::{Effect, package_of};
 use crate::setup::RunContext;
@@ -50,8 +49,7 @@ pub struct PluginDiffs {
 
 impl PluginDiffs {
     pub fn new(context: &RunContext) -> Self {
-        let plugins = Plugins::new(context.folder.clone(), context.own_plugins.clone());
-        Self { enabled: context.ask_plugins, plugins, spared: HashSet::new() }
+        Self { enabled: context.ask_plugins, plugins: Plugins::new(context), spared: HashSet::new() }
     }
 
     /// Stops the plugins, and starts no more.
@@ -72,7 +70,7 @@ impl PluginDiffs {
         new: &Resource,
         inputs: &Properties,
         comparison: &mut Comparison,
-    ) -> Result<bool, Failure> {
+    ) -> Result<bool> {
         if !old.custom || !self.is_for_plugin(stack, new) {
             return Ok(false);
         }
@@ -140,11 +138,8 @@ impl PluginDiffs {
         // The engine treats a provider that an alias renames as unchanged.
         let is_renamed = stack.renames.claimant(&provider.urn) == Some(wanted.urn.as_str());
         if !is_ruled && !is_renamed && !transition.changes.forcing.is_empty() {
-            return Ok(PluginAnswer {
-                changes: transition.changes,
-                by_provider: true,
-                ..PluginAnswer::default()
-            });
+            let changes = transition.changes;
+            return Ok(PluginAnswer { changes, by_provider: true, ..PluginAnswer::default() });
         }
         let question = question(old, recorded, new, &inputs);
         Ok(PluginAnswer {
@@ -162,7 +157,7 @@ impl PluginDiffs {
         stack: &Stack,
         old: &Resource,
         links: &[(usize, Link)],
-    ) -> Result<Option<BTreeSet<String>>, Failure> {
+    ) -> Result<Option<BTreeSet<String>>> {
         let keys =
             links.iter().filter_map(|(_, link)| if let Link::Input(key) = link { Some(key) } else { None });
         let keys = BTreeSet::from_iter(keys.map(|key| key.to_string()));
@@ -256,7 +251,7 @@ fn provider_of(stack: &Stack, resource: &Resource, former: &Resource) -> Result<
 }
 
 fn default_provider(stack: &Stack, package: &str, version: &str, former: &Resource) -> Wanted {
-    let inputs = stack.default_providers.get(package).cloned().unwrap_or_default();
+    let inputs = versioned(stack.default_providers.get(package).cloned().unwrap_or_default(), version);
     let urn = if former.parent.is_empty() && recorded_version(former) == version {
         former.urn.clone()
     } else {
@@ -264,12 +259,7 @@ fn default_provider(stack: &Stack, package: &str, version: &str, former: &Resour
         let (target, token) = (&stack.setup.target, format!("{PROVIDER_PREFIX}{package}"));
         urn::create(&target.stack, &target.project, "", &token, name.trim_end_matches('_'))
     };
-    Wanted {
-        package: package.to_owned(),
-        urn,
-        inputs: versioned(inputs, version),
-        ignore_changes: Vec::new(),
-    }
+    Wanted { package: package.to_owned(), urn, inputs, ignore_changes: Vec::new() }
 }
 
 /// Copies a plugin's diff into `comparison`. Paths inside an input are named only through `differences`, which know
@@ -279,7 +269,7 @@ fn apply(
     new: &Resource,
     differences: &[Difference<'_>],
     comparison: &mut Comparison,
-) -> Result<(), Failure> {
+) -> Result<()> {
     let PluginAnswer { changes, by_provider, caveat, has_unknowns } = answer;
     if by_provider {
         changes.forcing.iter().for_each(|it| comparison.replace(reasons::provider_forces(&whole_input(it))));
@@ -289,11 +279,7 @@ fn apply(
     let describe = |place: &PropertyPath| {
         let own = differences.iter().filter(|it| overlaps(place, &it.path));
         let own = Vec::from_iter(own.map(|it| reasons::change(&it.place(), it.kind)));
-        if own.is_empty() {
-            vec![reasons::change(&whole_input(place), diff::ChangeKind::Changed)]
-        } else {
-            own
-        }
+        if own.is_empty() { vec![reasons::change(&whole_input(place), ChangeKind::Changed)] } else { own }
     };
     if changes.changed {
         comparison.changed = true;

@@ -82,19 +82,15 @@ pub fn assess_unseen_inputs(stack: &Stack, old: &Resource, new: &Resource, compa
         let place = input_path(key);
         let is_unset = new.inputs.get(key).is_none_or(|value| *value == Value::Null);
         if is_unset && !new.ignored().any(|path| path.covers(&place)) {
-            comparison
-                .uncertainties
-                .push((uncertainties::maybe_generated(key), risk_of_change(stack, new, &place)));
+            let risk = risk_of_change(stack, new, &place);
+            comparison.uncertainties.push((uncertainties::maybe_generated(key), risk));
         }
     }
     // Between two simulated programs, rules can describe a dynamic provider's `diff`. A real state doesn't record what
     // else that `diff` depended on.
     let is_covered_by_rules = !stack.old.state.exported && stack.rule(new).is_some();
-    if new.custom
-        && DYNAMIC.contains(&package_of(new.type_token()))
-        && !is_covered_by_rules
-        && !comparison.provider_not_asked
-    {
+    let is_dynamic = new.custom && DYNAMIC.contains(&package_of(new.type_token()));
+    if is_dynamic && !is_covered_by_rules && !comparison.provider_not_asked {
         comparison.may_replace(uncertainties::dynamic_diff());
     }
     if old.refreshes && !comparison.provider_not_asked {

@@ -119,7 +119,7 @@ pub fn keep_remote_children(stack: &mut Stack, steps: &mut StepList, risks: &mut
         }
         // If a child is uncertain, so are the component's outputs.
         risks.connect(&child.urn, Risk::DeletedFirst, &component, Risk::Inputs, Route::Child);
-        steps.push_old(stack, Op::Same, position, Vec::new());
+        steps.push_old(stack, Op::Same, position, &[]);
     }
 }
 

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use ferrule_plan::Failure;
 use serde::Deserialize;
 
-use crate::messages::failures;
+use crate::messages::{Result, failures};
 use crate::providers::configuration::package_of;
 
 const AUTONAMING: &str = "pulumi:autonaming";
@@ -37,7 +36,7 @@ enum Mode {
 }
 
 impl Settings {
-    pub fn read(config: &BTreeMap<String, String>) -> Result<Self, Failure> {
+    pub fn read(config: &BTreeMap<String, String>) -> Result<Self> {
         let text = |key| config.get(key).map(String::as_str).filter(|text| !text.is_empty());
         let form = "each level takes either a `mode` (default, verbatim or disabled) or a `pattern`";
         let naming = serde_json::from_str(text(AUTONAMING).unwrap_or("{}")).ok().filter(Naming::is_valid);

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use ferrule_core::value::Properties;
-use ferrule_plan::Failure;
 use ferrule_plan::state::{MockedCalls, Resource, State};
 
 use super::aliases::Renames;
 use super::new_resources::NewResources;
 use super::old_resources::OldResources;
 use super::settings::Settings;
-use crate::messages::failures;
+use crate::messages::{Result, failures};
 use crate::monitor::Goal;
 use crate::providers::configuration;
 use crate::providers::rules::Rule;
@@ -51,7 +50,7 @@ impl Stack {
     }
 
     /// The position of a resource's old version, found by its URN or by an alias.
-    pub fn find_old(&mut self, goal: &Goal) -> Result<Option<usize>, Failure> {
+    pub fn find_old(&mut self, goal: &Goal) -> Result<Option<usize>> {
         if let Some(other) = self.renames.claimant(&goal.urn) {
             return Err(failures::alias_conflict(&goal.urn, other, &goal.urn));
         }

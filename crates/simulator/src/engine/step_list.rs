@@ -57,10 +57,8 @@ pub struct StepList {
 impl StepList {
     /// Adds steps for the resource that is being registered.
     pub fn push_all(&mut self, stack: &Stack, ops: &[Op], new: &Resource, reasons: Vec<String>) {
-        let (subject, is_root) = (Subject::New(stack.new.resources.len()), new.type_token() == STACK_TYPE);
-        let reasons = Arc::from(reasons);
         for op in ops {
-            self.push(*op, subject, is_root, Arc::clone(&reasons));
+            self.push(*op, Subject::New(stack.new.resources.len()), new, &reasons);
         }
     }
 
@@ -68,11 +66,10 @@ impl StepList {
         &mut self,
         stack: &Stack,
         op: Op,
-        position: usize,
-        reasons: Vec<String>,
+        at: usize,
+        reasons: &[String],
     ) -> Option<&mut CompactStep> {
-        let is_root = stack.old[position].type_token() == STACK_TYPE;
-        self.push(op, Subject::Old(position), is_root, reasons.into())
+        self.push(op, Subject::Old(at), &stack.old[at], reasons)
     }
 
     /// Adds a step in a new batch. The root stack resource gets no step.
@@ -80,24 +77,25 @@ impl StepList {
         &mut self,
         op: Op,
         subject: Subject,
-        is_root: bool,
-        reasons: Arc<[String]>,
+        of: &Resource,
+        reasons: &[String],
     ) -> Option<&mut CompactStep> {
         self.batch += 1;
-        if is_root {
+        if of.type_token() == STACK_TYPE {
             return None;
         }
-        let repeated = self.list.last().map(|last| &last.reasons).filter(|last| **last == reasons);
-        let (batch, reasons) = (self.batch, repeated.cloned().unwrap_or(reasons));
+        let repeated = self.list.last().map(|last| &last.reasons).filter(|last| ***last == *reasons);
+        let (batch, reasons) = (self.batch, repeated.cloned().unwrap_or_else(|| reasons.into()));
+        let [may_replace, may_return, is_final, deletes] = [false; 4];
         self.list.push(CompactStep {
             op,
             subject,
             batch,
             reasons,
-            may_replace: false,
-            may_return: false,
-            is_final: false,
-            deletes: false,
+            may_replace,
+            may_return,
+            is_final,
+            deletes,
         });
         self.list.last_mut()
     }

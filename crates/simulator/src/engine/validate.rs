@@ -2,14 +2,16 @@
 
 use ferrule_core::urn::{PROVIDER_PREFIX, Urn};
 use ferrule_core::wire::proto::alias::Alias;
-use ferrule_plan::Failure;
 
 use super::settings::Settings;
-use crate::messages::failures::{self, Refusal};
+use crate::messages::{
+    Result,
+    failures::{self, Refusal},
+};
 use crate::monitor::Goal;
 use crate::providers::configuration::package_of;
 
-pub fn check(goal: &Goal, settings: &Settings) -> Result<(), Failure> {
+pub fn check(goal: &Goal, settings: &Settings) -> Result<()> {
     let refuse = |refusal| Err(failures::refused(&goal.urn, refusal));
     let options = &goal.options;
     for alias in &options.aliases {
@@ -40,12 +42,7 @@ pub fn check(goal: &Goal, settings: &Settings) -> Result<(), Failure> {
 }
 
 /// Rejects the use of a disabled default provider. `subject` is a resource's URN or a function's token.
-pub fn check_provider(
-    subject: &str,
-    token: &str,
-    provider: &str,
-    settings: &Settings,
-) -> Result<(), Failure> {
+pub fn check_provider(subject: &str, token: &str, provider: &str, settings: &Settings) -> Result<()> {
     let package = package_of(token);
     if provider.is_empty() && settings.disables_default_provider(package) {
         return Err(failures::refused(subject, Refusal::DefaultProvider(package)));

@@ -1,52 +1,32 @@
 //! Why a deployment would stop, and what to do about it.
 
-use std::fmt::Display;
-
 use ferrule_plan::state::name_of;
 use ferrule_plan::{Failure, FailureKind};
 
-fn failure(kind: FailureKind, urn: &str, message: impl Display) -> Failure {
-    Failure { kind, message: message.to_string(), urn: Some(urn.to_owned()) }
+/// Defines a function for each entry `name(urn, parameters) => kind, message;`. The message is formatted as by
+/// `format!`.
+macro_rules! failures {
+    ($($name:ident($urn:ident $(, $parameter:ident)*) => $kind:ident, $message:literal $(, $argument:expr)*;)*) => {$(
+        pub fn $name($urn: &str $(, $parameter: &str)*) -> Failure {
+            Failure { kind: FailureKind::$kind, message: format!($message $(, $argument)*), urn: Some($urn.to_owned()) }
+        }
+    )*};
 }
 
-pub fn alias_conflict(urn: &str, other: &str, claimed: &str) -> Failure {
-    let (first, second) = (name_of(other), name_of(urn));
-    let message = format!("`{first}` and `{second}` both claim to be {claimed}; remove an alias");
-    failure(FailureKind::AliasConflict, urn, message)
-}
-
-pub fn malformed_path(urn: &str, text: &str, cause: impl Display) -> Failure {
-    let message = format!("`{text}` in the replaceOnChanges of `{}` is not a path: {cause}", name_of(urn));
-    failure(FailureKind::MalformedPath, urn, message)
-}
-
-pub fn protected_replace(urn: &str, reasons: &[String]) -> Failure {
-    let (name, reasons) = (name_of(urn), reasons.join("; "));
-    let message =
-        format!("`{name}` is protected and can't be replaced ({reasons}); remove `protect` to allow it");
-    failure(FailureKind::ProtectedReplace, urn, message)
-}
-
-pub fn imported_replace(urn: &str, reasons: &[String]) -> Failure {
-    let (name, reasons) = (name_of(urn), reasons.join("; "));
-    let message = format!(
-        "`{name}` has the `import` option and can't be replaced ({reasons}); remove the option to allow it"
-    );
-    failure(FailureKind::ImportedReplace, urn, message)
-}
-
-pub fn protected_dependent(urn: &str, root: &str, reason: &str) -> Failure {
-    let (name, root) = (name_of(urn), name_of(root));
-    let message = format!(
-        "`{name}` is protected, but replacing `{root}` would delete it too ({reason}); deploy it without `protect` first"
-    );
-    failure(FailureKind::ProtectedDependent, urn, message)
-}
-
-pub fn protected_delete(urn: &str) -> Failure {
-    let message =
-        format!("`{}` is protected and can't be deleted; deploy it without `protect` first", name_of(urn));
-    failure(FailureKind::ProtectedDelete, urn, message)
+failures! {
+    alias_conflict(urn, other, claimed) => AliasConflict,
+        "`{}` and `{}` both claim to be {claimed}; remove an alias", name_of(other), name_of(urn);
+    malformed_path(urn, text, cause) => MalformedPath,
+        "`{text}` in the replaceOnChanges of `{}` is not a path: {cause}", name_of(urn);
+    protected_replace(urn, reasons) => ProtectedReplace,
+        "`{}` is protected and can't be replaced ({reasons}); remove `protect` to allow it", name_of(urn);
+    imported_replace(urn, reasons) => ImportedReplace,
+        "`{}` has the `import` option and can't be replaced ({reasons}); remove the option to allow it", name_of(urn);
+    protected_dependent(urn, root, reason) => ProtectedDependent,
+        "`{}` is protected, but replacing `{}` would delete it too ({reason}); deploy it without `protect` first",
+        name_of(urn), name_of(root);
+    protected_delete(urn) => ProtectedDelete,
+        "`{}` is protected and can't be deleted; deploy it without `protect` first", name_of(urn);
 }
 
 /// The part of a request that the engine rejects.
@@ -71,6 +51,6 @@ pub fn refused(subject: &str, refusal: Refusal<'_>) -> Failure {
     Failure { kind: FailureKind::Refused, message, urn }
 }
 
-pub fn bad_setting(key: &str, cause: impl Display) -> Failure {
+pub fn bad_setting(key: &str, cause: &str) -> Failure {
     Failure::new(FailureKind::Refused, format!("the engine would refuse the configuration `{key}`: {cause}"))
 }

@@ -4,3 +4,6 @@ pub mod failures;
 pub mod reasons;
 pub mod uncertainties;
 pub mod warnings;
+
+/// The outcome of a part of a deployment, which the engine may refuse.
+pub type Result<T, E = ferrule_plan::Failure> = std::result::Result<T, E>;

@@ -1,7 +1,5 @@
 //! What an offline plan can't tell, each with its remedy.
 
-use std::fmt::Display;
-
 use ferrule_plan::state::name_of;
 use ferrule_plan::uncertainty::Uncertainty;
 
@@ -27,168 +25,64 @@ pub fn incomparable(place: &str, (why, remedy): (&str, &'static str), may_replac
     Uncertainty::new(format_args!("{place} {why}, and is assumed to be unchanged{consequence}"), remedy)
 }
 
-pub fn no_rules(type_token: &str) -> Uncertainty {
-    Uncertainty::new(
-        format_args!("there are no rules for `{type_token}`, so the provider may still replace it"),
-        RULES,
-    )
-}
-
-pub fn may_go_first(type_token: &str) -> Uncertainty {
-    Uncertainty::new(
-        format_args!("there are no rules for `{type_token}`, so the provider may delete it first"),
-        RULES,
-    )
-}
-
-pub fn misspelt_rule(change: &str) -> Uncertainty {
-    let remedy = "spell the path in the rules as the provider does";
-    Uncertainty::new(
-        format_args!("{change}, and forceNew has a path that looks like a misspelling of it"),
-        remedy,
-    )
-}
-
-pub fn watched_inside(change: &str) -> Uncertainty {
-    let remedy = "make that value known, by deploying its source first";
-    Uncertainty::new(format_args!("{change}, and replaceOnChanges names a part of it"), remedy)
-}
-
-pub fn trigger() -> Uncertainty {
-    Uncertainty::new("its replacementTrigger can't be compared offline", MOCK_OUTPUT)
-}
-
-pub fn unread_import() -> Uncertainty {
-    Uncertainty::new(
-        "it can't be read offline; if it differs from the program, it is updated as well",
-        PREVIEW,
-    )
-}
-
-pub fn unplaced_child(component: &str) -> Uncertainty {
-    let component = name_of(component);
-    Uncertainty::new(
-        format_args!(
-            "the state doesn't say whether the remote component `{component}` made it, or the program, which no \
-             longer declares it"
-        ),
-        PREVIEW,
-    )
-}
-
-pub fn provider_unruled(place: &str, provider_type: &str) -> Uncertainty {
-    Uncertainty::new(
-        format_args!(
-            "its provider's {place} changed and there are no rules for `{provider_type}`, so the provider may still \
-             replace it"
-        ),
-        RULES,
-    )
-}
-
-pub fn provider_unset(place: &str) -> Uncertainty {
-    let remedy =
-        "set that value in the configuration, or state in the provider's rules that it forces nothing";
-    Uncertainty::new(
-        format_args!(
-            "its provider's {place} is not set any more, so its value now comes from the environment"
-        ),
-        remedy,
-    )
-}
-
-pub fn provider_incomparable(place: &str) -> Uncertainty {
-    Uncertainty::new(
-        format_args!("its provider's {place} is encrypted or unknown, and may force a new provider"),
-        PASSPHRASE,
-    )
-}
-
-pub fn region() -> Uncertainty {
-    let remedy = "set `region` on the resource or its provider, or run `ferrule preview`";
-    Uncertainty::new(
-        "it takes its `region` from a provider that isn't known to have the region in the state",
-        remedy,
-    )
-}
-
-pub fn remote(why: impl Display) -> Uncertainty {
-    Uncertainty::new(
-        format_args!("it is a remote component whose provider may change or replace its children: {why}"),
-        PREVIEW,
-    )
-}
-
+// Why a remote component's children may change.
 pub const REMOTE_INPUTS: &str = "its inputs changed";
 pub const REMOTE_UNRECORDED: &str = "the state doesn't record its inputs";
 pub const REMOTE_VERSION: &str = "its package may have another version";
 pub const REMOTE_OPTIONS: &str = "its name, its options or its kind changed";
 pub const REMOTE_TRANSFORMS: &str = "transforms apply to them, and can't be run offline";
 pub const REMOTE_PROVIDERS: &str = "the configuration of a provider changed";
-pub fn views() -> Uncertainty {
-    Uncertainty::new("its provider manages further resources for it, which a change may replace", PREVIEW)
+
+/// Defines a function for each entry `name(parameters) => remedy, cause;`. The cause is formatted as by `format!`.
+macro_rules! uncertainties {
+    ($($name:ident($($parameter:ident),*) => $remedy:expr, $cause:literal $(, $argument:expr)*;)*) => {$(
+        pub fn $name($($parameter: &str),*) -> Uncertainty {
+            Uncertainty::new(format_args!($cause $(, $argument)*), $remedy)
+        }
+    )*};
 }
 
-pub fn unmocked(token: &str) -> Uncertainty {
-    Uncertainty::new(format_args!("the function `{token}` has no mock"), BY_ARGUMENTS)
-}
+uncertainties! {
+    // A resource's own inputs and options.
+    no_rules(type_token) => RULES, "there are no rules for `{type_token}`, so the provider may still replace it";
+    may_go_first(type_token) => RULES, "there are no rules for `{type_token}`, so the provider may delete it first";
+    misspelt_rule(change) => "spell the path in the rules as the provider does",
+        "{change}, and forceNew has a path that looks like a misspelling of it";
+    watched_inside(change) => "make that value known, by deploying its source first",
+        "{change}, and replaceOnChanges names a part of it";
+    trigger() => MOCK_OUTPUT, "its replacementTrigger can't be compared offline";
+    unread_import() => PREVIEW, "it can't be read offline; if it differs from the program, it is updated as well";
+    maybe_generated(key) => "plan with --providers, or run `ferrule preview`",
+        "the state has a `{key}` that the program doesn't set, and doesn't say whether the provider generated it";
 
-pub fn one_mock(token: &str) -> Uncertainty {
-    Uncertainty::new(
-        format_args!("one mock answers for calls of `{token}` that differ in their arguments or provider"),
-        BY_ARGUMENTS,
-    )
-}
+    // Its provider.
+    provider_unruled(place, provider_type) => RULES,
+        "its provider's {place} changed and there are no rules for `{provider_type}`, so the provider may still \
+         replace it";
+    provider_unset(place) => "set that value in the configuration, or state in the provider's rules that it forces nothing",
+        "its provider's {place} is not set any more, so its value now comes from the environment";
+    provider_incomparable(place) => PASSPHRASE,
+        "its provider's {place} is encrypted or unknown, and may force a new provider";
+    region() => "set `region` on the resource or its provider, or run `ferrule preview`",
+        "it takes its `region` from a provider that isn't known to have the region in the state";
+    dynamic_diff() => PREVIEW, "its dynamic provider's `diff` isn't run offline, and may depend on more than its inputs";
+    refreshed() => PREVIEW, "its provider has it refreshed before each update, which may find a change";
 
-pub fn unrecorded_arguments(token: &str) -> Uncertainty {
-    Uncertainty::new(
-        format_args!("the mock of `{token}` may not fit its arguments, which a state doesn't record"),
-        BY_ARGUMENTS,
-    )
-}
+    // The resources that a provider makes for it.
+    remote(why) => PREVIEW, "it is a remote component whose provider may change or replace its children: {why}";
+    unplaced_child(component) => PREVIEW,
+        "the state doesn't say whether the remote component `{}` made it, or the program, which no longer declares it",
+        name_of(component);
+    views() => PREVIEW, "its provider manages further resources for it, which a change may replace";
 
-pub fn function_provider(token: &str) -> Uncertainty {
-    Uncertainty::new(
-        format_args!("the provider or receiver of `{token}` changed, so its mock may be out of date"),
-        PREVIEW,
-    )
-}
-
-pub fn stack_reference(urn: &str) -> Uncertainty {
-    let remedy = "give the stack reference its `outputs` in the mocks, or run `ferrule preview`";
-    Uncertainty::new(
-        format_args!("the stack reference `{}` may have other outputs by now", name_of(urn)),
-        remedy,
-    )
-}
-
-pub fn placeholder(key: &str) -> Uncertainty {
-    Uncertainty::new(
-        format_args!("the program got a placeholder for the encrypted configuration `{key}`"),
-        PASSPHRASE,
-    )
-}
-
-pub fn migrations(urn: &str) -> Uncertainty {
-    Uncertainty::new(format_args!("the state migrations of `{}` are not run", name_of(urn)), PREVIEW)
-}
-
-pub fn maybe_generated(key: &str) -> Uncertainty {
-    Uncertainty::new(
-        format_args!(
-            "the state has a `{key}` that the program doesn't set, and doesn't say whether the provider generated it"
-        ),
-        "plan with --providers, or run `ferrule preview`",
-    )
-}
-
-pub fn dynamic_diff() -> Uncertainty {
-    Uncertainty::new(
-        "its dynamic provider's `diff` isn't run offline, and may depend on more than its inputs",
-        PREVIEW,
-    )
-}
-
-pub fn refreshed() -> Uncertainty {
-    Uncertainty::new("its provider has it refreshed before each update, which may find a change", PREVIEW)
+    // What may affect any resource.
+    unmocked(token) => BY_ARGUMENTS, "the function `{token}` has no mock";
+    one_mock(token) => BY_ARGUMENTS, "one mock answers for calls of `{token}` that differ in their arguments or provider";
+    unrecorded_arguments(token) => BY_ARGUMENTS,
+        "the mock of `{token}` may not fit its arguments, which a state doesn't record";
+    function_provider(token) => PREVIEW, "the provider or receiver of `{token}` changed, so its mock may be out of date";
+    stack_reference(urn) => "give the stack reference its `outputs` in the mocks, or run `ferrule preview`",
+        "the stack reference `{}` may have other outputs by now", name_of(urn);
+    placeholder(key) => PASSPHRASE, "the program got a placeholder for the encrypted configuration `{key}`";
+    migrations(urn) => PREVIEW, "the state migrations of `{}` are not run", name_of(urn);
 }

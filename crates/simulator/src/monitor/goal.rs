@@ -9,6 +9,8 @@ use ferrule_core::value::{Properties, Value};
 use ferrule_core::wire::{self, proto};
 use ferrule_plan::state::{Provenance, Target};
 
+pub type Result<T, E = Status> = std::result::Result<T, E>;
+
 /// A registration or a read, decoded. By the time that a model sees it, transforms have run.
 #[derive(Clone, Default)]
 pub struct Goal {
@@ -45,10 +47,7 @@ pub struct Goal {
 }
 
 impl Goal {
-    pub(super) fn registered(
-        request: proto::RegisterResourceRequest,
-        target: &Target,
-    ) -> Result<Self, Status> {
+    pub(super) fn registered(request: proto::RegisterResourceRequest, target: &Target) -> Result<Self> {
         let inputs = properties(request.object.as_ref())?;
         let options = wire::options_of(&request);
         let sources = if request.property_dependencies.is_empty() && !request.remote {
@@ -73,7 +72,7 @@ impl Goal {
         })
     }
 
-    pub(super) fn to_read(request: proto::ReadResourceRequest, target: &Target) -> Result<Self, Status> {
+    pub(super) fn to_read(request: proto::ReadResourceRequest, target: &Target) -> Result<Self> {
         Ok(Self {
             urn: urn::create(&target.stack, &target.project, &request.parent, &request.r#type, &request.name),
             inputs: properties(request.properties.as_ref())?,
@@ -117,7 +116,7 @@ fn flatten(value: &mut Value, sources: &mut BTreeSet<String>) {
     }
 }
 
-pub fn properties(bytes: Option<&Bytes>) -> Result<Properties, Status> {
+pub fn properties(bytes: Option<&Bytes>) -> Result<Properties> {
     bytes.map_or_else(|| Ok(Properties::new()), |bytes| wire::decode(bytes).map_err(refused))
 }
 

@@ -17,7 +17,7 @@ use ferrule_plan::mask::Secrets;
 use ferrule_plan::state::{Call, Provenance, Target};
 use indexmap::IndexMap;
 
-use super::goal::{Goal, properties, refused};
+use super::goal::{Goal, Result, properties, refused};
 use super::mocks::{Mocks, comparable};
 use super::model::{Answer, Model};
 use super::record::Record;
@@ -107,7 +107,7 @@ impl<M: Model> Session<M> {
 
     /// Applies the options that a resource inherits. Returns the transforms to run: its own, its ancestors', then the
     /// stack's.
-    pub fn prepare(&mut self, goal: &mut Goal, own: &[proto::Callback]) -> Result<Vec<Transform>, Status> {
+    pub fn prepare(&mut self, goal: &mut Goal, own: &[proto::Callback]) -> Result<Vec<Transform>> {
         self.secrets.add_marked(goal.inputs.values());
         let options = &mut goal.options;
         let package = urn::package_of(&goal.type_token);
@@ -137,11 +137,11 @@ impl<M: Model> Session<M> {
         self.connect(callbacks)
     }
 
-    pub fn invoke_transforms(&mut self) -> Result<Vec<Transform>, Status> {
+    pub fn invoke_transforms(&mut self) -> Result<Vec<Transform>> {
         self.connect(self.stack_invoke_transforms.clone())
     }
 
-    fn connect(&mut self, callbacks: Vec<proto::Callback>) -> Result<Vec<Transform>, Status> {
+    fn connect(&mut self, callbacks: Vec<proto::Callback>) -> Result<Vec<Transform>> {
         let connect = |proto::Callback { target, token }| {
             let client = match self.clients.get(&target) {
                 Some(client) => client.clone(),
@@ -161,7 +161,7 @@ impl<M: Model> Session<M> {
         proto::RegisterPackageResponse { r#ref }
     }
 
-    pub fn trace(&mut self, json: &str) -> Result<(), Status> {
+    pub fn trace(&mut self, json: &str) -> Result<()> {
         match serde_json::from_str(json).map_err(refused)? {
             Trace::Placeholder(key) => drop(self.report.placeholders.insert(key)),
             Trace::Secrets(encoded) => {
@@ -186,28 +186,22 @@ impl<M: Model> Session<M> {
         mut goal: Goal,
         package: &str,
         transforms: Vec<proto::Callback>,
-    ) -> Result<proto::RegisterResourceResponse, Status> {
+    ) -> Result<proto::RegisterResourceResponse> {
         goal.version = self.packages.get(package).unwrap_or(&goal.options.version).clone();
         let label = format!("`{}` ({})", goal.name, goal.type_token);
         if goal.remote {
-            self.report.warnings.push(Code::IncompletePlan.label(format!(
-                "{label} is a remote component: its provider makes its children, so they are not shown"
-            )));
+            let cause = "its provider makes its children, so they are not shown";
+            self.warn(Code::IncompletePlan, format!("{label} is a remote component: {cause}"));
         }
         if goal.migrates {
-            self.report
-                .warnings
-                .push(Code::IncompletePlan.label(format!("the state migrations of {label} are not run")));
+            self.warn(Code::IncompletePlan, format!("the state migrations of {label} are not run"));
         }
         let urn = goal.urn.clone();
         let (id, outputs) = self.admit(goal, transforms)?;
         Ok(proto::RegisterResourceResponse { urn, id, object: Some(outputs), ..Default::default() })
     }
 
-    pub fn read(
-        &mut self,
-        request: proto::ReadResourceRequest,
-    ) -> Result<proto::ReadResourceResponse, Status> {
+    pub fn read(&mut self, request: proto::ReadResourceRequest) -> Result<proto::ReadResourceResponse> {
         let goal = Goal::to_read(request, &self.target)?;
         if !self.mocks.covers(&goal.type_token, &goal.name) {
             self.report.warnings.push(Code::MissingMock.label(format!(
@@ -220,20 +214,19 @@ impl<M: Model> Session<M> {
         Ok(proto::ReadResourceResponse { urn, id, properties: Some(outputs), ..Default::default() })
     }
 
-    fn admit(&mut self, mut goal: Goal, transforms: Vec<proto::Callback>) -> Result<(String, Bytes), Status> {
+    fn admit(&mut self, mut goal: Goal, transforms: Vec<proto::Callback>) -> Result<(String, Bytes)> {
         let trigger = goal.options.replacement_trigger.as_ref().and_then(|it| wire::decode_value(it).ok());
         self.secrets.add_marked(goal.inputs.values().chain(&trigger));
         if self.known.contains_key(&goal.urn) {
-            return Err(self.refuse(format!(
+            return self.refuse(format!(
                 "duplicate resource URN '{}': two resources of one type are named `{}`; rename one",
                 goal.urn, goal.name
-            )));
+            ));
         }
         let parent = self.known.get_index_of(&goal.parent);
         if parent.is_none() && !goal.parent.is_empty() {
-            return Err(
-                self.refuse(format!("the parent of `{}` was never registered: {}", goal.name, goal.parent))
-            );
+            return self
+                .refuse(format!("the parent of `{}` was never registered: {}", goal.name, goal.parent));
         }
         let (urn, type_token, name) = (goal.urn.clone(), goal.type_token.clone(), goal.name.clone());
         let options = &goal.options;
@@ -271,19 +264,21 @@ impl<M: Model> Session<M> {
         Ok((id, outputs))
     }
 
-    fn refuse(&mut self, message: String) -> Status {
-        let message = escape(&message).into_owned();
-        self.report.errors.push(message.clone());
-        Status::Refused(message)
+    fn warn(&mut self, code: Code, message: String) {
+        self.report.warnings.push(code.label(message));
     }
 
-    pub fn set_outputs(&mut self, request: proto::RegisterResourceOutputsRequest) -> Result<(), Status> {
+    fn refuse<T>(&mut self, message: String) -> Result<T> {
+        let message = escape(&message).into_owned();
+        self.report.errors.push(message.clone());
+        Err(Status::Refused(message))
+    }
+
+    pub fn set_outputs(&mut self, request: proto::RegisterResourceOutputsRequest) -> Result<()> {
         let outputs = properties(request.outputs.as_ref())?;
         self.secrets.add_marked(outputs.values());
         let Some(known) = self.known.get_mut(&request.urn) else {
-            return Err(
-                self.refuse(format!("outputs for a resource that was never registered: {}", request.urn))
-            );
+            return self.refuse(format!("outputs for a resource that was never registered: {}", request.urn));
         };
         known.outputs = request.outputs.unwrap_or_default();
         self.model.observe(Record::Outputs { urn: request.urn, outputs });
@@ -293,7 +288,7 @@ impl<M: Model> Session<M> {
     pub fn invoke(
         &mut self,
         request: &proto::ResourceInvokeRequest,
-    ) -> Result<proto::ResourceInvokeResponse, Status> {
+    ) -> Result<proto::ResourceInvokeResponse> {
         let args = properties(request.args.as_ref())?;
         let result = if request.tok == GET_RESOURCE {
             Some(self.get_resource(&args)?)
@@ -304,14 +299,10 @@ impl<M: Model> Session<M> {
             let call = Call { token, args, provider, is_method: false, receiver, mock: None };
             self.mocked(call, request.source_position.as_ref())
         };
-        Ok(proto::ResourceInvokeResponse {
-            unknown: result.is_none(),
-            r#return: result,
-            failures: Vec::new(),
-        })
+        Ok(proto::ResourceInvokeResponse { unknown: result.is_none(), r#return: result, failures: vec![] })
     }
 
-    pub fn call(&mut self, request: &proto::ResourceCallRequest) -> Result<proto::CallResponse, Status> {
+    pub fn call(&mut self, request: &proto::ResourceCallRequest) -> Result<proto::CallResponse> {
         let (token, mut args) = (request.tok.clone(), properties(request.args.as_ref())?);
         self.model.observe(Record::Call { token: token.clone(), args: args.clone() });
         let receiver = match args.remove(RECEIVER).as_ref().map(|it| it.peel().0) {
@@ -324,9 +315,9 @@ impl<M: Model> Session<M> {
     }
 
     pub fn exists(&mut self, request: &proto::ExistsResourceRequest) -> proto::ExistsResourceResponse {
-        self.report.warnings.push(
-            Code::IncompletePlan
-                .label(format!("whether a {} exists can't be checked offline", request.r#type)),
+        self.warn(
+            Code::IncompletePlan,
+            format!("whether a {} exists can't be checked offline", request.r#type),
         );
         proto::ExistsResourceResponse { exists: false, unknown: true }
     }
@@ -350,7 +341,7 @@ impl<M: Model> Session<M> {
         result
     }
 
-    fn get_resource(&self, args: &Properties) -> Result<Bytes, Status> {
+    fn get_resource(&self, args: &Properties) -> Result<Bytes> {
         let urn = args.get("urn").and_then(|urn| urn.peel().0.as_str()).unwrap_or_default();
         let known = self.known.get(urn).ok_or_else(|| refused(format_args!("unknown resource {urn}")))?;
         let fields = [
@@ -378,11 +369,8 @@ fn missing_mock(call: &Call, position: Option<&proto::SourcePosition>) -> String
     let args = Vec::from_iter(call.args.keys().map(|name| format!("{}: …", quoted(name)))).join(", ");
     let place = position.map(|position| {
         let file = position.uri.strip_prefix("file://").unwrap_or(&position.uri);
-        format!(
-            " for the call at {}:{}",
-            percent_encoding::percent_decode_str(file).decode_utf8_lossy(),
-            position.line
-        )
+        let file = percent_encoding::percent_decode_str(file).decode_utf8_lossy();
+        format!(" for the call at {file}:{}", position.line)
     });
     format!(
         "the invoke `{}` has no mock{}. Add to the mocks {{\"invokes\": {{{}: [{{\"args\": {{{args}}}, \"result\": \

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use ferrule_core::grpc::Client;
-use ferrule_core::monitor::{self, Status};
+use ferrule_core::monitor;
 use ferrule_core::value::{OutputValue, Value};
 use ferrule_core::wire::{self, proto};
 use prost::Message;
 
-use super::goal::{Goal, properties, refused};
+use super::goal::{Goal, Result, properties, refused};
 
 /// A transform and the connection that reaches it.
 pub struct Transform {
@@ -18,7 +18,7 @@ pub struct Transform {
 }
 
 impl Transform {
-    async fn run<R: Message + Default>(&self, request: impl Message) -> Result<R, Status> {
+    async fn run<R: Message + Default>(&self, request: impl Message) -> Result<R> {
         let request = Bytes::from(request.encode_to_vec());
         let call = proto::CallbackInvokeRequest { token: self.token.clone(), request };
         let reply = monitor::call(&*self.client, call).await;
@@ -29,7 +29,7 @@ impl Transform {
 
 /// Runs the transforms on a resource. As in the engine, they see and can change the inputs' dependencies only if the
 /// resource has transforms of its own.
-pub async fn resource(goal: &mut Goal, transforms: &[Transform], has_own: bool) -> Result<(), Status> {
+pub async fn resource(goal: &mut Goal, transforms: &[Transform], has_own: bool) -> Result<()> {
     if has_own {
         for (key, sources) in std::mem::take(&mut goal.sources) {
             if let Some(input) = goal.inputs.get_mut(&key).filter(|_| !sources.is_empty()) {
@@ -64,7 +64,7 @@ pub async fn resource(goal: &mut Goal, transforms: &[Transform], has_own: bool) 
 pub async fn invoke(
     mut request: proto::ResourceInvokeRequest,
     transforms: &[Transform],
-) -> Result<proto::ResourceInvokeRequest, Status> {
+) -> Result<proto::ResourceInvokeRequest> {
     let mut options = Some(proto::TransformInvokeOptions {
         provider: request.provider.clone(),
         version: request.version.clone(),

@@ -6,7 +6,7 @@ use ferrule_core::wire::proto::diff_response::DiffChanges;
 use ferrule_core::wire::proto::property_diff::Kind;
 use ferrule_plan::diff::{self, ignore, input_path};
 
-use super::error::PluginError;
+use super::error::{PluginError, Result};
 use super::question::Question;
 
 /// The changes in a provider's diff.
@@ -30,7 +30,7 @@ impl Changes {
         self.places.iter().filter(|place| patterns.iter().any(|pattern| pattern.covers(place)))
     }
 
-    pub fn read(response: &DiffResponse, question: Question<'_>) -> Result<Self, PluginError> {
+    pub fn read(response: &DiffResponse, question: Question<'_>) -> Result<Self> {
         let unreadable = |_| PluginError::Failed("Diff");
         let mut changes = Self {
             changed: false,

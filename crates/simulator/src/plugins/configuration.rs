@@ -3,7 +3,7 @@
 use ferrule_core::value::{Properties, Value};
 use ferrule_plan::diff::DEFAULTS;
 
-use super::error::PluginError;
+use super::error::{PluginError, Result};
 use super::question::VERSION;
 use super::table::{self, Entry};
 
@@ -16,7 +16,7 @@ fn is_bookkeeping(key: &str) -> bool {
 }
 
 /// Refuses a configuration that the table doesn't cover.
-pub fn admit(package: &str, inputs: &Properties) -> Result<(), PluginError> {
+pub fn admit(package: &str, inputs: &Properties) -> Result<()> {
     if let Some(Value::Map(internal)) = inputs.get(INTERNAL)
         && internal.keys().any(|key| !DOWNLOAD.contains(&key.as_str()))
     {

@@ -10,6 +10,8 @@ use crate::messages::uncertainties::{PASSPHRASE, RULES};
 /// Seconds that a plugin may take to start, and to answer one call.
 pub const TIMEOUT_VARIABLE: &str = "FERRULE_PLUGIN_TIMEOUT";
 
+pub type Result<T, E = PluginError> = std::result::Result<T, E>;
+
 /// Each message continues "the plugin `aws` ". A `&'static str` is the name of a call or of a setting.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum PluginError {

@@ -9,7 +9,7 @@ use ferrule_core::value::{Properties, Value};
 use ferrule_plan::diff;
 use ferrule_plan::state::type_of;
 
-use super::error::PluginError;
+use super::error::{PluginError, Result};
 use super::question::Question;
 
 /// The namespace that the plugin gets if its configuration has none. `Check` puts it wherever the kubeconfig's
@@ -20,7 +20,7 @@ const RELEASE: &str = "kubernetes:helm.sh/v3:Release";
 const NAMESPACE: &[&str] = &["metadata", "namespace"];
 const REPLACE_UNREADY: &[&str] = &["metadata", "annotations", "pulumi.com/replaceUnready"];
 
-pub fn vet(question: Question<'_>) -> Result<(), PluginError> {
+pub fn vet(question: Question<'_>) -> Result<()> {
     let Question { urn, old_inputs, old_outputs, inputs, .. } = question;
     if type_of(urn) == RELEASE {
         return Err(PluginError::NeedsCluster("it compares a Helm release with its chart and the cluster"));

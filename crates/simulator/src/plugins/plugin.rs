@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use ferrule_core::grpc::{self, Channel};
 use ferrule_core::monitor::Status;
-use ferrule_core::value::Properties;
+use ferrule_core::value::{Properties, Value};
 use ferrule_core::wire::{self, proto};
 use prost::Message;
 
-use super::error::PluginError;
+use super::error::{PluginError, Result};
 use super::io::Io;
 use super::process::Process;
 use super::question::{Accepts, Question, VERSION, as_sent, method, type_and_name};
@@ -38,7 +38,7 @@ pub struct Plugin {
 
 impl Plugin {
     /// Starts a plugin in the program's `folder`. `timeout` limits the start and each call.
-    pub fn start(program: &Path, folder: &Path, timeout: Duration) -> Result<Self, PluginError> {
+    pub fn start(program: &Path, folder: &Path, timeout: Duration) -> Result<Self> {
         let io = Io::start().ok_or(PluginError::Unstarted)?;
         let servers = io.run(async { Stub::start().ok().zip(grpc::serve(Arc::new(SilentEngine)).ok()) });
         let (stub, engine) = servers.flatten().ok_or(PluginError::Unstarted)?;
@@ -69,36 +69,28 @@ impl Plugin {
     }
 
     /// The version that it claims, or empty.
-    pub fn version(&mut self) -> Result<String, PluginError> {
+    pub fn version(&mut self) -> Result<String> {
         Ok(self.call_optional::<proto::PluginInfo>(GET_PLUGIN_INFO, &())?.unwrap_or_default().version)
     }
 
-    pub fn check_config(&mut self, question: Question<'_>) -> Result<Properties, PluginError> {
+    pub fn check_config(&mut self, question: Question<'_>) -> Result<Properties> {
         let response = self.call_optional(CHECK_CONFIG, &question.to_check(Accepts::default()))?;
         response.map_or_else(|| Ok(question.inputs.clone()), |it| question.checked(CHECK_CONFIG, it))
     }
 
-    pub fn diff_config(&mut self, question: Question<'_>) -> Result<proto::DiffResponse, PluginError> {
+    pub fn diff_config(&mut self, question: Question<'_>) -> Result<proto::DiffResponse> {
         Ok(self.call_optional(DIFF_CONFIG, &question.to_diff(Accepts::default()))?.unwrap_or_default())
     }
 
-    pub fn configure(
-        &mut self,
-        package: &str,
-        urn: &str,
-        id: &str,
-        inputs: &Properties,
-    ) -> Result<(), PluginError> {
+    pub fn configure(&mut self, package: &str, urn: &str, id: &str, inputs: &Properties) -> Result<()> {
         let inputs = as_sent(inputs, Accepts::default(), false);
-        let variables = inputs.iter().filter(|(key, _)| *key != VERSION).map(|(key, value)| {
-            (
-                format!("{package}:config:{key}"),
-                value.as_str().map_or_else(|| value.to_string(), str::to_owned),
-            )
-        });
+        let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let settings = inputs.iter().filter(|(key, _)| *key != VERSION);
         let (type_token, name) = type_and_name(urn);
         let request = proto::ConfigureRequest {
-            variables: variables.collect(),
+            variables: settings
+                .map(|(key, value)| (format!("{package}:config:{key}"), text(value)))
+                .collect(),
             args: Some(wire::encode(&inputs)),
             accept_secrets: true,
             accept_resources: true,
@@ -115,20 +107,16 @@ impl Plugin {
         Ok(())
     }
 
-    pub fn check(&mut self, question: Question<'_>) -> Result<Properties, PluginError> {
+    pub fn check(&mut self, question: Question<'_>) -> Result<Properties> {
         let request = question.to_check(self.accepts.unwrap_or_default());
         question.checked(CHECK, self.call(CHECK, &request)?)
     }
 
-    pub fn diff(&mut self, question: Question<'_>) -> Result<proto::DiffResponse, PluginError> {
+    pub fn diff(&mut self, question: Question<'_>) -> Result<proto::DiffResponse> {
         self.call(DIFF, &question.to_diff(self.accepts.unwrap_or_default()))
     }
 
-    fn call<R: Message + Default>(
-        &mut self,
-        path: &'static str,
-        request: &impl Message,
-    ) -> Result<R, PluginError> {
+    fn call<R: Message + Default>(&mut self, path: &'static str, request: &impl Message) -> Result<R> {
         self.call_optional(path, request)?.ok_or(PluginError::Failed(method(path)))
     }
 
@@ -138,21 +126,17 @@ impl Plugin {
         &mut self,
         path: &'static str,
         request: &impl Message,
-    ) -> Result<Option<R>, PluginError> {
+    ) -> Result<Option<R>> {
         self.process.as_ref().ok_or(PluginError::Stopped)?;
         let (method, request, timeout) = (method(path), request.encode_to_vec(), self.timeout);
         let answer =
             self.io.run(async { tokio::time::timeout(timeout, self.channel.ask(path, &request)).await });
-        let answer = match answer {
-            Some(Ok(Ok(bytes))) => R::decode(bytes).map(Some).map_err(|_| PluginError::Failed(method)),
-            Some(Ok(Err(Status::Unimplemented))) => Ok(None),
-            Some(Ok(Err(Status::Refused(_) | Status::AlreadyReported(_)))) => {
-                Err(PluginError::Failed(method))
-            }
-            Some(Ok(Err(Status::Unavailable(_) | Status::Stopping(_)))) | None => {
-                Err(PluginError::Crashed(method))
-            }
-            Some(Err(_)) => Err(PluginError::Hung(method, timeout)),
+        let answer = match answer.unwrap_or(Ok(Err(Status::Unavailable(String::new())))) {
+            Ok(Ok(bytes)) => R::decode(bytes).map(Some).map_err(|_| PluginError::Failed(method)),
+            Ok(Err(Status::Unimplemented)) => Ok(None),
+            Ok(Err(Status::Refused(_) | Status::AlreadyReported(_))) => Err(PluginError::Failed(method)),
+            Ok(Err(Status::Unavailable(_) | Status::Stopping(_))) => Err(PluginError::Crashed(method)),
+            Err(_) => Err(PluginError::Hung(method, timeout)),
         };
         if matches!(answer, Err(PluginError::Crashed(_) | PluginError::Hung(..))) {
             self.process = None;

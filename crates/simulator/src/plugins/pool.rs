@@ -8,10 +8,11 @@ use ferrule_plan::state::Resource;
 use semver::Version;
 
 use super::changes::Changes;
-use super::error::{PluginError, TIMEOUT_VARIABLE};
+use super::error::{PluginError, Result, TIMEOUT_VARIABLE};
 use super::plugin::Plugin;
 use super::question::{Question, VERSION};
 use super::{configuration, find, table};
+use crate::setup::RunContext;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
@@ -44,10 +45,10 @@ struct ConfiguredPlugin {
     package: String,
     /// The configuration before `CheckConfig`.
     key: Properties,
-    plugin: Result<Plugin, PluginError>,
+    plugin: Result<Plugin>,
     /// The URN, the id and the checked configuration of the first provider that it served.
     first: Option<(String, String, Properties)>,
-    configured: Option<Result<(), PluginError>>,
+    configured: Option<Result<()>>,
 }
 
 /// An old provider's URN and id, and the provider that takes its place.
@@ -59,16 +60,16 @@ pub struct Plugins {
     folder: PathBuf,
     overridden: Vec<String>,
     sessions: Vec<ConfiguredPlugin>,
-    transitions: Vec<(Pair, Result<Transition, PluginError>)>,
+    transitions: Vec<(Pair, Result<Transition>)>,
 }
 
 impl Plugins {
-    pub fn new(folder: PathBuf, overridden: Vec<String>) -> Self {
-        Self { folder, overridden, sessions: Vec::new(), transitions: Vec::new() }
+    pub fn new(context: &RunContext) -> Self {
+        Self { folder: context.folder.clone(), overridden: context.own_plugins.clone(), ..Self::default() }
     }
 
     /// Asks `CheckConfig` and `DiffConfig`, once for each pair. `old` is a provider of a real state.
-    pub fn transition(&mut self, old: &Resource, wanted: &Wanted) -> Result<Transition, PluginError> {
+    pub fn transition(&mut self, old: &Resource, wanted: &Wanted) -> Result<Transition> {
         let key = (old.urn.clone(), old.id.clone(), wanted.clone());
         if let Some((_, known)) = self.transitions.iter().find(|(other, _)| *other == key) {
             return known.clone();
@@ -79,20 +80,16 @@ impl Plugins {
     }
 
     /// Asks `Check`, and `Diff` about what that returns.
-    pub fn check_and_diff(
-        &mut self,
-        at: &Transition,
-        question: Question<'_>,
-    ) -> Result<Changes, PluginError> {
+    pub fn check_and_diff(&mut self, at: &Transition, question: Question<'_>) -> Result<Changes> {
         let inputs = self.ready_for(at, question)?.check(question)?;
         self.diff(at, Question { inputs: &inputs, ..question })
     }
 
-    pub fn diff(&mut self, at: &Transition, question: Question<'_>) -> Result<Changes, PluginError> {
+    pub fn diff(&mut self, at: &Transition, question: Question<'_>) -> Result<Changes> {
         Changes::read(&self.ready_for(at, question)?.diff(question)?, question)
     }
 
-    fn compare(&mut self, old: &Resource, wanted: &Wanted) -> Result<Transition, PluginError> {
+    fn compare(&mut self, old: &Resource, wanted: &Wanted) -> Result<Transition> {
         let Wanted { package, urn, inputs, ignore_changes } = wanted;
         let recorded = &old.recorded.as_ref().ok_or(PluginError::SimulatedState)?.inputs;
         if DYNAMIC.contains(&package.as_str()) {
@@ -161,7 +158,7 @@ impl Plugins {
         })
     }
 
-    fn start(&self, package: &str, version: Option<&str>) -> Result<Plugin, PluginError> {
+    fn start(&self, package: &str, version: Option<&str>) -> Result<Plugin> {
         if !cfg!(unix) {
             return Err(PluginError::Platform);
         }
@@ -176,7 +173,7 @@ impl Plugins {
     }
 
     /// The configured plugin, unless its answer to this question could differ from the real one.
-    fn ready_for(&mut self, at: &Transition, question: Question<'_>) -> Result<&mut Plugin, PluginError> {
+    fn ready_for(&mut self, at: &Transition, question: Question<'_>) -> Result<&mut Plugin> {
         let ConfiguredPlugin { package, plugin, first, configured, .. } = &mut self.sessions[at.session];
         (table::entry(package).vet)(question)?;
         let plugin = plugin.as_mut().map_err(|cause| cause.clone())?;
@@ -190,14 +187,14 @@ fn parse_version(text: &str) -> Option<Version> {
     Version::parse(text.trim_start_matches('v')).ok()
 }
 
-fn expect_version(plugin: &mut Plugin, wanted: &str) -> Result<(), PluginError> {
+fn expect_version(plugin: &mut Plugin, wanted: &str) -> Result<()> {
     let found =
         parse_version(&plugin.version()?).ok_or_else(|| PluginError::UnstatedVersion(wanted.to_owned()))?;
     let matches = parse_version(wanted).is_some_and(|wanted| found.cmp_precedence(&wanted).is_eq());
     if matches { Ok(()) } else { Err(PluginError::OtherVersion { wanted: wanted.to_owned(), found }) }
 }
 
-fn timeout() -> Result<Duration, PluginError> {
+fn timeout() -> Result<Duration> {
     let Some(text) = std::env::var(TIMEOUT_VARIABLE).ok().filter(|text| !text.is_empty()) else {
         return Ok(DEFAULT_TIMEOUT);
     };

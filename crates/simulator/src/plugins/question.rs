@@ -7,7 +7,7 @@ use ferrule_core::wire::{self, proto};
 use ferrule_plan::diff::HASH;
 use sha2::{Digest, Sha256};
 
-use super::error::PluginError;
+use super::error::{PluginError, Result};
 
 /// The input of a provider that holds its version.
 pub const VERSION: &str = "version";
@@ -59,11 +59,7 @@ impl Question<'_> {
         }
     }
 
-    pub fn checked(
-        self,
-        path: &'static str,
-        response: proto::CheckResponse,
-    ) -> Result<Properties, PluginError> {
+    pub fn checked(self, path: &'static str, response: proto::CheckResponse) -> Result<Properties> {
         if let Some(failure) = response.failures.first() {
             let key = failure.property.split(['.', '[']).next().filter(|key| self.inputs.contains_key(*key));
             return Err(PluginError::Rejected(method(path), key.map(str::to_owned)));

@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use super::error::PluginError;
+use super::error::Result;
 use super::kubernetes;
 use super::question::Question;
 
@@ -25,7 +25,7 @@ pub struct Entry {
     /// The only major version that this entry is valid for, if there is such a limit.
     pub major: Option<u64>,
     /// Refuses a question whose real answer could differ, although the plugin makes no network call for it here.
-    pub vet: fn(Question<'_>) -> Result<(), PluginError>,
+    pub vet: fn(Question<'_>) -> Result<()>,
     /// Environment variables. Every plugin gets those of all entries, since one provider may use another's client
     /// library. `STUB` stands for the stub's address.
     environment: &'static [(&'static str, &'static str)],

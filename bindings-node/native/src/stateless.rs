@@ -1,4 +1,4 @@
-//! The core's rules that need no run, in Node's dialect. Each function calls a core function with a similar name.
+//! The core's functions that need no run, in Node's dialect. Each function calls a core function with a similar name.
 #![allow(missing_docs, reason = "the core describes each")]
 
 use ferrule_core::dialect::Dialect;
@@ -174,14 +174,6 @@ pub fn package_of(token: String) -> Option<String> {
 #[derive(Default)]
 pub struct Registry(runtime::Registry<u32>);
 
-#[napi(object, object_from_js = false)]
-pub struct Found {
-    pub entry: u32,
-    pub is_provider: bool,
-    pub token: String,
-    pub name: String,
-}
-
 #[napi]
 impl Registry {
     #[napi(constructor)]
@@ -200,10 +192,11 @@ impl Registry {
         self.0.best(&pkg, module.as_deref(), &version.unwrap_or_default()).copied()
     }
 
+    /// The best entry for a type, and whether the type is a provider.
     #[napi(catch_unwind)]
-    pub fn for_urn(&self, urn: String, version: Option<String>) -> Option<Found> {
-        let (token, name) = split_urn(urn)?;
-        let (entry, is_provider) = self.0.for_type(&token, &version.unwrap_or_default())?;
-        Some(Found { entry: *entry, is_provider, token, name })
+    pub fn for_type(&self, token: String, version: Option<String>) -> Option<(u32, bool)> {
+        self.0
+            .for_type(&token, &version.unwrap_or_default())
+            .map(|(entry, is_provider)| (*entry, is_provider))
     }
 }

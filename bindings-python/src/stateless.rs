@@ -1,4 +1,4 @@
-//! The core's rules that need no run, in Python's dialect.
+//! The core's functions that need no run, in Python's dialect.
 
 use std::sync::{Mutex, PoisonError};
 
