@@ -28,7 +28,7 @@ export {
   type ResourceHookFunction,
   type ResourceHookOptions,
 } from "./api/hooks";
-export { lifecycle } from "./api/lifecycle";
+export { lifecycle, type Rule } from "./api/lifecycle";
 export { OutputToStringError } from "./api/lifting";
 export type { StateMigration, StateMigrationArgs, StateMigrationResult } from "./api/migrations";
 export { mergeOptions, path } from "./api/options";
@@ -36,6 +36,8 @@ export { mergeOptions, path } from "./api/options";
 export { expandProviders, merge } from "./api/options";
 export * from "./api/output";
 export * from "./api/output-types";
+export type { CustomResourceClass, PropertyPath, ResourceClass } from "./api/path-types";
+export { paths } from "./api/paths";
 export { requirePulumiVersion } from "./api/engine";
 export { getOrganization, getProject, getRootDirectory, getStack } from "./api/settings";
 export * from "./api/transforms";

@@ -26,6 +26,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, TypedDict
 
 if TYPE_CHECKING:
+    import builtins
     from collections.abc import Mapping, Sequence
 
     from ferrule import (
@@ -44,8 +45,9 @@ if TYPE_CHECKING:
 class DescendantOptions(TypedDict, total=False):
     """Lifecycle options for the custom resources of some types under a resource."""
 
-    type: str
-    """A type, as its token or as the CLI prints it, in which ``*`` stands for any text. It is required."""
+    type: str | builtins.type[Resource]
+    """A provider package's class, or a type as its token or as the CLI prints it, in which ``*`` stands for
+    any text. It is required."""
     ignore_changes: list[str] | str
     """Added to the descendant's own."""
     replace_on_changes: list[str] | str

@@ -3,14 +3,15 @@
 import type { ResourceHookBinding } from "./hooks";
 import type { StateMigration } from "./migrations";
 import type { Input } from "./output-types";
+import type { CustomResourceClass } from "./path-types";
 import type { CustomTimeouts, ProviderResource, Resource } from "./resource";
 import type { ResourceTransform, ResourceTransformation } from "./transforms";
 import type { Alias } from "./urn";
 
 /** Lifecycle options for the custom resources of some types under a resource. */
 export interface DescendantOptions {
-  /** A type, as its token or as the CLI prints it, in which `*` stands for any text. */
-  type: string;
+  /** A provider package's class, or a type as its token or as the CLI prints it, in which `*` stands for any text. */
+  type: string | CustomResourceClass;
   /** Added to the descendant's own. */
   ignoreChanges?: string[];
   /** Added to the descendant's own. */

@@ -14,6 +14,7 @@ import { isInHook } from "./hooks";
 import type { Inputs } from "./output-types";
 import { Properties } from "./properties";
 import type { ProviderResource, Resource } from "./resource";
+import { withTokens } from "./rule-types";
 import { checkOptions, DECLARED, wireOptions } from "./wire-options";
 
 type Options = ComponentResourceOptions & CustomResourceOptions;
@@ -26,7 +27,7 @@ function providerId(run: Run, provider: any): number {
 function inheritedOptions(run: Run, { provider, providers, protect, descendants }: Options): Inherited | undefined {
   if (!provider && !providers && typeof protect !== "boolean" && !descendants) return undefined;
   const keyed = !Array.isArray(providers);
-  const rules = descendants ? new Encoder(run, [descendants]).run() : undefined;
+  const rules = descendants ? new Encoder(run, [withTokens(descendants)]).run() : undefined;
   if (rules instanceof Cell)
     throw ownError("invalid-option", "the option descendants expected plain values", TypeError);
   return {

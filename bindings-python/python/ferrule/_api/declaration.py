@@ -13,6 +13,7 @@ from .._run.registration import Registration
 from .._run.run import APPLY_SOURCES, IN_HOOK, PROCESS, Run
 from .options import ResourceOptions, given_options
 from .output import Output
+from .rule_types import with_tokens
 
 _INHERITED = frozenset(("parent", "provider", "providers", "protect", "descendants"))
 _LATE_PROVIDER = (
@@ -104,7 +105,8 @@ def _take_inherited(run: Run, options: dict[str, Any], above: list[Node]) -> dic
         problem = f"the option providers expected a list or a dict, but got {type(providers).__name__}"
         raise TypeError(coded("invalid-option", problem))
     keyed = providers.items() if isinstance(providers, Mapping) else [(None, it) for it in providers]
-    descendants = Values({"descendants": options.pop("descendants")}) if "descendants" in options else None
+    rules = with_tokens(options.pop("descendants", None))
+    descendants = None if rules is None else Values({"descendants": rules})
     if descendants and not encode_now(run, descendants):
         problem = "the option descendants expected plain values, but got an Output"
         raise TypeError(coded("invalid-option", problem))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import builtins
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +12,7 @@ from .._run.jobs import encode_now
 from .._run.position import NO_POSITION, Position, caller, position_of
 from .._values.types import is_input_type
 from .options import NAME_LISTS, ResourceOptions, ResourceTransformationArgs
+from .rule_types import with_tokens
 from .settings import run_for
 
 Edit = tuple[Position, bool, bool, list[str]]
@@ -19,7 +21,7 @@ Edit = tuple[Position, bool, bool, list[str]]
 
 @versioned
 def lifecycle(
-    type: str,
+    type: str | builtins.type,
     *,
     ignore_changes: list[str] | str | None = None,
     replace_on_changes: list[str] | str | None = None,
@@ -31,7 +33,8 @@ def lifecycle(
     A resource's own options and the ``descendants`` of its ancestors win. Call it before making any resource
     that it is for, and before any remote component.
 
-    :param type: A type, as its token or as the CLI prints it, in which ``*`` stands for any text.
+    :param type: A provider package's class, or a type as its token or as the CLI prints it, in which ``*``
+        stands for any text.
     """
     run = run_for("add a rule")
     rule = {
@@ -41,11 +44,15 @@ def lifecycle(
         "delete_before_replace": delete_before_replace,
         "ignore_all_except": ignore_all_except,
     }
-    values = Values(rule)
-    if not encode_now(run, values):
-        problem = f"lifecycle at {caller()} expected plain values, but got an Output"
-        run.errors.append(TypeError(coded("invalid-option", problem)))
-        raise run.errors[-1]
+    try:
+        values = Values(with_tokens(rule))
+        if not encode_now(run, values):
+            problem = f"lifecycle at {caller()} expected plain values, but got an Output"
+            raise TypeError(coded("invalid-option", problem))
+    except TypeError as error:
+        # A program that caught this would go on without the rule.
+        run.errors.append(error)
+        raise
     run.core.add_rule(values, caller())
 
 

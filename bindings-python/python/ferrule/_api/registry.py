@@ -10,6 +10,7 @@ from .._native import Registry, coded, split_urn
 from .._reference import versioned
 from .._values import hints
 from .resource import ProviderResource, Resource
+from .rule_types import REGISTERED
 
 
 class ResourceModule(ABC):
@@ -57,6 +58,7 @@ def _register(pkg: str, mod: str | None, entry: Any) -> None:
         name = pkg if mod is None else f"{pkg}:{mod}"
         problem = f"{name} is registered for the version {version} already; is it imported twice?"
         raise ValueError(coded("invalid-use", problem))
+    REGISTERED.append(entry)
 
 
 def construct(urn: str, version: str) -> Resource | None:
