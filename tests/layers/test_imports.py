@@ -10,7 +10,14 @@ import tomllib
 
 ROOT = Path(__file__).parents[2]
 #: A crate may use only those of earlier layers.
-LAYERS = [{"core", "passphrase"}, {"plan", "process"}, {"pulumi", "simulator"}, {"project"}, {"cli"}]
+LAYERS = [
+    {"core", "passphrase"},
+    {"plan", "process"},
+    {"host"},
+    {"pulumi", "simulator"},
+    {"project"},
+    {"cli"},
+]
 MEMBERS = [
     folder
     for pattern in tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["members"]

@@ -14,7 +14,7 @@ fn too_big() -> Status {
 }
 
 /// The body that carries a message, which is given in parts.
-pub(super) fn frame(parts: &[&[u8]]) -> Result<Bytes, Status> {
+pub fn frame(parts: &[&[u8]]) -> Result<Bytes, Status> {
     let length: usize = parts.iter().map(|part| part.len()).sum();
     if length > MAX_MESSAGE_BYTES {
         return Err(too_big());
@@ -27,7 +27,7 @@ pub(super) fn frame(parts: &[&[u8]]) -> Result<Bytes, Status> {
 }
 
 /// Reads a body to its end.
-pub(super) async fn receive(stream: &mut RecvStream) -> Result<Bytes, Status> {
+pub async fn receive(stream: &mut RecvStream) -> Result<Bytes, Status> {
     let mut body = Vec::new();
     while let Some(chunk) = stream.data().await.transpose()? {
         stream.flow_control().release_capacity(chunk.len())?;
@@ -40,7 +40,7 @@ pub(super) async fn receive(stream: &mut RecvStream) -> Result<Bytes, Status> {
 }
 
 /// The message in a body. An empty body is refused, since it would read as a message with nothing set.
-pub(super) fn unframe(mut body: Bytes) -> Result<Bytes, Status> {
+pub fn unframe(mut body: Bytes) -> Result<Bytes, Status> {
     match (body.try_get_u8(), body.try_get_u32()) {
         (Ok(UNCOMPRESSED), Ok(length)) if length as usize == body.len() => Ok(body),
         _ => Err(Status::Refused("expected exactly one whole, uncompressed gRPC message".to_owned())),

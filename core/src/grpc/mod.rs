@@ -4,7 +4,7 @@
 //! the other calls that are ready; a streaming gRPC library takes three writes for each.
 
 mod client;
-mod message;
+pub mod message;
 mod server;
 mod socket;
 mod status;
@@ -13,7 +13,7 @@ mod tests;
 
 pub use client::{Channel, Client};
 use http::HeaderValue;
-pub use server::{Server, serve};
+pub use server::{Server, reply, serve};
 
 /// Large enough that a big resource doesn't wait for flow control.
 const WINDOW: u32 = 8 << 20;

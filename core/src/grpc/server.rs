@@ -82,7 +82,8 @@ async fn answer(request: http::Request<RecvStream>, monitor: &dyn Monitor) -> Re
     message::frame(&[&response.encode()])
 }
 
-fn reply(mut respond: SendResponse<Bytes>, answer: Result<Bytes, Status>) -> Result<(), h2::Error> {
+/// Ends a call with a framed message or a failure.
+pub fn reply(mut respond: SendResponse<Bytes>, answer: Result<Bytes, Status>) -> Result<(), h2::Error> {
     let mut head = http::Response::new(());
     head.headers_mut().insert(CONTENT_TYPE, GRPC);
     let mut stream = respond.send_response(head, false)?;
