@@ -1,49 +1,62 @@
-"""Measures both SDKs. Fails if a program fails, requests differ or a goal is missed."""
+"""Measures Ferrule beside the official SDKs. Fails on different requests, or on a regression."""
 
 import argparse
 import sys
+import time
 
 from support.tools import use_current_node
 
-from . import everyday, parts, report
+from . import commands, process, report
+from .run import Run
 
-PUBLISHED = ["everyday", "everyday_preview", "workloads", "scaling", "paths", "large", "startup", "preview"]
+#: A part takes the `Run`, and yields the rows of one table. Its docstring is the table's caption, and
+#: sdk-docs/manual/performance.md has a `<!-- bench: NAME -->` for it.
+PARTS = {
+    "preview": commands.preview,
+    "up": commands.up,
+    "workloads": process.workloads,
+    "growth": process.growth,
+    "startup": process.startup,
+}
 
 
-def parse_arguments():
+def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="make bench BENCH=", description=__doc__)
-    languages, workloads = list(parts.PLAN), list(parts.PLAN["python"])
-    parser.add_argument("--part", nargs="+", choices=[*PUBLISHED, "alone"], default=PUBLISHED)
-    parser.add_argument("--language", nargs="+", choices=languages, default=languages)
-    parser.add_argument("--workload", nargs="+", choices=workloads, default=workloads)
-    parser.add_argument("--runs", type=int, default=9, help="runs under Ferrule, of which the median counts")
+    parser.add_argument("--part", nargs="+", choices=list(PARTS), default=list(PARTS))
+    parser.add_argument("--only", nargs="+", default=[], metavar="WORD", help="rows whose name holds a word")
+    parser.add_argument("--runs", type=int, default=5, help="runs under Ferrule, of which the median counts")
     parser.add_argument("--official-runs", type=int, default=3, help="the same for the official SDKs")
-    parser.add_argument("--update", action="store_true", help="write the figures into the manual")
+    parser.add_argument("--update", action="store_true", help="rewrite the manual, README and baseline")
     options = parser.parse_args()
     if min(options.runs, options.official_runs) < 1:
         parser.error("each SDK needs at least one run")
-    if options.update and (
-        (options.language, options.workload) != (languages, workloads) or "alone" in options.part
-    ):
-        parser.error("--update takes whole published parts, for every language and workload")
+    if options.update and (options.only or set(options.part) != set(PARTS)):
+        parser.error("--update takes every part and row, so that all figures are from one run")
     return options
 
 
-def main():
+def main() -> None:
     options = parse_arguments()
-    options.misses = []
     use_current_node()
-    tables = {}
-    for name in options.part:
-        part = getattr(everyday if name.startswith("everyday") else parts, name)
-        print(f"measuring {name}…", file=sys.stderr, flush=True)
-        if rows := list(part(options)):
-            tables[name] = rows
-            print(f"\n{part.__doc__}\n\n{report.table(rows)}\n", flush=True)
     if options.update:
-        report.update_manual(tables)
-    if options.misses:
-        sys.exit("\n  ".join(["Goals missed:", *options.misses]))
+        report.check_places(options.part)
+    run, tables = Run(options.runs, options.official_runs, options.only), {}
+    print(report.method(run), flush=True)
+    for name in options.part:
+        start = time.monotonic()
+        for row in PARTS[name](run):
+            tables.setdefault(name, []).append(row)
+            print(f"{name}, at {time.monotonic() - start:.0f} s:", *row.values(), sep="  ", file=sys.stderr)
+        if name in tables:
+            print(f"\n{PARTS[name].__doc__}\n\n{report.table(tables[name])}\n", flush=True)
+    regressions = run.regressions()
+    if options.update:
+        report.publish(run, tables)
+        run.save_baseline()
+    if unjudged := run.without_baseline():
+        print("Not judged, for want of a baseline:", *unjudged, sep="\n  ")
+    if regressions:
+        sys.exit("\n  ".join(["Regressions:", *regressions]))
 
 
 main()

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from support import Monitor
 from support.launch import Run, Settings, command, finish
 
+WORKLOADS = Path(__file__).parent / "workloads"
+
 
 class Usage(NamedTuple):
     """CPU seconds (user and system), wall seconds and peak megabytes."""

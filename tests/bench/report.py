@@ -1,22 +1,24 @@
-"""Prints the benchmark's tables, and writes them and the chart into the manual."""
+"""Prints the benchmark's tables, and writes them into the manual and the README."""
 
 import importlib.metadata
-import json
 import os
 import platform
 import re
 import subprocess
+import textwrap
 from pathlib import Path
 
-from support.tools import TESTS
+from support.stock_hosts import ON_PATH
+from support.tools import CURRENT_VERSION, OLD_VERSION, TESTS
+
+from .projects import node_packages
+from .run import Row, Run
 
 PAGE = TESTS.parent / "sdk-docs/manual/performance.md"
-CHART = PAGE.parent / "images/performance.svg"
-TITLE = "Times less CPU than the official SDK"
-COLOURS = {"Python": "#2f6fb0", "Node": "#c2661a"}
+README = TESTS.parent / "README.md"
 
 
-def table(rows):
+def table(rows: list[Row]) -> str:
     """Markdown that also lines up in a terminal."""
     lines = [list(rows[0]), *(list(row.values()) for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
@@ -24,59 +26,63 @@ def table(rows):
     return "\n".join("| " + " | ".join(map(str.ljust, line, widths)) + " |" for line in lines)
 
 
-def machine():
+def _hosts() -> str:
+    python = "the stock one on `PATH`" if ON_PATH["python"] else f"the stock one of Pulumi {OLD_VERSION}"
+    node = "the stock one on `PATH`"
+    if not ON_PATH["node"]:
+        node = "the tests' stand-in, which costs nothing and also serves `ferrule preview`"
+    return f"Python's language host is {python}, and Node's is {node}."
+
+
+def method(run: Run) -> str:
     cpus = Path("/proc/cpuinfo")
     model = cpus.exists() and re.search(r"model name\s*: (.*)", cpus.read_text())
     node = subprocess.check_output(["node", "--version"], text=True).strip().removeprefix("v")
-    official = json.loads((TESTS / "node_modules/@pulumi/pulumi/package.json").read_text())["version"]
-    return (
-        f"Measured on {os.cpu_count()} cores ({model[1] if model else platform.processor()}), "
-        f"{platform.system()} {platform.machine()}, with Python {platform.python_version()} "
-        f"(official SDK {importlib.metadata.version('pulumi')}) and Node {node} (official SDK {official})."
+    text = (
+        f"Measured in one run on {os.cpu_count()} cores ({model[1] if model else platform.processor()}), "
+        f"{platform.system()} {platform.machine()}, with Pulumi {CURRENT_VERSION}, "
+        f"Python {platform.python_version()} (official SDK {importlib.metadata.version('pulumi')}) and "
+        f"Node {node} (official SDK {node_packages('5.9')['@pulumi/pulumi']}). {_hosts()} "
+        f"Runs in each median: {run.runs} for Ferrule, and {run.official_runs} for the official SDKs."
     )
+    return textwrap.fill(text, 120)
 
 
-def chart(rows):
-    """A bar for each language and workload: official CPU divided by Ferrule's."""
-    ratios = {(row["Workload"], row["Language"]): float(row["Less CPU"].rstrip("×")) for row in rows}
-    workloads = list(dict.fromkeys(workload for workload, _ in ratios))
-    left, top, group, bar = 110, 64, 48, 18
-    scale, height = 540 / max(ratios.values()), top + group * len(workloads)
-    shapes = [
-        f"<title>{TITLE}</title>",
-        f'<rect width="720" height="{height}" fill="#fff"/>',
-        f'<text x="{left}" y="24" font-size="16" font-weight="bold">{TITLE}</text>',
+def headline(tables: dict[str, list[Row]]) -> str:
+    """For each program that both SDKs run, the official preview's CPU time and the gain of each command."""
+    gain = re.compile(r"(?<=\*\*).*(?=\*\*)")
+    updates = {row["Program"]: gain.search(row["`ferrule up`"])[0] for row in tables["up"]}
+    rows = [
+        {
+            "Times less CPU after an edit": f"{row['Program']}, {row['Resources']} resources",
+            **{heading: found[0] for heading, text in row.items() if (found := gain.search(text))},
+            "`ferrule up`": updates.get(row["Program"], ""),
+        }
+        for row in tables["preview"]
+        if row["Official"] != "fails"
     ]
-    for column, (language, colour) in enumerate(COLOURS.items()):
-        x = left + 90 * column
-        shapes.append(f'<rect x="{x}" y="36" width="12" height="12" fill="{colour}"/>')
-        shapes.append(f'<text x="{x + 18}" y="47">{language}</text>')
-    for index, workload in enumerate(workloads):
-        y = top + group * index
-        shapes.append(f'<text x="{left - 10}" y="{y + bar + 4}" text-anchor="end">{workload}</text>')
-        for language, colour in COLOURS.items():
-            ratio = ratios[workload, language]
-            width = round(ratio * scale)
-            shapes.append(f'<rect x="{left}" y="{y}" width="{width}" height="{bar - 2}" fill="{colour}"/>')
-            shapes.append(f'<text x="{left + width + 6}" y="{y + 13}">{ratio}×</text>')
-            y += bar
-    opening = (
-        f'<svg xmlns="http://www.w3.org/2000/svg" role="img" width="720" height="{height}" '
-        f'viewBox="0 0 720 {height}" font-family="sans-serif" font-size="13" fill="#222">'
-    )
-    return "\n".join([opening, *shapes, "</svg>\n"])
+    return table(rows)
 
 
-def update_manual(tables):
-    """Replaces what stands between `<!-- bench: NAME -->` and `<!-- end -->`, for each part that ran."""
-    text = PAGE.read_text(encoding="utf-8")
-    contents = {"machine": machine(), **{name: table(rows) for name, rows in tables.items()}}
-    if "workloads" in tables:
-        CHART.write_text(chart(tables["workloads"]), encoding="utf-8")
-        contents["chart"] = f"![{TITLE}, for each workload and language](images/{CHART.name})"
+def _fill(file: Path, contents: dict[str, str]) -> str:
+    """The file, with new text between each `<!-- bench: NAME -->` and its `<!-- end -->`."""
+    text = file.read_text(encoding="utf-8")
     for name, content in contents.items():
         before, marker, rest = text.partition(f"<!-- bench: {name} -->")
         _, end, after = rest.partition("<!-- end -->")
-        assert end, f"{PAGE} has no place for {name}"
+        if not end:
+            raise SystemExit(f"{file} has no `<!-- bench: {name} -->` with an `<!-- end -->`")
         text = f"{before}{marker}\n\n{content}\n\n{end}{after}"
-    PAGE.write_text(text, encoding="utf-8")
+    return text
+
+
+def check_places(parts: list[str]) -> None:
+    """Fails now, and not after the measurements, if a table has no place."""
+    _fill(PAGE, dict.fromkeys(["method", *parts], ""))
+    _fill(README, {"headline": ""})
+
+
+def publish(run: Run, tables: dict[str, list[Row]]) -> None:
+    contents = {"method": method(run), **{name: table(rows) for name, rows in tables.items()}}
+    PAGE.write_text(_fill(PAGE, contents), encoding="utf-8")
+    README.write_text(_fill(README, {"headline": f"{headline(tables)}\n\n{method(run)}"}), encoding="utf-8")

@@ -1,13 +1,13 @@
-"""One resource with N keys and N ignored paths, which name those keys if PREFIX is `key`."""
+"""One resource with N keys and N ignored paths, of which every other one names a key."""
 
 import os
 
 import pulumi
 
-numbers = [f"{number:06}" for number in range(int(os.environ["N"]))]
+numbers = range(int(os.environ["N"]))
 pulumi.CustomResource(
     "bench:index:Map",
     "map",
-    {"data": {f"key-{number}": "" for number in numbers}},
-    pulumi.ResourceOptions(ignore_changes=[f"data.{os.environ['PREFIX']}-{number}" for number in numbers]),
+    {"data": {f"key-{n:06}": "" for n in numbers}},
+    pulumi.ResourceOptions(ignore_changes=[f"data.{'other' if n % 2 else 'key'}-{n:06}" for n in numbers]),
 )

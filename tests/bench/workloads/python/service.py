@@ -1,4 +1,4 @@
-"""An everyday program: one web service, 17 resources from ten AWS services."""
+"""An everyday program: one web service, 16 resources from ten AWS services."""
 
 import json
 
