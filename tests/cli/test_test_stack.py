@@ -87,3 +87,24 @@ def test_projects_the_gate_and_runs_that_go_wrong(tmp_path, language):
         command[language], cwd=tmp_path, env=environment("ferrule"), capture_output=True, text=True
     )
     assert (result.returncode, result.stdout) == (0, "done\n"), result.stderr
+
+
+COMPUTED = f"""
+import ferrule
+from ferrule.testing import Stack
+
+def program(size):
+    source = ferrule.CustomResource("lab:index:Other", "source", {{"size": size}})
+    ferrule.CustomResource("{THING}", "user", {{"m": {{key: source.size.apply(bool) for key in "abc"}}}})
+
+for path, may_replace in [("m.a", True), ("m.c", True), ("other", False)]:
+    stack = Stack(rules={{"{THING}": {{"forceNew": [path]}}}})
+    stack.up(lambda: program(1))
+    assert stack.plan(lambda: program(2)).steps[-1]["mayReplace"] is may_replace, path
+"""
+
+
+def test_each_computed_value_in_an_input_passes_on_its_own_risk():
+    command = [sys.executable, "-c", COMPUTED]
+    result = subprocess.run(command, env=environment("ferrule"), capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr

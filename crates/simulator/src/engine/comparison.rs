@@ -1,5 +1,7 @@
 //! The result of comparing a resource with its old version.
 
+use std::collections::HashMap;
+
 use ferrule_core::path::PropertyPath;
 use ferrule_plan::risk_graph::Risk;
 use ferrule_plan::state::Resource;
@@ -27,6 +29,8 @@ pub struct Comparison {
     pub changed_by_provider: Vec<String>,
     /// The plugin should have answered and didn't, and one of the uncertainties says why.
     pub provider_not_asked: bool,
+    /// For each top-level input checked so far, whether it has the same sources as before, with the same outputs.
+    pub steady_inputs: HashMap<String, bool>,
 }
 
 impl Comparison {

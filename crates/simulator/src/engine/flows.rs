@@ -1,6 +1,6 @@
 //! Adds the edges of the risk graph, along which uncertainty about one resource reaches another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use ferrule_core::path::PropertyPath;
 use ferrule_core::value::Value;
@@ -13,32 +13,37 @@ use super::cascade::is_replaced_by_unknown;
 use super::new_resources::Outcome;
 use super::plugin_diff::PluginDiffs;
 use super::stack::Stack;
-use super::unknowns::{holds_only_ids, risk_of_change};
+use super::unknowns::{holds_only_ids, risk_of_change, source_ids};
 use crate::messages::uncertainties;
 
-/// An input path whose value comes from another resource.
+/// An input path whose value comes from other resources.
 struct Flow<'a> {
+    /// The top-level input that the path is in.
+    key: &'a str,
     place: PropertyPath,
-    source: &'a str,
+    sources: &'a [String],
     /// The source's output, if the program passed it on unchanged.
     output: Option<&'a str>,
 }
 
 /// A resource's flows. Without a trace from the program, each whole input is assumed to come from all its dependencies.
 fn flows(resource: &Resource) -> Vec<Flow<'_>> {
+    let mixed = |key, place| Flow { key, place, sources: resource.sources.of(key), output: None };
     let Some(places) = resource.trace.as_ref().and_then(|trace| trace.places.as_ref()) else {
-        let sources = resource.sources.pairs();
-        return sources.map(|(key, source)| Flow { place: input_path(key), source, output: None }).collect();
+        let mut keys = Vec::from_iter(resource.sources.pairs().map(|(key, _)| key));
+        keys.dedup();
+        return keys.into_iter().map(|key| mixed(key, input_path(key))).collect();
     };
-    let mut flows = Vec::new();
-    for (place, origin) in places {
-        let flow = |source, output| Flow { place: place.clone(), source, output };
-        match origin {
-            Some((source, output)) => flows.push(flow(source, Some(output))),
-            None => flows.extend(resource.sources.of(key_of(place)).iter().map(|it| flow(it, None))),
-        }
-    }
-    flows
+    let flows = places.iter().map(|(place, origin)| match origin {
+        Some((source, output)) => Flow {
+            key: key_of(place),
+            place: place.clone(),
+            sources: std::slice::from_ref(source),
+            output: Some(output),
+        },
+        None => mixed(key_of(place), place.clone()),
+    });
+    flows.collect()
 }
 
 /// Connects a newly planned resource to every resource that it takes a value or an option from.
@@ -46,34 +51,37 @@ pub fn follow_flows(stack: &Stack, risks: &mut RiskGraph, new: &Resource, outcom
     let at_most = |risk| if outcome.created || outcome.replaced { Risk::Inputs } else { risk };
     let worst = at_most(Risk::Replaced);
     let mut routes: Vec<(&str, Option<Risk>, Risk, Route)> = Vec::new();
-    let mut only_ids = HashMap::new();
-    for flow in flows(new).into_iter().filter(|_| new.custom || new.remote) {
-        if !new.ignores(&flow.place) {
-            let value = diff::at(&new.inputs, &flow.place);
-            let has_changed =
-                || stack.old_version(new).is_none_or(|old| diff::at(&old.inputs, &flow.place) != value);
-            let needs = match value {
-                Some(value)
-                    if flow.output.is_none()
-                        && *only_ids
-                            .entry(flow.place.clone())
-                            .or_insert_with(|| holds_only_ids(stack, new, &flow.place, value)) =>
-                {
-                    Some(Risk::Replaced)
-                }
-                _ => weakest_risk(stack, flow.source, flow.output, value),
+    let (mut ids, mut followed) = (HashMap::new(), HashSet::new());
+    for flow in flows(new).iter().filter(|flow| (new.custom || new.remote) && !new.ignores(&flow.place)) {
+        let (key, value) = (flow.key, diff::at(&new.inputs, &flow.place));
+        let only_ids = value.filter(|_| flow.output.is_none()).is_some_and(|value| {
+            holds_only_ids(value, ids.entry(key).or_insert_with(|| source_ids(stack, new, key)))
+        });
+        let has_changed =
+            stack.old_version(new).is_none_or(|old| diff::at(&old.inputs, &flow.place) != value);
+        let value = value.map(|value| value.peel().0);
+        let is_unknown = value.is_some_and(Value::contains_unknown);
+        let gives = at_most(risk_of_change(stack, new, &flow.place));
+        // Each computed value in an input has all of that input's sources, so values that are alike give the same edges.
+        if flow.output.is_none() && !followed.insert((key, only_ids, has_changed, is_unknown, gives)) {
+            continue;
+        }
+        for source in flow.sources {
+            let needs = if only_ids {
+                Some(Risk::Replaced)
+            } else {
+                weakest_risk(stack, source, flow.output, value, is_unknown)
             };
-            let needs = needs.or_else(|| has_changed().then_some(Risk::Inputs));
-            let gives = at_most(risk_of_change(stack, new, &flow.place));
+            let needs = needs.or(has_changed.then_some(Risk::Inputs));
             if flow.output.is_none() && needs != Some(Risk::Replaced) {
-                assess_late_function(stack, risks, new, Some(key_of(&flow.place)), flow.source, gives);
+                assess_late_function(stack, risks, new, Some(key), source, gives);
             }
-            routes.push((flow.source, needs, gives, Route::Link(new.sources.link(key_of(&flow.place)))));
+            routes.push((source, needs, gives, Route::Link(new.sources.link(key))));
         }
     }
     for source in new.trace.iter().flat_map(|trace| &trace.within) {
         assess_late_function(stack, risks, new, None, source, worst);
-        routes.push((source, weakest_risk(stack, source, None, None), worst, Route::Callback));
+        routes.push((source, weakest_risk(stack, source, None, None, false), worst, Route::Callback));
     }
     let is_traced = new.trace.as_ref().is_some_and(|trace| trace.places.is_some());
     if new.trigger != Value::Null && !is_traced {
@@ -132,13 +140,18 @@ pub fn follow_owners(stack: &Stack, risks: &mut RiskGraph) {
 
 /// The smallest risk to the source `urn` that would make `value`, which comes from it, wrong. None if the value may be
 /// wrong even without any risk.
-fn weakest_risk(stack: &Stack, urn: &str, output: Option<&str>, value: Option<&Value>) -> Option<Risk> {
+fn weakest_risk(
+    stack: &Stack,
+    urn: &str,
+    output: Option<&str>,
+    value: Option<&Value>,
+    is_unknown: bool,
+) -> Option<Risk> {
     let Some((source, outcome)) = stack.new.get(urn) else { return Some(Risk::Outputs) };
-    let value = value.map(|value| value.peel().0);
     if matches!(output, Some("id" | "urn")) {
         return Some(Risk::Replaced);
     }
-    if value.is_some_and(Value::contains_unknown) {
+    if is_unknown {
         return Some(Risk::Outputs);
     }
     let is_nested = |value: &Value| matches!(value.peel().0, Value::Map(_) | Value::List(_));

@@ -11,7 +11,7 @@ use ferrule_plan::state::{Link, Recorded, Resource};
 use super::comparison::{Comparison, watched};
 use super::provider_config::provider_effect;
 use super::stack::Stack;
-use super::unknowns::{holds_only_ids, is_change};
+use super::unknowns::{holds_only_ids, is_change, source_ids};
 use crate::messages::{Result, reasons};
 use crate::plugins::{Changes, PluginError, Plugins, Question, VERSION, Wanted};
 use crate::providers::configuration::{Effect, package_of};
@@ -229,10 +229,10 @@ fn forget_made_up_ids(
     for (key, value) in inputs.iter_mut().filter(|(key, value)| old.get(*key) != Some(&**value)) {
         let sources = new.sources.of(key).iter().filter_map(|urn| stack.new.get(urn));
         let fresh = Vec::from_iter(sources.filter(|(_, it)| it.created || it.replaced).map(|it| it.0));
-        let are_ids = holds_only_ids(stack, new, &input_path(key), value);
+        let are_ids = holds_only_ids(value, &source_ids(stack, new, key));
         let made_up = fresh.iter().filter(|it| it.custom && !it.external && it.import_id.is_empty());
-        let ids = Vec::from_iter(made_up.map(|it| it.id.as_str()));
-        forget(value, &|text| ids.iter().any(|id| if are_ids { text == *id } else { text.contains(id) }));
+        let ids = HashSet::<&str>::from_iter(made_up.map(|it| it.id.as_str()));
+        forget(value, &|text| ids.contains(text) || !are_ids && ids.iter().any(|id| text.contains(id)));
         if value.contains_unknown() || !fresh.is_empty() && !are_ids {
             unknown_input.get_or_insert_with(|| key.clone());
         }

@@ -40,7 +40,7 @@ impl Stack {
     }
 
     /// The rules for a resource's type.
-    pub fn rule(&self, resource: &Resource) -> Option<std::borrow::Cow<'_, Rule>> {
+    pub fn rule(&self, resource: &Resource) -> Option<Arc<Rule>> {
         self.setup.rules.get(resource.type_token())
     }
 

@@ -39,7 +39,9 @@ pub fn is_change(
         {
             return false;
         }
-        _ if !is_steady() => return true,
+        _ if !*comparison.steady_inputs.entry(difference.key().to_owned()).or_insert_with(is_steady) => {
+            return true;
+        }
         ChangeKind::OldUnknown | ChangeKind::NewUnknown { both: true }
             if exported && difference.was_secret() =>
         {
@@ -87,10 +89,13 @@ fn compare_texts(stack: &Stack, old: &Resource, new: &Resource, place: &Property
     (was.operations == is.operations && has_same_holes).then(|| was.known != is.known)
 }
 
-/// Whether a value consists only of its sources' ids, which an update never changes.
-pub fn holds_only_ids(stack: &Stack, resource: &Resource, place: &PropertyPath, value: &Value) -> bool {
-    let sources = resource.sources.of(key_of(place)).iter();
-    let ids = HashSet::<&str>::from_iter(sources.filter_map(|urn| Some(&*stack.new.get(urn)?.0.id)));
+/// The ids of the resources that a top-level input comes from.
+pub fn source_ids<'a>(stack: &'a Stack, resource: &Resource, key: &str) -> HashSet<&'a str> {
+    resource.sources.of(key).iter().filter_map(|urn| Some(&*stack.new.get(urn)?.0.id)).collect()
+}
+
+/// Whether a value consists only of its [`source_ids`], which an update never changes.
+pub fn holds_only_ids(value: &Value, ids: &HashSet<&str>) -> bool {
     let is_id = |value: &Value| match value.peel().0 {
         Value::Resource(_) => true,
         value => value.as_str().is_some_and(|text| !text.is_empty() && ids.contains(text)),

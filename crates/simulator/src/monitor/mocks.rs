@@ -1,6 +1,8 @@
 //! Answers that the user supplies in place of a provider.
 
+use std::collections::HashMap;
 use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use ferrule_core::urn::{self, Urn};
 use ferrule_core::value::{Properties, Value};
@@ -22,7 +24,45 @@ pub struct Mocks {
 }
 
 /// One result for all calls, or a list of them by arguments.
-struct Cases(Vec<Case>);
+#[derive(Default)]
+struct Cases {
+    all: Vec<Case>,
+    /// The positions in `all`, by the [`digest`] of `args`.
+    by_args: HashMap<Option<u64>, Vec<usize>>,
+}
+
+impl Cases {
+    fn new(all: Vec<Case>) -> Self {
+        let mut by_args = HashMap::<_, Vec<_>>::new();
+        for (index, case) in all.iter().enumerate() {
+            by_args.entry(case.args.as_ref().map(|args| digest(&args.0))).or_default().push(index);
+        }
+        Self { all, by_args }
+    }
+
+    /// The cases that have these arguments, and then those that have none, each with its position.
+    fn matching(&self, args: &Properties) -> impl Iterator<Item = (usize, &Case)> {
+        let candidates = [Some(digest(args)), None].into_iter().filter_map(|key| self.by_args.get(&key));
+        let candidates = candidates.flatten().map(|&index| (index, &self.all[index]));
+        candidates.filter(move |(_, case)| case.args.as_ref().is_none_or(|it| it.0 == *args))
+    }
+}
+
+/// A number that equal arguments share.
+fn digest(args: &Properties) -> u64 {
+    let (mut hasher, mut pending) = (DefaultHasher::new(), Vec::from_iter(args.values()));
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::String(text) => text.hash(&mut hasher),
+            // 0 and -0 are equal.
+            Value::Number(number) => number.abs().to_bits().hash(&mut hasher),
+            Value::List(items) => pending.extend(items),
+            Value::Map(fields) => pending.extend(fields.values()),
+            _ => {}
+        }
+    }
+    hasher.finish()
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -38,7 +78,7 @@ struct Case {
 
 impl<'de> Deserialize<'de> for Cases {
     fn deserialize<D: Deserializer<'de>>(source: D) -> Result<Self, D::Error> {
-        source.deserialize_any(Self(Vec::new()))
+        source.deserialize_any(Self::default())
     }
 }
 
@@ -51,7 +91,7 @@ impl<'de> Visitor<'de> for Cases {
 
     fn visit_map<A: MapAccess<'de>>(self, source: A) -> Result<Self, A::Error> {
         let result = PropertyObject::deserialize(MapAccessDeserializer::new(source))?;
-        Ok(Self(vec![Case { args: None, provider: None, result, incomplete: false }]))
+        Ok(Self::new(vec![Case { args: None, provider: None, result, incomplete: false }]))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, source: A) -> Result<Self, A::Error> {
@@ -60,7 +100,7 @@ impl<'de> Visitor<'de> for Cases {
             args: case.args.map(|it| PropertyObject(comparable(it.0))),
             ..case
         };
-        Ok(Self(cases.into_iter().map(plain).collect()))
+        Ok(Self::new(cases.into_iter().map(plain).collect()))
     }
 }
 
@@ -92,10 +132,9 @@ impl Mocks {
     ) -> Option<(&Properties, MockMatch)> {
         let provider =
             urn::split_provider_reference(provider).and_then(|(urn, _)| Some(Urn::parse(urn)?.name));
-        let fitting = self.invokes.0.get(token)?.0.iter().enumerate().filter(|(_, case)| {
-            case.args.as_ref().is_none_or(|it| it.0 == *args)
-                && case.provider.as_deref().is_none_or(|it| Some(it) == provider)
-        });
+        let fitting = self.invokes.0.get(token)?.matching(args);
+        let fitting =
+            fitting.filter(|(_, case)| case.provider.as_deref().is_none_or(|it| Some(it) == provider));
         let (index, case) = fitting.min_by_key(|(_, case)| (case.args.is_none(), case.provider.is_none()))?;
         let index = if case.incomplete { usize::MAX } else { index };
         Some((&case.result.0, MockMatch { index, is_exact: case.args.is_some() && !case.incomplete }))
@@ -137,5 +176,26 @@ fn filled(template: &Value, name: &str, id: &str) -> Value {
             Value::Map(fields.iter().map(|(k, v)| (k.clone(), filled(v, name, id))).collect())
         }
         other => other.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_first_of_the_most_specific_cases_with_equal_arguments_is_chosen() {
+        let args = [json!(null), json!({"a": true}), json!({"a": false}), json!({"a": 0}), json!({"a": 0})];
+        let cases = args.map(|args| json!({"args": args, "result": {}}));
+        let mocks: Mocks = serde_json::from_value(json!({"invokes": {"lab:index:get": cases}})).unwrap();
+        let chosen = |value| {
+            let args = Properties::from([("a".to_owned(), value)]);
+            mocks.result("lab:index:get", &args, "").map(|(_, found)| found.index)
+        };
+        assert_eq!(chosen(Value::Bool(false)), Some(2));
+        assert_eq!(chosen(Value::Number(-0.0)), Some(3));
+        assert_eq!(chosen(Value::Null), Some(0));
     }
 }

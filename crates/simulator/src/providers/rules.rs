@@ -1,8 +1,8 @@
 //! What providers would decide, by resource type.
 
-use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use ferrule_core::path::{self, PropertyPath, Segment};
 use ferrule_core::spelling::{self, Tolerance};
@@ -20,6 +20,8 @@ pub struct Rules {
     /// By the type as the CLI prints it, in lower case.
     exact: HashMap<String, (String, Rule)>,
     broad: Vec<(String, Rule)>,
+    /// What `get` returned for each type token so far.
+    merged: Mutex<HashMap<String, Option<Arc<Rule>>>>,
 }
 
 fn normalized(token: &str) -> String {
@@ -43,16 +45,23 @@ impl TryFrom<UniqueMap<Object<Rule>>> for Rules {
 }
 
 impl Rules {
+    /// The rule for a type, if any entry matches it.
+    pub(crate) fn get(&self, type_token: &str) -> Option<Arc<Rule>> {
+        let mut merged = self.merged.lock().unwrap_or_else(PoisonError::into_inner);
+        if !merged.contains_key(type_token) {
+            merged.insert(type_token.to_owned(), self.merge(type_token).map(Arc::new));
+        }
+        merged[type_token].clone()
+    }
+
     /// Merges all the entries that match a type. For `diff`, the type's own entry wins over those with a `*`.
-    pub(crate) fn get(&self, type_token: &str) -> Option<Cow<'_, Rule>> {
+    fn merge(&self, type_token: &str) -> Option<Rule> {
         let entries = self.exact.get(&normalized(type_token)).into_iter().chain(&self.broad);
         let matching = entries.filter(|(key, _)| TypePattern::new(key).matches(type_token));
-        matching.map(|(_, rule)| Cow::Borrowed(rule)).reduce(|first, second| {
-            Cow::Owned(Rule {
-                force_new: [&first.force_new[..], &second.force_new].concat(),
-                delete_before_replace: first.delete_before_replace || second.delete_before_replace,
-                diff: first.diff,
-            })
+        matching.map(|(_, rule)| rule.clone()).reduce(|mut first, second| {
+            first.force_new.extend(second.force_new);
+            first.delete_before_replace |= second.delete_before_replace;
+            first
         })
     }
 
