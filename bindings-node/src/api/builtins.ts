@@ -3,7 +3,7 @@
 import { KnownMembers } from "../run/newer";
 import { Run } from "../run/run";
 import { addon } from "../values/native";
-import { cellOf, withSecrecy } from "../values/derive";
+import { cellOf, derive, withSecrecy } from "../values/derive";
 import type { CustomResourceOptions } from "./generated-options";
 import { all, fromCell, type Output, output } from "./output";
 import type { Input } from "./output-types";
@@ -23,21 +23,34 @@ export interface StackReferenceOutputDetails {
   readonly secretValue?: any;
 }
 
+/** Each list of secret names as a set, since a program may read thousands of outputs. */
+const secretSets = new WeakMap<string[], Set<string>>();
+
+/** Those of `secretNames` that equal `name`. */
+function listed(secretNames: string[], name: string): string[] {
+  if (!secretSets.has(secretNames)) secretSets.set(secretNames, new Set(secretNames));
+  return secretSets.get(secretNames)?.has(name) ? [name] : [];
+}
+
 async function isSecretOutput(reference: StackReference, name: Input<string>): Promise<boolean> {
   const sources = [output(name), reference.secretOutputNames, reference.outputs];
   const [wanted, secrets, outputs] = await Promise.all(sources.map((source) => cellOf(source).promise()));
-  const secretNames = (secrets.known && secrets.value) || undefined;
-  return addon.isSecretOutput(wanted.known ? String(wanted.value) : undefined, secretNames, outputs.secret);
+  const key = String(wanted.value);
+  const secretNames = secrets.known && secrets.value ? listed(secrets.value, key) : undefined;
+  return addon.isSecretOutput(wanted.known ? key : undefined, secretNames, outputs.secret);
 }
 
 function pick(reference: StackReference, name: Input<string>, required: boolean): Output<any> {
+  const [run, source] = [Run.current(), cellOf(reference.outputs)];
   const wanted = all([name, required ? reference.name : ""]);
-  const value = all([wanted, reference.outputs]).apply(([[name, stack], outputs]) => {
-    if (!required || Object.hasOwn(outputs, name)) return outputs[name];
+  // `all` copies what it is given, so it gets the outputs' dependencies and not their values.
+  const value = all([wanted, fromCell(derive(run, source, () => undefined))]).apply(([[name, stack]]) => {
+    const outputs = source.take().value;
+    if (!required || Object.hasOwn(outputs, name)) return output(outputs[name]);
     const [shown, from] = cellOf(wanted).take().secret ? ["[secret]", "[secret]"] : [name, stack];
     throw new Error(`The stack '${from}' exports no '${shown}'. Export it there, or read it with getOutput`);
   });
-  return fromCell(withSecrecy(Run.current(), cellOf(value), isSecretOutput(reference, name)));
+  return fromCell(withSecrecy(run, cellOf(value), isSecretOutput(reference, name)));
 }
 
 async function plainValue(picked: Output<any>, alternative: string): Promise<any> {

@@ -13,5 +13,6 @@ module.exports = async () => ({
   count: await other.getOutputValue("count"),
   subnets: await other.requireOutputValue("subnets"),
   details: [await other.getOutputDetails("region"), Object.keys(await other.getOutputDetails("password"))],
+  copies: other.getOutput("subnets").apply((it) => [it.push("c"), other.getOutput("subnets"), other.outputs.subnets]),
   refused: await other.getOutputValue("password").catch(() => "refused"),
 });

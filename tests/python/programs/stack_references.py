@@ -16,3 +16,11 @@ async def details():
 
 
 pulumi.export("details", details())
+
+
+def read_again(subnets):
+    subnets.append("c")
+    return [subnets, reference.get_output("subnets"), reference.outputs["subnets"]]
+
+
+show("copies", reference.get_output("subnets").apply(read_again).apply(Output.from_input))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from .._native import is_secret_output
 from .._reference import versioned
+from .._run.scheduler import outcome
 from .._values.cell import State
 from .._values.types import input_type
 from .options import ResourceOptions
@@ -67,25 +69,41 @@ class StackReference(CustomResource):
         )
 
     def _pick(self, name: Input[str], pick: Any) -> Output[Any]:
-        key = Output.from_input(name)
-        picked = Output.all(key, self.outputs).apply(lambda both: pick(both[1], both[0]))
+        key, outputs, secret_names = Output.from_input(name), self.outputs, self.secret_output_names
+
+        def copy_one(both: list[Any]) -> Output[Any]:
+            return Output.from_input(pick(outcome(outputs._state)[0], both[0]))
+
+        # `Output.all` copies what it is given, so it gets the outputs' dependencies and not their values.
+        picked = Output.all(key, outputs.apply(lambda _: None)).apply(copy_one)
         result = unsettled()
 
         def mark(state: State) -> None:
             # These have settled: `picked` waited for the key and the outputs, and the names came with them.
-            key_state, everything, names = (
-                cell._poll() for cell in (key, self.outputs, self.secret_output_names)
-            )
+            key_state, everything = key._poll(), outputs._poll()
             if isinstance(state, tuple):
                 assert isinstance(key_state, tuple) and isinstance(everything, tuple)
-                listed = names[0] if isinstance(names, tuple) and names[1] else None
-                secret = is_secret_output(str(key_state[0]) if key_state[1] else None, listed, everything[2])
+                wanted = str(key_state[0]) if key_state[1] else None
+                secret = is_secret_output(wanted, _listed(secret_names, wanted), everything[2])
                 state = (state[0], state[1], secret, state[3])
             result._settle(state)
 
         picked._mark_handled()
         result._after(picked, mark)
         return result
+
+
+_SECRET_NAMES: WeakKeyDictionary[Output[Any], frozenset[str]] = WeakKeyDictionary()
+
+
+def _listed(secret_names: Output[list[str]], name: str | None) -> list[str] | None:
+    """Returns those of the secret names that equal ``name``, or ``None`` if the engine didn't list them."""
+    state = secret_names._poll()
+    if not isinstance(state, tuple) or not state[1] or state[0] is None:
+        return None
+    if secret_names not in _SECRET_NAMES:
+        _SECRET_NAMES[secret_names] = frozenset(state[0])
+    return [*_SECRET_NAMES[secret_names] & {name}]
 
 
 @input_type
