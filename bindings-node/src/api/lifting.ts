@@ -42,16 +42,21 @@ function itself(this: Cell): Cell {
   return this;
 }
 
+/** @internal Finds the cell of the output that it is called on. All of a resource's outputs share one. */
+export type CellFinder = (this: OutputImpl) => Cell;
+
 /** @internal */
 export class OutputImpl {
   // Programs spread, clone and deep-merge objects that hold outputs, and in the official SDK such a copy still works.
-  // So both fields are own and enumerable, and the cell is behind a function, which no copier clones.
+  // So these fields are own and enumerable, and the cell is behind a function, which no copier clones.
   readonly __pulumiOutput = true;
-  __cell: () => Cell;
+  __cell: CellFinder;
+  /** For a resource's own output, its name. */
+  __key = "";
 
   /** The official constructor takes resources, then promises of the value, `isKnown`, `isSecret` and more resources. */
-  constructor(source: Cell | (() => Cell) | object, ...parts: unknown[]) {
-    if (typeof source === "function") this.__cell = source as () => Cell;
+  constructor(source: Cell | CellFinder | object, ...parts: unknown[]) {
+    if (typeof source === "function") this.__cell = source as CellFinder;
     else this.__cell = itself.bind(source instanceof Cell ? source : fromPromises(Run.current(), source, ...parts));
   }
 

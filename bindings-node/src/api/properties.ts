@@ -1,10 +1,10 @@
 // A resource's outputs, which are read from the core on demand.
 
-import { type Handle, ResourceCell } from "../run/handle";
+import { Handle, ResourceCell } from "../run/handle";
 import type { Cell, Resources } from "../values/cell";
 import { isOutput } from "../values/markers";
 import { cellOf, follow } from "../values/derive";
-import { OutputImpl } from "./lifting";
+import { type CellFinder, OutputImpl } from "./lifting";
 import { resultOf } from "./received";
 
 /** One output of a resource. It stays encoded in the core unless someone reads it. */
@@ -41,33 +41,39 @@ class Property extends ResourceCell {
   }
 }
 
-/** The outputs of one resource. Most are never used, so each gets its cell at the first use. */
-export class Properties {
-  readonly #sources: Resources;
+/** A resource's handle with its outputs. Most are never used, so each gets its cell at the first use. */
+export class Properties extends Handle {
+  #sources: Resources | undefined;
   #cells: Map<string, Cell> | undefined;
-
-  constructor(
-    readonly handle: Handle,
-    resource: object,
-  ) {
-    this.#sources = [resource];
-  }
 
   cell(name: string): Cell {
     let cell = (this.#cells ??= new Map<string, Cell>()).get(name);
-    if (!cell) this.#cells.set(name, (cell = new Property(this.handle, name, this.#sources)));
+    if (cell) return cell;
+    this.#cells.set(name, (cell = new Property(this, name, (this.#sources ??= [this.run.resources[this.id]]))));
     return cell;
   }
 
-  output(name: string): OutputImpl {
-    return new OutputImpl(this.cell.bind(this, name));
+  /** Gives `resource` this handle, and an output for each name. The two functions keep nothing else alive. */
+  attachTo(resource: any, names: string[]): void {
+    const handle = this; // eslint-disable-line @typescript-eslint/no-this-alias
+    // closure.ts recognises this function by its name.
+    resource.__handle = function __handle() {
+      return handle;
+    };
+    const finder: CellFinder = function () {
+      return handle.cell(this.__key);
+    };
+    for (const name of names) {
+      const output = new OutputImpl(finder);
+      output.__key = name;
+      resource[name] = output;
+    }
   }
 
   /** The official SDK fetches each resource that a response refers to, whether or not the program looks at it. */
   fetchReferences(): void {
-    const { handle } = this;
-    handle.whenSettled(() => {
-      for (const name of handle.run.native.outputNames(handle.id)) void this.cell(name).settled;
+    this.whenSettled(() => {
+      for (const name of this.run.native.outputNames(this.id)) void this.cell(name).settled;
     });
   }
 }

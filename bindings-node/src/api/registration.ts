@@ -1,6 +1,6 @@
 // Declares a resource, reads its inputs and options, and sends them to the core.
 
-import { Handle, handleOf } from "../run/handle";
+import { type Handle, handleOf } from "../run/handle";
 import { RequestReader } from "../run/reading";
 import type { Run } from "../run/run";
 import { Cell } from "../values/cell";
@@ -105,8 +105,7 @@ class Registration extends RequestReader {
   /** @param mayRefer Whether its outputs may refer to other resources even if its inputs don't. */
   constructor(
     parts: unknown[],
-    readonly handle: Handle,
-    readonly outputs: Properties,
+    readonly handle: Properties,
     readonly mayRefer: boolean,
   ) {
     super(handle.run, parts);
@@ -125,7 +124,7 @@ class Registration extends RequestReader {
     // A check failed the resource while its inputs were being read.
     if (failure) return;
     run.native.register(id, text, () => classOf(run.resources[id] as Resource) ?? null);
-    if (this.mayRefer || sawReference) this.outputs.fetchReferences();
+    if (this.mayRefer || sawReference) this.handle.fetchReferences();
   }
 
   protected fail(error: unknown): void {
@@ -168,35 +167,24 @@ export function register(run: Run, resource: Resource, description: Description)
   const id = declare(run, description, inherited);
   if (within) run.native.trace(id, within);
   for (const edit of edits) run.native.transformed(id, edit);
-  const handle = new Handle(run, id);
-  resource.__handle = handleGetter(handle);
+  const handle = new Properties(run, id);
   run.resources[id] = resource;
+  handle.attachTo(resource, (kind === Kind.Custom ? ["urn", "id"] : ["urn"]).concat(names));
   // Throwing is safe here, since this fails the resource first. A read resource is never deleted, so it is allowed.
   if (isInHook() && !opts.id && !opts.urn) run.diagnose("resource-in-hook", undefined, { resource });
   if (inherited?.provider !== undefined || inherited?.providers.length) {
     const entries = run.native.providers(id).map(([key, one]) => [key, run.resources[one] as ProviderResource]);
     resource.__providers = Object.fromEntries(entries);
   }
-  const outputs = new Properties(handle, resource);
-  for (const key of (kind === Kind.Custom ? ["urn", "id"] : ["urn"]).concat(names)) {
-    (resource as any)[key] = outputs.output(key);
-  }
   // A unit test never calls `finish`, so a failure has to surface through the URN output.
-  if (!run.deploys) void outputs.cell("urn").settled;
+  if (!run.deploys) void handle.cell("urn").settled;
 
   const inputs = new Entries(props, "input", isInput, within !== undefined);
   const late = new LateOptions(handle, resource, opts);
   const parts = [opts.replaceWith, opts.dependsOn, inputs, late, packageRef];
-  const registration = new Registration(parts, handle, outputs, kind === Kind.Remote || Boolean(opts.urn));
+  const registration = new Registration(parts, handle, kind === Kind.Remote || Boolean(opts.urn));
   // The root resource is sent at once, so that no stack transform is applied to it.
   if (run.root !== resource) return registration.start();
   registration.resume();
   run.expectEvents();
-}
-
-/** A separate function, so that the closure keeps nothing else alive. closure.ts recognises it by its name. */
-function handleGetter(handle: Handle): () => Handle {
-  return function __handle() {
-    return handle;
-  };
 }
