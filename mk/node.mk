@@ -22,14 +22,21 @@ compare-declarations: tests/node_modules/.package-lock.json
 	cargo build --locked --package ferrule-declarations --example describe
 	node tests/node/compare-declarations.js $${CARGO_TARGET_DIR:-target}/debug/examples/describe
 
-# Holds the sparse type check against the whole one: under each compiler that gets it, and on the real @pulumi/aws.
-COMPILERS ?= 5.3 5.4 5.5 5.6 5.7 5.8 5.9
+# Holds the sparse type check against the whole one: under each compiler that gets it, with and without ts-node, and on
+# the real @pulumi/aws. Most edits have two copies of the provider package.
+COMPILERS ?= 5.3 5.4 5.5 5.6 5.7 5.8 5.9 6.0
+EDITS ?= 42
+COMPARE = node tests/node/sparse/compare.js
+COMPARED = .build/compilers/node_modules
 compare-checker: node
-	npm install --silent --ignore-scripts --prefix .build/compilers $(foreach it,$(COMPILERS),typescript-$(it)@npm:typescript@$(it))
+	npm install --silent --ignore-scripts --prefix .build/compilers ts-node@10.9.2 \
+		$(foreach it,$(COMPILERS),typescript-$(it)@npm:typescript@$(it))
 	for it in $(COMPILERS); do \
-		node tests/node/sparse/compare.js small $${it#*.} 36 .build/compilers/node_modules/typescript-$$it/lib/typescript.js || exit 1; \
+		$(COMPARE) small 1$${it#*.} $(EDITS) $(COMPARED)/typescript-$$it || exit 1; \
+		$(COMPARE) small 2$${it#*.} $(EDITS) $(COMPARED)/typescript-$$it $(COMPARED)/ts-node || exit 1; \
 	done
-	node tests/node/sparse/compare.js aws 1 16
+	$(COMPARE) aws 1 16
+	$(COMPARE) aws 2 16 $(COMPARED)/typescript-$(lastword $(COMPILERS))
 
 lint-node: node_modules/.package-lock.json
 	npx eslint --max-warnings 0

@@ -110,6 +110,16 @@ FUNCTION = {"index.ts": "export const one = () => 1, text = String((size: number
 
 
 @pytest.mark.e2e
+def test_a_slow_type_check_is_explained_even_if_only_a_run_shows_its_cause(ferrule, tmp_path):
+    files = {"index.ts": 'declare const require: any; require("./late");', "late.ts": "export {};"}
+    Toolchains(tmp_path).write(tmp_path / "app", "5.9 with ts-node", PROJECTS["node"] | tsconfig() | files)
+    assert (
+        "late.ts, which the files before it don't import" in risks(ferrule("doctor app --json"))["slow-check"]
+    )
+    assert "slow-check" not in risks(ferrule("doctor app --json", {"app/index.ts": 'import "./late";'}))
+
+
+@pytest.mark.e2e
 def test_typescript_7_closes_the_way_back(ferrule, tmp_path):
     folder = Toolchains(tmp_path).write(tmp_path / "app", "7", PROJECTS["node"] | tsconfig() | FUNCTION)
     assert launch(folder, "official").code != 0

@@ -25,11 +25,13 @@ struct Outline<'a> {
     interfaces: Vec<&'a str>,
     reexports: Vec<Reexport<'a>>,
     bodies: Vec<Body<'a>>,
+    comments: Vec<(u32, u32)>,
 }
 
-/// A declared name, the range from after the name to the end of its statement, and a stub for that range.
+/// A declared name, the range from after the name to the end of its statement, a stub for that range, and the
+/// declarations inside it.
 #[derive(Serialize)]
-struct Body<'a>(&'a str, u32, u32, String);
+struct Body<'a>(&'a str, u32, u32, String, Vec<Body<'a>>);
 
 #[derive(Serialize)]
 struct Reexport<'a> {
@@ -39,25 +41,37 @@ struct Reexport<'a> {
     ranges: Vec<(u32, u32)>,
 }
 
-/// The outline of a declaration file as JSON, unless it has a syntax error.
-pub fn outline(source: &str) -> Option<String> {
-    parse(source, true, |program| {
-        let program = program?;
-        let is_module = program.body.iter().any(Statement::is_module_declaration);
-        let mut file =
-            File { source: program.source_text, references: References::default(), bodies: Vec::new() };
-        file.references.visit_program(program);
-        let imports = is_module.then(|| file.isolated_imports(program)).flatten();
-        file.block(&program.body, imports.is_none());
-        let outline = Outline {
-            imports,
-            forwards: forwards(&program.body),
-            interfaces: interfaces(&program.body),
-            reexports: program.body.iter().flat_map(|one| file.reexports(one, &program.body)).collect(),
-            bodies: std::mem::take(&mut file.bodies),
-        };
-        serde_json::to_string(&outline).ok()
-    })
+/// The outline of a declaration file as JSON, unless it has a syntax error. Only a `detailed` one lists comments, and
+/// the declarations inside other declarations.
+pub fn outline(source: &str, detailed: bool) -> Option<String> {
+    parse(source, true, if detailed { |it| describe(it?, true) } else { |it| describe(it?, false) })
+}
+
+fn describe(program: &Program<'_>, detailed: bool) -> Option<String> {
+    let is_module = program.body.iter().any(Statement::is_module_declaration);
+    let mut file = File { source: program.source_text, references: References::default(), detailed };
+    file.references.visit_program(program);
+    let imports = is_module.then(|| file.isolated_imports(program)).flatten();
+    let outline = Outline {
+        bodies: file.block(&program.body, imports.is_none()),
+        imports,
+        forwards: forwards(&program.body),
+        interfaces: interfaces(&program.body),
+        reexports: program.body.iter().flat_map(|one| file.reexports(one, &program.body)).collect(),
+        comments: if detailed { removable_comments(program) } else { Vec::new() },
+    };
+    serde_json::to_string(&outline).ok()
+}
+
+/// The comments that start a line, each with its indentation. The line break before one stays, since it may end a
+/// statement. Comments before the first statement may be directives, so they are not listed.
+fn removable_comments(program: &Program<'_>) -> Vec<(u32, u32)> {
+    let first = program.body.first().map_or(u32::MAX, |statement| statement.span().start);
+    let ranges = program.comments.iter().filter(|it| it.span.start > first).filter_map(|comment| {
+        let before = program.source_text[..comment.span.start as usize].trim_end_matches([' ', '\t']);
+        before.ends_with('\n').then_some((before.len() as u32, comment.span.end))
+    });
+    ranges.collect()
 }
 
 /// A file's references to other modules and to the global scope, at any depth, in source order.
@@ -216,7 +230,7 @@ fn holds_only_types(namespace: &ast::TSModuleDeclaration<'_>) -> bool {
 struct File<'a> {
     source: &'a str,
     references: References<'a>,
-    bodies: Vec<Body<'a>>,
+    detailed: bool,
 }
 
 impl<'a> File<'a> {
@@ -266,12 +280,13 @@ impl<'a> File<'a> {
         (!names.is_empty()).then_some(Reexport { from, names, whole, ranges })
     }
 
-    /// Collects the declarations that stubs can replace: all of them if `every`, or else only the large ones.
-    fn block(&mut self, statements: &[Statement<'a>], every: bool) {
+    /// The declarations that stubs can replace: all of them if `every`, or else only the large ones.
+    fn block(&self, statements: &[Statement<'a>], every: bool) -> Vec<Body<'a>> {
+        let mut bodies = Vec::new();
         for statement in statements {
             let (id, stub) = match declared(statement) {
                 Some(Declaration::TSModuleDeclaration(it)) => {
-                    self.module(it, every);
+                    bodies.extend(self.module(it, every));
                     continue;
                 }
                 Some(Declaration::VariableDeclaration(it))
@@ -294,14 +309,15 @@ impl<'a> File<'a> {
                 let rest = Span::new(id.span.start + id.name.len() as u32, statement.span().end);
                 if !self.references.any_within(rest) && !self.source[rest.start as usize..].starts_with('\\')
                 {
-                    self.bodies.push(Body(id.name.as_str(), rest.start, rest.end, stub.to_owned()));
+                    bodies.push(Body(id.name.as_str(), rest.start, rest.end, stub.to_owned(), Vec::new()));
                 }
             }
         }
+        bodies
     }
 
-    fn module(&mut self, module: &ast::TSModuleDeclaration<'a>, every: bool) {
-        let Some(TSModuleDeclarationBody::TSModuleBlock(block)) = &module.body else { return };
+    fn module(&self, module: &ast::TSModuleDeclaration<'a>, every: bool) -> Vec<Body<'a>> {
+        let Some(TSModuleDeclarationBody::TSModuleBlock(block)) = &module.body else { return Vec::new() };
         let is_self_contained = !self.references.any_within(block.span);
         let stub = match &module.id {
             _ if module.kind.is_global() => return self.block(&block.body, true),
@@ -317,6 +333,7 @@ impl<'a> File<'a> {
             }
             _ => return self.block(&block.body, every),
         };
-        self.bodies.push(Body(module.id.name().as_str(), block.span.start, block.span.end, stub));
+        let inner = if self.detailed { self.block(&block.body, true) } else { Vec::new() };
+        vec![Body(module.id.name().as_str(), block.span.start, block.span.end, stub, inner)]
     }
 }

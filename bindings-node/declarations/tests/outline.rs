@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 fn outline(source: &str) -> Value {
-    serde_json::from_str(&ferrule_declarations::outline(source).expect("valid syntax")).expect("JSON")
+    serde_json::from_str(&ferrule_declarations::outline(source, true).expect("valid syntax")).expect("JSON")
 }
 
 fn with_stubs(source: &str) -> String {
@@ -37,15 +37,15 @@ fn a_file_that_may_matter_to_others_is_not_isolated() {
         r#"export type A = import("a", { with: { "resolution-mode": "import" } }).A;"#,
         r#"export namespace A { import "a"; }"#,
     ] {
-        let isolated =
-            ferrule_declarations::outline(source).is_some_and(|_| outline(source)["imports"].is_array());
+        let isolated = ferrule_declarations::outline(source, false)
+            .is_some_and(|_| outline(source)["imports"].is_array());
         assert!(!isolated, "{source}");
     }
 }
 
 #[test]
 fn a_syntax_error_leaves_no_outline() {
-    assert_eq!(ferrule_declarations::outline("export interface A {"), None);
+    assert_eq!(ferrule_declarations::outline("export interface A {", false), None);
 }
 
 #[test]
@@ -68,4 +68,25 @@ fn a_stub_keeps_the_kind_the_name_and_the_imports() {
 fn an_isolated_file_keeps_namespaces_that_have_values() {
     let source = "export namespace A { interface I {} } export namespace B { const b: 1 }";
     assert_eq!(with_stubs(source), "export namespace A {} export namespace B { const b: 1 }");
+}
+
+#[test]
+fn a_namespace_or_module_lists_the_declarations_inside_it() {
+    let source = r#"declare module "m" { import "n"; class A {} namespace B { type C = 1 } enum D {} }"#;
+    let names =
+        |bodies: &Value| Vec::from_iter(bodies.as_array().expect("a list").iter().map(|it| it[0].clone()));
+    let inner = &outline(source)["bodies"][0][4];
+    assert_eq!((names(inner), names(&inner[1][4])), (vec![json!("A"), json!("B")], vec![json!("C")]));
+}
+
+#[test]
+fn a_comment_is_listed_only_if_its_removal_changes_nothing() {
+    let source =
+        "/// <reference lib=\"dom\" />\ninterface A {\n  /** é */\n  a: 1 /*\n*/ b: `\n/* c */`\n\t// d\n}";
+    let ranges: Vec<(usize, usize)> =
+        serde_json::from_value(outline(source)["comments"].take()).expect("ranges");
+    assert_eq!(
+        Vec::from_iter(ranges.iter().map(|(start, end)| &source[*start..*end])),
+        ["  /** é */", "\t// d"]
+    );
 }

@@ -10,8 +10,8 @@ static CACHE: LazyLock<Option<Cache>> = LazyLock::new(|| Cache::for_user("typesc
 
 /// The outline of a declaration file, as JSON, unless it has a syntax error.
 #[napi(catch_unwind)]
-pub fn outline(source: &[u8]) -> Option<String> {
-    ferrule_declarations::outline(str::from_utf8(source).ok()?)
+pub fn outline(source: &[u8], detailed: bool) -> Option<String> {
+    ferrule_declarations::outline(str::from_utf8(source).ok()?, detailed)
 }
 
 /// The cache entry `name`, if it is undamaged and was written with the same `stamp`.

@@ -6,12 +6,13 @@
 
 import { digest, readCache, writeCache } from "./disk-cache";
 import { FileRecorder, isUpToDate, noObservations, type Observations } from "./recorder";
-import type { Checked, Settings } from "./toolchain";
+import type { Checked, Checker, Settings } from "./toolchain";
 
 interface Stage {
   /** The files that were being loaded when the compiler was called. */
   roots: string[];
   observations: Observations;
+  whyFull?: string;
 }
 
 interface Entry {
@@ -59,6 +60,11 @@ export class CheckedFiles {
     this.#markChanged();
   }
 
+  /** Why the last check was the full one instead of the sparse one, if it was. */
+  get whyFull(): string | undefined {
+    return this.#entry.stages.find(({ whyFull }) => whyFull)?.whyFull;
+  }
+
   has(file: string): boolean {
     return file in this.#entry.files;
   }
@@ -82,13 +88,16 @@ export class CheckedFiles {
   }
 
   /** Runs the compiler as a new stage, and returns the code for `file`. */
-  add(file: string, roots: string[], recorder: FileRecorder, compile: () => Map<string, Checked>): string {
+  add(file: string, checker: Checker): string {
     const { stages, files } = this.#entry;
+    const roots = [...new Set([...checker.include(this.loaded), file])];
     // The stage is added first, because the compiler keeps what it has read even if it then finds an error.
-    const stage = { roots: [...new Set([...roots, file])], observations: (recorder.observations = noObservations()) };
+    const stage: Stage = { roots, observations: (checker.recorder.observations = noObservations()) };
     stages.push(stage);
     this.#validStages.add(stage);
-    for (const [name, checked] of compile()) files[name] = { ...checked, stage: stages.length - 1 };
+    for (const [name, checked] of checker.check(file, (one) => this.has(one)))
+      files[name] = { ...checked, stage: stages.length - 1 };
+    stage.whyFull = checker.whyFull;
     this.#markChanged();
     return this.#serve(files[file]);
   }

@@ -15,6 +15,7 @@ import { SparseProgram } from "./sparse/program";
 import { type Checked, type Checker, checkWithImports, eagerImports, type Toolchain, withInlineMap } from "./toolchain";
 
 class BundledChecker implements Checker {
+  whyFull?: string;
   readonly #host: Host;
   readonly #roots: Set<string>;
   /** Replaced by `#full` at the first type error, or when the sparse check can't decide. */
@@ -30,7 +31,17 @@ class BundledChecker implements Checker {
   ) {
     this.#roots = new Set(compiler.roots);
     this.#host = new Host(compiler, recorder, predecessor && predecessor.#host);
-    if (SparseProgram.supports(compiler)) this.#sparse = new SparseProgram(compiler, this.#host);
+    const { ts, options, project, settings } = compiler;
+    this.whyFull = SparseProgram.whyUnsupported(ts, options);
+    if (this.whyFull) return;
+    this.#sparse = new SparseProgram({
+      ts,
+      options,
+      project,
+      recorder,
+      host: this.#host.forCompiler,
+      stamp: settings.stamp,
+    });
   }
 
   get #program(): ts.Program | undefined {
@@ -59,6 +70,7 @@ class BundledChecker implements Checker {
     const passed = this.#sparse?.attempt([...this.#roots], (program) => this.#compile(file, program));
     if (passed) return passed;
     this.#sparse?.save();
+    this.whyFull ??= this.#sparse?.reason ?? `${file} didn't pass the fast check`;
     const history = this.#sparse?.history ?? [];
     this.#sparse = undefined;
     if (this.#full?.getRootFileNames().length !== this.#roots.size) {
@@ -70,6 +82,7 @@ class BundledChecker implements Checker {
     } catch (error) {
       const passed = attempt(() => this.#compileThroughLinks(file));
       if (!passed) throw error;
+      this.whyFull = `${file} has type errors unless symbolic links are followed`;
       return passed;
     }
   }

@@ -5,7 +5,7 @@ import { createHash } from "node:crypto";
 import { addon } from "../values/native";
 
 /** The package's version, and a number to change with the layout of entries. */
-const FORMAT = [require("../../../package.json").version, 4].join();
+const FORMAT = [require("../../../package.json").version, 5].join();
 
 export function digest(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("base64url");

@@ -17,7 +17,7 @@ export class Host {
 
   /** @param predecessor An earlier host, whose parsed files are reused if they haven't changed. */
   constructor(
-    { ts, options, project }: Compiler,
+    { ts, options, project }: Pick<Compiler, "ts" | "options" | "project">,
     readonly recorder: FileRecorder,
     predecessor?: Host,
   ) {

@@ -1,5 +1,6 @@
 // Tells `ferrule doctor` what compiles a program under Ferrule, and what would under the official launcher.
 
+import { attempt } from "../values/attempt";
 import { type Choice, choose } from "./choice";
 import { hasImportLoader, hasRequireLoader } from "./nodeargs";
 import { describeProject, officialCompiler, type Project, type Start, TYPESCRIPT, versionOf } from "./project";
@@ -10,6 +11,8 @@ export interface Report {
   /** It is null if the official launcher can't run the program. */
   official: string | null;
   reason?: string;
+  /** Why the type check reads every declaration, if it does. */
+  slowCheck?: string;
 }
 
 const NAMES = { nobody: "nobody", node: "Node's type stripping", loader: "the loader in nodeargs" };
@@ -39,7 +42,11 @@ export function reportToolchain(start: Start, findEntry: () => string): Report {
   for (const extension of [".ts", ".tsx", ".cts"]) require.extensions[extension] ??= require.extensions[".js"];
   const nameOf = (project: Project, { by }: Choice) => (by === "compiler" ? compilerName(project) : NAMES[by]);
   const choice = choose(findEntry(), theirs);
-  const ferrule = nameOf(ours, ours.compiler === theirs.compiler ? choice : choose(findEntry(), ours));
+  const ourChoice = ours.compiler === theirs.compiler ? choice : choose(findEntry(), ours);
+  // A program with a type error has no answer here. The run reports that error.
+  const slowCheck =
+    ourChoice.by === "compiler" ? attempt(() => new Sources(ours).whyCheckIsFull(findEntry())) : undefined;
   const reason = whyOfficialFails(theirs, choice);
-  return { ferrule, official: reason === undefined ? nameOf(theirs, choice) : null, reason };
+  const official = reason === undefined ? nameOf(theirs, choice) : null;
+  return { ferrule: nameOf(ours, ourChoice), official, reason, slowCheck };
 }

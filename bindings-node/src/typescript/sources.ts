@@ -52,6 +52,15 @@ export class Sources {
     return this.settings.followsPackageType ? isEsModule(file, this.project) : !file.endsWith(".cts");
   }
 
+  /** Why the type check of the program that starts at `entry` isn't the sparse one, if it isn't. Checks it to find out. */
+  whyCheckIsFull(entry: string): string | undefined {
+    const { checksTypes, isCacheable } = this.settings;
+    if (!checksTypes) return undefined;
+    if (!isCacheable) return this.project.tsNode && this.tsNode.whyUncacheable;
+    this.get(entry, this.project.isModule);
+    return this.#cache.whyFull;
+  }
+
   /** Writes the cache now, instead of when the program next yields. */
   save(): void {
     this.#cache.save();
@@ -77,8 +86,7 @@ export class Sources {
     const { toolchain } = this;
     const recorder = cache.recorderFor(file, source);
     if (this.#checker?.recorder !== recorder) this.#checker = toolchain.checker(recorder, this.#checker);
-    const checker = this.#checker;
-    return cache.add(file, checker.include(cache.loaded), recorder, () => checker.check(file, (one) => cache.has(one)));
+    return cache.add(file, this.#checker);
   }
 
   #load(): Toolchain {

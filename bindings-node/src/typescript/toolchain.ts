@@ -33,6 +33,8 @@ export interface Checked {
 /** Checks types against one state of the file system. It is replaced when a file that it has read changes. */
 export interface Checker {
   readonly recorder: FileRecorder;
+  /** Why the full check runs instead of the sparse one, if it does. */
+  readonly whyFull?: string;
   /** Adds files that have already run, whose global declarations apply to later files. Returns the new ones. */
   include(files: Iterable<string>): string[];
   /** Checks `file` and its `imports` recursively, skipping the files that are `done`. */

@@ -11,6 +11,9 @@ import { compileError, invalidProject } from "./errors";
 import { defaultOptions, transpileOnly } from "./launcher";
 import { hasBundledCompiler, isEsModule, nearestManifest, type Project, type TsNode } from "./project";
 import { FileRecorder, type Observations } from "./recorder";
+import { FullCheckNeeded } from "./sparse/graph";
+import { SparseLanguageService } from "./sparse/language-service";
+import { SparseProgram } from "./sparse/program";
 import { type Checked, type Checker, checkWithImports, eagerImports, type Settings, type Toolchain } from "./toolchain";
 
 /** What ts-node's `create` and `register` return. Before version 10, only `compile` is used. */
@@ -20,6 +23,11 @@ export interface Service {
   config: ts.ParsedCommandLine;
   options: Record<string, any>;
   ts: typeof ts;
+}
+
+interface SparseService {
+  service: Service;
+  sparse: SparseProgram;
 }
 
 interface Package {
@@ -54,6 +62,9 @@ export class TsNodeToolchain implements Toolchain {
   readonly settings: Settings;
   /** Whether ts-node's own options compile ES modules to CommonJS, which fails under the official launcher. */
   readonly emitsCommonJsOfficially: boolean;
+  /** Why the output can't be cached, if it can't. */
+  readonly whyUncacheable?: string;
+  readonly #whyNeverSparse?: string;
   readonly #project: Project;
   readonly #tsNode: TsNode;
   readonly #package: Package;
@@ -77,7 +88,11 @@ export class TsNodeToolchain implements Toolchain {
     const service = CACHEABLE.test(tsNode.version) ? this.#create(recorder) : undefined;
     const { options = {}, config } = service ?? {};
     if (options.files) recorder.listTrees(Object.keys(config?.wildcardDirectories ?? {}));
-    const isCacheable = service?.ts === this.#ts && !UNCACHEABLE_OPTIONS.some((name) => options[name]);
+    const option = service?.ts === this.#ts ? UNCACHEABLE_OPTIONS.find((name) => options[name]) : "compiler";
+    if (!service) this.whyUncacheable = `the project has ts-node ${tsNode.version}, and not 10.9`;
+    else if (option) this.whyUncacheable = `ts-node has the option \`${option}\``;
+    const isCacheable = this.whyUncacheable === undefined;
+    this.#whyNeverSparse = SparseProgram.whyUnsupported(this.#ts, config?.options ?? {});
     const version = [tsNode.file, project.compiler].map((file) => recorder.digestOf(file));
     this.settings = {
       checksTypes: options.transpileOnly !== true || options.typeCheck === true,
@@ -103,7 +118,13 @@ export class TsNodeToolchain implements Toolchain {
   }
 
   checker(recorder: FileRecorder): Checker {
-    return new TsNodeChecker(this.#project, recorder, () => this.#create(recorder));
+    const start = () => this.#create(recorder);
+    return new TsNodeChecker(
+      this.#project,
+      recorder,
+      start,
+      this.#whyNeverSparse ?? (() => this.#createSparse(recorder)),
+    );
   }
 
   /** Installs ts-node's hooks for `require`. They call `compile` for each file. */
@@ -146,6 +167,23 @@ export class TsNodeToolchain implements Toolchain {
     }
   }
 
+  /** A service whose compiler has a sparse language service. ts-node takes its compiler from `require`. */
+  #createSparse(recorder: FileRecorder): SparseService {
+    const base = { ts: this.#ts, recorder, project: this.#project, stamp: this.settings.stamp };
+    let language: SparseLanguageService | undefined;
+    const createLanguageService = (host: ts.LanguageServiceHost) => (language = new SparseLanguageService(base, host));
+    const module = require.cache[this.#project.compiler]!;
+    module.exports = Object.create(this.#ts, { createLanguageService: { value: createLanguageService } });
+    try {
+      const service = this.#create(recorder);
+      if (!language)
+        throw new FullCheckNeeded("ts-node loads the compiler from another file than Pulumi's launcher does");
+      return { service, sparse: language.sparse };
+    } finally {
+      module.exports = this.#ts;
+    }
+  }
+
   #launcherOptions(): object {
     const project = this.#project;
     const exists = this.recorder.fileExists(project.tsconfig);
@@ -167,16 +205,24 @@ export class TsNodeToolchain implements Toolchain {
 }
 
 class TsNodeChecker implements Checker {
+  whyFull?: string;
   /** The files that the service has been given, or is to be given before the next one. */
   readonly #known = new Set<string>();
   readonly #pending: string[] = [];
-  #service?: Service;
+  /** What the sparse service has compiled. If the full one takes over, it is given the same first. */
+  readonly #history: [text: string, file: string][] = [];
+  #sparse?: SparseService;
+  #full?: Service;
 
+  /** @param startSparse Makes the sparse service, or is the reason why there can be none. */
   constructor(
     readonly project: Project,
     readonly recorder: FileRecorder,
-    readonly start: () => Service,
-  ) {}
+    readonly startFull: () => Service,
+    readonly startSparse: (() => SparseService) | string,
+  ) {
+    if (typeof startSparse === "string") this.whyFull = startSparse;
+  }
 
   include(files: Iterable<string>): string[] {
     const added = [...files].filter((file) => !this.#known.has(file) && existsSync(file));
@@ -186,14 +232,33 @@ class TsNodeChecker implements Checker {
   }
 
   check(file: string, done: (file: string) => boolean): Map<string, Checked> {
-    const service = (this.#service ??= this.start());
     // A file joins ts-node's program by being compiled. These files have already run, so their errors are ignored.
-    for (const earlier of this.#pending.splice(0))
-      if (earlier !== file) attempt(() => this.#checkOne(service, earlier));
-    return checkWithImports(file, done, (one) => this.#checkOne(service, one));
+    for (const earlier of this.#pending.splice(0)) if (earlier !== file) attempt(() => this.#checkOne(earlier));
+    const checked = checkWithImports(file, done, (one) => this.#checkOne(one));
+    this.#sparse?.sparse.save();
+    return checked;
   }
 
-  #checkOne(service: Service, file: string): Checked {
+  /** Every error comes from the full service. */
+  #compile(text: string, file: string): [Service, code: string] {
+    if (this.whyFull === undefined && typeof this.startSparse !== "string") {
+      try {
+        const { service } = (this.#sparse ??= this.startSparse());
+        const code = call(() => service.compile(text, file));
+        this.#history.push([text, file]);
+        return [service, code];
+      } catch (error) {
+        this.whyFull = error instanceof FullCheckNeeded ? error.message : `${file} didn't pass the fast check`;
+        this.#sparse?.sparse.save();
+        this.#sparse = undefined;
+      }
+    }
+    const service = (this.#full ??= this.startFull());
+    for (const earlier of this.#history.splice(0)) call(() => service.compile(...earlier));
+    return [service, call(() => service.compile(text, file))];
+  }
+
+  #checkOne(file: string): Checked {
     const { recorder } = this;
     const text = recorder.readFile(file);
     if (text === undefined) throw invalidProject(`TypeScript can't read ${file}`);
@@ -202,7 +267,7 @@ class TsNodeChecker implements Checker {
     if (manifest) recorder.readFile(manifest);
 
     this.#known.add(file);
-    const code = call(() => service.compile(text, file));
+    const [service, code] = this.#compile(text, file);
     const source = service.ts.createSourceFile(file, text, service.ts.ScriptTarget.Latest);
     const isSameKind = (other: string) => isEsModule(other, this.project) === isEsModule(file, this.project);
     const imports = eagerImports(service.ts, source, code, service.config.options, recorder);

@@ -245,7 +245,7 @@ export interface Addon {
   packageOf(token: string): string | null
   Registry: typeof Registry
   /** The outline of a declaration file, as JSON, unless it has a syntax error. */
-  outline(source: Uint8Array): string | null
+  outline(source: Uint8Array, detailed: boolean): string | null
   /** The cache entry `name`, if it is undamaged and was written with the same `stamp`. */
   readCache(name: string, stamp: string): Buffer | null
   /** Replaces the cache entry `name`. `stamp` identifies the inputs from which `body` was made. */

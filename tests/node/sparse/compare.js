@@ -1,13 +1,13 @@
 // Holds the sparse program against the compiler's own, over a seeded series of edits with one cache.
 //
-//   node compare.js small|aws SEED STEPS [COMPILER]
+//   node compare.js small|aws SEED STEPS [COMPILER [TS-NODE]]
 
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
 const os = require("node:os");
 const path = require("node:path");
 
-const { changes, probe, programs, settings } = require("./edits");
+const { changes, copies, probe, programs, settings, usesLibrary } = require("./edits");
 
 const MODULES = path.resolve(__dirname, "../../node_modules");
 const own = (name) => require(`${MODULES}/ferrule/bindings-node/lib/typescript/${name}`);
@@ -18,10 +18,16 @@ const { FullCheckNeeded } = own("sparse/graph");
 const { Predictor } = own("sparse/predictor");
 const { outline } = own("sparse/outline");
 const { SparseProgram } = own("sparse/program");
+const { TsNodeToolchain } = own("ts-node");
 
-const [size, seed, steps, compilerFile = require.resolve("typescript")] = process.argv.slice(2);
+const [size, seed, steps, ...tools] = process.argv.slice(2);
+const [compilerFile = require.resolve("typescript"), tsNodeFile] = tools.map((one) => require.resolve(path.resolve(one)));
 const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ferrule-sparse-")));
-process.on("exit", () => fs.rmSync(folder, { recursive: true }));
+process.on("exit", () => {
+  process.chdir(__dirname);
+  fs.rmSync(folder, { recursive: true });
+});
+process.chdir(folder);
 process.env.FERRULE_CACHE_DIR = `${folder}/cache`;
 
 let state = Number(seed);
@@ -44,6 +50,8 @@ function write(name, text) {
   else fs.writeFileSync(file, text);
 }
 
+const SECOND_COPY = "node_modules/library/node_modules/@pulumi/aws";
+
 function install() {
   if (size === "small") {
     for (const [name, text] of Object.entries(require("./package"))) write(`node_modules/@pulumi/aws/${name}`, text);
@@ -51,6 +59,8 @@ function install() {
     const filter = (file) => !/\.(js|map)$/.test(file);
     fs.cpSync(`${MODULES}/@pulumi/aws`, `${folder}/node_modules/@pulumi/aws`, { recursive: true, filter });
   }
+  fs.cpSync(`${folder}/node_modules/@pulumi/aws`, `${folder}/${SECOND_COPY}`, { recursive: true });
+  fs.symlinkSync(path.join(compilerFile, "../.."), `${folder}/node_modules/typescript`, "junction");
   fs.mkdirSync(`${folder}/node_modules/@types`);
   for (const name of ["@pulumi/pulumi", "@types/node"]) {
     fs.symlinkSync(`${MODULES}/${name}`, `${folder}/node_modules/${name}`, "junction");
@@ -93,7 +103,7 @@ function reference({ ts, options }, roots) {
 
 /** A file that its outline calls isolated is so to the compiler, and has the same imports. */
 function assertOutline(ts, file) {
-  const imports = outline(Buffer.from(file.text))?.imports;
+  const imports = outline(Buffer.from(file.text), false)?.imports;
   if (!imports) return;
   const { parseDiagnostics, moduleAugmentations, referencedFiles, typeReferenceDirectives, libReferenceDirectives } = file;
   const others = [parseDiagnostics, moduleAugmentations, referencedFiles, typeReferenceDirectives, libReferenceDirectives];
@@ -115,7 +125,9 @@ function verdict(ts, program, file) {
 function types(ts, program, file) {
   const checker = program.getTypeChecker();
   const found = [];
-  const spell = (type) => (type.isUnion() ? type.types.map(spell).join("|") : `${type.flags} ${type.value ?? type.symbol?.name}`);
+  // Tells the same class in two copies of a package apart.
+  const home = (type) => type.isClass() && type.symbol.valueDeclaration.getSourceFile().fileName;
+  const spell = (type) => (type.isUnion() ? type.types.map(spell).join("|") : `${type.flags} ${type.value ?? type.symbol?.name} ${home(type)}`);
   const visit = (node) => {
     if (ts.isIdentifier(node)) found.push(`${node.text}: ${spell(checker.getTypeAtLocation(node))}`);
     ts.forEachChild(node, visit);
@@ -124,30 +136,79 @@ function types(ts, program, file) {
   return found;
 }
 
-const totals = { accepted: 0, rejected: 0, undecided: 0 };
+/**
+ * Each of the next two functions gives the full check, and a function that starts a sparse one. A check has `verdict`
+ * and `types`, which take a file.
+ */
+function withoutTsNode(project) {
+  const compiler = new Compiler(project);
+  const { ts, options, settings } = compiler;
+  assert.equal(SparseProgram.whyUnsupported(ts, options), undefined);
+  const whole = reference(compiler, [project.entry]);
+  const start = () => {
+    const recorder = new FileRecorder();
+    const host = new Host(compiler, recorder).forCompiler;
+    const sparse = new SparseProgram({ ts, options, project, recorder, host, stamp: settings.stamp });
+    const [inSparse, save] = [attempter(sparse, ts, project), () => sparse.save()];
+    return { verdict: (file) => inSparse(verdict, file), types: (file) => inSparse(types, file), save };
+  };
+  return [{ verdict: (file) => verdict(ts, whole, file), types: (file) => types(ts, whole, file) }, start];
+}
+
+function withTsNode(project) {
+  const toolchain = new TsNodeToolchain(project, { file: tsNodeFile, version: "10.9.2", loadsModules: false });
+  const ts = require(compilerFile);
+  const compile = (service, file) => {
+    try {
+      return { errors: [], output: service.compile(fs.readFileSync(file, "utf8"), file) };
+    } catch (error) {
+      if (error.diagnosticText === undefined) throw error;
+      return { errors: [error.diagnosticText] };
+    }
+  };
+
+  // The real language service, of which only the program is taken.
+  let language;
+  const value = (...args) => (language = ts.createLanguageService(...args));
+  require.cache[compilerFile].exports = Object.create(ts, { createLanguageService: { value } });
+  const whole = toolchain.checker(new FileRecorder()).startFull();
+  require.cache[compilerFile].exports = ts;
+  const first = compile(whole, project.entry);
+
+  const start = () => {
+    const { service, sparse } = toolchain.checker(new FileRecorder()).startSparse();
+    assert.deepEqual(compile(service, project.entry), first);
+    const [inSparse, save] = [attempter(sparse, ts, project), () => sparse.save()];
+    return { verdict: (file) => compile(service, file), types: (file) => inSparse(types, file), save };
+  };
+  return [{ verdict: (file) => compile(whole, file), types: (file) => types(ts, language.getProgram(), file) }, start];
+}
+
+const attempter = (sparse, ts, project) => (observe, file) => {
+  const result = sparse.attempt([project.entry], (program) => observe(ts, program, file));
+  if (!result) throw sparse.failure;
+  return result;
+};
+
+const totals = { accepted: 0, rejected: 0, undecided: 0, withCopies: 0 };
 const { predict } = Predictor.prototype;
 
 function compare(names) {
-  const files = names.map((name) => `${folder}/${name}`);
-  const project = { folder, entry: files[0], isModule: false, tsconfig: `${folder}/tsconfig.json`, compiler: path.resolve(compilerFile), env: {} };
-  const compiler = new Compiler(project);
-  assert(SparseProgram.supports(compiler), compiler.ts.version);
-  const roots = [`${folder}/index.ts`];
-  const whole = reference(compiler, roots);
+  const project = { folder, entry: `${folder}/index.ts`, isModule: false, tsconfig: `${folder}/tsconfig.json`, compiler: compilerFile, env: {} };
+  const [whole, start] = (tsNodeFile ? withTsNode : withoutTsNode)(project);
   let sparse;
-  for (const observe of [verdict, types]) {
-    for (const file of files) {
-      const expected = observe(compiler.ts, whole, file);
-      sparse ??= new SparseProgram(compiler, new Host(compiler, new FileRecorder()));
-      const actual = sparse.attempt(roots, (program) => observe(compiler.ts, program, file));
-      if (actual) {
-        assert.deepEqual(actual, expected);
-        if (observe === verdict) totals[expected.errors.length > 0 ? "rejected" : "accepted"]++;
+  for (const aspect of ["verdict", "types"]) {
+    for (const name of names) {
+      const expected = whole[aspect](`${folder}/${name}`);
+      try {
+        assert.deepEqual((sparse ??= start())[aspect](`${folder}/${name}`), expected);
+        if (aspect === "verdict") totals[expected.errors.length > 0 ? "rejected" : "accepted"]++;
+        if (aspect === "verdict" && name === "shared.ts") totals.withCopies++;
         sparse.save();
-      } else {
-        if (!(sparse.failure instanceof FullCheckNeeded)) throw sparse.failure;
-        console.error(`  ${path.basename(file)} needs the full check: ${sparse.failure.message}`);
-        if (observe === verdict) totals.undecided++;
+      } catch (error) {
+        if (!(error instanceof FullCheckNeeded)) throw error;
+        console.error(`  ${name} needs the full check: ${error.message}`);
+        if (aspect === "verdict") totals.undecided++;
         sparse = undefined;
       }
     }
@@ -155,32 +216,44 @@ function compare(names) {
 }
 
 install();
-const [nextProgram, nextChange, nextSettings] = [programs, changes, settings].map(dealer);
-let [change, setting, undo] = ["none", "usual", () => {}];
+const [nextProgram, nextChange, nextSettings, nextCopies] = [programs, changes, settings, copies].map(dealer);
+const manifest = JSON.parse(fs.readFileSync(`${folder}/${SECOND_COPY}/package.json`, "utf8"));
+// TypeScript 6 deprecates some of the settings, and loads no package of types unless it is told to.
+const isVersion6 = require(path.join(compilerFile, "../../package.json")).version.startsWith("6.");
+const defaults = { strict: true, skipLibCheck: true, ...(isVersion6 && { ignoreDeprecations: "6.0", types: ["*"] }) };
+let [change, setting, layout, undo] = ["none", "usual", "", () => {}];
 for (let step = 0; step < Number(steps); step++) {
   // Every other step edits the sources alone, so that the stored survey is tried.
   if (step % 2 === 0) {
     undo();
     undo = apply(changes[(change = nextChange())]);
     if (step % 4 === 2) setting = nextSettings();
+    layout = nextCopies();
   }
   const { type, ...options } = settings[setting];
   write("package.json", JSON.stringify({ type }));
-  write("tsconfig.json", JSON.stringify({ compilerOptions: { strict: true, skipLibCheck: true, ...options } }));
+  write("tsconfig.json", JSON.stringify({ compilerOptions: { ...defaults, ...options } }));
 
   const chosen = [nextProgram(), nextProgram()];
   const texts = [...chosen.map((name) => programs[name](pick)), probe];
   const names = texts.map((_, at) => `part${at}.ts`);
   texts.forEach((text, at) => write(names[at], `import * as aws from "@pulumi/aws";\n${text}\n`));
+  const { library, isFirst, version = manifest.version } = copies[layout];
+  write("node_modules/library/index.d.ts", library);
+  write(`${SECOND_COPY}/package.json`, JSON.stringify({ ...manifest, version }));
+  write("shared.ts", library && usesLibrary);
+  if (library) names[isFirst ? "unshift" : "push"]("shared.ts");
   write("index.ts", names.map((name) => `import "./${name.replace(".ts", ".js")}";`).join("\n"));
 
   // Without a prediction, the guards alone have to find what is needed.
   const isBlind = random() < 0.5;
   Predictor.prototype.predict = isBlind ? () => {} : predict;
   const surveys = `${folder}/cache/typescript/surveys`;
-  if (step > 0 && random() < 0.7) for (const name of fs.readdirSync(surveys)) if (name.endsWith("-predictor")) fs.rmSync(`${surveys}/${name}`);
+  for (const ending of step > 0 ? ["-predictor", "-texts"].filter(() => random() < 0.6) : []) {
+    for (const name of fs.readdirSync(surveys)) if (name.endsWith(ending)) fs.rmSync(`${surveys}/${name}`);
+  }
 
-  console.error(`${step}: ${[...chosen, change, setting, ...(isBlind ? ["no prediction"] : [])].join("; ")}`);
+  console.error(`${step}: ${[...chosen, change, setting, layout, ...(isBlind ? ["no prediction"] : [])].join("; ")}`);
   compare(names);
 }
 console.log(JSON.stringify(totals));

@@ -23,6 +23,10 @@ exports.programs = {
   "a deep import": () => 'import { Queue } from "@pulumi/aws/sqs/queue"; export const a: aws.sqs.Queue = new Queue("a");',
   "a dynamic import": () => 'export const a = import("@pulumi/aws").then(({ ecs }) => new ecs.Cluster("a").arn);',
   "an import alias": () => "import inputs = aws.types.input.ec2; export const a: inputs.SecurityGroupIngress = {};",
+  "a type inside a namespace": () => "export declare const a: keyof aws.types.input.ec2.SecurityGroupIngress; export const b: 1 = a;",
+  "a class inside a module": () => 'import { Hash } from "crypto"; export const a = (hash: Hash) => hash.copy().digest().nothing;',
+  "an augmented module of Node's": () => `declare module "os" { interface CpuInfo { own: 1 } }
+    import { cpus } from "os"; export const a = [cpus()[0].own, cpus()[0].times.idle];`,
   "a long enum": () => "export const a = aws.ec2.InstanceType.T3_Micro;",
   "the package's own augmentation": () => 'export const a = new aws.s3.Bucket("a").onEvent;',
   "an augmented class": () => `declare module "@pulumi/aws/ec2/vpc" { interface Vpc { own: 1 } }
@@ -73,6 +77,7 @@ exports.changes = {
     "@pulumi/aws/ec2/ami.d.ts": append("declare global { var FAR: 6; }"),
   },
   "a syntax error there": { [FAR]: append("export interface { declare global { const FAR: 7 }") },
+  "comments that end a statement": { "@pulumi/aws/ecs/index.d.ts": append("export declare enum Level { Now = 12 } /*\n*/ type A = 1\n  /** é */ type B = 2") },
   "a type error there": { [FAR]: append("export declare const wrong: Missing;") },
   "a file removed": { [FAR]: () => undefined },
   "an interface that is a value too": { [FAR]: append("export declare const SamplingRuleArgs: 8;") },
@@ -97,6 +102,28 @@ exports.changes = {
   },
   "a new package of types": { "@types/far/index.d.ts": append("declare const FAR: 11;") },
 };
+
+const WHOLE = `import * as aws from "@pulumi/aws";
+  export declare const queue: aws.sqs.Queue, bucket: aws.s3.Bucket, rule: aws.types.input.ec2.SecurityGroupIngress;`;
+const PARTS = `import { Queue } from "@pulumi/aws/sqs/queue"; import { Bucket } from "@pulumi/aws/s3";
+  export declare const queue: Queue, bucket: Bucket, rule: import("@pulumi/aws/types/input").ec2.SecurityGroupIngress;`;
+
+/**
+ * A library with its own copy of the package, as in a pnpm workspace. Of two files with the same name and version, the
+ * compiler uses the one that it reaches first. The changes above are made only to the program's copy.
+ */
+exports.copies = {
+  "one copy": {},
+  "the program's copy first": { library: WHOLE },
+  "the library's copy first": { library: WHOLE, isFirst: true },
+  "parts of the library's copy first": { library: PARTS, isFirst: true },
+  "parts of the library's copy last": { library: PARTS },
+  "two versions": { library: WHOLE, isFirst: true, version: "0.1.0" },
+};
+
+exports.usesLibrary = `import { bucket, queue, rule } from "library"; import * as aws from "@pulumi/aws";
+  export const a: aws.sqs.Queue = queue, b = [bucket.onEvent, new aws.s3.Bucket("a").onEvent];
+  new aws.ec2.SecurityGroup("a", { ingress: [rule] });`;
 
 const NODE10 = { module: "commonjs", moduleResolution: "node" };
 

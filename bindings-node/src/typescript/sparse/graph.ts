@@ -2,62 +2,88 @@
 
 import type * as ts from "typescript";
 
-import type { Compiler } from "../compiler";
 import { digest } from "../disk-cache";
+import type { Project } from "../project";
+import type { FileRecorder } from "../recorder";
 
-/** Thrown when the sparse check can't be sure of its result, so that the full check has to run. */
+/**
+ * Thrown when the sparse check can't be sure of its result, so that the full check has to run. `ferrule doctor` prints
+ * the message after "because".
+ */
 export class FullCheckNeeded extends Error {}
 
-/** Resolves modules as the compiler does by default, with one cache for all programs. */
+/** What the full check would be made from. */
+export interface Setup {
+  ts: typeof ts;
+  options: ts.CompilerOptions;
+  /** It reads through `recorder`. If it has `resolveModuleNames`, that replaces the compiler's own resolution. */
+  host: ts.CompilerHost;
+  recorder: FileRecorder;
+  project: Project;
+  /** A digest of the compiler and its options. */
+  stamp: string;
+}
+
+/** Resolves modules as the full check does, with one cache for all programs. */
 export class Resolver {
   readonly #cache: ts.ModuleResolutionCache;
 
-  constructor(
-    readonly compiler: Compiler,
-    readonly host: ts.CompilerHost,
-  ) {
-    const { ts, options, project } = compiler;
-    this.#cache = ts.createModuleResolutionCache(project.folder, host.getCanonicalFileName, options);
+  constructor(readonly setup: Setup) {
+    const { ts, options, host } = setup;
+    this.#cache = ts.createModuleResolutionCache(host.getCurrentDirectory(), host.getCanonicalFileName, options);
   }
 
-  resolve(name: string, from: string, mode: ts.ResolutionMode): ts.ResolvedModuleWithFailedLookupLocations {
-    const { ts, options } = this.compiler;
-    return ts.resolveModuleName(name, from, options, this.host, this.#cache, undefined, mode);
+  /** Resolves imports of `file`. Each has the mode of resolution at the same index of `modes`. */
+  resolve(
+    names: string[],
+    modes: ts.ResolutionMode[],
+    file: ts.SourceFile,
+  ): ts.ResolvedModuleWithFailedLookupLocations[] {
+    const { ts, options, host } = this.setup;
+    const custom = host.resolveModuleNames?.(names, file.fileName, undefined, undefined, options, file);
+    return names.map((name, at) =>
+      custom
+        ? { resolvedModule: custom[at] as ts.ResolvedModuleFull | undefined }
+        : ts.resolveModuleName(name, file.fileName, options, host, this.#cache, undefined, modes[at]),
+    );
   }
 
   /** The program of `roots`, whose files come from `getSourceFile`. */
   graph(roots: string[], getSourceFile: ts.CompilerHost["getSourceFile"]): Graph {
-    const { ts, options } = this.compiler;
+    const { ts, options, host } = this.setup;
     const edges = new Map<string, Edge[]>();
     const program = ts.createProgram(roots, options, {
-      ...this.host,
+      ...host,
       getSourceFile,
       getModuleResolutionCache: () => this.#cache,
-      resolveModuleNameLiterals: (literals, from, _reference, _options, file) => {
-        const modeOf = (literal: ts.StringLiteralLike) => ts.getModeForUsageLocation(file, literal, options);
-        const results = literals.map((literal) => this.resolve(literal.text, from, modeOf(literal)));
-        const edge = ({ text }: ts.StringLiteralLike, at: number): Edge => [
-          text,
-          results[at].resolvedModule?.resolvedFileName,
-        ];
-        edges.set(file.fileName, literals.map(edge));
+      resolveModuleNameLiterals: (literals, _from, _reference, _options, file) => {
+        const names = literals.map(({ text }) => text);
+        const modes = literals.map((literal) => ts.getModeForUsageLocation(file, literal, options));
+        const results = this.resolve(names, modes, file);
+        edges.set(
+          file.fileName,
+          names.map((name, at) => [name, results[at].resolvedModule?.resolvedFileName]),
+        );
         return results;
       },
     });
     // Such as names that differ only in case, which the compiler may report at either import.
-    if ((program as any).getFileProcessingDiagnostics()?.length)
-      throw new FullCheckNeeded("the list of files has an error");
+    const [error] = (program as any).getFileProcessingDiagnostics() ?? [];
+    if (error) {
+      const text = error.diagnostic?.message?.replace(/{(\d+)}/g, (_: string, at: number) => error.args?.[at]);
+      throw new FullCheckNeeded(`the compiler has an error in its list of files${text ? `: ${text}` : ""}`);
+    }
     return new Graph(program, edges);
   }
 
   /** Loads one file without its imports, so that the compiler sets it up as it does any file of a program. */
   setUp(file: string, getSourceFile: ts.CompilerHost["getSourceFile"]): void {
-    const { ts, options } = this.compiler;
+    const { ts, options, host } = this.setup;
     ts.createProgram(
       [file],
       { ...options, noResolve: true, noLib: true, types: [] },
       {
-        ...this.host,
+        ...host,
         getSourceFile,
         getModuleResolutionCache: () => this.#cache,
         resolveModuleNameLiterals: (literals) => literals.map(() => ({ resolvedModule: undefined })),
@@ -75,7 +101,7 @@ export class Graph {
     readonly edges: Map<string, Edge[]>,
   ) {}
 
-  /** A digest of the order of `files`, of how they came into the program, and of what they bring into it. */
+  /** A digest of the order of `files`, of how they came into the program, of what they bring into it, and of the options' errors. */
   shape(files: readonly ts.SourceFile[]): string {
     const describe = (file: ts.SourceFile) => [
       file.fileName,
@@ -89,7 +115,8 @@ export class Graph {
         references.map(({ fileName, resolutionMode }) => [fileName, resolutionMode]),
       ),
     ];
-    return digest(JSON.stringify(files.map(describe)));
+    const errors = this.program.getOptionsDiagnostics().map(({ code }) => code);
+    return digest(JSON.stringify([files.map(describe), errors]));
   }
 }
 

@@ -2,8 +2,11 @@
 
 import { addon } from "../../values/native";
 
-/** A declared name, the range from after the name to the end of its statement, and a stub for that range. */
-export type Body = [name: string, start: number, end: number, stub: string];
+/**
+ * A declared name, the range from after the name to the end of its statement, a stub for that range, and the
+ * declarations inside it.
+ */
+export type Body = [name: string, start: number, end: number, stub: string, inner: Body[]];
 
 /** Names that a file re-exports, unchanged, from another module. */
 export interface Reexport {
@@ -28,9 +31,17 @@ export interface Outline {
   reexports: Reexport[];
   /** The declarations that refer to no other file. For an isolated file, only namespaces of types and large enums. */
   bodies: Body[];
+  /** The comments that can be removed without changing what the file means. */
+  comments: [start: number, end: number][];
 }
 
-/** A file with a syntax error has none. */
-export function outline(source: Buffer): Outline | undefined {
-  return JSON.parse(addon.outline(source) ?? "null") ?? undefined;
+export const DECLARATIONS = /\.d\.[cm]?ts$/;
+
+/**
+ * A file with a syntax error has none.
+ *
+ * @param detailed Whether to list `comments` and each body's `inner`.
+ */
+export function outline(source: Buffer, detailed: boolean): Outline | undefined {
+  return JSON.parse(addon.outline(source, detailed) ?? "null") ?? undefined;
 }

@@ -2,28 +2,26 @@
 
 import type * as ts from "typescript";
 
-import type { Compiler } from "../compiler";
-import type { Host } from "../host";
 import { type Graph, originalOf, type Resolver } from "./graph";
-import { type Outline, outline } from "./outline";
-import { applyStubs, type Stubbable } from "./stubs";
+import { DECLARATIONS, type Outline, outline } from "./outline";
+import { applyStubs } from "./stubs";
 
 export interface Survey {
   /** The files that aren't declaration files. Editing them keeps the survey valid as long as `shape` stays the same. */
   sources: string[];
   /** Each isolated file (see `Outline`), with the imports through which the compiler first reaches a `present` file. */
   isolated: Record<string, string[]>;
+  /** For an isolated file in a second copy of a package, the file that the compiler uses in its place. */
+  originals: Record<string, string>;
   /** All other files, which every checker is given. */
   present: string[];
   shape: string;
-  stubbable: Record<string, Stubbable>;
+  /** The re-exports that stubs may replace: by file and by offset, the file that each is from. */
+  reexports: Record<string, Record<number, string>>;
   /** The names that several of the present files declare, and the modules that they augment. */
   merged: string[];
 }
 
-const DECLARATIONS = /\.d\.[cm]?ts$/;
-/** TypeScript's ECMAScript libraries. Nearly every check needs much of them, so they get no stubs. */
-const LANGUAGE = /\/lib\.(es|decorators)[^/]*$/;
 /** TypeScript's browser libraries, which are large and import nothing. */
 const BROWSER = /\/typescript\/lib\/lib\.(dom|webworker)[^/]*$/;
 
@@ -33,8 +31,8 @@ export function importsOnly(imports: string[]): string {
 }
 
 /** As much of a file as is needed to follow its imports. `shape` later verifies this for a file that isn't isolated. */
-function abridged(file: string, source: Buffer, { imports, bodies }: Outline): string {
-  if (imports) return importsOnly(imports);
+function abridged(file: string, source: Buffer, found: Outline): string {
+  if (found.imports) return importsOnly(found.imports);
   if (BROWSER.test(file))
     return (
       source
@@ -42,26 +40,24 @@ function abridged(file: string, source: Buffer, { imports, bodies }: Outline): s
         .match(/^\/\/\/.*\n/gm)
         ?.join("") ?? ""
     );
-  return applyStubs(source, { bodies, reexports: [] }, () => false).text;
+  return applyStubs(source, found, { keepsBody: () => false, keepsReexport: () => true }).text;
 }
 
 /** Has the compiler follow all of the program's imports, with an imports-only text for each isolated file. */
-export function survey(compiler: Compiler, host: Host, resolver: Resolver, roots: string[]): Survey {
+export function survey(resolver: Resolver, roots: string[]): Survey {
+  const { ts, host, recorder } = resolver.setup;
   const outlines = new Map<string, Outline | undefined>();
   const entered: string[] = [];
   const graph = resolver.graph(roots, (file, how) => {
     entered.push(file);
-    const bytes = DECLARATIONS.test(file) ? host.recorder.readBytes(file) : undefined;
-    const found = bytes && outline(bytes);
+    const bytes = DECLARATIONS.test(file) ? recorder.readBytes(file) : undefined;
+    const found = bytes && outline(bytes, false);
     outlines.set(file, found);
-    if (!found || LANGUAGE.test(file)) return host.forCompiler.getSourceFile(file, how);
-    return compiler.ts.createSourceFile(file, abridged(file, bytes, found), how);
+    return !found ? host.getSourceFile(file, how) : ts.createSourceFile(file, abridged(file, bytes, found), how);
   });
-  compiler.throwOnErrors(graph.program.getOptionsDiagnostics());
 
   const files = graph.program.getSourceFiles();
-  const copies = new Set(files.flatMap((file) => (originalOf(file) ? [file, originalOf(file)] : [])));
-  const isIsolated = (file: ts.SourceFile) => Boolean(outlines.get(file.fileName)?.imports) && !copies.has(file);
+  const isIsolated = (file: ts.SourceFile) => Boolean(outlines.get((originalOf(file) ?? file).fileName)?.imports);
   const isolated = new Set(files.filter(isIsolated).map(({ fileName }) => fileName));
   const needed = withImporters(entered, files, (file) => !isolated.has(file));
   const safeReexports = safeReexportFinder(graph, outlines, isolated);
@@ -73,8 +69,9 @@ export function survey(compiler: Compiler, host: Host, resolver: Resolver, roots
   const result: Survey = {
     sources: files.filter((file) => !file.isDeclarationFile).map(({ fileName }) => fileName),
     isolated: {},
+    originals: {},
     present,
-    stubbable: {},
+    reexports: {},
     merged: [...new Set([...augmented, ...declared.filter((name, at) => name === declared[at + 1])])],
     shape: graph.shape(files.filter((file) => !isIsolated(file))),
   };
@@ -82,10 +79,11 @@ export function survey(compiler: Compiler, host: Host, resolver: Resolver, roots
     const edges = (needed.has(file) && graph.edges.get(file)) || [];
     result.isolated[file] = edges.filter(([, target]) => needed.has(target ?? "")).map(([specifier]) => specifier);
   }
-  for (const file of files) {
-    const bodies = (!copies.has(file) && !LANGUAGE.test(file.fileName) && outlines.get(file.fileName)?.bodies) || [];
-    const reexports = isolated.has(file.fileName) ? safeReexports(file) : [];
-    if (bodies.length + reexports.length > 0) result.stubbable[file.fileName] = { bodies, reexports };
+  for (const file of files.filter(isIsolated)) {
+    const original = originalOf(file);
+    const reexports = original ? [] : safeReexports(file);
+    if (original) result.originals[file.fileName] = original.fileName;
+    if (reexports.length > 0) result.reexports[file.fileName] = Object.fromEntries(reexports);
   }
   return result;
 }
@@ -113,8 +111,11 @@ function withImporters(entered: string[], finished: readonly ts.SourceFile[], is
 function safeReexportFinder(graph: Graph, outlines: Map<string, Outline | undefined>, isolated: Set<string>) {
   const targets = new Map([...graph.edges].map(([file, edges]) => [file, new Map(edges)]));
   // An ambient module would take precedence over any other specifier's file.
-  const targetOf = (file: string, specifier: string) =>
-    (/^\.\.?(\/|$)/.test(specifier) && targets.get(file)?.get(specifier)) || "";
+  const targetOf = (file: string, specifier: string) => {
+    const name = /^\.\.?(\/|$)/.test(specifier) && targets.get(file)?.get(specifier);
+    const target = name ? graph.program.getSourceFile(name) : undefined;
+    return target ? (originalOf(target) ?? target).fileName : "";
+  };
 
   // How the compiler resolves a cycle of re-exports depends on where it enters the cycle.
   const settled = new Map<string, boolean>();
@@ -135,6 +136,6 @@ function safeReexportFinder(graph: Graph, outlines: Map<string, Outline | undefi
       const isSafe = reexport.whole
         ? isFreeOfCycles(from)
         : forwards && reexport.names.every((name) => interfaces.includes(name));
-      return isSafe ? [{ ...reexport, from }] : [];
+      return isSafe ? [[reexport.ranges[0][0], from] as const] : [];
     });
 }

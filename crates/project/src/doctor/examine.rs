@@ -68,8 +68,8 @@ impl Doctor<'_> {
         let mocks = document::read_optional(self.mocks)?;
 
         let mut program = Program { project, stack, config, host: Host::default() };
-        let can_run = match program.project.language {
-            Language::Python => python::examine(&mut program.project, self.host, report)?,
+        let (can_run, toolchain) = match program.project.language {
+            Language::Python => (python::examine(&mut program.project, self.host, report)?, None),
             Language::Node => node::examine(&mut program, report)?,
         };
         for stack in stacks_to_check.iter().filter(|_| !self.in_environment) {
@@ -79,7 +79,7 @@ impl Doctor<'_> {
             None if can_run => offline_run::examine(program, mocks, report)?,
             obstacle => report.findings.extend(obstacle),
         }
-        Ok(())
+        toolchain.map_or(Ok(()), |command| node::examine_compiler(command, report))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Starts Node and Pulumi's launcher as the CLI's language host would, and probes them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
@@ -47,10 +47,14 @@ struct Compilers {
     /// `None` if the official launcher can't run the program.
     official: Option<String>,
     reason: Option<String>,
+    /// Why the type check reads every declaration, if it does.
+    #[serde(rename = "slowCheck")]
+    slow_check: Option<String>,
 }
 
-/// Sets `program` to use the Node that the CLI would use, and returns whether that Node can run it on Ferrule.
-pub fn examine(program: &mut Program, report: &mut DoctorReport) -> Result<bool> {
+/// Sets `program` to use the Node that the CLI would use. Returns whether that Node can run it on Ferrule, and the
+/// command for [`examine_compiler`].
+pub fn examine(program: &mut Program, report: &mut DoctorReport) -> Result<(bool, Option<Command>)> {
     let (project, probe) = (&program.project, Probe::new("probe.cjs", include_str!("probe.cjs"))?);
     let node: Answer = match probe.run(Command::new("node").arg(&probe.script).current_dir(project.folder()))
     {
@@ -59,7 +63,7 @@ pub fn examine(program: &mut Program, report: &mut DoctorReport) -> Result<bool>
             let problem = format!("the CLI would use the `node` on PATH, which fails: {cause}");
             let fix = "put Node 20.6 or newer on PATH, and check NODE_OPTIONS";
             report.findings.push(Finding::cannot_tell("no-interpreter", problem, fix));
-            return Ok(false);
+            return Ok((false, None));
         }
     };
     let packages = Packages::of(project);
@@ -78,14 +82,18 @@ pub fn examine(program: &mut Program, report: &mut DoctorReport) -> Result<bool>
     report.findings.extend(packages.not_locked());
     report.risks = node.installations.duplicates(effect_of_copies, &packages.deduplicate());
     let can_run = node.has_ferrule && !report.has_finding("bun") && !report.has_finding("launcher");
+    let mut toolchain = None;
     match &node.toolchain {
         _ if !can_run => {}
-        Some(script) => compare_compilers(project, &node.executable, script, report)?,
+        Some(script) => {
+            let command = toolchain.insert(launch::node_script(project, &node.executable, script)?);
+            command.arg(&project.entry).current_dir(project.folder());
+        }
         None => report.findings.push(Finding::outdated("whether it compiles as the official launcher does")),
     }
     report.interpreter = Some(node.executable.clone());
     program.host.node = Some(node.executable);
-    Ok(can_run)
+    Ok((can_run, toolchain))
 }
 
 fn effect_of_copies(package: &str) -> &'static str {
@@ -98,23 +106,26 @@ fn effect_of_copies(package: &str) -> &'static str {
     }
 }
 
-/// Asks the project's own Ferrule, through its `script`, whether the official launcher would use the same compiler.
-fn compare_compilers(project: &Project, node: &Path, script: &Path, report: &mut DoctorReport) -> Result<()> {
-    let mut command = launch::node_script(project, node, script)?;
-    command
-        .arg(&project.entry)
-        .current_dir(project.folder())
-        .env_remove(switch::VARIABLE)
-        .stdin(Stdio::null());
-    let output = command.output().map_err(|error| ferrule_process::Error::Run(node.into(), error))?;
+/// Asks the project's own Ferrule whether the official launcher would use the same compiler, and whether the type
+/// check is the fast one. This follows the offline run, so that it covers the files that only a run loads.
+pub fn examine_compiler(mut command: Command, report: &mut DoctorReport) -> Result<()> {
+    let output = command.env_remove(switch::VARIABLE).stdin(Stdio::null()).output();
+    let output = output.map_err(|error| ferrule_process::Error::Run(command.get_program().into(), error))?;
     let printed = String::from_utf8_lossy(&output.stdout);
     let answer = printed.lines().next_back().and_then(|line| serde_json::from_str(line).ok());
-    let Some(Compilers { ferrule, official, reason }) = answer else {
+    let Some(Compilers { ferrule, official, reason, slow_check }) = answer else {
         let error = String::from_utf8_lossy(&output.stderr);
         let problem = format!("Ferrule can't tell how the program would be compiled: {}", error.trim());
         report.findings.push(Finding::new("compiler", problem, "correct the file or setting that is named"));
         return Ok(());
     };
+    report.risks.extend(slow_check.map(|cause| {
+        Finding::new(
+            "slow-check",
+            format!("after an edit, the type check reads every declaration file, because {cause}"),
+            "remove that cause, or set PULUMI_NODEJS_TRANSPILE_ONLY=true and check the types with `tsc --noEmit`",
+        )
+    }));
     let reason = reason.map_or(String::new(), |reason| format!(" ({reason})"));
     match official {
         Some(official) if official == ferrule => {}
