@@ -4,7 +4,7 @@ import path = require("node:path");
 
 import { isSwitchedOff } from "./process/generated-switch";
 import { automation, redirect, replacementFor } from "./process/redirect";
-import { guardOfficialOptions } from "./process/switched-off";
+import { guardOfficialOptions, refuseOwnSettings } from "./process/switched-off";
 import { isOfficialHost, OFFICIAL } from "./run/official";
 
 /** Jest gives every module this variable. It has a module system of its own, which the redirect can't reach. */
@@ -12,6 +12,7 @@ declare const jest:
   { doMock(name: string, factory: () => unknown): void; requireActual(name: string): any } | undefined;
 
 if (isSwitchedOff() || isOfficialHost) {
+  refuseOwnSettings();
   guardOfficialOptions();
   // The official launcher mistakes any `--require` for a loader, and would then not compile TypeScript ES modules.
   const at = process.execArgv.indexOf("ferrule/register");

@@ -76,8 +76,22 @@ impl Runtime {
         monitor: Option<Monitor>,
         engine: String,
         wake_writer: u64,
+        organization: String,
+        root_directory: Option<String>,
+        is_inline: bool,
     ) -> PyResult<Self> {
-        let settings = Settings { dialect: Dialect::PYTHON, project, stack, dry_run, parallel, config };
+        let (dialect, root_directory) = (Dialect::PYTHON, root_directory.map(Into::into));
+        let settings = Settings {
+            dialect,
+            project,
+            stack,
+            dry_run,
+            parallel,
+            config,
+            organization,
+            root_directory,
+            is_inline,
+        };
         let backend = match monitor {
             Some(Monitor::Address(monitor)) => Backend::Engine { monitor, engine },
             Some(Monitor::Simulator { address }) => Backend::Simulator(address),

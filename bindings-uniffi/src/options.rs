@@ -73,6 +73,12 @@ pub struct DescendantOptions {
     /// Added to the descendant's own.
     #[uniffi(default)]
     pub ignore_all_except: Vec<String>,
+    /// Used unless the descendant, or a rule nearer to it, sets its own.
+    #[uniffi(default)]
+    pub protect: Option<bool>,
+    /// Used unless the descendant, or a rule nearer to it, sets its own.
+    #[uniffi(default)]
+    pub retain_on_delete: Option<bool>,
 }
 
 impl From<Alias> for Value {
@@ -105,6 +111,8 @@ impl From<DescendantOptions> for Value {
             ("replaceOnChanges", options.replace_on_changes.into()),
             ("deleteBeforeReplace", options.delete_before_replace.into()),
             ("ignoreAllExcept", options.ignore_all_except.into()),
+            ("protect", options.protect.into()),
+            ("retainOnDelete", options.retain_on_delete.into()),
         ])
         .into()
     }

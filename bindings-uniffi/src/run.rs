@@ -136,6 +136,8 @@ impl Run {
             dry_run: required("PULUMI_DRY_RUN")?.parse().map_err(|_| malformed("PULUMI_DRY_RUN"))?,
             parallel: parallel.map_err(|_| malformed("PULUMI_PARALLEL"))?,
             config: config::values(&optional(config::VALUES_VARIABLE).unwrap_or_default())?,
+            organization: optional("PULUMI_ORGANIZATION").unwrap_or_default(),
+            root_directory: optional("PULUMI_ROOT_DIRECTORY").map(Into::into),
             ..Settings::new(Dialect::NEUTRAL, required("PULUMI_PROJECT")?, required("PULUMI_STACK")?)
         };
         let secret_keys = config::secret_keys(&optional(config::SECRET_KEYS_VARIABLE).unwrap_or_default())?;

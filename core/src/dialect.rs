@@ -3,6 +3,8 @@
 /// The official SDK whose behaviour a run follows. Each flag is true where that SDK does what the flag says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Dialect {
+    /// The language in which messages offer code.
+    pub language: Language,
     /// Options are spelled `ignore_changes` rather than `ignoreChanges`, in messages too.
     pub snake_case: bool,
     /// An unknown option name is ignored, so `ferrule:checks` may lower that error.
@@ -48,6 +50,7 @@ pub struct Dialect {
 impl Dialect {
     /// The official Python SDK.
     pub const PYTHON: Self = Self {
+        language: Language::Python,
         snake_case: true,
         tolerates_unknown_options: false,
         null_is_absent: true,
@@ -71,6 +74,7 @@ impl Dialect {
 
     /// The official Node SDK.
     pub const NODE: Self = Self {
+        language: Language::TypeScript,
         snake_case: false,
         tolerates_unknown_options: true,
         null_is_absent: false,
@@ -93,6 +97,34 @@ impl Dialect {
     };
 
     /// For a language with no official SDK to follow.
-    pub const NEUTRAL: Self =
-        Self { snake_case: false, read_id_needs_engine: false, urns_skip_the_root: true, ..Self::PYTHON };
+    pub const NEUTRAL: Self = Self {
+        language: Language::Other,
+        snake_case: false,
+        read_id_needs_engine: false,
+        urns_skip_the_root: true,
+        ..Self::PYTHON
+    };
+}
+
+/// The language of a program, for messages that offer code.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Language {
+    /// Python.
+    Python,
+    /// TypeScript or JavaScript.
+    TypeScript,
+    /// Another one, or one that isn't known.
+    #[default]
+    Other,
+}
+
+impl Language {
+    /// The language of a source file, whose name may be followed by `#` and a line.
+    pub fn of_file(file: &str) -> Self {
+        match file.rsplit('.').next().and_then(|it| it.split('#').next()) {
+            Some("py") => Self::Python,
+            Some("ts" | "mts" | "cts" | "tsx" | "js" | "mjs" | "cjs") => Self::TypeScript,
+            _ => Self::Other,
+        }
+    }
 }

@@ -10,6 +10,7 @@
 //! program as an example.
 
 pub mod checks;
+pub mod command;
 pub mod config;
 pub mod diagnostic;
 pub mod dialect;
@@ -17,12 +18,15 @@ pub mod exit;
 pub mod exports;
 pub mod feature;
 pub mod grpc;
+pub mod identity;
 pub mod input;
 pub mod monitor;
 pub mod options;
 pub mod path;
+pub mod prior;
 pub mod reference;
 pub mod runtime;
+pub mod selector;
 pub mod spelling;
 pub mod stack_reference;
 pub mod switch;

@@ -169,6 +169,7 @@ methods! {
     Log(proto::LogRequest) -> () = "/pulumirpc.Engine/Log", typed;
     RequirePulumiVersion(proto::RequirePulumiVersionRequest) -> () = "/pulumirpc.Engine/RequirePulumiVersion", typed;
     Trace(crate::trace::TraceRequest) -> () = "/ferrule.Offline/Trace", typed;
+    PriorState(()) -> crate::trace::TraceRequest = "/ferrule.Offline/PriorState";
     Callback(proto::CallbackInvokeRequest) -> proto::CallbackInvokeResponse = "/pulumirpc.Callbacks/Invoke", typed;
 }
 

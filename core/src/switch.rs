@@ -11,6 +11,11 @@ pub const VARIABLE: &str = "FERRULE";
 pub const OFF: [&str; 4] = ["off", "0", "false", "no"];
 const ON: [&str; 5] = ["", "on", "1", "true", "yes"];
 
+/// The settings without which a project would deploy something else than it says.
+pub const VITAL_SETTINGS: [&str; 2] = ["keep", "readState"];
+/// The file of moves, beside the project file.
+pub const MOVES_FILE: &str = "ferrule.moves.json";
+
 /// Whether this value of the variable chooses the official SDK.
 pub fn is_off(value: &str) -> bool {
     OFF.iter().any(|word| value.trim().eq_ignore_ascii_case(word))

@@ -31,6 +31,12 @@ pub fn escape_lines(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// Text as one word of a shell command that a message offers.
+pub fn shell_word(text: &str) -> Cow<'_, str> {
+    let is_plain = |character: char| character.is_ascii_alphanumeric() || "-_.:/@".contains(character);
+    if text.chars().all(is_plain) { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")).into() }
+}
+
 fn escape_where(text: &str, acts: fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(acts) && !text.contains(DIRECTIVE) {
         return text.into();

@@ -21,7 +21,7 @@ pub(crate) fn is_offline_monitor(address: &str) -> bool {
     std::env::var_os(OFFLINE_MONITOR).is_some_and(|it| it == address)
 }
 
-/// A trace, as JSON.
+/// A trace as JSON, or the simulator's prior state.
 #[derive(Clone, PartialEq, prost::Message)]
 pub struct TraceRequest {
     /// The JSON.

@@ -68,6 +68,23 @@ pub fn for_program(
     }
 }
 
+/// The type in a URN, or empty if the URN is malformed.
+pub fn type_of(urn: &str) -> &str {
+    Urn::parse(urn).map_or("", |urn| urn.type_token())
+}
+
+/// The logical name in a URN, or the whole text if it is not a URN.
+pub fn name_of(urn: &str) -> &str {
+    Urn::parse(urn).map_or(urn, |urn| urn.name)
+}
+
+/// Whether a provider's name is `default`, alone or followed by a version or by the plugin's download URL.
+pub fn has_default_name(urn: &str) -> bool {
+    let is_suffix = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()) || rest.contains('/');
+    let name = name_of(urn);
+    name == "default" || name.strip_prefix("default_").is_some_and(is_suffix)
+}
+
 /// The package of a three-part type or function token.
 pub fn package_of(token: &str) -> Option<&str> {
     let (package, rest) = token.split_once(':')?;

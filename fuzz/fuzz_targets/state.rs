@@ -13,7 +13,8 @@ use ferrule_simulator::{Rules, Setup, Simulator};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let _ = (json::parse::<Rules>(text), json::parse::<Mocks>(text));
-    let gate = Gate { keep: vec!["*".to_owned()], allow: vec!["db".to_owned()], deny: Vec::new() };
+    let approvals = vec![(ferrule_plan::Approval::BOTH, "db".to_owned())];
+    let gate = Gate { keep: vec!["*".to_owned()], approvals, ..Gate::default() };
     if let Ok(digest) = json::parse::<PreviewDigest>(text) {
         let plan = ferrule_pulumi::preview_to_plan(&digest, Scope::Unknown, &Default::default(), None);
         let _ = (gate.decide(&plan), Report::from(plan).to_markdown());

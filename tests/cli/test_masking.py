@@ -144,7 +144,6 @@ if os.environ["AFTER"]:
         stack.write({"__main__.py": python(program)})
         stack.configure("pw", f'{WORD}\'s "pass"', secret=True)
         stack.up(env={"AFTER": ""})
-        (stack.folder / "bin" / "pulumi").symlink_to(stack.engine.cli)
         comment = preview(stack, "--markdown")
         recorded = preview(stack, "--record", tmp_path / "mocks.json", after="")
     assert (comment.code, WORD in comment.stdout + comment.stderr) == (1, False), comment

@@ -41,7 +41,6 @@ def real(engine, tmp_path_factory):
         stack.provider.Invoke = lambda request: {"return": dict(request.args) | {"token": token}}
         stack.write({"__main__.py": python(PROGRAM)})
         stack.up()
-        (stack.folder / "bin" / "pulumi").symlink_to(stack.engine.cli)
         stack.is_current = engine == Engine.current()
         yield stack
 
@@ -102,7 +101,6 @@ def test_what_a_preview_hides_is_found(current_engine, tmp_path):
         stack.provider.live["spare"] = {"size": 1}
         stack.write({"__main__.py": python(HIDDEN)})
         stack.up()
-        (stack.folder / "bin" / "pulumi").symlink_to(stack.engine.cli)
         result = preview(stack, "--keep", THING, "--keep", "default-eu", "--json")
         stack.up(env={"AFTER": "mended"})
         assert "MARK" not in json.dumps(stack.resources(show_secrets=False)["login"]["inputs"])

@@ -41,9 +41,8 @@ class Host(Server):
     services = (LANGUAGE,)
 
     def __init__(self, engine_file):
-        #: Where the plugin's executable writes the engine's address.
+        #: Where the plugin's executable writes the engine's address, and with `.env` added its environment.
         self.engine_file = engine_file
-        self.env = {}
         self.inline = None
         self.fault = None
         #: What the program printed.
@@ -74,7 +73,10 @@ class Host(Server):
     def _run_program(self, request, monitor):
         settings = settings_of(request)
         folder = Path(request.info.program_directory)
-        start = (folder, request.info.entry_point, monitor, self.engine_file.read_text(), settings, self.env)
+        # A host inherits the CLI's environment, and its program inherits the host's.
+        variables = Path(f"{self.engine_file}.env").read_text().split("\0")
+        env = dict(it.split("=", 1) for it in variables if it)
+        start = (folder, request.info.entry_point, monitor, self.engine_file.read_text(), settings, env)
         if language_of(folder) == "python":
             process = python_command(*start).start()
         else:

@@ -11,6 +11,8 @@ from pathlib import Path
 from .monitor import Monitor
 from .tools import TESTS, python_launcher
 
+#: Has a `pulumi` that exports an empty state, for programs that run without an engine.
+EMPTY_STACK = TESTS / "support" / "empty-stack"
 NODE_ARGS = {"ferrule": "--require ferrule/register", "official": ""}
 # Users have bytecode. Without it each run would spend seconds on compiling a provider package.
 _NOT_INHERITED = ("PULUMI_", "FERRULE", "PYTHONDONTWRITEBYTECODE")
@@ -53,9 +55,8 @@ class Command:
             self.argv,
             env=self.env,
             cwd=self.cwd,
-            stdin=subprocess.DEVNULL,
             start_new_session=True,
-            **{**piped, **options},
+            **{"stdin": subprocess.DEVNULL, **piped, **options},
         )
 
 
@@ -123,7 +124,7 @@ def command(program, sdk, monitor, settings, *, env=None, options=None):
     """The command for a program file or folder. `options` is `runtime.options` of Pulumi.yaml."""
     program = Path(program).absolute()
     folder, entry = (program, ".") if program.is_dir() else (program.parent, program.name)
-    variables = environment(sdk) | (env or {})
+    variables = environment(sdk) | {"PATH": f"{EMPTY_STACK}{os.pathsep}{os.environ['PATH']}"} | (env or {})
     if language_of(program) == "python":
         return python_command(folder, entry, monitor, monitor, settings, variables, python_launcher(sdk))
     options = {"nodeargs": NODE_ARGS[sdk], **(options or {})}

@@ -6,6 +6,7 @@ import shlex
 import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 
 from .host import Host
 from .launch import NODE_ARGS, Command, entry_point, environment, finish, write_program
@@ -84,7 +85,9 @@ class Stack:
                 (self.folder / name).mkdir(parents=True)
             for package in self._packages:
                 self._plugin(f"pulumi-resource-{package}", self.provider.port)
-            remember = f'for last; do :; done; printf %s "$last" > {shlex.quote(str(self._host.engine_file))}'
+            (self.folder / "bin" / "pulumi").symlink_to(self.engine.cli)
+            engine_file = shlex.quote(str(self._host.engine_file))
+            remember = f'for last; do :; done; printf %s "$last" > {engine_file}; env -0 > {engine_file}.env'
             self._plugin("pulumi-language-nodejs", self._host.port, remember)
             launcher = TESTS / "node_modules/@pulumi/pulumi/cmd/dynamic-provider"
             self._script("pulumi-resource-pulumi-nodejs", f'exec node {shlex.quote(str(launcher))} "$@"')
@@ -150,6 +153,12 @@ class Stack:
         events = [json.loads(line) for line in log.read_bytes().splitlines()]
         return Outcome(process.returncode, output, events, self.provider.calls[first_call:])
 
+    def ferrule(self, verb, *arguments, env=None, **options):
+        """Starts a verb of the `ferrule` command on this stack. `options` are those of `subprocess.Popen`."""
+        self._host.output, self._host.fault = "", None
+        argv = [Path(sys.executable).with_name("ferrule"), verb, "--stack", "dev", *arguments]
+        return Command(argv, self.command(env=env).env, self.project).start(**options)
+
     def export(self, *, show_secrets=True):
         """The document that `pulumi stack export` prints."""
         return json.loads(self.cli("stack", "export", "--stack", "dev", *["--show-secrets"] * show_secrets))
@@ -179,7 +188,7 @@ class Stack:
             runtime["options"] = runtime.get("options", {}) | self.options
         (self.project / "Pulumi.yaml").write_text(json.dumps({"name": "project", "runtime": runtime}))
         path = [self.folder / "bin", *self._plugins, self.engine.hosts, os.environ["PATH"]]
-        self._host.env = environment(sdk) | {
+        variables = environment(sdk) | {
             "PATH": os.pathsep.join(map(str, path)),
             "PULUMI_BACKEND_URL": (self.folder / "state").as_uri(),
             "PULUMI_CONFIG_PASSPHRASE": "test",
@@ -192,4 +201,4 @@ class Stack:
             **(env or {}),
         }
         argv = [self.engine.cli, "--non-interactive", "--color", "never", *arguments]
-        return Command(argv, self._host.env, self.project)
+        return Command(argv, variables, self.project)

@@ -1,7 +1,7 @@
 //! Each language's reading of the variable that switches Ferrule off, and the messages of its `require`.
 
 use ferrule_core::options::OWN;
-use ferrule_core::switch::{Cause, OFF, VARIABLE};
+use ferrule_core::switch::{Cause, MOVES_FILE, OFF, VARIABLE, VITAL_SETTINGS};
 
 use crate::text::wrap;
 
@@ -23,7 +23,9 @@ pub fn python() -> String {
 
 import os
 
-{messages}
+{messages}VITAL_SETTINGS = {VITAL_SETTINGS:?}
+MOVES_FILE = {MOVES_FILE:?}
+
 
 def is_off() -> bool:
     """Whether the user has asked for the official SDK."""
@@ -43,6 +45,12 @@ pub fn typescript() -> String {
 {messages}
 /** @internal The options that the official SDK would drop. */
 export const OWN_OPTIONS = {OWN:?};
+
+/** @internal The `ferrule:` settings that the official SDK would ignore, at a cost. */
+export const VITAL_SETTINGS = {VITAL_SETTINGS:?};
+
+/** @internal */
+export const MOVES_FILE = {MOVES_FILE:?};
 
 /** @internal Whether the user has asked for the official SDK. */
 export function isSwitchedOff(): boolean {{

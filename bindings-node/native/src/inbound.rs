@@ -41,6 +41,9 @@ pub struct EngineAddress {
     pub monitor: String,
     pub engine: Option<String>,
     pub parallel: i64,
+    pub organization: Option<String>,
+    pub root_directory: Option<String>,
+    pub is_inline: bool,
 }
 
 /// The options that a resource's children inherit. Most resources set none.

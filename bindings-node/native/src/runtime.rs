@@ -48,19 +48,18 @@ impl Runtime {
         engine: Option<EngineAddress>,
         simulator: Option<String>,
     ) -> Result<Self> {
-        let parallel = engine.as_ref().map_or(0, |address| address.parallel);
+        let config = run.config.into_iter().collect();
+        let mut settings =
+            Settings { dry_run: run.dry_run, config, ..Settings::new(Dialect::NODE, run.project, run.stack) };
         let backend = match (simulator, engine) {
             (Some(address), _) => Backend::Simulator(address),
             (None, Some(at)) => {
+                (settings.parallel, settings.is_inline) = (at.parallel, at.is_inline);
+                settings.organization = at.organization.unwrap_or_default();
+                settings.root_directory = at.root_directory.filter(|it| !it.is_empty()).map(Into::into);
                 Backend::Engine { monitor: at.monitor, engine: at.engine.unwrap_or_default() }
             }
             (None, None) => Backend::Mocks,
-        };
-        let settings = Settings {
-            dry_run: run.dry_run,
-            parallel,
-            config: run.config.into_iter().collect(),
-            ..Settings::new(Dialect::NODE, run.project, run.stack)
         };
         let wake = wake.build_threadsafe_function().weak::<true>().build()?;
         let wake = move || {

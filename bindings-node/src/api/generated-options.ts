@@ -20,6 +20,10 @@ export interface DescendantOptions {
   deleteBeforeReplace?: boolean;
   /** Added to the descendant's own. */
   ignoreAllExcept?: string[];
+  /** Used unless the descendant, or a rule nearer to it, sets its own. */
+  protect?: boolean;
+  /** Used unless the descendant, or a rule nearer to it, sets its own. */
+  retainOnDelete?: boolean;
 }
 
 /** The options that every resource takes. */

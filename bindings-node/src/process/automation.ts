@@ -24,12 +24,15 @@ function runFor(request: any): Run {
     monitor: request.getMonitorAddress(),
     engine: request.getArgsList()[0],
     parallel: request.getParallel(),
+    organization: request.getOrganization(),
+    rootDirectory: request.getInfo?.()?.getRootDirectory(),
+    isInline: true,
   };
   return new Run(
     { engine },
     {
-      rootDirectory: request.getInfo?.()?.getRootDirectory() || fromEnvironment().rootDirectory,
-      organization: request.getOrganization(),
+      rootDirectory: engine.rootDirectory || fromEnvironment().rootDirectory,
+      organization: engine.organization,
       project: request.getProject(),
       stack: request.getStack(),
       dryRun: request.getDryrun(),

@@ -19,6 +19,12 @@ export const BUN =
 /** @internal The options that the official SDK would drop. */
 export const OWN_OPTIONS = ["descendants", "ignoreAllExcept"];
 
+/** @internal The `ferrule:` settings that the official SDK would ignore, at a cost. */
+export const VITAL_SETTINGS = ["keep", "readState"];
+
+/** @internal */
+export const MOVES_FILE = "ferrule.moves.json";
+
 /** @internal Whether the user has asked for the official SDK. */
 export function isSwitchedOff(): boolean {
   return ["off", "0", "false", "no"].includes((process.env.FERRULE ?? "").trim().toLowerCase());

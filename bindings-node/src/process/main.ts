@@ -39,7 +39,10 @@ export function main(): void {
   process.argv.splice(2, Infinity, ...args);
   mapStackTraces();
 
-  const run = new Run({ engine: { monitor: flags.monitor, engine: flags.engine, parallel } }).makeDefault();
+  const { monitor, engine, organization, "root-directory": rootDirectory } = flags;
+  const run = new Run({
+    engine: { monitor, engine, parallel, organization, rootDirectory, isInline: false },
+  }).makeDefault();
   new Ending(run);
   try {
     const program = new Program(entry);

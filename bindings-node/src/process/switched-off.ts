@@ -7,7 +7,7 @@ import path = require("node:path");
 
 import { loaderState, hasLauncher, isOfficialHost, missingInternal } from "../run/official";
 import { ownError } from "../values/errors";
-import { isSwitchedOff, OWN_OPTIONS } from "./generated-switch";
+import { isSwitchedOff, MOVES_FILE, OWN_OPTIONS, VITAL_SETTINGS } from "./generated-switch";
 
 /** Matches a file of the official package outside its launchers, and captures the package's folder. */
 const IN_LIBRARY = /^(.*[\\/]@pulumi[\\/]pulumi)[\\/](?!(?:node_modules|cmd)[\\/])/;
@@ -50,6 +50,22 @@ function whyOff(): string {
 /** Refuses a feature that only Ferrule has, in a process that uses the official SDK. */
 export function refuseSwitchedOff(feature: string): never {
   stop(ownError("not-on-ferrule", `${feature} needs Ferrule, ${whyOff()}`));
+}
+
+/** In the launcher, refuses a project with a setting or a file that the official SDK would ignore. */
+export function refuseOwnSettings(): void {
+  const flag = (name: string) => process.argv.find((_, at) => process.argv[at - 1] === `--${name}`);
+  if (!hasLauncher() || !flag("monitor")) return;
+  const config = JSON.parse(process.env.PULUMI_CONFIG || "{}") ?? {};
+  for (const name of VITAL_SETTINGS) {
+    const value = config[`ferrule:config:${name}`] ?? config[`ferrule:${name}`] ?? "";
+    if (!["", "[]", "false"].includes(value.trim().toLowerCase())) refuseSwitchedOff(`ferrule:${name}`);
+  }
+  const isRoot = (folder: string) =>
+    ["yaml", "yml", "json"].some((it) => existsSync(path.join(folder, `Pulumi.${it}`)));
+  let root = path.resolve(flag("root-directory") || flag("pwd") || ".");
+  while (!isRoot(root) && root !== path.dirname(root)) root = path.dirname(root);
+  if (existsSync(path.join(root, MOVES_FILE))) refuseSwitchedOff(MOVES_FILE);
 }
 
 function refuseOwnOptions(name: unknown, opts: any): void {

@@ -2,6 +2,7 @@
 
 /** The stable name of one kind of warning or error. */
 export type Code =
+  | "same-object"
   | "unknown-option"
   | "empty-replace-path"
   | "kubernetes-name-collision"
@@ -27,8 +28,12 @@ export type Code =
   | "undefined-export"
   | "unmatched-rule"
   | "late-transformation"
+  | "shared-object"
+  | "kept-by-setting"
+  | "state-unavailable"
   | "still-waiting"
   | "unknown-switch-value"
+  | "kept-resource"
   | "invalid-option"
   | "invalid-value"
   | "invalid-use"

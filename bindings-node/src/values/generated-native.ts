@@ -26,6 +26,9 @@ export interface EngineAddress {
   monitor: string
   engine?: string
   parallel: number
+  organization?: string
+  rootDirectory?: string
+  isInline: boolean
 }
 
 /** The options that a resource's children inherit. Most resources set none. */

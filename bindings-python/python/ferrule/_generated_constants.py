@@ -11,6 +11,7 @@ SECRET_SIGNATURE = "1b47061264138c4ac30d75fd1eb44270"
 UNKNOWN_TEXT = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
 
 Code = Literal[
+    "same-object",
     "unknown-option",
     "empty-replace-path",
     "kubernetes-name-collision",
@@ -36,8 +37,12 @@ Code = Literal[
     "undefined-export",
     "unmatched-rule",
     "late-transformation",
+    "shared-object",
+    "kept-by-setting",
+    "state-unavailable",
     "still-waiting",
     "unknown-switch-value",
+    "kept-resource",
     "invalid-option",
     "invalid-value",
     "invalid-use",

@@ -35,6 +35,10 @@ class DescendantOptions(TypedDict, total=False):
     """Used unless the descendant, or an ancestor nearer to it, sets its own."""
     ignore_all_except: list[str] | str
     """Added to the descendant's own."""
+    protect: bool
+    """Used unless the descendant, or a rule nearer to it, sets its own."""
+    retain_on_delete: bool
+    """Used unless the descendant, or a rule nearer to it, sets its own."""
 
 
 class GeneratedOptions:

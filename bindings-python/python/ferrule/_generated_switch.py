@@ -21,6 +21,8 @@ SECOND_COPY = (
     "and Ferrule doesn't see its resources. To mend it: import the SDK as `pulumi` everywhere, and remove "
     "the copy [not-on-ferrule]"
 )
+VITAL_SETTINGS = ["keep", "readState"]
+MOVES_FILE = "ferrule.moves.json"
 
 
 def is_off() -> bool:

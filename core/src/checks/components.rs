@@ -15,11 +15,11 @@ impl Lifecycle {
     pub fn of(options: &ResourceOptions) -> Option<Self> {
         let repaired = |paths: &[String]| paths.iter().map(|text| path::repair(text).to_owned()).collect();
         let set = DescendantOptions {
-            type_pattern: String::new(),
             ignore_changes: repaired(&options.ignore_changes),
             replace_on_changes: repaired(&options.replace_on_changes),
             delete_before_replace: options.delete_before_replace,
             ignore_all_except: repaired(&options.ignore_all_except),
+            ..DescendantOptions::default()
         };
         (set != DescendantOptions::default()).then_some(Self(set))
     }

@@ -74,8 +74,11 @@ pub(crate) fn prepare_paths<'o>(
         };
         given.apply(options);
     }
-    let nearest = rules.iter().find_map(|rule| rule.options.delete_before_replace);
-    options.delete_before_replace = options.delete_before_replace.or(nearest);
+    for Rule { options: rule, .. } in rules {
+        options.delete_before_replace = options.delete_before_replace.or(rule.delete_before_replace);
+        options.protect = options.protect.or(rule.protect);
+        options.retain_on_delete = options.retain_on_delete.or(rule.retain_on_delete);
+    }
 
     let listed = options.ignore_changes.len();
     let ignore_changes = except::siblings(&std::mem::take(&mut options.ignore_all_except), subject)?;

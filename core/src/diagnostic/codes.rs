@@ -103,6 +103,11 @@ macro_rules! codes {
 }
 
 codes! {
+    /// Two resources stand for one cloud object, and deleting or replacing one of them would delete the object that the
+    /// other still needs. A rename or a shifted index causes it, for types such as a policy attachment or a named queue.
+    SameObject("same-object", Error) =>
+        "Follow the message. An alias helps only before the new resource is created; afterwards it deletes the object.";
+
     /// A resource option or a part of an alias has a name that doesn't exist, such as `protec`. The option would be
     /// dropped, and with it the protection or the alias.
     UnknownOption("unknown-option", Error) => "Use the name that the message offers, or remove the key.";
@@ -197,11 +202,28 @@ codes! {
     /// A stack transformation or transform is registered after a resource was created, and doesn't apply to it.
     LateTransformation("late-transformation", Notice) => "Register it before the first resource.";
 
+    /// Two resources that both stay stand for one cloud object. Or a deleted resource may share its object with another:
+    /// they have the same id, or the same name under providers that Ferrule can't compare.
+    SharedObject("shared-object", Notice) => "If they are one object, remove one of them with `pulumi state delete`.";
+
+    /// The engine refuses to replace or delete a resource because `ferrule:keep` has protected it.
+    KeptBySetting("kept-by-setting", Notice) =>
+        "Undo the change, or approve it with `ferrule up --allow-replace` or `--allow-delete`.";
+
+    /// `pulumi stack export` has failed, so the checks that need the state are skipped. Under `ferrule:keep` and
+    /// `ferrule up` it is always an error.
+    StateUnavailable("state-unavailable", Notice) =>
+        "Put `pulumi` on the program's PATH, and see that `pulumi stack export` works in the project's folder.";
+
     /// The run has made no progress for three seconds, and goes on waiting.
     StillWaiting("still-waiting", Notice) => "Nothing, if what the message names is only slow.";
 
     /// The variable `FERRULE` is neither `on` nor `off`, so Ferrule is on.
     UnknownSwitchValue("unknown-switch-value", Notice) => "Unset it, or set `FERRULE=off` for the official SDK.";
+
+    /// A kept resource would be deleted in a way that `protect` doesn't stop: another id is read or imported under its
+    /// name, or it has been replaced and its old copy is pending deletion.
+    KeptResource("kept-resource", Error, fixed) => "Undo the change, or approve it as the message says.";
 
     /// An option has a value of the wrong type, or a secret.
     InvalidOption("invalid-option", Error, fixed) => "Pass what the message says that it expects.";
@@ -254,8 +276,9 @@ codes! {
     /// A process that the `ferrule` command runs has failed: the program, the Pulumi CLI or git.
     ProcessFailed("process-failed", Error, fixed) => "Look for the cause in that process's output.";
 
-    /// The plan would destroy a resource that `--keep` selects, or has a step that `--deny` forbids.
-    GateClosed("gate-closed", Error, fixed) => "Change the program, or approve the step with `--allow`.";
+    /// The plan would destroy or unprotect a kept resource, or has a step that `--deny` forbids.
+    GateClosed("gate-closed", Error, fixed) =>
+        "Change the program, or approve the step with `--allow-replace`, `--allow-delete` or `--allow`.";
 
     /// The program calls a function or reads a resource that has no mock, so its result is unknown offline.
     MissingMock("missing-mock", Notice, fixed) => "Add it to `--mocks`, or record it with `ferrule preview --record`.";

@@ -221,8 +221,8 @@ fn hooks(input: Input) -> Parsed<Option<types::Hooks>> {
 }
 
 fn descendant(input: Input) -> Parsed<Option<DescendantOptions>> {
-    const EXPECTED: &str =
-        "a type with any of ignoreChanges, replaceOnChanges, deleteBeforeReplace and ignoreAllExcept";
+    const EXPECTED: &str = "a type with any of ignoreChanges, replaceOnChanges, deleteBeforeReplace, ignoreAllExcept, \
+                            protect and retainOnDelete";
     let mut options = DescendantOptions::default();
     for (key, value) in fields(input, EXPECTED)? {
         match key.as_str() {
@@ -231,6 +231,8 @@ fn descendant(input: Input) -> Parsed<Option<DescendantOptions>> {
             "replace_on_changes" | "replaceOnChanges" => options.replace_on_changes = Paths::parse(value)?,
             "ignore_all_except" | "ignoreAllExcept" => options.ignore_all_except = Paths::parse(value)?,
             "delete_before_replace" | "deleteBeforeReplace" => options.delete_before_replace = flag(value)?,
+            "protect" => options.protect = flag(value)?,
+            "retain_on_delete" | "retainOnDelete" => options.retain_on_delete = flag(value)?,
             key => return wrong_key(EXPECTED, key),
         }
     }

@@ -94,6 +94,12 @@ pub struct DescendantOptions {
     /// Added to the descendant's own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub ignore_all_except: Vec<String>,
+    /// Used unless the descendant, or a rule nearer to it, sets its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub protect: Option<bool>,
+    /// Used unless the descendant, or a rule nearer to it, sets its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub retain_on_delete: Option<bool>,
 }
 
 impl DescendantOptions {

@@ -8,22 +8,41 @@ use tokio::sync::oneshot;
 
 use super::endpoint::Role;
 use super::events::{Answer, Callback, HookArgs, Json};
+use super::guard;
+use super::report::About;
 use super::shared::Shared;
-use super::transforms::{give_to_descendant, transform, transform_invoke};
+use super::transforms::{give_to_descendant, resource_of, transform, transform_invoke};
+use super::views::View;
+use crate::feature::{Feature, Features};
 use crate::input::ResourceId;
 use crate::monitor::{self, Monitor, Reply, Request, Response, Status};
 use crate::options::CallbackId;
+use crate::prior::PriorState;
 use crate::wire::proto;
 use crate::{Code, Error, Result};
 
 impl Shared {
     /// Starts the server on loopback, the first time that it is needed.
     pub fn start_callback_server(self: &Arc<Self>) -> Result<()> {
+        self.gateway.in_flight.disable_pauses();
+        self.listen()
+    }
+
+    /// Under `ferrule:readState`, the callback through which the engine passes its view of the state. It comes before
+    /// any resource but the root is registered, and not at all for a new stack.
+    pub fn state_callback(self: &Arc<Self>, features: Features) -> Result<Option<proto::Callback>> {
+        let is_real = !self.mocked && !self.gateway.monitor.is_offline();
+        if !(is_real && features.has(Feature::StateMigrations) && self.lock().config.reads_state) {
+            return Ok(None);
+        }
+        self.listen().map(|()| Some(self.endpoint.callback(Role::PriorState, 0)))
+    }
+
+    fn listen(self: &Arc<Self>) -> Result<()> {
         let started = self.endpoint.address.get_or_init(|| {
             if self.mocked {
                 return Ok(String::new());
             }
-            self.gateway.in_flight.disable_pauses();
             let address = crate::grpc::serve(Arc::new(Server(self.clone())));
             let failed =
                 |error| Error::new(Code::Internal, format_args!("can't listen for callbacks: {error}"));
@@ -60,15 +79,35 @@ async fn dispatch(shared: &Arc<Shared>, role: Role, number: u32, body: Bytes) ->
     }
     let function = CallbackId(number);
     Ok(match role {
-        Role::Transform => transform(shared, function, read(body)?).await?.encode_to_vec(),
+        Role::Transform => {
+            let request: proto::TransformRequest = read(body)?;
+            guarded(shared, &request, transform(shared, function, request.clone()).await?).await?
+        }
         Role::InvokeTransform => transform_invoke(shared, function, read(body)?).await?.encode_to_vec(),
         Role::Hook => hook(shared, function, read(body)?).await?.encode_to_vec(),
         Role::ErrorHook => error_hook(shared, function, read(body)?).await?.encode_to_vec(),
         Role::Migration => migrate(shared, function, read(body)?).await?.encode_to_vec(),
         Role::Descendants => {
-            give_to_descendant(shared, ResourceId(number), read(body)?).await?.encode_to_vec()
+            let request: proto::TransformRequest = read(body)?;
+            guarded(shared, &request, give_to_descendant(shared, ResourceId(number), request.clone()).await?)
+                .await?
+        }
+        Role::PriorState => {
+            let request: proto::StateMigrationRequest = read(body)?;
+            let state = PriorState::parse(&request.old_state)?;
+            shared.views.of_engine.get_or_init(|| View::new(state));
+            proto::StateMigrationResponse::default().encode_to_vec()
         }
     })
+}
+
+async fn guarded(
+    shared: &Shared,
+    request: &proto::TransformRequest,
+    mut response: proto::TransformResponse,
+) -> Result<Vec<u8>> {
+    guard::after_transform(shared, request, &mut response, About::new(&resource_of(request), None)).await?;
+    Ok(response.encode_to_vec())
 }
 
 fn received(shared: &Shared, bytes: &Option<Bytes>) -> Result<Option<crate::value::Properties>> {

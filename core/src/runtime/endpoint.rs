@@ -16,10 +16,19 @@ pub(super) enum Role {
     Migration,
     /// The core's own transform, which gives a remote component's children their ancestors' `descendants`.
     Descendants,
+    /// The core's own state migration on the root, which only reads the state.
+    PriorState,
 }
 
-const ROLES: [Role; 6] =
-    [Role::Transform, Role::InvokeTransform, Role::Hook, Role::ErrorHook, Role::Migration, Role::Descendants];
+const ROLES: [Role; 7] = [
+    Role::Transform,
+    Role::InvokeTransform,
+    Role::Hook,
+    Role::ErrorHook,
+    Role::Migration,
+    Role::Descendants,
+    Role::PriorState,
+];
 
 pub(super) struct Endpoint {
     /// Set when the server is first needed.

@@ -1,6 +1,7 @@
 //! Decides whether a run has succeeded. The engine deletes every resource that a successful run didn't register.
 
 use super::events::{Resolved, Ticket};
+use super::guard;
 use super::handle::Runtime;
 use super::report::About;
 use super::shared::Shared;
@@ -20,6 +21,7 @@ impl Runtime {
         let shared = self.shared()?.clone();
         Ok(shared.clone().command(async move {
             outcome(&shared).await?;
+            guard::check_deletions(&shared).await.inspect_err(|error| shared.lock().fail(error))?;
             shared.report(About::default(), shared.rule_usage.notices()).await?;
             if !shared.mocked {
                 shared.lock().phase = Phase::Signalled;

@@ -12,7 +12,7 @@ use super::settings::{Config, Settings};
 use super::shared::Shared;
 use super::state::Phase;
 use crate::input::ResourceId;
-use crate::{Code, Error, Result, urn, wire};
+use crate::{Code, Error, Result, identity, urn, wire};
 
 /// One run of a program. Dropping it ends the I/O thread and abandons whatever is in flight.
 pub struct Runtime {
@@ -48,6 +48,9 @@ impl Runtime {
     /// root stack resource becomes the default parent.
     pub fn declare(&self, declaration: Declaration) -> Result<ResourceId> {
         let shared = self.shared().map_err(|error| error.of(&declaration))?;
+        if identity::has_identity(&declaration.type_token) && shared.checks_objects() {
+            shared.want_existing();
+        }
         let state = &mut *shared.lock();
         if state.phase != Phase::Running {
             let error =

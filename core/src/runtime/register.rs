@@ -5,11 +5,12 @@ use std::sync::Arc;
 use super::declaration::ResourceKind;
 use super::events::{Resolved, Ticket};
 use super::gateway::Lane;
+use super::guard;
 use super::handle::Runtime;
 use super::references::References;
 use super::registered::{Plugin, Registered};
 use super::report::About;
-use super::requests::{Pending, PendingResponse, fetch};
+use super::requests::{self, Pending, PendingResponse, fetch};
 use super::resources::Identity;
 use super::rewrites::{OptionsFrom, Rewrites};
 use super::serialize::{Form, Serialized, encode};
@@ -21,7 +22,7 @@ use crate::input::{Fields, Input, ResourceId};
 use crate::options::{ResourceOptions, spelled};
 use crate::trace::RewriteCause;
 use crate::wire::{Context, proto};
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, urn};
 
 /// A declared resource's inputs and options, with every output in them resolved.
 #[derive(Clone, Debug, Default)]
@@ -137,9 +138,12 @@ impl Pending {
                 identity.provider
             }
         };
-        (options.parent, options.protect) = (identity.parent, identity.protect);
+        (options.parent, options.protect) =
+            (identity.parent, identity.protect.filter(|_| identity.sets_protect));
         options.providers = identity.sent_providers.clone();
         warnings.extend(shared.prepare_lifecycle_options(id, &identity, &mut options, &inputs, schema)?);
+        // A rule wins over the parent's `protect`.
+        options.protect = options.protect.or(identity.protect);
         rewrites.iter_mut().for_each(|it| it.after(&options, RewriteCause::Added));
         Ok(Box::new(Self { id, identity, options, package_ref, inputs, warnings, trace, rewrites }))
     }
@@ -177,14 +181,34 @@ impl Pending {
                 let Identity { type_token, name, .. } = &*self.identity;
                 Box::pin(rewrites.send(&shared, references.parent(), type_token, name)).await?;
             }
-            match self.options.id.take() {
-                Some(id) => self.read(references, inputs, id)?,
-                None => self.register(references, inputs)?,
-            }
+            Box::pin(self.send(references, inputs)).await?
         };
         let ResourceOptions { version, plugin_download_url, .. } = self.options;
         let (version, download_url) = (version.unwrap_or_default(), plugin_download_url.unwrap_or_default());
         Ok((response, Plugin { version, download_url }))
+    }
+
+    /// Passes the request through the guard, and queues it.
+    async fn send(&mut self, references: References, inputs: Serialized) -> Result<PendingResponse> {
+        let (id, Serialized { mut properties, sources, .. }) = (self.options.id.take(), inputs);
+        let (shared, about) =
+            (references.shared.clone(), About::new(&self.identity, self.identity.position.as_ref()));
+        if let Some(id) = id {
+            let request = self.to_read(&references, id)?;
+            guard::before_read(&shared, &request, &mut properties, about).await?;
+            return requests::read(&shared, request, &properties);
+        }
+        let mut request = self.to_register(&references, sources)?;
+        let watched = guard::before_register(&shared, &mut request, &mut properties, about).await?;
+        if request.r#type == urn::STACK_TYPE {
+            request.state_migrations.splice(..0, shared.state_callback(references.features)?);
+        }
+        let response = requests::register(&shared, request, &properties)?;
+        let Some(urn) = watched else { return Ok(response) };
+        Ok(Box::pin(async move {
+            let outcome = response.await;
+            Box::pin(guard::explain_outcome(&shared, &urn, &outcome)).await.and(outcome)
+        }))
     }
 
     /// Reports every diagnostic about the resource, before anything is sent.

@@ -1,5 +1,6 @@
 //! The requests that register, read and fetch a resource, and what their answers mean.
 
+use std::collections::BTreeMap;
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use super::references::References;
 use super::registered::Registered;
 use super::resources::Identity;
 use super::rewrites::Rewrites;
-use super::serialize::{Serialized, encode};
+use super::serialize::encode;
 use super::shared::Shared;
 use crate::diagnostic::Diagnostic;
 use crate::feature::Feature;
@@ -39,9 +40,13 @@ pub(super) struct Pending {
 }
 
 impl Pending {
-    pub fn register(&self, references: References, inputs: Serialized) -> Result<PendingResponse> {
+    /// The request, without its inputs. `sources` has the resources that each input comes from.
+    pub fn to_register(
+        &self,
+        references: &References,
+        sources: BTreeMap<String, Vec<ResourceId>>,
+    ) -> Result<proto::RegisterResourceRequest> {
         let (shared, identity) = (&references.shared, &self.identity);
-        let object = encode(&inputs.properties)?;
         let dependencies = |(name, sources): (_, Vec<_>)| {
             (name, PropertyDependencies { urns: references.urns_of(&sources) })
         };
@@ -56,8 +61,7 @@ impl Pending {
             parent: references.parent(),
             custom: identity.kind == ResourceKind::Custom,
             remote: identity.kind == ResourceKind::Remote,
-            object: Some(object.clone()),
-            property_dependencies: inputs.sources.into_iter().map(dependencies).collect(),
+            property_dependencies: sources.into_iter().map(dependencies).collect(),
             package_ref: self.package_ref.clone(),
             source_position,
             stack_trace,
@@ -69,13 +73,16 @@ impl Pending {
             ..Default::default()
         };
         // Only the engine sees the children of a remote component, so it takes a transform to reach them.
-        let ruled = request.remote
-            && (!identity.descendants.is_empty()
-                || shared.lock().lifecycles.rules_above(identity).next().is_some());
+        let ruled = request.remote && {
+            let state = shared.lock();
+            !identity.descendants.is_empty()
+                || state.lifecycles.rules_above(identity).next().is_some()
+                || !state.config.keep.is_empty()
+        };
         if ruled {
             references.require_feature(
                 Feature::Transforms,
-                "descendants or lifecycle rules over a remote component",
+                "descendants, lifecycle rules or ferrule:keep over a remote component",
             )?;
         }
         if identity.under_remote && request.custom {
@@ -85,28 +92,23 @@ impl Pending {
         if ruled || !self.options.transforms.is_empty() || !self.options.state_migrations.is_empty() {
             shared.start_callback_server()?;
         }
-        wire::fill_request(&mut request, &self.options, &references);
+        wire::fill_request(&mut request, &self.options, references);
         request.transforms.extend(ruled.then(|| shared.endpoint.callback(Role::Descendants, self.id.0)));
-
-        let lane = if request.r#type == urn::STACK_TYPE { Lane::Root } else { Lane::Registration };
-        let custom = request.custom;
-        let answer = shared.gateway.send(lane, request);
-        Ok(Box::pin(async move { conclude(answer.await?, &object, custom) }))
+        Ok(request)
     }
 
-    pub fn read(&self, references: References, inputs: Serialized, id: Input) -> Result<PendingResponse> {
+    /// The request for a read, without its inputs.
+    pub fn to_read(&self, references: &References, id: Input) -> Result<proto::ReadResourceRequest> {
         let (shared, identity, options) = (&references.shared, &self.identity, &self.options);
         if identity.kind != ResourceKind::Custom {
             return Err(Error::new(Code::InvalidUse, "only a custom resource can be read by its id"));
         }
-        let id = if let Input::String(id) = id { id } else { UNKNOWN.to_owned() };
-        let properties = encode(&inputs.properties)?;
-        let request = proto::ReadResourceRequest {
-            id: id.clone(),
+        Ok(proto::ReadResourceRequest {
+            id: if let Input::String(id) = id { id } else { UNKNOWN.to_owned() },
             r#type: identity.type_token.clone(),
             name: identity.name.clone(),
             parent: references.parent(),
-            properties: Some(properties.clone()),
+            properties: None,
             dependencies: references.dependencies(),
             provider: references.provider_reference(options.provider),
             version: options.version.clone().unwrap_or_default(),
@@ -116,21 +118,42 @@ impl Pending {
             accept_resources: shared.environment.accept_resources,
             source_position: identity.position.as_ref().and_then(Position::to_wire),
             package_ref: self.package_ref.clone(),
-        };
-        let (needs_engine, dry_run) = (references.dialect().read_id_needs_engine, shared.settings.dry_run);
-        let answer = shared.gateway.send(Lane::Registration, request);
-        Ok(Box::pin(async move {
-            let response = answer.await?;
-            let id = if needs_engine && (dry_run || !response.id.is_empty()) { &response.id } else { &id };
-            if response.result != proto::Result::Success as i32 {
-                return Ok(Registered::failed(&response.urn, id));
-            }
-            Ok(Registered {
-                unknown: response.unknown,
-                ..Registered::new(&response.urn, id, &properties, response.properties)?
-            })
-        }))
+        })
     }
+}
+
+pub(super) fn register(
+    shared: &Shared,
+    mut request: proto::RegisterResourceRequest,
+    inputs: &Properties,
+) -> Result<PendingResponse> {
+    let (object, custom) = (encode(inputs)?, request.custom);
+    request.object = Some(object.clone());
+    let is_root = request.r#type == urn::STACK_TYPE;
+    let answer = shared.gateway.send(if is_root { Lane::Root } else { Lane::Registration }, request);
+    Ok(Box::pin(async move { conclude(answer.await?, &object, custom) }))
+}
+
+pub(super) fn read(
+    shared: &Shared,
+    mut request: proto::ReadResourceRequest,
+    inputs: &Properties,
+) -> Result<PendingResponse> {
+    let (properties, id) = (encode(inputs)?, request.id.clone());
+    request.properties = Some(properties.clone());
+    let (needs_engine, dry_run) = (shared.settings.dialect.read_id_needs_engine, shared.settings.dry_run);
+    let answer = shared.gateway.send(Lane::Registration, request);
+    Ok(Box::pin(async move {
+        let response = answer.await?;
+        let id = if needs_engine && (dry_run || !response.id.is_empty()) { &response.id } else { &id };
+        if response.result != proto::Result::Success as i32 {
+            return Ok(Registered::failed(&response.urn, id));
+        }
+        Ok(Registered {
+            unknown: response.unknown,
+            ..Registered::new(&response.urn, id, &properties, response.properties)?
+        })
+    }))
 }
 
 /// Reads the answer to a registration whose inputs were `object`.

@@ -26,7 +26,9 @@ pub(super) struct Identity {
     pub parent: Option<ResourceId>,
     pub position: Option<Position>,
     pub turn: u32,
+    /// Its own `protect`, or else its parent's.
     pub protect: Option<bool>,
+    pub sets_protect: bool,
     /// The provider that its request names.
     pub provider: Option<ResourceId>,
     /// Its `provider` option, if it is a custom resource and that provider is of another package.
@@ -145,6 +147,7 @@ impl Resources {
             position: declared.position.take(),
             turn,
             protect: declared.protect.or(above.as_ref().and_then(|above| above.protect)),
+            sets_protect: declared.protect.is_some(),
             providers: above.as_ref().and_then(|above| above.providers.clone()),
             under_remote: above
                 .as_ref()

@@ -1,6 +1,7 @@
 //! What a run is started with.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,7 +10,7 @@ use crate::diagnostic::Levels;
 use crate::dialect::Dialect;
 use crate::monitor::Monitor;
 use crate::spelling::{Tolerance, nearest};
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, selector, urn};
 
 /// The most registrations in flight, whatever the engine's `parallel` allows.
 pub const MAX_IN_FLIGHT: usize = 512;
@@ -29,6 +30,12 @@ pub struct Settings {
     pub parallel: i64,
     /// The stack's configuration, by `namespace:key`.
     pub config: BTreeMap<String, String>,
+    /// The stack's organization, or empty.
+    pub organization: String,
+    /// The folder of the project file, if the language host names it.
+    pub root_directory: Option<PathBuf>,
+    /// Whether it is an inline program of the Automation API, whose process the CLI didn't start.
+    pub is_inline: bool,
 }
 
 /// Who answers a run's requests.
@@ -60,8 +67,27 @@ impl Backend {
 impl Settings {
     /// An update with no configuration.
     pub fn new(dialect: Dialect, project: impl Into<String>, stack: impl Into<String>) -> Self {
-        let (project, stack) = (project.into(), stack.into());
-        Self { dialect, project, stack, dry_run: false, parallel: 0, config: BTreeMap::new() }
+        Self {
+            dialect,
+            project: project.into(),
+            stack: stack.into(),
+            dry_run: false,
+            parallel: 0,
+            config: BTreeMap::new(),
+            organization: String::new(),
+            root_directory: None,
+            is_inline: false,
+        }
+    }
+
+    /// The URN that the engine gives a resource of this stack.
+    pub(super) fn urn(&self, parent: &str, type_token: &str, name: &str) -> String {
+        urn::create(&self.stack, &self.project, parent, type_token, name)
+    }
+
+    pub(super) fn full_stack_name(&self) -> String {
+        let Self { organization, project, stack, .. } = self;
+        if organization.is_empty() { stack.clone() } else { format!("{organization}/{project}/{stack}") }
     }
 
     pub(super) fn in_flight(&self) -> usize {
@@ -75,28 +101,39 @@ pub(super) struct Config {
     pub levels: Levels,
     /// Zero waits for ever.
     pub wait_limit: Option<Duration>,
+    /// The selectors in `ferrule:keep`.
+    pub keep: Arc<[String]>,
+    pub reads_state: bool,
     pub server_side_apply: Option<bool>,
 }
 
 const NAMESPACE: &str = "ferrule";
-const KEYS: [&str; 3] = ["checks", "strict", "waitLimit"];
+const KEYS: [&str; 5] = ["checks", "keep", "readState", "strict", "waitLimit"];
 
 impl Config {
     pub fn read(config: &BTreeMap<String, String>, project: &str) -> Result<Self> {
         let config = BTreeMap::from_iter(config.iter().map(|(key, text)| (plain_key(key), text.as_str())));
         config.keys().try_for_each(|key| check_key(key, project))?;
         let get = |key: &str| config.get(key).copied();
-        let invalid =
-            |problem| Error::new(Code::InvalidSetting, format_args!("the configuration value {problem}"));
-        let strict = get("ferrule:strict").map_or(Some(false), boolean);
-        let strict = strict.ok_or_else(|| invalid("ferrule:strict must be true or false"))?;
+        let invalid = |problem: String| {
+            Error::new(Code::InvalidSetting, format_args!("the configuration value {problem}"))
+        };
+        let flag = |key: &str| {
+            get(key)
+                .map_or(Some(false), boolean)
+                .ok_or_else(|| invalid(format!("{key} must be true or false")))
+        };
         let wait_limit = get("ferrule:waitLimit").map(|text| {
             let limit =
                 text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-            limit.ok_or_else(|| invalid("ferrule:waitLimit must be a number of seconds, or 0 for no limit"))
+            limit.ok_or_else(|| {
+                invalid("ferrule:waitLimit must be a number of seconds, or 0 for no limit".to_owned())
+            })
         });
         Ok(Self {
-            levels: Levels::new(get("ferrule:checks"), strict)?,
+            levels: Levels::new(get("ferrule:checks"), flag("ferrule:strict")?)?,
+            keep: selector::parse_setting(get(selector::KEEP_SETTING).unwrap_or_default())?.into(),
+            reads_state: flag("ferrule:readState")?,
             wait_limit: wait_limit.transpose()?,
             server_side_apply: get("kubernetes:enableServerSideApply").and_then(boolean),
         })

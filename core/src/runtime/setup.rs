@@ -74,6 +74,7 @@ impl Runtime {
                 // If the root stack failed, the run has failed already.
                 shared.registered(None, root).await.ok();
             }
+            shared.lock().lineages.stack_transforms += usize::from(matches!(what, StackCallback::Transform));
             let sent = announce(&shared, setup.clone()?, what, function).await;
             sent.inspect_err(|error| *setup = Err(error.clone()))
         }))

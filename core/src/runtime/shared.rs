@@ -9,11 +9,15 @@ use super::endpoint::Endpoint;
 use super::gateway::Gateway;
 use super::settings::{Environment, Settings};
 use super::state::State;
+use super::views::Views;
 use crate::checks::RuleUsage;
+use crate::command::Instructions;
 
 pub(super) struct Shared {
     pub settings: Settings,
     pub environment: Environment,
+    pub instructions: Option<Instructions>,
+    pub views: Views,
     pub mocked: bool,
     pub default_wait_limit: Duration,
     pub io: Handle,
@@ -26,6 +30,11 @@ pub(super) struct Shared {
 }
 
 impl Shared {
+    /// Whether a gate judges this run, or a test stack's assertions do.
+    pub fn is_judged(&self) -> bool {
+        self.instructions.is_some() || self.gateway.monitor.is_offline()
+    }
+
     pub fn lock(&self) -> MutexGuard<'_, State> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }

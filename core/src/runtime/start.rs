@@ -13,9 +13,11 @@ use super::settings::{Backend, Config, Environment, Settings};
 use super::setup::negotiate;
 use super::shared::Shared;
 use super::state::State;
+use super::views::Views;
 use crate::checks::RuleUsage;
+use crate::command::Instructions;
 use crate::monitor::Monitor;
-use crate::{Code, Error, Result, switch};
+use crate::{Code, Error, Result, config, switch};
 
 /// Enough stack for the deepest value that is allowed, in a debug build too.
 const IO_STACK_BYTES: usize = 16 << 20;
@@ -23,8 +25,10 @@ const IO_STACK_BYTES: usize = 16 << 20;
 impl Runtime {
     /// Starts the I/O thread. It calls `wake` when events are waiting and the binding hasn't been told yet. `wake` must
     /// return at once, without calling the runtime; it is never called after the runtime is dropped.
-    pub fn start(settings: Settings, backend: Backend, wake: impl Fn() + Send + 'static) -> Result<Self> {
+    pub fn start(mut settings: Settings, backend: Backend, wake: impl Fn() + Send + 'static) -> Result<Self> {
         let failed = |error| Error::new(Code::Internal, format_args!("can't start the I/O thread: {error}"));
+        settings.config =
+            settings.config.into_iter().map(|(key, text)| (config::plain_key(&key), text)).collect();
         let in_flight = Arc::new(InFlight::default());
         let mut io = tokio::runtime::Builder::new_current_thread();
         if matches!(backend, Backend::Engine { .. }) {
@@ -48,6 +52,8 @@ impl Runtime {
         let limit = if monitor.is_some() { settings.in_flight() } else { Semaphore::MAX_PERMITS };
         let shared = Arc::new_cyclic(|shared| Shared {
             environment: Environment::read(),
+            instructions: Instructions::read(&settings.project, &settings.stack, settings.dry_run),
+            views: Views::default(),
             mocked: monitor.is_none(),
             default_wait_limit,
             io: io.handle().clone(),

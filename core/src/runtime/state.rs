@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::declaration::Position;
 use super::events::{Answer, CallbackContext, Event, Ticket};
+use super::lineage::Lineages;
 use super::plain_secrets::PlainSecrets;
 use super::registered::Registered;
 use super::resources::Resources;
@@ -22,6 +23,9 @@ use crate::{Code, Error, Result};
 pub(super) struct State {
     pub resources: Resources,
     pub lifecycles: Lifecycles,
+    pub lineages: Lineages,
+    /// Whether `ferrule:keep` has been named as a possible cause of the engine's stop.
+    pub has_explained_stop: bool,
     pub work: Work,
     pub stall_timer: StallTimer,
     pub config: Config,

@@ -43,7 +43,7 @@ async fn follow(mut references: References, options: &mut ResourceOptions) -> Re
 }
 
 /// Names the resource of a request in messages. The engine doesn't say where it was made.
-fn resource_of(request: &proto::TransformRequest) -> Declaration {
+pub(super) fn resource_of(request: &proto::TransformRequest) -> Declaration {
     Declaration { type_token: request.r#type.clone(), name: request.name.clone(), ..Declaration::default() }
 }
 
@@ -256,6 +256,8 @@ pub(super) async fn give_to_descendant(
         ignore_changes: sent.ignore_changes,
         replace_on_changes: sent.replace_on_changes,
         delete_before_replace: sent.delete_before_replace,
+        protect: sent.protect,
+        retain_on_delete: sent.retain_on_delete,
         ..Default::default()
     };
     let inputs = as_inputs(wire::decode(request.properties.as_deref().unwrap_or_default())?);
@@ -287,6 +289,7 @@ pub(super) async fn give_to_descendant(
     shared.report(About::new(&resource, None), warnings).await?;
     (sent.ignore_changes, sent.replace_on_changes) = (options.ignore_changes, options.replace_on_changes);
     sent.delete_before_replace = options.delete_before_replace;
+    (sent.protect, sent.retain_on_delete) = (options.protect, options.retain_on_delete);
     Ok(proto::TransformResponse { properties: request.properties, options: Some(sent) })
 }
 

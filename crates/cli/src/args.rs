@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
-use ferrule_plan::Denial;
+use ferrule_plan::{Approval, Denial};
+use ferrule_pulumi::PreviewOptions;
 
 const STATUSES: &str = "Exit status: 0 if the change may go ahead, 1 if the program or the deployment would fail, \
-                        2 for wrong usage, 3 if the gate is closed.";
+                        2 for wrong usage, 3 if the gate is closed or a kept resource would be destroyed.";
 
-/// Says what a change to a Pulumi program would do, and stops one that destroys what must stay. It deploys nothing.
+/// Says what a change to a Pulumi program would do, and stops one that destroys what must stay.
 #[derive(Parser)]
 #[command(name = "ferrule", version)]
 pub enum Command {
@@ -20,6 +21,9 @@ pub enum Command {
     /// Run `pulumi preview`, explain its steps and apply the gate
     #[command(after_help = STATUSES)]
     Preview(Preview),
+    /// Preview, apply the gate, ask, and deploy with the engine held to the plan
+    #[command(after_help = STATUSES)]
+    Up(Up),
     /// Say whether `pulumi up` would run a project on Ferrule, and what the switch could change
     #[command(
         after_help = "Exit status: 0 if it would and nothing needs fixing, 1 if not, 2 for wrong usage."
@@ -90,6 +94,26 @@ pub struct Preview {
 }
 
 #[derive(Args)]
+pub struct Up {
+    /// The project's folder, in any language [default: the current one]
+    pub project: Option<PathBuf>,
+    /// The stack [default: the selected one]
+    #[arg(long)]
+    pub stack: Option<String>,
+    /// Deploy without asking, if the gate passes
+    #[arg(long, short)]
+    pub yes: bool,
+    /// Print JSON at the end, and the CLI's progress on standard error
+    #[arg(long)]
+    pub json: bool,
+    #[command(flatten)]
+    pub gate: Gate,
+    /// Further arguments for `pulumi preview` and `pulumi up`
+    #[arg(last = true, value_name = "PULUMI ARGS")]
+    pub pulumi: Vec<String>,
+}
+
+#[derive(Args)]
 pub struct Doctor {
     /// The project's folder, or one inside it [default: the current one]
     pub project: Option<PathBuf>,
@@ -115,13 +139,46 @@ pub struct Gate {
     /// Print a comment for a pull request
     #[arg(long, conflicts_with = "json")]
     pub markdown: bool,
-    /// Exit with status 3 unless these resources are known to survive: a name, a type, TYPE::NAME or a URN
+    /// Exit with status 3 unless these resources are known to survive: a name, a type, TYPE::NAME, a URN or @stateful
     #[arg(long, value_name = "SELECTOR")]
     pub keep: Vec<String>,
-    /// Exempt these resources from --keep and --deny
+    /// Approve the replacement of these resources
+    #[arg(long, value_name = "SELECTOR")]
+    pub allow_replace: Vec<String>,
+    /// Approve the deletion of these resources
+    #[arg(long, value_name = "SELECTOR")]
+    pub allow_delete: Vec<String>,
+    /// Approve both, and whatever else the gate would stop these resources for
     #[arg(long, value_name = "SELECTOR")]
     pub allow: Vec<String>,
     /// Exit with status 3 if a step is one of: replace, delete, update, create, uncertain
     #[arg(long, value_name = "OPS", value_delimiter = ',')]
     pub deny: Vec<Denial>,
+}
+
+impl Gate {
+    pub fn to_gate(&self) -> ferrule_plan::Gate {
+        let flags = [
+            (Approval::REPLACE, &self.allow_replace),
+            (Approval::DELETE, &self.allow_delete),
+            (Approval::BOTH, &self.allow),
+        ];
+        let approvals = flags
+            .into_iter()
+            .flat_map(|(approval, texts)| texts.iter().map(move |it| (approval, it.clone())));
+        ferrule_plan::Gate {
+            keep: self.keep.clone(),
+            approvals: approvals.collect(),
+            deny: self.deny.clone(),
+            ..Default::default()
+        }
+    }
+
+    pub fn has_approvals(&self) -> bool {
+        !(self.allow.is_empty() && self.allow_replace.is_empty() && self.allow_delete.is_empty())
+    }
+
+    pub fn preview_options(&self) -> PreviewOptions<'static> {
+        PreviewOptions { has_approvals: self.has_approvals(), ..PreviewOptions::default() }
+    }
 }

@@ -10,7 +10,7 @@ use ferrule_project::Host;
 
 use crate::args::Command;
 use crate::outcome::{Error, Status};
-use crate::{doctor, inspect, output, plan, preview};
+use crate::{doctor, inspect, output, plan, preview, up};
 
 /// Runs the command with `args`, which don't include its own name, and returns the exit status. It blocks, writes to the
 /// process's standard output and error, and takes over the process's interrupts.
@@ -33,10 +33,11 @@ fn run_verb(command: &Command, host: &Host) -> Result<Status, Error> {
         Command::Inspect(args) => inspect::run(args, host),
         Command::Plan(args) => plan::run(args, host),
         Command::Preview(args) => preview::run(args),
+        Command::Up(args) => up::run(args),
         Command::Doctor(args) => doctor::run(args, host),
     });
-    // An interrupted preview has been reported as a failed one.
-    if !matches!(command, Command::Preview(_)) {
+    // An interrupted preview or deployment has been reported as a failed one.
+    if !matches!(command, Command::Preview(_) | Command::Up(_)) {
         interrupts::end_if_received();
     }
     outcome.unwrap_or_else(|error| {

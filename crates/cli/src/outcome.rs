@@ -17,7 +17,9 @@ pub enum Error {
     #[error(transparent)]
     Project(#[from] ferrule_project::Error),
     #[error(transparent)]
-    Preview(#[from] ferrule_pulumi::PreviewError),
+    Cli(#[from] ferrule_pulumi::CliError),
+    #[error(transparent)]
+    Process(#[from] ferrule_process::Error),
     #[error(transparent)]
     File(#[from] ferrule_plan::json::FileError),
     #[error(transparent)]

@@ -6,7 +6,7 @@ use ferrule_project::{Baseline, Host, Program, Project, Stack, read_optional};
 use ferrule_simulator::Setup;
 
 use crate::outcome::{Error, Status};
-use crate::{args, output};
+use crate::{args, gating};
 
 pub fn run(args: &args::Plan, host: &Host) -> Result<Status, Error> {
     let offline = &args.offline;
@@ -26,7 +26,8 @@ pub fn run(args: &args::Plan, host: &Host) -> Result<Status, Error> {
         .map_err(|cause| Error::StateOfOtherStack(args.state.clone().unwrap_or_default(), cause))?;
 
     let (rules, mocks) = (read_optional(args.rules.as_deref())?, read_optional(offline.mocks.as_deref())?);
-    let setup = Setup { target, rules, mocks, ..Setup::default() };
+    let setup =
+        Setup { target, rules, mocks, ignores_protect: args.gate.has_approvals(), ..Setup::default() };
     let mut program = Program::load(project, stack, host)?;
     if args.state.is_some() {
         program.compare_with_real_stack(args.providers);
@@ -36,5 +37,5 @@ pub fn run(args: &args::Plan, host: &Host) -> Result<Status, Error> {
         Some(baseline) => baseline.plan(program, &setup, &input_files)?,
         None => program.simulate(&setup, state)?.0,
     };
-    output::gate_and_print(plan, &args.gate, offline.json)
+    gating::gate_and_print(plan, &args.gate, offline.json)
 }

@@ -1,15 +1,18 @@
 //! `ferrule preview`: explains and gates the real engine's preview.
 
+use ferrule_pulumi::{Arguments, Cli, PreviewOptions};
+
 use crate::outcome::{Error, Status};
-use crate::{args, output};
+use crate::{args, gating};
 
 pub fn run(args: &args::Preview) -> Result<Status, Error> {
     let project = args.project.as_deref().unwrap_or(".".as_ref());
     let plan = match &args.from {
         Some(file) => ferrule_pulumi::read_preview(file)?,
         None => {
-            ferrule_pulumi::run_preview(project, args.stack.as_deref(), &args.pulumi, args.record.as_deref())?
+            let cli = Cli::new(project, args.stack.as_deref(), Arguments::for_preview(&args.pulumi))?;
+            cli.preview(&PreviewOptions { record: args.record.as_deref(), ..args.gate.preview_options() })?
         }
     };
-    output::gate_and_print(plan, &args.gate, args.json)
+    gating::gate_and_print(plan, &args.gate, args.json)
 }

@@ -1,10 +1,12 @@
 //! The assertions of the testing APIs, for every language.
 
 use std::collections::BTreeSet;
+use std::ops::Deref;
 
+use ferrule_core::selector::Selector;
 use ferrule_core::spelling::{self, Tolerance};
 
-use crate::gate::{Gate, GateError};
+use crate::gate::{GateError, Keeping, PlanIndex};
 use crate::steps::{Op, Plan, Step};
 use crate::uncertainty::{self, Uncertainty};
 
@@ -41,6 +43,8 @@ pub(crate) enum Violation {
              such as aliases: [\"{old_urn}\"]"
     )]
     PossibleRename { name: String, old_name: String, old_urn: String },
+    #[error("expected `{0}` to be left alone, but it loses {1}")]
+    Unprotected(String, String),
     #[error("expected `{0}` to be deleted, but it is not")]
     NotDeleted(String),
     #[error("expected `{0}` to be deleted before `{1}`, but the engine doesn't promise that")]
@@ -51,11 +55,26 @@ pub(crate) enum Violation {
     Selector(#[from] GateError),
 }
 
+/// A plan with its index, so that an assertion about one resource doesn't scan them all.
+#[derive(Clone, Copy)]
+pub(crate) struct Indexed<'a> {
+    pub plan: &'a Plan,
+    pub index: &'a PlanIndex,
+}
+
+impl Deref for Indexed<'_> {
+    type Target = Plan;
+
+    fn deref(&self) -> &Plan {
+        self.plan
+    }
+}
+
 type Checked = Result<(), Violation>;
 
 /// Checks the assertion that the testing APIs call `assert_<name>`, or returns `None` if there is no such assertion. A
 /// resource is given by its name, `type::name` or URN.
-pub(crate) fn check(plan: &Plan, name: &str, arguments: &[String]) -> Option<Checked> {
+pub(crate) fn check(plan: Indexed<'_>, name: &str, arguments: &[String]) -> Option<Checked> {
     let has_steps = |name, expected, holds: fn(&[Op]) -> bool| expect(plan, name, expected, holds).map(drop);
     let checked = match (name, arguments) {
         ("fails", [] | [_]) => return Some(fails(plan, &arguments.concat())),
@@ -76,54 +95,59 @@ pub(crate) fn check(plan: &Plan, name: &str, arguments: &[String]) -> Option<Che
     Some(require(plan.error.is_none(), || Violation::DeploymentFails).and(checked))
 }
 
-fn has_all_mocks(plan: &Plan) -> Checked {
+fn has_all_mocks(plan: Indexed<'_>) -> Checked {
     plan.unmocked.first().map_or(Ok(()), |token| Err(Violation::MissingMock(token.clone())))
 }
 
-fn fails(plan: &Plan, text: &str) -> Checked {
+fn fails(plan: Indexed<'_>, text: &str) -> Checked {
     let failure = plan.error.as_ref().ok_or(Violation::DeploymentSucceeds)?;
     require(failure.message.contains(text), || Violation::OtherError(text.to_owned()))
 }
 
-fn no_changes(plan: &Plan) -> Checked {
+fn no_changes(plan: Indexed<'_>) -> Checked {
     require(!plan.steps.is_empty(), || Violation::EmptyRun)?;
-    match plan.steps.iter().find(|step| !matches!(step.op, Op::Same | Op::Read)) {
+    match plan.steps.iter().find(|step| !matches!(step.op, Op::Same | Op::Read) || !step.loses.is_empty()) {
+        Some(step) if step.op == Op::Same => cannot_change(step),
         Some(step) => Err(Violation::Change { name: step.name.clone(), op: step.op }),
         None => plan.steps.iter().try_for_each(cannot_change),
     }
 }
 
-fn same(plan: &Plan, name: &str) -> Checked {
+fn same(plan: Indexed<'_>, name: &str) -> Checked {
     expect(plan, name, "to be left alone", |ops| ops == [Op::Same])?.into_iter().try_for_each(cannot_change)
 }
 
-fn updated(plan: &Plan, name: &str) -> Checked {
+fn updated(plan: Indexed<'_>, name: &str) -> Checked {
     let steps = expect(plan, name, "to be updated in place", |ops| ops == [Op::Update])?;
     steps.into_iter().try_for_each(cannot_be_replaced)
 }
 
-fn deleted_before(plan: &Plan, first: &str, second: &str) -> Checked {
+fn deleted_before(plan: Indexed<'_>, first: &str, second: &str) -> Checked {
     let is_ordered = deletion_batch(plan, first)? < deletion_batch(plan, second)?;
     require(is_ordered, || Violation::DeletionOrder(first.to_owned(), second.to_owned()))
 }
 
 /// The gate passes with this selector as `--keep`.
-fn kept(plan: &Plan, selector: &str) -> Checked {
-    let decision = Gate { keep: vec![selector.to_owned()], ..Gate::default() }.decide(plan)?;
-    let findings = decision.stopped.iter().map(|it| {
+fn kept(plan: Indexed<'_>, selector: &str) -> Checked {
+    let mut keeping = Keeping::new(&plan, plan.index);
+    keeping.add_flag(selector, plan.error.is_none())?;
+    let stopped = keeping.into_findings(false, &mut Vec::new());
+    let findings = stopped.iter().map(|it| {
         let headline = it.headline();
         let outcome = headline.strip_prefix(&it.rule).unwrap_or(&headline);
         format!("expected `{selector}` to be kept{outcome}: {}", it.details().join("; "))
     });
-    require(decision.passed, || Violation::NotKept(findings.collect()))
+    require(stopped.is_empty(), || Violation::NotKept(findings.collect()))
 }
 
-fn not_replaced(plan: &Plan, name: &str) -> Checked {
+fn not_replaced(plan: Indexed<'_>, name: &str) -> Checked {
     let survives =
         |ops: &[Op]| !ops.iter().any(|op| matches!(op, Op::Replace | Op::DeleteReplaced | Op::Delete));
     let steps = expect(plan, name, "to be neither replaced nor deleted", survives)?;
     let is_predecessor = |it: &&Step| it.type_token == steps[0].type_token && it.amounts_to(Op::Delete);
-    if let Some(old) = plan.steps.iter().find(is_predecessor).filter(|_| steps[0].op == Op::Create) {
+    if steps[0].op == Op::Create
+        && let Some(old) = plan.steps.iter().find(is_predecessor)
+    {
         let (name, old_name, old_urn) = (name.to_owned(), old.name.clone(), old.urn.clone());
         return Err(Violation::PossibleRename { name, old_name, old_urn });
     }
@@ -132,7 +156,7 @@ fn not_replaced(plan: &Plan, name: &str) -> Checked {
 
 /// Returns the resource's steps if their operations satisfy `holds`.
 fn expect<'a>(
-    plan: &'a Plan,
+    plan: Indexed<'a>,
     name: &str,
     expected: &'static str,
     holds: impl Fn(&[Op]) -> bool,
@@ -144,18 +168,20 @@ fn expect<'a>(
     Ok(steps)
 }
 
-fn deletion_batch(plan: &Plan, name: &str) -> Result<usize, Violation> {
+fn deletion_batch(plan: Indexed<'_>, name: &str) -> Result<usize, Violation> {
     let deletion =
         steps_of(plan, name)?.into_iter().find(|it| matches!(it.op, Op::Delete | Op::DeleteReplaced));
     deletion.map(|step| step.batch).ok_or_else(|| Violation::NotDeleted(name.to_owned()))
 }
 
 /// The steps of the one resource with this name, `type::name` or URN. There is at least one.
-pub(crate) fn steps_of<'a>(plan: &'a Plan, name: &str) -> Result<Vec<&'a Step>, Violation> {
+pub(crate) fn steps_of<'a>(plan: Indexed<'a>, name: &str) -> Result<Vec<&'a Step>, Violation> {
     let is_named = |it: &&Step| {
         it.name == name || it.urn == name || name.split_once("::") == Some((&it.type_token, &it.name))
     };
-    let steps = Vec::from_iter(plan.steps.iter().filter(is_named));
+    let nodes = BTreeSet::from_iter(Selector(name).names().flat_map(|name| plan.index.named(name)));
+    let steps = nodes.into_iter().flat_map(|at| plan.index.steps(plan.plan, plan.index.urn(at)));
+    let steps = Vec::from_iter(steps.filter(is_named));
     let urns = Vec::from_iter(BTreeSet::from_iter(steps.iter().map(|step| step.urn.as_str())));
     match urns.len() {
         1 => Ok(steps),
@@ -168,6 +194,7 @@ pub(crate) fn steps_of<'a>(plan: &'a Plan, name: &str) -> Result<Vec<&'a Step>, 
 }
 
 fn cannot_change(step: &Step) -> Checked {
+    require(step.loses.is_empty(), || Violation::Unprotected(step.name.clone(), step.loses.join(" and ")))?;
     require(!step.may_change, || uncertain(step, "change"))
 }
 

@@ -5,11 +5,14 @@
 //! what those two share. Of Ferrule's crates, this one may use only the core.
 
 mod assertion;
+mod completion;
 pub mod diff;
 mod gate;
 pub mod hints;
 pub mod json;
 pub mod mask;
+mod objects;
+mod protection;
 pub mod reasons;
 mod render;
 mod report;
@@ -19,8 +22,12 @@ mod steps;
 pub mod uncertainty;
 
 pub use assertion::EMPTY_RUN;
-pub use gate::{Decision, Denial, EmptySelection, Finding, Gate, GateError, UnknownDenial};
+pub use completion::complete;
+pub use gate::{
+    Approval, Decision, Denial, EarlierRounds, EmptySelection, Finding, Gate, GateError, Outcome,
+    UnknownDenial,
+};
 pub use report::{AssertionError, Report};
 pub use state::{State, Target};
-pub use steps::{Failure, FailureKind, Omission, Op, Plan, PriorResource, Step};
+pub use steps::{Failure, FailureKind, Omission, Op, Plan, PriorResource, Step, is_refusal_by_sdk};
 pub use uncertainty::Uncertainty;

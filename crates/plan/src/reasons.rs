@@ -2,10 +2,10 @@
 
 use ferrule_core::Code;
 use ferrule_core::diagnostic::Diagnostic;
-use ferrule_core::urn::{STACK_TYPE, Urn};
+use ferrule_core::urn::{STACK_TYPE, Urn, name_of};
 
 use crate::diff::ChangeKind;
-use crate::state::{Link, name_of};
+use crate::state::Link;
 
 /// For a resource that is new.
 pub const CREATED: &str = "created: it is not in the state";
@@ -69,6 +69,11 @@ pub fn watched(change: &str) -> String {
 /// For a resource whose `replaceWith` or `deletedWith` is replaced.
 pub fn follows(leader: &str, option: &str) -> String {
     format!("replaced: `{}` in its {option} is replaced", name_of(leader))
+}
+
+/// For a resource that no longer has `protect` or `retainOnDelete`.
+pub(crate) fn loses(option: &str) -> String {
+    format!("unprotected: it loses `{option}`")
 }
 
 /// For a resource that an alias matches with the URN `old`.

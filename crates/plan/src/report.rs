@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::ops::Deref;
+use std::sync::OnceLock;
 
 use ferrule_core::text::escape;
 use serde::Serialize;
 
-use crate::assertion::{self, Violation, steps_of};
-use crate::gate::Decision;
+use crate::assertion::{self, Indexed, Violation, steps_of};
+use crate::gate::{Decision, PlanIndex};
 use crate::json;
 use crate::render::masking::mask_secrets;
 use crate::render::{markdown, text};
@@ -22,6 +23,8 @@ pub struct Report {
     /// The decision, if the gate had conditions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gate: Option<Decision>,
+    #[serde(skip)]
+    index: OnceLock<PlanIndex>,
 }
 
 /// An assertion that doesn't hold, or a name that the plan doesn't have. Its message ends with the whole plan.
@@ -34,7 +37,7 @@ pub struct AssertionError {
 
 impl From<Plan> for Report {
     fn from(plan: Plan) -> Self {
-        Self { plan, gate: None }
+        Self::new(plan, None)
     }
 }
 
@@ -47,9 +50,23 @@ impl Deref for Report {
 }
 
 impl Report {
+    /// Pairs a plan with the decision about it.
+    pub fn new(plan: Plan, gate: Option<Decision>) -> Self {
+        Self { plan, gate, index: OnceLock::new() }
+    }
+
+    fn indexed(&self) -> Indexed<'_> {
+        Indexed { plan: self, index: self.index.get_or_init(|| PlanIndex::new(self)) }
+    }
+
     /// What `ferrule plan --json` prints.
     pub fn to_json(&self) -> String {
         json::escape(&serde_json::to_string_pretty(&self.masked()).unwrap_or_default())
+    }
+
+    /// The same as a value, to which a command can add fields.
+    pub fn to_json_value(&self) -> serde_json::Value {
+        serde_json::to_value(self.masked()).unwrap_or_default()
     }
 
     /// The text for a terminal. It gives each reason once, and leaves out unchanged resources that have no reason.
@@ -66,19 +83,19 @@ impl Report {
 
     /// The operations on the resource with this name, `type::name` or URN, in order.
     pub fn ops(&self, name: &str) -> Result<Vec<String>, AssertionError> {
-        let steps = steps_of(self, name).map_err(|cause| self.failed(cause))?;
+        let steps = steps_of(self.indexed(), name).map_err(|cause| self.failed(cause))?;
         Ok(steps.iter().map(|step| step.op.to_string()).collect())
     }
 
     /// The reasons for that resource's steps, each once.
     pub fn reasons(&self, name: &str) -> Result<Vec<String>, AssertionError> {
-        Ok(distinct_reasons(&steps_of(self, name).map_err(|cause| self.failed(cause))?))
+        Ok(distinct_reasons(&steps_of(self.indexed(), name).map_err(|cause| self.failed(cause))?))
     }
 
     /// Checks the assertion with this name in snake case, such as `not_replaced`. `None` means that no assertion has
     /// this name and takes this many arguments.
     pub fn check(&self, name: &str, arguments: &[String]) -> Option<Result<(), AssertionError>> {
-        Some(assertion::check(self, name, arguments)?.map_err(|cause| self.failed(cause)))
+        Some(assertion::check(self.indexed(), name, arguments)?.map_err(|cause| self.failed(cause)))
     }
 
     /// Checks that the deployment would succeed.
@@ -96,7 +113,7 @@ impl Report {
     fn masked(&self) -> Cow<'_, Self> {
         let mut report = Cow::Borrowed(self);
         if !self.secrets.is_empty() {
-            let Self { plan, gate } = report.to_mut();
+            let Self { plan, gate, .. } = report.to_mut();
             mask_secrets(plan, gate.as_mut());
         }
         report

@@ -1,9 +1,11 @@
 //! A deployment's steps, and why each is taken.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::{self, Display};
+use std::sync::Arc;
 
-use ferrule_core::diagnostic::{Diagnostic, Level, Levels};
+use ferrule_core::Code;
+use serde::de::value::StrDeserializer;
 use serde::{Deserialize, Serialize};
 
 use crate::mask::Secrets;
@@ -11,7 +13,7 @@ use crate::state::Resource;
 use crate::uncertainty::Uncertainty;
 
 /// What a step does, in the engine's words.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Op {
     /// Nothing.
@@ -42,6 +44,13 @@ pub enum Op {
     ImportReplacement,
 }
 
+impl Op {
+    /// The operation with this name of the engine's.
+    pub fn parse(word: &str) -> Option<Self> {
+        Self::deserialize(StrDeserializer::<serde::de::value::Error>::new(word)).ok()
+    }
+}
+
 /// The engine's name for the operation.
 impl Display for Op {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -66,6 +75,9 @@ pub struct Step {
     pub reasons: Vec<String>,
     /// Whether the real deployment could replace the resource instead.
     pub may_replace: bool,
+    /// The options that the resource loses, of `protect` and `retainOnDelete`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub loses: Vec<&'static str>,
     /// Whether the real deployment could change the resource in a way that the plan doesn't show. `may_replace` implies
     /// it.
     #[serde(skip)]
@@ -100,6 +112,7 @@ impl Step {
             name: resource.name().to_owned(),
             reasons,
             may_replace: false,
+            loses: Vec::new(),
             may_change: false,
             may_return: false,
             reaches_provider: resource.custom
@@ -112,11 +125,12 @@ impl Step {
     }
 
     /// Whether the step is, or is part of, the operation `op`. A dependent that is deleted first and never comes
-    /// back counts as a `Delete` too.
+    /// back counts as a `Delete` too, and the loss of a protection as an `Update`.
     pub fn amounts_to(&self, op: Op) -> bool {
         match op {
             Op::Replace => matches!(self.op, Op::Replace | Op::DeleteReplaced),
             Op::Delete => self.op == op || self.is_final,
+            Op::Update => self.op == op || self.op == Op::Same && !self.loses.is_empty(),
             _ => self.op == op,
         }
     }
@@ -140,6 +154,8 @@ pub enum FailureKind {
     AliasConflict,
     /// A resource that still has the `import` option would be replaced.
     ImportedReplace,
+    /// A deletion would remove an object that another resource stands for.
+    SameObject,
     /// The engine would reject the configuration or a request.
     Refused,
     /// A real preview failed, is incomplete or can't be understood.
@@ -162,6 +178,13 @@ impl Failure {
     pub fn new(kind: FailureKind, message: impl Display) -> Self {
         Self { kind, message: message.to_string(), urn: None }
     }
+
+    /// Whether the engine or the SDK has refused to destroy a kept resource or a shared object.
+    pub fn is_refusal(&self) -> bool {
+        use FailureKind::{ProtectedDelete, ProtectedDependent, ProtectedReplace};
+        matches!(self.kind, ProtectedDelete | ProtectedReplace | ProtectedDependent)
+            || is_refusal_by_sdk(&self.message)
+    }
 }
 
 /// What a deployment would do.
@@ -181,6 +204,18 @@ pub struct Plan {
     /// The resources before the change.
     #[serde(skip)]
     pub existing: Vec<PriorResource>,
+    /// The entries of the state before the change, those that are pending deletion too.
+    #[serde(skip)]
+    pub before: Vec<Arc<Resource>>,
+    /// The resources that the program declares.
+    #[serde(skip)]
+    pub after: Vec<Arc<Resource>>,
+    /// The selectors in the stack's `ferrule:keep`.
+    #[serde(skip)]
+    pub keep: Vec<String>,
+    /// Each `same-object` error, after the URN that it is about.
+    #[serde(skip)]
+    pub conflicts: Vec<(String, String)>,
     /// Why a real preview doesn't list every resource, if it doesn't.
     #[serde(skip)]
     pub omission: Option<Omission>,
@@ -195,28 +230,16 @@ pub struct Plan {
     pub secrets: Secrets,
 }
 
-impl Plan {
-    /// Adds each diagnostic as a warning or as the plan's error, by its level in the stack's configuration.
-    pub fn report(&mut self, diagnostics: &[Diagnostic], config: &BTreeMap<String, String>) {
-        let is_strict = config.get("ferrule:strict").is_some_and(|it| it.eq_ignore_ascii_case("true"));
-        // An invalid `ferrule:checks` is ignored here, since the SDK reports it.
-        let levels =
-            Levels::new(config.get("ferrule:checks").map(String::as_str), is_strict).unwrap_or_default();
-        let warned =
-            diagnostics.iter().filter(|it| matches!(levels.get(it.code), Level::Notice | Level::Warn));
-        self.warnings.extend(warned.map(|it| it.code.label(&it.text)));
-        if let Some(error) = levels.error(diagnostics) {
-            self.error.get_or_insert(Failure::new(FailureKind::Refused, error));
-        }
-    }
-}
-
 /// A resource that exists before a change.
 #[derive(Clone, Debug)]
 pub struct PriorResource {
-    pub(crate) urn: String,
+    /// Its URN.
+    pub urn: String,
     /// Its URN after the change, which differs if an alias renames it.
-    pub(crate) new_urn: String,
+    pub new_urn: String,
+    pub(crate) protect: bool,
+    /// The URN of the resource whose provider manages it as a view, or empty.
+    pub view_of: String,
     pub(crate) parent: String,
     /// Whether the stack only reads it.
     pub(crate) external: bool,
@@ -231,6 +254,8 @@ impl PriorResource {
             urn: old.urn.clone(),
             new_urn: new_urn.to_owned(),
             parent: old.parent.to_string(),
+            protect: old.protect,
+            view_of: old.view_of.clone(),
             external: old.external,
             hides_children: old.remote || old.has_views,
         }
@@ -250,4 +275,9 @@ pub struct Omission {
 pub(crate) fn distinct_reasons(steps: &[&Step]) -> Vec<String> {
     let mut seen = HashSet::new();
     steps.iter().flat_map(|step| &step.reasons).filter(|reason| seen.insert(*reason)).cloned().collect()
+}
+
+/// Whether a message has the SDK's refusal to destroy a kept resource or a shared object.
+pub fn is_refusal_by_sdk(message: &str) -> bool {
+    [Code::KeptResource, Code::SameObject].iter().any(|code| message.contains(&code.label("")))
 }

@@ -2,8 +2,10 @@
 
 use std::fmt::{self, Display};
 
+use ferrule_core::urn::name_of;
+
 use crate::reasons;
-use crate::state::{Link, name_of};
+use crate::state::Link;
 
 /// The prefix of a reason that states an uncertainty.
 pub const UNCERTAIN: &str = "uncertain: ";
@@ -15,6 +17,10 @@ pub const UPSTREAM: &str = "deploy the change to that resource first, or resolve
 /// The remedy for an input that depends on another resource's change.
 pub const SOURCE_FIRST: &str =
     "deploy the change to the resource that the value comes from first, or use --allow";
+const DROP_OWNER: &str =
+    "remove its deletedWith in a deployment of its own, if the two really are independent";
+const APPROVE: &str = "approve that with --allow";
+const OWNER_FIRST: &str = "deploy what that resource's inputs come from first";
 const OTHERS: &str = "resolve the uncertainties about the other resources";
 
 /// Something that a plan can't tell about the real deployment.
@@ -30,6 +36,11 @@ impl Uncertainty {
     /// Pairs a cause with its remedy.
     pub fn new(cause: impl Display, remedy: &'static str) -> Self {
         Self { cause: cause.to_string(), remedy }
+    }
+
+    /// Whether an update plan can't stop it: the cloud's own cascade, a read, or a provider's step on a view.
+    pub(crate) fn bypasses_plan(&self) -> bool {
+        [DROP_OWNER, APPROVE, OWNER_FIRST].contains(&self.remedy)
     }
 }
 
@@ -146,8 +157,14 @@ pub(crate) fn owner_deleted(owner: &str) -> Uncertainty {
             "the state says that it is deleted with `{}`, and this change deletes that",
             name_of(owner)
         ),
-        "remove its deletedWith in a deployment of its own, if the two really are independent",
+        DROP_OWNER,
     )
+}
+
+pub(crate) fn view_of(owner: &str) -> Uncertainty {
+    let cause =
+        format_args!("the provider of `{}` manages it, and that resource is uncertain", name_of(owner));
+    Uncertainty::new(cause, OWNER_FIRST)
 }
 
 pub(crate) fn unseen_children() -> Uncertainty {
@@ -162,10 +179,7 @@ pub(crate) fn no_step() -> Uncertainty {
 }
 
 pub(crate) fn released() -> Uncertainty {
-    Uncertainty::new(
-        "the program only reads it from now on, and any other id would delete it",
-        "approve that with --allow",
-    )
+    Uncertainty::new("the program only reads it from now on, and any other id would delete it", APPROVE)
 }
 
 /// A remedy as a line of its own.

@@ -5,6 +5,8 @@ use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
+use signal_hook::consts::SIGINT;
+
 use crate::interrupts::{self, Deferral};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -22,6 +24,8 @@ pub enum ChildKind {
     Program,
     /// The Pulumi CLI. It has no input, and may take as long as it needs to clean up after an interrupt.
     PulumiCli,
+    /// The Pulumi CLI while it changes a stack. It gets every interrupt as Ctrl-C, at which it finishes its running steps.
+    PulumiDeployment,
 }
 
 /// What happened while waiting for a child.
@@ -84,7 +88,10 @@ impl Child {
                 event => handle(event.unwrap_or(Event::Idle)),
             }
             if ended_at.is_none() {
-                interrupts::take_pending().into_iter().for_each(|signal| self.signal(signal));
+                let signals = interrupts::take_pending().into_iter();
+                signals.for_each(|it| {
+                    self.signal(if kind == ChildKind::PulumiDeployment { SIGINT } else { it })
+                });
                 if must_stop() && interrupted_at.get_or_insert_with(Instant::now).elapsed() > GRACE {
                     self.kill();
                 }

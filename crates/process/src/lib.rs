@@ -6,11 +6,13 @@
 mod child;
 mod error;
 pub mod interrupts;
+mod private_file;
 pub mod stderr;
 mod temp_folder;
 mod thread;
 
 pub use child::{Child, ChildKind, Event};
 pub use error::Error;
+pub use private_file::PrivateFile;
 pub use temp_folder::TempFolder;
 pub use thread::on_large_stack;

@@ -5,10 +5,18 @@
 mod cli;
 mod export;
 mod preview;
+mod refusals;
+mod update_plan;
 
-pub use cli::preview::{PreviewError, read_preview, run_preview};
+pub use cli::arguments::{Arguments, RefusedArgument};
+pub use cli::command::{Cli, CliError};
+pub use cli::events::{Events, StepEvent};
+pub use cli::preview::{PreviewOptions, read_preview};
+pub use cli::up::{Deployed, UpOptions};
 pub use export::deployment::parse_state;
 pub use export::file::read_state;
 pub use preview::calls::CallLog;
 pub use preview::convert::{Scope, preview_to_plan};
 pub use preview::digest::PreviewDigest;
+pub use refusals::Violation;
+pub use update_plan::{Leeway, UnknownForm};

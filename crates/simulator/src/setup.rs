@@ -21,6 +21,8 @@ pub struct Setup {
     pub rules: Arc<Rules>,
     /// What providers would return.
     pub mocks: Arc<Mocks>,
+    /// Whether protected resources may be destroyed, as under `pulumi up --ignore-protect`.
+    pub ignores_protect: bool,
 }
 
 /// What the caller has found out about a run from the project's files and the command line.

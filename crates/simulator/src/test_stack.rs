@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use ferrule_core::Code;
 use ferrule_plan::json::{self, FileError, ParseError};
 use ferrule_plan::state::{State, TargetMismatch};
-use ferrule_plan::{AssertionError, EMPTY_RUN, Op, Report};
+use ferrule_plan::{AssertionError, EMPTY_RUN, Failure, FailureKind, Gate, Op, Report};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -84,6 +84,13 @@ impl TestRun {
         if plan.error.is_none() && plan.steps.iter().all(|step| matches!(step.op, Op::Delete | Op::Discard)) {
             plan.warnings.push(Code::IncompletePlan.label(EMPTY_RUN));
         }
+        // Under `pulumi up` the SDK would stop these. Offline it leaves them to whatever judges the plan.
+        let conflict = plan.conflicts.first().map(|(urn, text)| Failure {
+            urn: Some(urn.clone()),
+            ..Failure::new(FailureKind::SameObject, Code::SameObject.label(text))
+        });
+        let unmatched = (!plan.keep.is_empty()).then(|| Gate::default().decide(&plan).err()).flatten();
+        plan.error = plan.error.or(conflict).or(unmatched.map(|it| Failure::new(FailureKind::Refused, it)));
         (plan.into(), state)
     }
 }
@@ -103,9 +110,9 @@ impl TestStack {
         let state: State = options.state.map(|path| read_state(&path)).transpose()?.unwrap_or_default();
         let mut setup = Setup {
             target: state.resolve_target(options.project, options.stack)?,
-            config: BTreeMap::new(),
             rules: Arc::new(options.rules.unwrap_or_default()),
             mocks: Arc::new(options.mocks.unwrap_or_default()),
+            ..Setup::default()
         };
         configure(&mut setup, options.config);
         Ok(Self { setup, providers, state: Mutex::new(Arc::new(state)) })

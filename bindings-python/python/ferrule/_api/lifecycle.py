@@ -27,6 +27,8 @@ def lifecycle(
     replace_on_changes: list[str] | str | None = None,
     delete_before_replace: bool | None = None,
     ignore_all_except: list[str] | str | None = None,
+    protect: bool | None = None,
+    retain_on_delete: bool | None = None,
 ) -> None:
     """Gives lifecycle options to every resource of some types, the children of remote components included.
 
@@ -43,6 +45,8 @@ def lifecycle(
         "replace_on_changes": replace_on_changes,
         "delete_before_replace": delete_before_replace,
         "ignore_all_except": ignore_all_except,
+        "protect": protect,
+        "retain_on_delete": retain_on_delete,
     }
     try:
         values = Values(with_tokens(rule))

@@ -120,6 +120,9 @@ class Run:
             monitor=monitor if isinstance(monitor, (str, Simulator)) else None,
             engine=settings.engine if isinstance(settings.engine, str) else "",
             wake_writer=self.scheduler.new_wake_writer(),
+            organization=str(settings.organization or ""),
+            root_directory=str(settings.root_directory) if settings.root_directory else None,
+            is_inline=self is not PROCESS.default,
         )
         self.is_offline = core.is_offline()
         return core

@@ -1,108 +1,161 @@
-//! Applies `--keep`, `--allow` and `--deny` to a plan.
+//! Applies `--keep`, `ferrule:keep`, `--deny` and the approvals to a plan.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use ferrule_core::Code;
+use ferrule_core::selector::Selector;
 
-use super::decision::{Decision, Finding, GateError};
+use super::approval::Approval;
+use super::approvals;
+use super::decision::{Decision, Finding, GateError, Outcome};
 use super::denial::Denial;
 use super::index::PlanIndex;
-use super::selector::Selector;
-use crate::state::is_root;
-use crate::steps::{Op, Plan};
-use crate::uncertainty;
+use super::keeping::{Keeping, PROTECT};
+use crate::steps::{FailureKind, Op, Plan};
 
-/// The conditions on a change.
+/// The conditions on a change, besides those that the stack has itself: its `ferrule:keep`, and what its state protects.
 #[derive(Clone, Debug, Default)]
 pub struct Gate {
     /// Selectors of existing resources that must be known to survive.
     pub keep: Vec<String>,
-    /// Selectors of resources that the other conditions don't apply to.
-    pub allow: Vec<String>,
+    /// What has been approved, each with its selector.
+    pub approvals: Vec<(Approval, String)>,
     /// What must not happen to any resource.
     pub deny: Vec<Denial>,
+    /// Whether the engine will hold the deployment to the plan. An uncertain step that it will check then passes.
+    pub is_enforced: bool,
+    /// What the earlier rounds of one deployment have decided and done.
+    pub earlier: Option<EarlierRounds>,
+}
+
+/// What a later round of a deployment must remember, since an earlier one may have renamed or replaced resources.
+#[derive(Clone, Debug, Default)]
+pub struct EarlierRounds {
+    /// [`Decision::conditions`] of those rounds.
+    pub conditions: HashMap<String, String>,
+    /// [`Decision::approvals`] of those rounds.
+    pub approvals: HashMap<String, Approval>,
+    /// The URNs that have been replaced. Their approval is used up.
+    pub replaced: HashSet<String>,
 }
 
 impl Gate {
-    /// Whether it has a `keep` or a `deny`.
-    pub fn has_conditions(&self) -> bool {
-        !self.keep.is_empty() || !self.deny.is_empty()
+    /// Whether there is anything to decide about this plan.
+    pub fn applies_to(&self, plan: &Plan) -> bool {
+        let has_conditions = !(self.keep.is_empty() && self.deny.is_empty() && plan.keep.is_empty());
+        has_conditions || !plan.conflicts.is_empty() || plan.existing.iter().any(|it| it.protect)
     }
 
-    /// Decides whether a plan may go ahead. A plan that would fail never passes. It is an error if a `keep` selects
-    /// nothing, or if an `allow` is a name that resources of several types have.
+    /// Decides whether a plan may go ahead. A plan that would fail never passes. It is an error if a selector that must
+    /// select something doesn't, or if an approval is a name that resources of several types have.
     pub fn decide(&self, plan: &Plan) -> Result<Decision, GateError> {
-        let mut decision = Decision::default();
-        if plan.error.is_some() {
-            return Ok(decision);
+        if self.earlier.is_none() && self.approvals.is_empty() && !self.applies_to(plan) {
+            return Ok(Decision { passed: plan.error.is_none(), ..Decision::default() });
         }
         let index = PlanIndex::new(plan);
-        self.allow.iter().try_for_each(|text| index.check_approval(Selector(text)))?;
-        let mut findings = Vec::new();
-        let mut judged = HashSet::new();
-        for text in &self.keep {
-            let (selector, rule) = (Selector(text), format!("--keep {text}"));
-            let selected = index.existing(selector);
-            match &plan.omission {
-                Some(omission)
-                    if omission.hides_steps
-                        || selected.is_empty()
-                        || selected.len() > 1
-                        || selector.is_by_type() =>
-                {
-                    findings.push(Finding::uncertain(&rule, "", [&omission.uncertainty]));
-                }
-                _ if selected.is_empty() => {
-                    return Err(GateError::NothingSelected(index.nothing_selected(selector)));
-                }
-                _ => {}
-            }
-            for resource in selected.into_iter().filter(|it| !is_root(&it.urn) && judged.insert(&it.urn)) {
-                match index.find_threat(&rule, resource) {
-                    Some(finding) => findings.push(finding),
-                    None => decision.kept.push(resource.urn.clone()),
-                }
-            }
-            for holder in plan.existing.iter().filter(|it| it.hides_children && selector.is_by_type()) {
-                if index.find_threat(&rule, holder).is_some() && judged.insert(&holder.urn) {
-                    findings.push(Finding::uncertain(&rule, &holder.urn, [&uncertainty::unseen_children()]));
-                }
-            }
+        let is_first_and_whole = self.earlier.is_none() && plan.error.is_none();
+        let mut keeping = Keeping::new(plan, &index);
+        self.keep.iter().try_for_each(|text| keeping.add_flag(text, is_first_and_whole))?;
+        keeping.add_setting(is_first_and_whole)?;
+        for (urn, condition) in self.earlier.iter().flat_map(|it| &it.conditions) {
+            index.find(urn).into_iter().for_each(|at| keeping.add(at, condition));
         }
-        for denial in &self.deny {
-            let rule = format!("--deny {denial}");
-            let mut named = HashSet::new();
-            let certain = plan.steps.iter().filter(|step| denial.matches(step)).map(|step| (step, *denial));
-            let possible = plan.steps.iter().filter(|step| denial.may_match(step));
-            for (step, outcome) in certain.chain(possible.map(|step| (step, Denial::Uncertain))) {
-                let urn = index.current_urn(&step.urn);
-                if named.insert(urn) {
-                    findings.push(Finding::of(&rule, urn, outcome, &index.steps[urn]));
-                }
-            }
-            if *denial == Denial::Op(Op::Create) {
-                if !plan.uncertainties.is_empty() {
-                    findings.push(Finding::uncertain(&rule, "", &plan.uncertainties));
-                }
-            } else if let Some(omission) = plan.omission.as_ref().filter(|it| it.hides_steps) {
-                findings.push(Finding::uncertain(&rule, "", [&omission.uncertainty]));
-            }
+        keeping.add_protected();
+
+        let conditions = keeping.conditions.iter().map(|(at, it)| (index.urn(*at).to_owned(), it.clone()));
+        let mut decision = Decision { conditions: conditions.collect(), ..Decision::default() };
+        if plan.error.is_some() {
+            decision.stopped.extend(refusal_by_engine(plan, &index, &decision));
+            return Ok(decision);
         }
-        let approved: HashSet<&str> =
-            self.allow.iter().flat_map(|text| index.approved(Selector(text))).collect();
-        (decision.allowed, decision.stopped) =
-            findings.into_iter().partition(|it| approved.contains(&*it.urn));
+        decision.approvals = approvals::by_resource(&index, &self.approvals)?;
+        decision.approvals.extend(self.earlier.iter().flat_map(|it| it.approvals.clone()));
+
+        let mut findings = keeping.into_findings(self.is_enforced, &mut decision.kept);
+        self.deny.iter().for_each(|denial| findings.extend(denied(plan, &index, *denial)));
+        findings.retain(|it| !(self.is_enforced && it.is_left_to_engine()));
+        for (urn, text) in &plan.conflicts {
+            findings.push(Finding::new(
+                Code::SameObject.name(),
+                urn,
+                Outcome::SameObject,
+                vec![text.clone()],
+            ));
+        }
+        findings.into_iter().for_each(|finding| self.sort(plan, &index, finding, &mut decision));
         decision.passed = decision.stopped.is_empty();
         Ok(decision)
     }
 
-    /// A warning for each `allow` that selects nothing.
-    pub fn warnings(&self, plan: &Plan) -> Vec<String> {
-        let index = PlanIndex::new(plan);
-        let unused = self
-            .allow
-            .iter()
-            .filter(|text| plan.error.is_none() && index.approved(Selector(text)).is_empty());
-        unused.map(|text| Code::UnmatchedArgument.label(format!("--allow {text} selects nothing"))).collect()
+    /// Puts a finding among those that are allowed or those that are stopped.
+    fn sort(&self, plan: &Plan, index: &PlanIndex, mut finding: Finding, decision: &mut Decision) {
+        let (urn, steps) = (index.current_urn(&finding.urn), index.steps(plan, &finding.urn));
+        let prior = index.find(urn).and_then(|at| index.nodes[at].prior);
+        let is_protected = prior.is_some_and(|at| plan.existing[at].protect);
+        let is_replaced_again = self.earlier.as_ref().is_some_and(|it| it.replaced.contains(urn))
+            && steps.iter().any(|step| step.op == Op::Replace);
+        let needed = Approval::needed(&finding, &steps, is_protected);
+        let is_approved =
+            needed.zip(decision.approvals.get(urn)).is_some_and(|(needed, given)| given.covers(needed));
+        if is_approved && !is_replaced_again {
+            decision.ignores_protect |= is_protected && finding.outcome != Outcome::Unprotect;
+            return decision.allowed.push(finding);
+        }
+        finding.approve = needed.map(|it| it.for_resource(index, urn));
+        finding.causes.extend(
+            is_approved.then(|| "this command has replaced it once, which used up the approval".to_owned()),
+        );
+        decision.stopped.push(finding);
     }
+
+    /// A warning for each approval that selects nothing.
+    pub fn warnings(&self, plan: &Plan) -> Vec<String> {
+        if self.approvals.is_empty() || plan.error.is_some() || self.earlier.is_some() {
+            return Vec::new();
+        }
+        let index = PlanIndex::new(plan);
+        let unused = self.approvals.iter().filter(|(_, text)| index.approved(Selector(text)).is_empty());
+        unused
+            .map(|(it, text)| Code::UnmatchedArgument.label(format!("{} {text} selects nothing", it.flag())))
+            .collect()
+    }
+}
+
+/// The finding for a plan that ends because the engine refuses to destroy a protected resource.
+fn refusal_by_engine(plan: &Plan, index: &PlanIndex, decision: &Decision) -> Option<Finding> {
+    let failure = plan.error.as_ref()?;
+    let (op, approval) = match failure.kind {
+        FailureKind::ProtectedDelete => (Op::Delete, Approval::DELETE),
+        FailureKind::ProtectedReplace | FailureKind::ProtectedDependent => (Op::Replace, Approval::REPLACE),
+        _ => return None,
+    };
+    let urn = index.current_urn(failure.urn.as_deref()?);
+    let condition = decision.conditions.get(urn).map_or(PROTECT, String::as_str);
+    let finding = Finding::of(condition, urn, Denial::Op(op), &index.steps(plan, urn));
+    Some(Finding { approve: Some(approval.for_resource(index, urn)), ..finding })
+}
+
+/// The findings of one `--deny`.
+fn denied(plan: &Plan, index: &PlanIndex, denial: Denial) -> Vec<Finding> {
+    let (rule, mut named, mut findings) = (format!("--deny {denial}"), HashSet::new(), Vec::new());
+    let certain = plan.steps.iter().filter(|step| denial.matches(step)).map(|step| (step, denial));
+    let possible = plan.steps.iter().filter(|step| denial.may_match(step));
+    for (step, outcome) in certain.chain(possible.map(|step| (step, Denial::Uncertain))) {
+        let urn = index.current_urn(&step.urn);
+        if named.insert(urn) {
+            let finding = Finding::of(&rule, urn, outcome, &index.steps(plan, urn));
+            findings.push(Finding {
+                bypasses_plan: finding.bypasses_plan || denial == Denial::Uncertain,
+                ..finding
+            });
+        }
+    }
+    if denial == Denial::Op(Op::Create) {
+        findings.extend(
+            (!plan.uncertainties.is_empty()).then(|| Finding::uncertain(&rule, "", &plan.uncertainties)),
+        );
+    } else if let Some(omission) = plan.omission.as_ref().filter(|it| it.hides_steps) {
+        findings.push(Finding::uncertain(&rule, "", [&omission.uncertainty]));
+    }
+    findings
 }

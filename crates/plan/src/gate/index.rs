@@ -1,127 +1,153 @@
-//! Looks up a plan's resources and their steps by selector.
+//! Looks up a plan's resources and their steps by selector, without scanning them all.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
-use ferrule_core::type_pattern;
+use ferrule_core::selector::Selector;
+use ferrule_core::urn::{name_of, type_of};
+use indexmap::IndexMap;
 
-use super::decision::{EmptySelection, Finding, GateError};
-use super::denial::Denial;
-use super::selector::Selector;
-use crate::state::{is_root, name_of, type_of};
-use crate::steps::{Op, Plan, PriorResource, Step};
-use crate::uncertainty;
+use crate::steps::{Plan, Step};
 
-/// A plan with its steps grouped by resource.
-pub struct PlanIndex<'a> {
-    plan: &'a Plan,
-    /// The new URN of each resource that an alias renames.
-    new_urns: HashMap<&'a str, &'a str>,
-    /// Each resource's steps, by its new URN.
-    pub steps: HashMap<&'a str, Vec<&'a Step>>,
+/// One resource of a plan.
+#[derive(Clone, Debug, Default)]
+pub struct Node {
+    /// Its position in [`Plan::existing`], unless it is new.
+    pub prior: Option<usize>,
+    /// Its URNs after and before the change.
+    urns: Vec<String>,
+    /// Its URN under each name that its aliases give.
+    aliases: Vec<String>,
+    steps: Vec<usize>,
+    /// An existing resource is a child of the parent that it had before the change.
+    children: Vec<usize>,
 }
 
-impl<'a> PlanIndex<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
+/// A plan's resources, by their URNs after the change.
+#[derive(Clone, Debug, Default)]
+pub struct PlanIndex {
+    pub nodes: IndexMap<String, Node>,
+    /// The positions in [`Plan::existing`] of the resources whose children the plan doesn't show.
+    pub hiding_children: Vec<usize>,
+    /// The new URN of each resource that an alias renames.
+    new_urns: HashMap<String, String>,
+    by_name: HashMap<String, Vec<usize>>,
+    by_type: HashMap<String, Vec<usize>>,
+}
+
+impl PlanIndex {
+    pub fn new(plan: &Plan) -> Self {
         let renamed = plan.existing.iter().filter(|it| it.urn != it.new_urn);
-        let new_urns = renamed.map(|it| (&*it.urn, &*it.new_urn)).collect();
-        let mut index = Self { plan, new_urns, steps: HashMap::new() };
-        for step in &plan.steps {
-            index.steps.entry(index.current_urn(&step.urn)).or_default().push(step);
+        let mut index = Self {
+            new_urns: renamed.map(|it| (it.urn.clone(), it.new_urn.clone())).collect(),
+            ..Self::default()
+        };
+        let mut parents = Vec::new();
+        for (position, it) in plan.existing.iter().enumerate() {
+            let (at, is_new) = index.add(&it.new_urn, &it.urn);
+            index.nodes[at].prior.get_or_insert(position);
+            index.hiding_children.extend(it.hides_children.then_some(position));
+            parents.extend(is_new.then_some(&it.parent));
+        }
+        for (position, step) in plan.steps.iter().enumerate() {
+            let urn = index.current_urn(&step.urn).to_owned();
+            let (at, is_new) = index.add(&urn, &step.urn);
+            index.nodes[at].steps.push(position);
+            parents.extend(is_new.then_some(&step.parent));
+        }
+        for (child, parent) in parents.into_iter().enumerate() {
+            index.find(parent).into_iter().for_each(|parent| index.nodes[parent].children.push(child));
+        }
+        for resource in &plan.after {
+            let (Some(node), Some(stem)) =
+                (index.nodes.get_mut(&resource.urn), resource.urn.strip_suffix(resource.name()))
+            else {
+                continue;
+            };
+            node.aliases.extend(
+                resource.aliases.iter().filter(|it| !it.is_empty()).map(|name| format!("{stem}{name}")),
+            );
+        }
+        for (at, node) in index.nodes.values().enumerate() {
+            for urn in node.urns.iter().chain(&node.aliases) {
+                index.by_name.entry(name_of(urn).to_owned()).or_default().push(at);
+                index.by_type.entry(type_of(urn).to_owned()).or_default().push(at);
+            }
         }
         index
     }
 
-    pub fn current_urn(&self, urn: &'a str) -> &'a str {
-        self.new_urns.get(urn).unwrap_or(&urn)
-    }
-
-    fn created(&self) -> impl Iterator<Item = &'a Step> + Clone {
-        self.plan.steps.iter().filter(|step| matches!(step.op, Op::Create | Op::Import))
-    }
-
-    /// The existing resources that a selector matches, by their old or new URN, and their descendants.
-    pub fn existing(&self, selector: Selector<'_>) -> Vec<&'a PriorResource> {
-        let all = &self.plan.existing;
-        let named = all.iter().filter(|it| selector.matches(&it.urn) || selector.matches(&it.new_urn));
-        let family = all.iter().map(|it| (self.current_urn(&it.parent), &*it.new_urn));
-        let selected = with_descendants(named.map(|it| &*it.new_urn), family);
-        all.iter().filter(|it| selected.contains(&*it.new_urn)).collect()
-    }
-
-    /// The URNs that an `--allow` covers. An existing resource is a descendant of the parent that it had before the
-    /// change.
-    pub fn approved(&self, selector: Selector<'_>) -> HashSet<&'a str> {
-        let existing = self.existing(selector).into_iter().flat_map(|it| [&*it.urn, &*it.new_urn]);
-        let named = self.created().map(|step| &*step.urn).filter(|urn| selector.matches(urn));
-        with_descendants(existing.chain(named), self.created().map(|step| (&*step.parent, &*step.urn)))
-    }
-
-    /// Refuses a bare name that would approve unrelated resources. A component may share its name with its children.
-    pub fn check_approval(&self, selector: Selector<'_>) -> Result<(), GateError> {
-        let is_named = |urn: &str| [selector.0, selector.0.trim()].contains(&name_of(urn));
-        let existing = self.plan.existing.iter();
-        let named = existing.clone().filter(|it| is_named(&it.urn) || is_named(&it.new_urn));
-        let created = self.created().map(|it| &*it.urn).filter(|urn| is_named(urn));
-        let named = Vec::from_iter(named.map(|it| &*it.new_urn).chain(created));
-        let family = existing
-            .map(|it| (self.current_urn(&it.parent), &*it.new_urn))
-            .chain(self.created().map(|step| (&*step.parent, &*step.urn)));
-        let children = family.clone().filter(|(parent, _)| named.contains(parent)).map(|it| it.1);
-        let inner = with_descendants(children, family);
-        let types =
-            BTreeSet::from_iter(named.iter().filter(|urn| !inner.contains(*urn)).map(|urn| type_of(urn)));
-        if types.len() < 2 {
-            return Ok(());
+    /// The node's position, and whether it is new.
+    fn add(&mut self, urn: &str, old_urn: &str) -> (usize, bool) {
+        if let Some(at) = self.nodes.get_index_of(urn) {
+            return (at, false);
         }
-        let name = selector.0.trim();
-        let choices =
-            Vec::from_iter(types.iter().map(|token| format!("`{}::{name}`", type_pattern::printed(token))));
-        Err(GateError::AmbiguousName { name: name.to_owned(), choices })
+        let urns = BTreeSet::from([urn, old_urn]).into_iter().map(str::to_owned).collect();
+        (self.nodes.insert_full(urn.to_owned(), Node { urns, ..Node::default() }).0, true)
     }
 
-    /// A finding, unless the resource is known to survive.
-    pub fn find_threat(&self, rule: &str, resource: &PriorResource) -> Option<Finding> {
-        let steps = self.steps.get(&*resource.new_urn).map_or(&[][..], Vec::as_slice);
-        // Discarding an external resource only removes it from the state.
-        let is_harmless = |step: &&Step| match step.op {
-            Op::Same | Op::Update | Op::Read => true,
-            op => resource.external && matches!(op, Op::Discard),
-        };
-        let outcome = if steps.iter().any(|step| step.amounts_to(Op::Delete)) {
-            Denial::Op(Op::Delete)
-        } else if !steps.iter().all(is_harmless) {
-            Denial::Op(Op::Replace)
-        } else if !resource.external && steps.iter().any(|step| step.op == Op::Read) {
-            return Some(Finding::uncertain(rule, &resource.urn, [&uncertainty::released()]));
-        } else if steps.iter().any(|step| step.may_replace) {
-            Denial::Uncertain
-        } else {
-            return steps
-                .is_empty()
-                .then(|| Finding::uncertain(rule, &resource.urn, [&uncertainty::no_step()]));
-        };
-        Some(Finding::of(rule, &resource.urn, outcome, steps))
+    /// The URN, after the change, of the resource at this position.
+    pub fn urn(&self, at: usize) -> &str {
+        self.nodes.get_index(at).map_or("", |(urn, _)| urn)
     }
 
-    pub fn nothing_selected(&self, selector: Selector<'_>) -> EmptySelection {
-        let urns = Vec::from_iter(self.plan.existing.iter().map(|it| &*it.urn).filter(|urn| !is_root(urn)));
-        let matches_created = self.plan.steps.iter().any(|step| selector.matches(&step.urn));
-        EmptySelection { selector: selector.0.to_owned(), matches_created, advice: selector.advice(&urns) }
+    pub fn current_urn<'a>(&'a self, urn: &'a str) -> &'a str {
+        self.new_urns.get(urn).map_or(urn, String::as_str)
     }
-}
 
-/// The URNs in `roots` and all their descendants. `family` has each pair of a parent and its child.
-fn with_descendants<'a>(
-    roots: impl Iterator<Item = &'a str>,
-    family: impl Iterator<Item = (&'a str, &'a str)>,
-) -> HashSet<&'a str> {
-    let mut children: HashMap<&str, Vec<&str>> = HashMap::new();
-    family.for_each(|(parent, child)| children.entry(parent).or_default().push(child));
-    let (mut found, mut queue) = (HashSet::new(), Vec::from_iter(roots));
-    while let Some(urn) = queue.pop() {
-        if found.insert(urn) {
-            queue.extend(children.get(urn).into_iter().flatten());
+    /// The position of the resource with this old or new URN.
+    pub fn find(&self, urn: &str) -> Option<usize> {
+        self.nodes.get_index_of(self.current_urn(urn))
+    }
+
+    /// The steps of the resource with this old or new URN.
+    pub fn steps<'p>(&self, plan: &'p Plan, urn: &str) -> Vec<&'p Step> {
+        self.find(urn).iter().flat_map(|at| &self.nodes[*at].steps).map(|at| &plan.steps[*at]).collect()
+    }
+
+    /// The resources that have or had this logical name.
+    pub fn named(&self, name: &str) -> BTreeSet<usize> {
+        let has_name = |at: &usize| self.nodes[*at].urns.iter().any(|urn| name_of(urn) == name);
+        self.by_name.get(name).into_iter().flatten().copied().filter(has_name).collect()
+    }
+
+    fn candidates(&self, selector: Selector<'_>) -> BTreeSet<usize> {
+        let by_type = self.by_type.iter().filter(|(token, _)| selector.matches_type(token));
+        let patterns = selector.name_pattern().into_iter();
+        let by_pattern =
+            patterns.flat_map(|pattern| self.by_name.iter().filter(move |(name, _)| pattern.matches(name)));
+        let by_name = selector.names().filter_map(|name| self.by_name.get(name));
+        by_type.chain(by_pattern).map(|it| it.1).chain(by_name).flatten().copied().collect()
+    }
+
+    /// The resources that a selector to keep matches, new ones too, without their descendants.
+    pub fn kept(&self, selector: Selector<'_>) -> BTreeSet<usize> {
+        let matches = |node: &Node| node.urns.iter().chain(&node.aliases).any(|urn| selector.keeps(urn));
+        self.candidates(selector).into_iter().filter(|at| matches(&self.nodes[*at])).collect()
+    }
+
+    /// The resources that an approval covers.
+    pub fn approved(&self, selector: Selector<'_>) -> BTreeSet<usize> {
+        let matches = |at: &usize| self.nodes[*at].urns.iter().any(|urn| selector.matches(urn));
+        self.selection(selector, self.candidates(selector).into_iter().filter(matches))
+    }
+
+    /// These resources and, if the selector includes them, their descendants.
+    pub fn selection(&self, selector: Selector<'_>, named: impl Iterator<Item = usize>) -> BTreeSet<usize> {
+        if selector.includes_descendants() { self.with_descendants(named) } else { named.collect() }
+    }
+
+    /// The resources under these.
+    pub fn descendants(&self, roots: &BTreeSet<usize>) -> BTreeSet<usize> {
+        self.with_descendants(roots.iter().flat_map(|at| &self.nodes[*at].children).copied())
+    }
+
+    fn with_descendants(&self, roots: impl Iterator<Item = usize>) -> BTreeSet<usize> {
+        let (mut found, mut queue) = (BTreeSet::new(), Vec::from_iter(roots));
+        while let Some(at) = queue.pop() {
+            if found.insert(at) {
+                queue.extend(&self.nodes[at].children);
+            }
         }
+        found
     }
-    found
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use ferrule_core::text::{escape, escape_lines};
 
 use crate::gate::{Decision, Finding};
-use crate::steps::{FailureKind, Op, Plan, Step};
+use crate::steps::{Op, Plan, Step};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MAX_BYTES: usize = 60_000;
@@ -101,14 +101,14 @@ pub fn to_markdown(plan: &Plan, gate: Option<&Decision>) -> String {
     if let Some(failure) = &plan.error {
         let (headline, cause) = failure.message.split_once('\n').unwrap_or((&failure.message, ""));
         let _ = writeln!(text, "\n**Failed:** {}", sentence(headline));
-        if failure.kind == FailureKind::Preview && !cause.trim().is_empty() {
+        if plan.is_preview && !cause.trim().is_empty() {
             text.push_str(&code_block(cause));
         }
     }
     if let Some(decision) = gate {
         let _ = writeln!(text, "\n**{}**", decision.summary());
         sections.push(("Stopped by the gate", decision.stopped.iter().map(finding).collect()));
-        sections.push(("Let through by `--allow`", decision.allowed.iter().map(finding).collect()));
+        sections.push(("Let through by an approval", decision.allowed.iter().map(finding).collect()));
     }
     let mut by_urn: HashMap<&str, Vec<&Step>> = HashMap::new();
     plan.steps.iter().for_each(|step| by_urn.entry(&step.urn).or_default().push(step));

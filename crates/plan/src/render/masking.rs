@@ -24,7 +24,12 @@ pub fn mask_secrets(plan: &mut Plan, gate: Option<&mut Decision>) {
         decision.kept.iter_mut().for_each(urn);
         for finding in decision.stopped.iter_mut().chain(&mut decision.allowed) {
             urn(&mut finding.urn);
-            finding.causes.iter_mut().chain([&mut finding.name, &mut finding.rule]).for_each(names);
+            finding
+                .causes
+                .iter_mut()
+                .chain(&mut finding.approve)
+                .chain([&mut finding.name, &mut finding.rule])
+                .for_each(names);
         }
     }
 }

@@ -53,7 +53,7 @@ pub fn to_text(plan: &Plan, gate: Option<&Decision>, colour: bool) -> String {
     let warnings = plan.warnings.iter().map(|message| (YELLOW, "warning:", escape(message)));
     let notes = plan.notes.iter().map(|message| (DIM, "note:", escape(message)));
     let error = plan.error.iter().map(|failure| {
-        let has_lines = matches!(failure.kind, FailureKind::Program | FailureKind::Preview);
+        let has_lines = plan.is_preview || failure.kind == FailureKind::Program;
         (RED, "error:", if has_lines { escape_lines(&failure.message) } else { escape(&failure.message) })
     });
     for (index, (code, label, message)) in warnings.chain(notes).chain(error).enumerate() {
@@ -89,10 +89,15 @@ pub fn summary(plan: &Plan) -> String {
         count(Op::Update),
         count(Op::Replace),
         count(Op::Delete),
-        count(Op::Same),
+        plan.steps.iter().filter(|step| step.op == Op::Same && step.loses.is_empty()).count(),
     );
     let uncertain = plan.steps.iter().filter(|step| step.may_replace).count();
-    for (number, what) in [(count(Op::Import), "to import"), (uncertain, "may still be replaced")] {
+    let unprotected = plan.steps.iter().filter(|step| !step.loses.is_empty()).count();
+    for (number, what) in [
+        (count(Op::Import), "to import"),
+        (unprotected, "to unprotect"),
+        (uncertain, "may still be replaced"),
+    ] {
         if number > 0 {
             let _ = write!(summary, ", {number} {what}");
         }

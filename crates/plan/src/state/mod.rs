@@ -10,5 +10,5 @@ mod stack;
 pub use links::{Link, Sources};
 pub use packed::PackedProperties;
 pub use program::{Call, MockMatch, MockedCalls, Provenance};
-pub use resource::{DeclaredIn, Existence, Recorded, Resource, STACK_REFERENCE, is_root, name_of, type_of};
+pub use resource::{DeclaredIn, Existence, Recorded, Resource, STACK_REFERENCE, is_root};
 pub use stack::{State, Target, TargetMismatch};

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use ferrule_core::dialect::Language;
 use ferrule_core::path::{PathError, PropertyPath};
 use ferrule_core::trace::Template;
-use ferrule_core::urn::{self, STACK_TYPE, Urn};
+use ferrule_core::urn::{self, STACK_TYPE, Urn, name_of, type_of};
 use ferrule_core::value::{Properties, Value};
 
 use super::links::{Link, Sources};
@@ -97,12 +98,16 @@ pub struct Resource {
     pub version: String,
     /// Where it was declared.
     pub place: DeclaredIn,
+    /// The language of the file that declares it.
+    pub language: Language,
+    /// The old name in each of its aliases, if the program's request is known. It is empty if an alias keeps the name.
+    pub aliases: Vec<String>,
 
     // Only an exported state has these.
     /// The URN of its default provider.
     pub default_provider: String,
-    /// Whether it is a view: a resource that the provider manages on behalf of another.
-    pub is_view: bool,
+    /// If it is a view, the URN of the resource on whose behalf a provider manages it. Otherwise empty.
+    pub view_of: String,
     /// Whether its provider manages views for it.
     pub has_views: bool,
     /// Whether it has an AWS `region` input that its provider didn't list as a default.
@@ -119,8 +124,6 @@ pub struct Resource {
     // Only a resource that a simulated program registered has these.
     /// Whether it is a remote component.
     pub remote: bool,
-    /// The old name in each of its aliases, if none matched. It is empty for an alias that keeps the name.
-    pub unmatched_aliases: Vec<String>,
     /// For a provider, the inputs as the program gave them, without any that are copied from the state.
     pub declared: Option<Arc<Properties>>,
     /// The providers that a remote component hands down, by package.
@@ -133,6 +136,13 @@ pub struct Resource {
     pub trace: Option<Provenance>,
     /// Whether it was not replaced, and every path in `ignoreChanges` could be restored.
     pub keeps_ignored: bool,
+}
+
+/// Only its URN, since its values may be secret.
+impl std::fmt::Debug for Resource {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.urn)
+    }
 }
 
 impl Resource {
@@ -215,16 +225,6 @@ impl Resource {
             (!self.deleted_with.is_empty()).then_some((self.deleted_with.as_str(), "deletedWith"));
         self.replace_with.iter().map(|urn| (urn.as_str(), "replaceWith")).chain(deleted_with)
     }
-}
-
-/// The type in a URN, or empty if the URN is malformed.
-pub fn type_of(urn: &str) -> &str {
-    Urn::parse(urn).map_or("", |urn| urn.type_token())
-}
-
-/// The logical name in a URN, or the whole text if it is not a URN.
-pub fn name_of(urn: &str) -> &str {
-    Urn::parse(urn).map_or(urn, |urn| urn.name)
 }
 
 /// Whether the URN is that of the root stack resource.

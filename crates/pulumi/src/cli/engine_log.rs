@@ -9,7 +9,7 @@ use ferrule_core::config::plain_key;
 use ferrule_core::value::{SECRET, SIGNATURE_KEY, Value};
 use ferrule_plan::json;
 use ferrule_plan::mask::Secrets;
-use ferrule_process::TempFolder;
+use ferrule_process::PrivateFile;
 use serde_json::Value as Json;
 
 use crate::CallLog;
@@ -25,20 +25,18 @@ pub struct EngineLog {
     /// How far the log has been searched for secrets.
     searched: u64,
     secrets: Secrets,
-    /// The temporary file or folder of the log, unless the user named the file.
-    _storage: (Option<File>, Option<TempFolder>),
+    /// The log's file, unless the user named one.
+    _storage: Option<PrivateFile>,
 }
 
 impl EngineLog {
     /// Tells the CLI that `command` starts to write the log.
     pub fn start(command: &mut Command) -> Result<Self, ferrule_process::Error> {
         let (path, _storage) = if let Some(own) = std::env::var_os(VARIABLE).filter(|it| !it.is_empty()) {
-            (command.get_current_dir().unwrap_or(Path::new(".")).join(own), (None, None))
-        } else if let Some((path, file)) = unnamed_file() {
-            (path, (Some(file), None))
+            (command.get_current_dir().unwrap_or(Path::new(".")).join(own), None)
         } else {
-            let folder = TempFolder::new()?;
-            (folder.path().join("calls.jsonl"), (None, Some(folder)))
+            let file = PrivateFile::new()?;
+            (file.path().to_owned(), Some(file))
         };
         command.env(VARIABLE, &path);
         let start = path.metadata().map_or(0, |it| it.len());
@@ -117,18 +115,4 @@ pub fn secrets_in_preview(text: &str) -> Secrets {
         search(&json::parse(&text[start..]).unwrap_or_default(), &secrets);
     }
     secrets
-}
-
-/// A file that is in no folder, so that it disappears however the command ends, and its path under Linux's `/proc`.
-fn unnamed_file() -> Option<(PathBuf, File)> {
-    #[cfg(target_os = "linux")]
-    {
-        let file = tempfile::tempfile().ok()?;
-        let own = std::fs::read_link("/proc/self").ok()?;
-        let descriptor = std::os::fd::AsRawFd::as_raw_fd(&file).to_string();
-        let path = Path::new("/proc").join(own).join("fd").join(descriptor);
-        path.is_file().then_some((path, file))
-    }
-    #[cfg(not(target_os = "linux"))]
-    None
 }

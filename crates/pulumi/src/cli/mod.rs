@@ -1,6 +1,10 @@
 //! Runs the Pulumi CLI.
 
+pub mod arguments;
+pub mod command;
 mod engine_log;
+pub mod events;
 pub mod preview;
 mod process;
 mod record;
+pub mod up;

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
-use ferrule_core::urn::{self, Urn};
+use ferrule_core::dialect::Language;
+use ferrule_core::urn::{self, Urn, has_default_name};
 use ferrule_core::value::{Properties, SECRET, SIGNATURE_KEY, Value};
 use ferrule_passphrase::{Key, PassphraseError};
 use ferrule_plan::json::{self, MAX_FILE_DEPTH, ParseError};
 use ferrule_plan::state::{
-    DeclaredIn, Existence, PackedProperties, Recorded, Resource, Sources, State, defaults, name_of,
+    DeclaredIn, Existence, PackedProperties, Recorded, Resource, Sources, State, defaults,
 };
 use serde::Deserialize;
 use serde_json::Value as Json;
@@ -197,7 +198,8 @@ impl Entry {
             ignore_changes: self.ignore_changes.unwrap_or_default(),
             replace_on_changes: self.replace_on_changes.unwrap_or_default(),
             import_id: self.import_id.unwrap_or_default(),
-            is_view: self.view_of.is_some_and(|owner| !owner.is_empty()),
+            view_of: self.view_of.unwrap_or_default(),
+            language: Language::of_file(self.source_position.as_deref().unwrap_or_default()),
             place: place_of(&self.source_position.unwrap_or_default()),
             urn,
             ..Resource::default()
@@ -282,13 +284,6 @@ impl Body {
 fn default_package(resource: &Resource) -> Option<&str> {
     let is_default = resource.parent.is_empty() && has_default_name(&resource.urn);
     Urn::parse(&resource.urn).filter(|_| is_default)?.qualified_type.strip_prefix(urn::PROVIDER_PREFIX)
-}
-
-/// Whether the name is `default`, alone or followed by a version or by the plugin's download URL.
-pub fn has_default_name(urn: &str) -> bool {
-    let is_suffix = |rest: &str| rest.starts_with(|c: char| c.is_ascii_digit()) || rest.contains('/');
-    let name = name_of(urn);
-    name == "default" || name.strip_prefix("default_").is_some_and(is_suffix)
 }
 
 /// Decrypts a state's secrets. The key is derived only when the first secret needs it, since that is slow.

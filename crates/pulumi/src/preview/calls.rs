@@ -4,9 +4,9 @@
 use std::collections::HashMap;
 
 use ferrule_core::runtime::GET_RESOURCE;
+use ferrule_core::urn::name_of;
 use ferrule_core::value::{Properties, Value};
 use ferrule_plan::json;
-use ferrule_plan::state::name_of;
 use serde_json::Value as Json;
 
 const MONITOR: &str = "/pulumirpc.ResourceMonitor/";

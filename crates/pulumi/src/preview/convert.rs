@@ -1,6 +1,7 @@
 //! Makes a [`Plan`] of a real preview: the engine's steps with their reasons, and what the preview can't tell.
 
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use ferrule_core::Code;
 use ferrule_core::urn::{STACK_TYPE, Urn};
@@ -14,6 +15,7 @@ use super::explain::{self, Histories, History};
 use super::hidden::HiddenProviders;
 use super::risks::{self, Evidence};
 use super::{reasons, uncertainties};
+use crate::refusals;
 
 /// Part of the engine's warning for a resource whose provider it couldn't configure.
 const UNCONFIGURED_PROVIDER: &str = "not known during preview";
@@ -75,9 +77,34 @@ pub fn preview_to_plan(
     let aliases = |urn: &str| calls.registration(urn).map_or(&[][..], |it| &it.aliases);
     hints::add(&mut plan.steps, &|urn| old.get(urn).copied(), &|urn| new.get(urn).copied(), &aliases);
     let exposed = ignored_secrets(&histories, calls, &plan.steps);
-    plan.report(&exposed, &digest.config);
+    add_resources(digest, calls, &mut plan);
+    ferrule_plan::complete(&mut plan, &exposed, &digest.config, None);
     add_warnings(digest, &mut plan);
     plan
+}
+
+/// Adds each entry of the state once, and each resource of the program. A refresh changes the entry before its steps.
+fn add_resources(digest: &PreviewDigest, calls: &CallLog, plan: &mut Plan) {
+    let records = || digest.records().filter(|it| matches!(it.op(), Ok(Some(_))));
+    let replaced = records().filter(|it| it.op() == Ok(Some(Op::Replace))).filter_map(PreviewStep::before);
+    let replaced = HashSet::<_>::from_iter(replaced.map(|it| (&it.urn, &it.id)));
+    let mut seen = HashSet::new();
+    for old in records().filter_map(PreviewStep::before) {
+        // The engine marks an entry as pending deletion once this very preview has replaced it.
+        let is_pending = old.existence == Existence::PendingDelete;
+        let existence = if is_pending && replaced.contains(&(&old.urn, &old.id)) {
+            Existence::Live
+        } else {
+            old.existence
+        };
+        if seen.insert((&old.urn, &old.id, existence == Existence::PendingDelete)) {
+            plan.before.push(Arc::new(Resource { existence, ..old.clone() }));
+        }
+    }
+    let mut seen = HashSet::new();
+    let after = records().filter_map(PreviewStep::after).filter(|it| seen.insert(&it.urn));
+    let aliases = |urn| calls.registration(urn).map(|it| it.aliases.clone()).unwrap_or_default();
+    plan.after = after.map(|it| Arc::new(Resource { aliases: aliases(&it.urn), ..it.clone() })).collect();
 }
 
 fn histories(digest: &PreviewDigest) -> Histories<'_> {
@@ -124,8 +151,12 @@ fn find_failure(digest: &PreviewDigest, failure: Option<String>) -> Option<Failu
     } else {
         return None;
     };
-    let urn = errors.iter().find_map(|(it, _)| it.urn.clone());
-    Some(Failure { kind: FailureKind::Preview, message, urn })
+    let refusal = errors.iter().find_map(|(_, message)| refusals::of_protected(message));
+    let (kind, urn) = refusal.map_or_else(
+        || (FailureKind::Preview, errors.iter().find_map(|(it, _)| it.urn.clone())),
+        |(kind, urn)| (kind, Some(urn)),
+    );
+    Some(Failure { kind, message, urn })
 }
 
 /// Adds Ferrule's own warnings. Other warnings may contain values, so they are only counted.

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 use ferrule_plan::Op;
 use ferrule_plan::state::Resource;
 use serde::Deserialize;
-use serde::de::value::{Error, StrDeserializer};
 
 use crate::export::deployment::{Entry, ExportError};
 
@@ -93,7 +92,7 @@ impl PreviewStep {
     pub fn op(&self) -> Result<Option<Op>, &str> {
         match &*self.op {
             "refresh" | "remove-pending-replace" => Ok(None),
-            word => Op::deserialize(StrDeserializer::<Error>::new(word)).map(Some).map_err(|_| word),
+            word => Op::parse(word).map(Some).ok_or(word),
         }
     }
 

@@ -74,7 +74,8 @@ impl History<'_> {
     /// Whether a targeted preview left the resource out. The engine then shows a `same` step with a copy of the old
     /// state, including outputs. A resource that the engine has examined has no outputs yet.
     pub fn is_copied(&self) -> bool {
-        let is_copy = |new: &Resource| !new.is_view && (!new.outputs.is_empty() || !new.id.is_empty());
+        let is_copy =
+            |new: &Resource| new.view_of.is_empty() && (!new.outputs.is_empty() || !new.id.is_empty());
         self.records.iter().any(|(_, op, record)| *op == Op::Same && record.after().is_some_and(is_copy))
     }
 

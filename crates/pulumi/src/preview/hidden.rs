@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use ferrule_core::urn::split_provider_reference;
+use ferrule_core::urn::{has_default_name, split_provider_reference};
 use ferrule_plan::risk_graph::{ANYTHING, Risk, RiskGraph};
 use ferrule_plan::state::Resource;
 use ferrule_plan::uncertainty::Route;
@@ -12,7 +12,6 @@ use ferrule_plan::{Op, Plan, PriorResource, Step};
 use super::calls::CallLog;
 use super::digest::PreviewStep;
 use super::reasons;
-use crate::export::deployment::has_default_name;
 
 /// By URN, the id of each hidden provider before the change, and after it if a resource still uses it.
 pub struct HiddenProviders<'a>(BTreeMap<&'a str, (&'a str, Option<&'a str>)>);

@@ -1,6 +1,6 @@
 //! The reasons for a step that only a real preview gives, beside those that it shares with the simulator.
 
-use ferrule_plan::state::name_of;
+use ferrule_core::urn::name_of;
 
 pub use ferrule_plan::reasons::*;
 

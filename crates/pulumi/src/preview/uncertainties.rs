@@ -1,6 +1,6 @@
 //! What a real preview can't tell, each with its remedy.
 
-use ferrule_plan::state::name_of;
+use ferrule_core::urn::name_of;
 use ferrule_plan::uncertainty::{SOURCE_FIRST, UPSTREAM, Uncertainty};
 
 pub use ferrule_plan::uncertainty::stale_function;

@@ -44,7 +44,7 @@ pub fn delete_dependents(
     let is_protected = |it: &&Dependent| {
         old.resources[it.position].protect && stack.old.slots[it.position].existence == Existence::Live
     };
-    if let Some(dependent) = dependents.iter().find(is_protected) {
+    if let Some(dependent) = dependents.iter().find(is_protected).filter(|_| !stack.setup.ignores_protect) {
         let (protected, root) = (&old.resources[dependent.position], &old.resources[root]);
         return Err(failures::protected_dependent(&protected.urn, &root.urn, &dependent.reason));
     }

@@ -129,7 +129,7 @@ pub fn delete(
         Op::DeleteReplaced if resource.external => Op::DiscardReplaced,
         _ => op,
     };
-    let is_refused = op == Op::Delete && resource.protect;
+    let is_refused = op == Op::Delete && resource.protect && !stack.setup.ignores_protect;
     if let Some(step) = steps.push_old(stack, shown, position, &reasons) {
         step.deletes = reaches_provider && !is_refused;
     }

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use ferrule_core::dialect::Language;
+use ferrule_core::prior::{Entry, to_state_json};
 use ferrule_core::value::Value;
 use ferrule_core::{urn, wire};
 use ferrule_plan::risk_graph::Risk;
-use ferrule_plan::state::{Call, DeclaredIn, Resource, Sources, State};
+use ferrule_plan::state::{Call, DeclaredIn, Existence, Resource, Sources, State};
 use ferrule_plan::{Failure, FailureKind, Plan};
 
 use super::deletes::delete_leftovers;
@@ -17,7 +19,7 @@ use super::new_resources::Outcome;
 use super::remote::keep_remote_children;
 use super::settings::Settings;
 use super::stack::Stack;
-use super::{aliases, finish, validate};
+use super::{finish, validate};
 use crate::assets;
 use crate::messages::{Result, uncertainties};
 use crate::monitor::{Answer, Goal, Model, RunReport};
@@ -38,6 +40,22 @@ impl Model for Deployment {
             return Answer::default();
         }
         self.deploy(goal).map_err(|failure| self.error = Some(failure)).unwrap_or_default()
+    }
+
+    fn prior_state(&self) -> Vec<Entry> {
+        let entry = |it: &Resource| Entry {
+            urn: it.urn.clone(),
+            id: it.id.clone(),
+            custom: it.custom,
+            parent: it.parent.to_string(),
+            protect: it.protect,
+            external: it.external,
+            delete: it.existence == Existence::PendingDelete,
+            import_id: it.import_id.clone(),
+            inputs: serde_json::value::to_raw_value(&to_state_json(&it.inputs.clone())).ok(),
+            ..Entry::default()
+        };
+        self.stack.old.state.iter().map(entry).collect()
     }
 
     fn called(&mut self, call: Call) {
@@ -89,8 +107,7 @@ impl Deployment {
         let position = stack.find_old(&goal)?;
         goal.inputs.values_mut().for_each(|input| assets::add_hashes(input, &stack.context.folder));
         generator.risks.everywhere.extend(goal.migrates.then(|| uncertainties::migrations(&goal.urn)));
-        let unmatched_aliases = if position.is_none() { aliases::old_names(&goal) } else { Vec::new() };
-        let mut new = Resource { unmatched_aliases, ..wanted(goal) };
+        let mut new = wanted(goal);
         let outcome = generator.take_steps(stack, position, &mut new)?;
         if let Some(position) = position {
             stack.old.slots[position].claimed = true;
@@ -104,7 +121,7 @@ impl Deployment {
 
 /// The resource that a goal asks for, still without id and outputs.
 fn wanted(goal: Goal) -> Resource {
-    let options = goal.options;
+    let (aliases, options) = (goal.old_names(), goal.options);
     let has_provider = (goal.custom || goal.remote) && !goal.type_token.starts_with(urn::PROVIDER_PREFIX);
     let trigger =
         options.replacement_trigger.map(|bytes| wire::decode_value(&bytes).unwrap_or(Value::Unknown));
@@ -129,6 +146,8 @@ fn wanted(goal: Goal) -> Resource {
         import_id: options.import,
         version: goal.version,
         place: DeclaredIn::Project,
+        language: goal.position.map(|it| Language::of_file(&it.uri)).unwrap_or_default(),
+        aliases,
         remote: goal.remote,
         providers: if goal.remote { options.providers } else { BTreeMap::new() },
         delete_first: options.delete_before_replace,

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ferrule_core::diagnostic::Diagnostic;
-use ferrule_core::urn::PROVIDER_PREFIX;
+use ferrule_core::urn::{PROVIDER_PREFIX, type_of};
 use ferrule_plan::risk_graph::RiskGraph;
-use ferrule_plan::state::{Resource, State, type_of};
+use ferrule_plan::state::{Resource, State};
 use ferrule_plan::{Failure, Op, Plan, PriorResource, hints};
 
 use super::functions::placeholders_read;
@@ -30,6 +30,8 @@ pub fn plan(
         error,
         unmocked: report.unmocked.clone(),
         existing: existing.collect(),
+        before: stack.old.state.resources.clone(),
+        after: stack.new.resources.clone(),
         ..Plan::default()
     };
     // The same program on the same files computes the same values, also those that are unknown offline.
@@ -40,10 +42,10 @@ pub fn plan(
         plan.uncertainties.clone_from(&risks.everywhere);
     }
     let old = |urn: &str| Some(&*stack.old[stack.old.urns.get(urn)?.last]);
-    let aliases = |urn: &str| stack.new.get(urn).map_or(&[][..], |it| &it.0.unmatched_aliases);
+    let aliases = |urn: &str| stack.new.get(urn).map_or(&[][..], |it| &it.0.aliases);
     hints::add(&mut plan.steps, &old, &|urn| Some(stack.new.get(urn)?.0), &aliases);
 
-    plan.report(diagnostics, &stack.setup.config);
+    ferrule_plan::complete(&mut plan, diagnostics, &stack.setup.config, Some(&stack.old.state));
     if stack.old.state.pending_operations > 0 {
         plan.warnings.push(warnings::interrupted(stack.old.state.pending_operations));
     }

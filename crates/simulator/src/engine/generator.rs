@@ -201,13 +201,13 @@ impl StepGenerator {
         comparison: &Comparison,
     ) -> Result<()> {
         let old = stack.old[position].clone();
-        if new.protect && old.protect {
+        if new.protect && old.protect && !stack.setup.ignores_protect {
             return Err(failures::protected_replace(&new.urn, &reasons.join("; ")));
         }
         if !new.import_id.is_empty() {
             return Err(failures::imported_replace(&new.urn, &reasons.join("; ")));
         }
-        reasons.extend(new.protect.then(|| reasons::NOT_PROTECTED.to_owned()));
+        reasons.extend((new.protect && !old.protect).then(|| reasons::NOT_PROTECTED.to_owned()));
         reasons.extend(
             (new.retain_on_delete && !old.retain_on_delete).then(|| reasons::NOT_RETAINED.to_owned()),
         );

@@ -4,7 +4,6 @@
 //! resource's steps. The other modules are functions over those. Whatever can't be seen offline, and could hide a
 //! replacement or a deletion, becomes an uncertainty: see `flows`, `functions`, `provider_config`, `remote` and `unknowns`.
 
-mod aliases;
 mod cascade;
 mod compare;
 mod comparison;

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use ferrule_core::prior::{Aliased, Renames};
 use ferrule_core::value::Properties;
 use ferrule_plan::state::{MockedCalls, Resource, State};
 
-use super::aliases::Renames;
 use super::new_resources::NewResources;
 use super::old_resources::OldResources;
 use super::settings::Settings;
@@ -57,7 +57,11 @@ impl Stack {
         if let Some(position) = self.old.live(&goal.urn) {
             return Ok(Some(position));
         }
-        let former = self.renames.former_urns(goal, &self.setup.target);
+        let former = self.renames.former_urns(Aliased {
+            urn: &goal.urn,
+            parent: &goal.parent,
+            aliases: &goal.options.aliases,
+        });
         let Some((urn, position)) = former.iter().find_map(|urn| Some((urn, self.old.live(urn)?))) else {
             return Ok(None);
         };

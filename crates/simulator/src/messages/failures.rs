@@ -1,6 +1,6 @@
 //! Why a deployment would stop, and what to do about it.
 
-use ferrule_plan::state::name_of;
+use ferrule_core::urn::name_of;
 use ferrule_plan::{Failure, FailureKind};
 
 /// Defines a function for each entry `name(urn, parameters) => kind, message;`. The message is formatted as by
@@ -19,14 +19,14 @@ failures! {
     malformed_path(urn, text, cause) => MalformedPath,
         "`{text}` in the replaceOnChanges of `{}` is not a path: {cause}", name_of(urn);
     protected_replace(urn, reasons) => ProtectedReplace,
-        "`{}` is protected and can't be replaced ({reasons}); remove `protect` to allow it", name_of(urn);
+        "`{}` is protected and can't be replaced ({reasons}); `ferrule up --allow-replace` approves that", name_of(urn);
     imported_replace(urn, reasons) => ImportedReplace,
         "`{}` has the `import` option and can't be replaced ({reasons}); remove the option to allow it", name_of(urn);
     protected_dependent(urn, root, reason) => ProtectedDependent,
-        "`{}` is protected, but replacing `{}` would delete it too ({reason}); deploy it without `protect` first",
+        "`{}` is protected, but replacing `{}` would delete it too ({reason}); `ferrule up --allow-replace` approves that",
         name_of(urn), name_of(root);
     protected_delete(urn) => ProtectedDelete,
-        "`{}` is protected and can't be deleted; deploy it without `protect` first", name_of(urn);
+        "`{}` is protected and can't be deleted; `ferrule up --allow-delete` approves that", name_of(urn);
 }
 
 /// The part of a request that the engine rejects.

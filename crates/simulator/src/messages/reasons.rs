@@ -1,6 +1,6 @@
 //! The reasons for a step that only the simulator gives, beside those that it shares with previews.
 
-use ferrule_plan::state::name_of;
+use ferrule_core::urn::name_of;
 
 pub use ferrule_plan::reasons::*;
 

@@ -1,6 +1,6 @@
 //! What an offline plan can't tell, each with its remedy.
 
-use ferrule_plan::state::name_of;
+use ferrule_core::urn::name_of;
 use ferrule_plan::uncertainty::Uncertainty;
 
 pub use ferrule_plan::uncertainty::{PREVIEW, in_apply, passed_on, stale_function};

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use ferrule_core::monitor::Status;
 use ferrule_core::urn;
 use ferrule_core::value::{Properties, Value};
+use ferrule_core::wire::proto::alias::Alias;
 use ferrule_core::wire::{self, proto};
 use ferrule_plan::state::{Provenance, Target};
 
@@ -91,6 +92,15 @@ impl Goal {
             position: request.source_position,
             ..Self::default()
         })
+    }
+
+    /// The old name in each of its aliases. It is empty for an alias that keeps the name.
+    pub(crate) fn old_names(&self) -> Vec<String> {
+        let name = |alias: &Alias| match alias {
+            Alias::Urn(urn) => urn::name_of(urn).to_owned(),
+            Alias::Spec(spec) => spec.name.clone(),
+        };
+        self.options.aliases.iter().filter_map(|alias| alias.alias.as_ref()).map(name).collect()
     }
 
     /// Moves the dependencies of output values into `sources`, leaving plain, secret and unknown values.

@@ -1,5 +1,6 @@
 //! What differs between the recorder and the simulator.
 
+use ferrule_core::prior::Entry;
 use ferrule_core::value::Properties;
 use ferrule_plan::state::Call;
 
@@ -19,6 +20,11 @@ pub struct Answer {
 pub trait Model: Send + 'static {
     /// Takes a resource that the program registers or reads.
     fn accept(&mut self, goal: Goal) -> Answer;
+
+    /// The state that the run starts from, for an SDK that asks.
+    fn prior_state(&self) -> Vec<Entry> {
+        Vec::new()
+    }
 
     /// Sees a function call, a method call or a resource's registered outputs.
     fn observe(&mut self, _record: Record) {}

@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ferrule_core::feature::Feature;
 use ferrule_core::monitor::{Monitor, Reply, Request, Response, Status, ready};
+use ferrule_core::trace::TraceRequest;
 use ferrule_core::wire::proto;
 use ferrule_plan::mask::Secrets;
 use ferrule_plan::state::Target;
@@ -87,6 +88,10 @@ impl<M: Model> Monitor for OfflineMonitor<M> {
                 Ok(Response::RegisterPackage(self.session().package(request)))
             }
             Request::Trace(request) => self.session().trace(&request.json).map(|()| empty),
+            Request::PriorState(()) => {
+                let json = serde_json::to_string(&self.session().model.prior_state()).unwrap_or_default();
+                Ok(Response::PriorState(TraceRequest { json }))
+            }
             Request::RegisterStackTransform(callback) => {
                 self.session().stack_transforms.push(callback);
                 Ok(empty)

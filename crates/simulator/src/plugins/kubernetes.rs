@@ -5,9 +5,9 @@
 //! only for what [`vet`] refuses, and to validate inputs against the cluster's schemas.
 
 use ferrule_core::path::{PropertyPath, Segment};
+use ferrule_core::urn::type_of;
 use ferrule_core::value::{Properties, Value};
 use ferrule_plan::diff;
-use ferrule_plan::state::type_of;
 
 use super::error::{PluginError, Result};
 use super::question::Question;

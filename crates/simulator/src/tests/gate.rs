@@ -55,7 +55,7 @@ fn a_keep_that_selects_nothing_is_an_error_whatever_is_allowed() {
         ("new", "only what the change creates"),
         ("", "the stack has `app`, `db`"),
     ] {
-        let gate = Gate { keep: paths(&["web", selector]), allow: paths(&["*"]), deny: Vec::new() };
+        let gate = Gate { keep: paths(&["web", selector]), approvals: allowed(&["*"]), ..Gate::default() };
         let error = gate.decide(&plan).unwrap_err().to_string();
         assert!(error.contains(words), "{error}");
     }
@@ -66,7 +66,9 @@ fn allow_takes_resources_out_of_both_conditions_and_lists_them() {
     let plan = mixed();
     let judge = |allow: &[&str]| {
         let deny = vec![Denial::Op(Op::Create), Denial::Op(Op::Replace)];
-        let decision = Gate { keep: paths(&["*"]), allow: paths(allow), deny }.decide(&plan).unwrap();
+        let decision = Gate { keep: paths(&["*"]), approvals: allowed(allow), deny, ..Gate::default() }
+            .decide(&plan)
+            .unwrap();
         let names = |findings: &[ferrule_plan::Finding]| {
             Vec::from_iter(findings.iter().map(|it| &*it.name)).join(" ")
         };
@@ -74,7 +76,7 @@ fn allow_takes_resources_out_of_both_conditions_and_lists_them() {
     };
     assert_eq!(judge(&["app"]), (false, "gone new".into(), "db db".into()));
     assert_eq!(judge(&["aws:rds:Instance", "gone"]), (true, "".into(), "db gone new db".into()));
-    let unused = Gate { allow: paths(&["bd"]), ..Gate::default() };
+    let unused = Gate { approvals: allowed(&["bd"]), ..Gate::default() };
     assert_eq!(unused.warnings(&plan), ["--allow bd selects nothing [unmatched-argument]"]);
 }
 
@@ -143,8 +145,9 @@ fn a_dependent_that_only_depends_on_what_is_deleted_first_gets_a_hint() {
 fn a_comment_puts_what_is_destroyed_first() {
     let mut plan = mixed();
     plan.plan.notes.clear();
-    plan.gate =
-        Gate { keep: paths(&["app", "gone"]), allow: paths(&["gone"]), deny: Vec::new() }.decide(&plan).ok();
+    plan.gate = Gate { keep: paths(&["app", "gone"]), approvals: allowed(&["gone"]), ..Gate::default() }
+        .decide(&plan)
+        .ok();
     insta::assert_snapshot!(plan.to_markdown(), @r"
     **Plan: 1 to create, 1 to update, 1 to replace, 1 to delete, 2 unchanged.**
 
@@ -241,7 +244,8 @@ fn an_input_that_cannot_be_compared_may_hide_an_update() {
 
 #[test]
 fn allow_refuses_a_name_that_unrelated_resources_share() {
-    let judge = |plan: &Report, allow: &str| Gate { allow: paths(&[allow]), ..Gate::default() }.decide(plan);
+    let judge =
+        |plan: &Report, allow: &str| Gate { approvals: allowed(&[allow]), ..Gate::default() }.decide(plan);
     let twins = || [db("db", 1), thing("db", json!({}))];
     for plan in [ruled().deployed(twins()).plan([]), ruled().deployed([db("db", 1)]).plan(twins())] {
         assert!(
@@ -278,4 +282,8 @@ fn a_dependent_that_is_replaced_after_its_upstream_is_gone_gets_a_hint() {
     let plan = Stack::new(rule).deployed(program(1)).plan(program(2));
     assert!(says(&plan, "web", "with `db` in its replaceWith, it is deleted before `db`"));
     assert!(says(&plan, "watcher", "which `spec.of` in replaceOnChanges doesn't match"));
+}
+
+fn allowed(selectors: &[&str]) -> Vec<(ferrule_plan::Approval, String)> {
+    selectors.iter().map(|it| (ferrule_plan::Approval::BOTH, (*it).to_owned())).collect()
 }

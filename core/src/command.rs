@@ -1,0 +1,32 @@
+//! What a `ferrule` command tells the SDK in a program that it runs through the Pulumi CLI.
+
+use serde::{Deserialize, Serialize};
+
+/// The variable that holds the [`Instructions`], as JSON.
+pub const VARIABLE: &str = "FERRULE_COMMAND";
+
+/// A run that has instructions is judged by the command's gate, so the SDK leaves some of its own checks to that.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Instructions {
+    /// For a deployment that the engine holds to an update plan: its project and stack. Without them, the instructions
+    /// apply only to previews.
+    pub deploys: Option<(String, String)>,
+    /// The selectors of `--keep`. Reads and imports bypass an update plan, so the SDK refuses those.
+    pub keep: Vec<String>,
+}
+
+impl Instructions {
+    /// The instructions for this run. A program may start the CLI on another stack, which inherits the variable.
+    pub(crate) fn read(project: &str, stack: &str, dry_run: bool) -> Option<Self> {
+        let instructions: Self = serde_json::from_str(&std::env::var(VARIABLE).ok()?).ok()?;
+        let applies =
+            instructions.deploys.as_ref().map_or(dry_run, |it| (&*it.0, &*it.1) == (project, stack));
+        applies.then_some(instructions)
+    }
+
+    /// The value for [`VARIABLE`].
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).unwrap_or_default()
+    }
+}

@@ -1,0 +1,62 @@
+//! What the guard remembers of resources, by URN, since the children of remote components have no other record.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use crate::identity::Holder;
+use crate::value::Properties;
+use crate::wire::proto;
+
+#[derive(Default)]
+pub(super) struct Lineages {
+    /// Only for the resources that differ from the default.
+    pub by_urn: HashMap<String, Lineage>,
+    /// Each resource that has aliases or may inherit some, in the order of registration.
+    pub aliased: Vec<OwnAliases>,
+    /// How many stack transforms the program has registered.
+    pub stack_transforms: usize,
+    /// The inputs of each explicit provider.
+    pub providers: HashMap<String, Arc<Properties>>,
+    /// The resources of the types that have a fixed identity, as their inputs describe them.
+    pub holders: HashMap<String, Holder>,
+    /// The selectors in `ferrule:keep` that must select something, and haven't yet. None until the state is read.
+    pub unmatched_selectors: Option<BTreeSet<String>>,
+}
+
+impl Lineages {
+    pub fn get(&self, urn: &str) -> Lineage {
+        self.by_urn.get(urn).cloned().unwrap_or_default()
+    }
+
+    pub fn edit(&mut self, urn: &str) -> &mut Lineage {
+        self.by_urn.entry(urn.to_owned()).or_default()
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Lineage {
+    /// How many of this run's transforms the engine calls for its children, without the stack's.
+    pub child_transforms: usize,
+    /// How many stack transforms there were when its request, or that of its remote component, was built.
+    pub stack_transforms: usize,
+    /// How many of this run's transforms the engine has still to call for it.
+    pub awaited_transforms: usize,
+    /// Whether a remote component's plugin registers it.
+    pub is_remote_child: bool,
+    /// Whether it is a remote component whose children no transform of this run sees.
+    pub hides_children: bool,
+    /// Whether it or an ancestor has aliases.
+    pub has_aliases: bool,
+    /// Whether it or an ancestor has `stateMigrations`, which may change its entry after the state was read.
+    pub migrates: bool,
+    /// The selector in `ferrule:keep` that selects it.
+    pub kept_by: Option<String>,
+    /// Whether it is protected only because of `ferrule:keep`.
+    pub is_protected_by_setting: bool,
+}
+
+pub(super) struct OwnAliases {
+    pub urn: String,
+    pub parent: String,
+    pub aliases: Vec<proto::Alias>,
+}

@@ -1,0 +1,252 @@
+//! The rounds of `ferrule up`.
+
+use std::collections::HashSet;
+use std::io::Write;
+
+use ferrule_core::Code;
+use ferrule_core::selector::is_protectable;
+use ferrule_core::urn::name_of;
+use ferrule_plan::{Decision, Denial, Gate, Op, Plan, Report};
+use ferrule_process::{PrivateFile, interrupts, stderr};
+use ferrule_pulumi::{Arguments, Cli, Deployed, Leeway, PreviewOptions, Scope, UpOptions, Violation};
+
+use super::consent;
+use super::progress::Progress;
+use super::stops::Stop;
+use crate::outcome::{Error, Status};
+use crate::{args, gating, output};
+
+/// Each round but the first two must have changed something, or have been stopped for a new reason.
+const MAX_ROUNDS: usize = 25;
+
+/// How the command ends, with its word in the JSON.
+type Ending = (Status, &'static str);
+
+struct Rounds<'a> {
+    args: &'a args::Up,
+    cli: Cli,
+    gate: Gate,
+    leeway: Leeway,
+    progress: Progress,
+    /// The latest plan that the user was shown.
+    shown: Report,
+    /// The resources whose deletion or replacement has been agreed to, and not yet done.
+    agreed: HashSet<String>,
+    /// What the engine refused in the previous round.
+    violations: Vec<(String, Violation)>,
+    /// The kept resources that the previous round may have been stopped for.
+    suspects: Vec<String>,
+    /// The resources that later rounds leave out.
+    excluded: HashSet<String>,
+}
+
+pub fn run(args: &args::Up) -> Result<Status, Error> {
+    let arguments = Arguments::for_up(&args.pulumi).map_err(ferrule_pulumi::CliError::from)?;
+    let mut cli =
+        Cli::new(args.project.as_deref().unwrap_or(".".as_ref()), args.stack.as_deref(), arguments)?;
+    cli.instructions.keep.clone_from(&args.gate.keep);
+    let gate = Gate { is_enforced: true, ..args.gate.to_gate() };
+    let mut rounds = Rounds {
+        args,
+        cli,
+        leeway: Leeway { allows_updates: !gate.deny.contains(&Denial::Op(Op::Update)), ..Leeway::default() },
+        gate,
+        progress: Progress::default(),
+        shown: Report::default(),
+        agreed: HashSet::new(),
+        violations: Vec::new(),
+        suspects: Vec::new(),
+        excluded: HashSet::new(),
+    };
+    // An interrupt between two runs of the CLI still gets the report.
+    let _deferral = interrupts::Deferral::begin();
+    let ending = loop {
+        match rounds.next() {
+            Ok(None) => {}
+            Ok(Some(ending)) => break ending,
+            Err(error) if rounds.progress.rounds == 0 => return Err(error),
+            Err(error) => break failure(&error.to_string()),
+        }
+    };
+    rounds.report(if interrupts::received().is_some() && ending.1 != "deployed" {
+        (Status::Failure, "interrupted")
+    } else {
+        ending
+    })
+}
+
+fn failure(message: &str) -> Ending {
+    stderr::line("error", &Code::ProcessFailed.label_once(message));
+    (Status::Failure, "failed")
+}
+
+impl Rounds<'_> {
+    /// Runs one round. None means that another must follow.
+    fn next(&mut self) -> Result<Option<Ending>, Error> {
+        let update_plan = PrivateFile::new()?;
+        let (report, decision) = gating::judge(self.preview(&update_plan)?, &self.gate)?;
+        report.secrets.add_all(&self.shown.secrets);
+        if report.error.is_none() {
+            self.progress.expect(&report);
+        }
+        if let Some(ending) = self.agree(&report, &decision)? {
+            return Ok(Some(ending));
+        }
+        if interrupts::received().is_some() {
+            return Ok(Some((Status::Failure, "interrupted")));
+        }
+        self.hold(&report, &decision);
+        let options = UpOptions {
+            update_plan: &update_plan,
+            leeway: &self.leeway,
+            ignores_protect: decision.ignores_protect,
+            keeps_stdout_free: self.args.json || self.args.gate.markdown,
+        };
+        let deployed = self.cli.up(&report, &options)?;
+        self.progress.add(&deployed);
+        Ok(match Stop::of(&deployed, &report, &self.gate, &decision) {
+            _ if deployed.succeeded => Some((Status::Success, "deployed")),
+            Stop::Refused(cause) => Some(self.refusal(&cause)),
+            _ if interrupts::received().is_some() => Some((Status::Failure, "interrupted")),
+            Stop::Failed => Some(failure("`pulumi up` failed")),
+            Stop::Differed { suspects } => {
+                self.suspects = suspects;
+                self.prepare_next(deployed, &report, decision)
+            }
+        })
+    }
+
+    /// Previews without the resources that an earlier round has deployed and that would change again, as with a
+    /// timestamp. Each resource then changes once, as under `pulumi up`, and its outputs are known.
+    fn preview(&mut self, update_plan: &PrivateFile) -> Result<Plan, Error> {
+        let options = PreviewOptions { update_plan: Some(update_plan), ..self.args.gate.preview_options() };
+        let plan = self.cli.preview(&options)?;
+        let deployed = self.progress.urns_with(&[Op::Create, Op::Update, Op::CreateReplacement, Op::Import]);
+        let changes = plan
+            .steps
+            .iter()
+            .filter(|it| matches!(it.op, Op::Update | Op::Replace) && deployed.contains(&it.urn));
+        // The flag takes a `*` for any text.
+        let again =
+            Vec::from_iter(changes.map(|it| &it.urn).filter(|urn| is_protectable(urn) && !urn.contains('*')));
+        let is_whole = !self.excluded.is_empty() || self.cli.arguments.scope() == Scope::Whole;
+        if again.is_empty() || plan.error.is_some() || !is_whole || !self.cli.has_flag("--exclude")? {
+            return Ok(plan);
+        }
+        self.cli.arguments.preview.extend(again.iter().map(|urn| format!("--exclude={urn}")));
+        self.excluded.extend(again.into_iter().cloned());
+        Ok(self.cli.preview(&options)?)
+    }
+
+    /// Shows the plan and asks, unless it destroys only what the user has agreed to. Returns why not to deploy.
+    fn agree(&mut self, report: &Report, decision: &Decision) -> Result<Option<Ending>, Error> {
+        let destroys =
+            report.steps.iter().filter(|it| it.amounts_to(Op::Delete) || it.amounts_to(Op::Replace));
+        let news = Vec::from_iter(destroys.map(|it| it.urn.clone()).filter(|urn| !self.agreed.contains(urn)));
+        if self.progress.rounds > 0 && decision.passed && news.is_empty() {
+            // The preview still doesn't show the cascade that the engine refused.
+            let names =
+                Vec::from_iter(self.suspects.iter().map(|urn| format!("`{}`", name_of(urn)))).join(", ");
+            let cause = format!(
+                "unlike its preview, the deployment would delete a resource first, maybe the kept {names}"
+            );
+            return Ok((!self.suspects.is_empty()).then(|| self.refusal(&cause)));
+        }
+        self.shown = report.clone();
+        match (self.args.json, self.args.yes) {
+            (false, _) => output::print_report(report, self.args.gate.markdown, false)?,
+            (true, false) => drop(write!(std::io::stderr(), "{}", report.to_text(false))),
+            (true, true) => {}
+        }
+        let ending = match gating::conclude(report, decision, self.args.json || self.args.gate.markdown) {
+            Status::Success if self.args.yes => None,
+            Status::Success => match consent::ask() {
+                Some(is_agreed) => (!is_agreed).then_some((Status::Failure, "declined")),
+                None => {
+                    stderr::line(
+                        "error",
+                        &Code::InvalidArgument.label("there is no terminal to ask at; pass --yes to deploy"),
+                    );
+                    Some((
+                        if self.progress.rounds == 0 { Status::Usage } else { Status::Failure },
+                        "declined",
+                    ))
+                }
+            },
+            Status::Denied => Some((Status::Denied, "refused")),
+            status => Some((status, "failed")),
+        };
+        self.agreed.extend(news);
+        Ok(ending)
+    }
+
+    /// Chooses the resources that the update plan holds more tightly.
+    fn hold(&mut self, plan: &Plan, decision: &Decision) {
+        // A provider's steps on views bypass the plan, so their owner gets only the values that were previewed.
+        let views = plan
+            .existing
+            .iter()
+            .filter(|it| !it.view_of.is_empty() && decision.conditions.contains_key(&it.new_urn));
+        let owners = HashSet::<_>::from_iter(views.map(|it| &it.view_of));
+        self.leeway.exact =
+            plan.existing.iter().filter(|it| owners.contains(&it.urn)).map(|it| it.new_urn.clone()).collect();
+    }
+
+    /// Carries what a stopped round has shown into the next. Returns why there is none.
+    fn prepare_next(&mut self, deployed: Deployed, plan: &Plan, decision: Decision) -> Option<Ending> {
+        let is_repeated = deployed.done.is_empty() && deployed.violations == self.violations;
+        if is_repeated || self.progress.rounds == MAX_ROUNDS {
+            return Some(failure(&format!(
+                "after {} rounds the deployment still differs from its preview, as the engine says above. Have the \
+                 program declare the same resources and options in both",
+                self.progress.rounds
+            )));
+        }
+        for (urn, violation) in &deployed.violations {
+            let root = plan.after.first().map(|it| &it.urn).filter(|_| urn.is_empty());
+            if let Violation::Values(keys) = violation {
+                self.leeway
+                    .further_keys
+                    .entry(root.unwrap_or(urn).clone())
+                    .or_default()
+                    .extend(keys.iter().cloned());
+            }
+        }
+        let deleted = deployed.done.iter().filter(|(op, _)| matches!(op, Op::Delete | Op::DeleteReplaced));
+        for (_, urn) in
+            deleted.filter(|(_, urn)| deployed.done.contains(&(Op::CreateReplacement, urn.clone())))
+        {
+            self.agreed.remove(urn);
+        }
+        let earlier = self.gate.earlier.get_or_insert_default();
+        earlier.conditions.extend(decision.conditions);
+        earlier.approvals.extend(decision.approvals);
+        earlier.replaced = self.progress.urns_with(&[Op::CreateReplacement]);
+        self.violations = deployed.violations;
+        stderr::line(
+            "info",
+            "the deployment differed from its preview and the engine stopped it; previewing what remains",
+        );
+        None
+    }
+
+    fn refusal(&self, cause: &str) -> Ending {
+        stderr::line("denied", &Code::GateClosed.label(self.shown.secrets.mask_names(cause)));
+        (Status::Denied, "refused")
+    }
+
+    fn report(&self, (status, outcome): Ending) -> Result<Status, Error> {
+        let text = self.progress.to_text(outcome == "deployed", &self.shown.secrets);
+        if self.args.json || self.args.gate.markdown {
+            let _ = write!(std::io::stderr(), "{text}");
+        } else {
+            output::print(&format!("\n{text}"))?;
+        }
+        if self.args.json {
+            let mut document = self.shown.to_json_value();
+            document["deployment"] = self.progress.to_json(outcome, &self.shown.secrets);
+            output::print_json(&document)?;
+        }
+        Ok(status)
+    }
+}
