@@ -49,6 +49,9 @@ def measure(program, sdk, env):
     """Runs `program` against a monitor in this process. Returns its usage and that monitor."""
     with Echo() as monitor:
         monitor.settings = Settings()
+        if program.stem == "stack_outputs":
+            numbers = range(int(env["N"]))
+            monitor.STACK_OUTPUTS = {f"subnet{i}": {"id": f"s{i}", "zones": ["a", "b"]} for i in numbers}
         try:
             usage = measure_command(command(program, sdk, monitor.address, monitor.settings, env=env))
         except RuntimeError as error:

@@ -29,7 +29,15 @@ class Workload(NamedTuple):
         )
 
 
-SIZES = {"empty": 0, "flat": 1000, "graph": 1000, "deployments": 500, "crds": 10, "aws": 495}
+SIZES = {
+    "empty": 0,
+    "flat": 1000,
+    "graph": 1000,
+    "deployments": 500,
+    "crds": 10,
+    "aws": 495,
+    "stack_outputs": 200,
+}
 LARGE = [Workload(language, *each) for language in ("python", "node") for each in SIZES.items()]
 
 
