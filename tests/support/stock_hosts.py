@@ -1,6 +1,7 @@
 """Pulumi's own language hosts, for those who have them on PATH. No registry serves current ones."""
 
 import shutil
+from pathlib import Path
 
 from .stack import Stack
 
@@ -9,14 +10,8 @@ ON_PATH = {"python": shutil.which("pulumi-language-python"), "node": shutil.whic
 
 
 def use_stock_hosts(stack: Stack) -> None:
-    """Puts `pulumi` on the stack's PATH, with the hosts of `ON_PATH` in place of the tests' own."""
-    folder = stack.folder / "bin"
-    executables = {
-        "pulumi": stack.engine.cli,
-        "pulumi-language-python": ON_PATH["python"],
-        "pulumi-language-nodejs": ON_PATH["node"],
-    }
-    for name, target in executables.items():
-        if target:
-            (folder / name).unlink(missing_ok=True)
-            (folder / name).symlink_to(target)
+    """Gives the stack the hosts of `ON_PATH`, in place of the tests' own."""
+    for host in filter(None, ON_PATH.values()):
+        link = stack.folder / "bin" / Path(host).name
+        link.unlink(missing_ok=True)
+        link.symlink_to(host)

@@ -15,6 +15,9 @@ use crate::{doctor, inspect, output, plan, preview, up};
 /// Runs the command with `args`, which don't include its own name, and returns the exit status. It blocks, writes to the
 /// process's standard output and error, and takes over the process's interrupts.
 pub fn run(args: Vec<String>, host: Host) -> i32 {
+    if args.first().is_some_and(|first| first == ferrule_host::VERB) {
+        return ferrule_host::serve(&args[1..]);
+    }
     let outcome = match Command::try_parse_from(std::iter::once("ferrule".to_owned()).chain(args)) {
         Ok(command) => run_verb(&command, &host),
         Err(error) if error.use_stderr() => Ok(report_usage(&error.to_string())),
@@ -32,8 +35,8 @@ fn run_verb(command: &Command, host: &Host) -> Result<Status, Error> {
     let outcome = on_large_stack(|| match command {
         Command::Inspect(args) => inspect::run(args, host),
         Command::Plan(args) => plan::run(args, host),
-        Command::Preview(args) => preview::run(args),
-        Command::Up(args) => up::run(args),
+        Command::Preview(args) => preview::run(args, host),
+        Command::Up(args) => up::run(args, host),
         Command::Doctor(args) => doctor::run(args, host),
     });
     // An interrupted preview or deployment has been reported as a failed one.

@@ -1,16 +1,18 @@
 //! `ferrule preview`: explains and gates the real engine's preview.
 
+use ferrule_project::{Host, language_host};
 use ferrule_pulumi::{Arguments, Cli, PreviewOptions};
 
 use crate::outcome::{Error, Status};
 use crate::{args, gating};
 
-pub fn run(args: &args::Preview) -> Result<Status, Error> {
+pub fn run(args: &args::Preview, host: &Host) -> Result<Status, Error> {
     let project = args.project.as_deref().unwrap_or(".".as_ref());
     let plan = match &args.from {
         Some(file) => ferrule_pulumi::read_preview(file)?,
         None => {
-            let cli = Cli::new(project, args.stack.as_deref(), Arguments::for_preview(&args.pulumi))?;
+            let mut cli = Cli::new(project, args.stack.as_deref(), Arguments::for_preview(&args.pulumi))?;
+            cli.language_host = language_host(project, host);
             cli.preview(&PreviewOptions { record: args.record.as_deref(), ..args.gate.preview_options() })?
         }
     };

@@ -1,6 +1,7 @@
 //! The real Pulumi CLI: runs it, and reads its exported states and its previews into the types of `ferrule-plan`.
 //!
-//! It may use the core, `ferrule-plan`, `ferrule-process` and `ferrule-passphrase`. It knows nothing of the simulator.
+//! It may use the core, `ferrule-plan`, `ferrule-process`, `ferrule-passphrase` and `ferrule-host`. It knows nothing of
+//! the simulator.
 
 mod cli;
 mod export;

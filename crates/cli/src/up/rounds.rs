@@ -8,6 +8,7 @@ use ferrule_core::selector::is_protectable;
 use ferrule_core::urn::name_of;
 use ferrule_plan::{Decision, Denial, Gate, Op, Plan, Report};
 use ferrule_process::{PrivateFile, interrupts, stderr};
+use ferrule_project::{Host, language_host};
 use ferrule_pulumi::{Arguments, Cli, Deployed, Leeway, PreviewOptions, Scope, UpOptions, Violation};
 
 use super::consent;
@@ -40,10 +41,11 @@ struct Rounds<'a> {
     excluded: HashSet<String>,
 }
 
-pub fn run(args: &args::Up) -> Result<Status, Error> {
+pub fn run(args: &args::Up, host: &Host) -> Result<Status, Error> {
     let arguments = Arguments::for_up(&args.pulumi).map_err(ferrule_pulumi::CliError::from)?;
-    let mut cli =
-        Cli::new(args.project.as_deref().unwrap_or(".".as_ref()), args.stack.as_deref(), arguments)?;
+    let project = args.project.as_deref().unwrap_or(".".as_ref());
+    let mut cli = Cli::new(project, args.stack.as_deref(), arguments)?;
+    cli.language_host = language_host(project, host);
     cli.instructions.keep.clone_from(&args.gate.keep);
     let gate = Gate { is_enforced: true, ..args.gate.to_gate() };
     let mut rounds = Rounds {

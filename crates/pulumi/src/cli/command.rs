@@ -6,6 +6,7 @@ use std::process::{Command, ExitStatus, Stdio};
 
 use ferrule_core::Code;
 use ferrule_core::command::{self, Instructions};
+use ferrule_host::LanguageHost;
 use ferrule_plan::json::FileError;
 use ferrule_process::{Child, ChildKind, Event, PrivateFile};
 
@@ -48,6 +49,8 @@ pub struct Cli {
     pub arguments: Arguments,
     /// What the SDK is told in each run of the program.
     pub instructions: Instructions,
+    /// The host that previews use in place of the stock one. Updates always use the stock host.
+    pub language_host: Option<LanguageHost>,
 }
 
 impl Cli {
@@ -56,7 +59,13 @@ impl Cli {
         let path =
             dunce::canonicalize(project).map_err(|error| CliError::NoProject(project.into(), error))?;
         let folder = path.parent().filter(|_| !path.is_dir()).unwrap_or(&path).to_owned();
-        Ok(Self { folder, stack: stack.map(str::to_owned), arguments, instructions: Instructions::default() })
+        Ok(Self {
+            folder,
+            stack: stack.map(str::to_owned),
+            arguments,
+            instructions: Instructions::default(),
+            language_host: None,
+        })
     }
 
     /// A command that never prompts, without the user's arguments.

@@ -75,6 +75,7 @@ impl Cli {
             .env_remove("PULUMI_DISABLE_PROVIDER_PREVIEW");
         let recording = options.record.map(Recording::start).transpose()?;
         let mut log = EngineLog::start(&mut command)?;
+        let _offer = self.language_host.as_ref().and_then(|host| host.offer(&mut command));
         let finished = process::run(command, &mut log)?;
         let failure = match finished.status {
             _ if interrupts::received().is_some() => Some("`pulumi preview` was interrupted".to_owned()),

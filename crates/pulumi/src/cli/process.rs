@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
+use ferrule_host::is_path_warning;
 use ferrule_process::{Child, ChildKind, Event, stderr};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -30,7 +31,7 @@ pub fn run(command: Command, log: &mut EngineLog) -> io::Result<Finished> {
 
     let (mut stdout, mut unrelayed, mut errors) = (Vec::new(), Vec::new(), String::new());
     let mut relay = |bytes: &[u8]| {
-        for line in String::from_utf8_lossy(bytes).lines() {
+        for line in String::from_utf8_lossy(bytes).lines().filter(|line| !is_path_warning(line)) {
             progress.suspend(|| stderr::line("pulumi", log.secrets().mask(line).trim_end()));
             if line.starts_with("error") || !errors.is_empty() {
                 errors.extend([line, "\n"]);

@@ -161,8 +161,8 @@ fn find_failure(digest: &PreviewDigest, failure: Option<String>) -> Option<Failu
 
 /// Adds Ferrule's own warnings. Other warnings may contain values, so they are only counted.
 fn add_warnings(digest: &PreviewDigest, plan: &mut Plan) {
-    let (own, others): (Vec<_>, Vec<_>) =
-        digest.messages("warning").partition(|(_, it)| it.starts_with("ferrule:"));
+    let warnings = digest.messages("warning").filter(|(_, it)| !ferrule_host::is_path_warning(it));
+    let (own, others): (Vec<_>, Vec<_>) = warnings.partition(|(_, it)| it.starts_with("ferrule:"));
     plan.warnings.extend(own.into_iter().map(|(_, message)| message.to_owned()));
     if !others.is_empty() {
         plan.notes.push(format!(
