@@ -24,6 +24,7 @@ WITH_OLDEST := closure-dynamic or typed-language or project-modules or invoke-pr
 
 e2e-older: python node
 	$(PYTEST) --quiet -m slow tests/engine/test_switching.py tests/engine/test_lifecycle.py
+	$(PYTEST_PARALLEL) -m slow tests/guard -k 'no_edit and node or transform or remote'
 	$(PYTEST) --quiet $(PARITY) --reference oldest -k '$(WITH_OLDEST)'
 
 slow-suites: python node engines

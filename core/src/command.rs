@@ -1,5 +1,7 @@
 //! What a `ferrule` command tells the SDK in a program that it runs through the Pulumi CLI.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 /// The variable that holds the [`Instructions`], as JSON.
@@ -14,6 +16,9 @@ pub struct Instructions {
     pub deploys: Option<(String, String)>,
     /// The selectors of `--keep`. Reads and imports bypass an update plan, so the SDK refuses those.
     pub keep: Vec<String>,
+    /// The only resources that this preview may change, if an earlier preview has shown that. An output that another
+    /// resource lacks is then absent, as in a deployment, and not unknown. So an `apply` on it runs.
+    pub changing: Option<HashSet<String>>,
 }
 
 impl Instructions {

@@ -18,11 +18,11 @@ DB, THING, GRANT = (
 )
 QUEUE = "aws:sqs/queue:Queue"
 HEADS = {
-    "python": f"""import pulumi, ferrule, time
+    "python": f"""import pulumi, ferrule, re
 def make(type_):
     return lambda name, inputs, options={{}}: pulumi.CustomResource(type_, name, inputs, opts(options))
 def opts(options):
-    snake = lambda key: "".join("_" + it.lower() if it.isupper() else it for it in key).replace("import", "import_")
+    snake = lambda key: re.sub("[A-Z]|(?<=^import)", lambda it: "_" + it[0].lower(), key)
     return pulumi.ResourceOptions(**{{snake(key): value for key, value in options.items()}})
 db, thing, grant, queue = map(make, {[DB, THING, GRANT, QUEUE]})
 group = lambda name, options={{}}: pulumi.ComponentResource("my:index:Group", name, {{}}, opts(options))
@@ -40,8 +40,7 @@ const preview = pulumi.runtime.isDryRun();
 
 
 class Cloud(Provider):
-    """A grant or a named queue is one object, whichever resource creates it. `Far` is a remote component with a
-    database."""
+    """A grant or a named queue is one object, whoever creates it. `Far` is a component with a database."""
 
     def Create(self, request):
         inputs = plain(request.properties)
@@ -94,6 +93,13 @@ class Project:
         process = self.stack.ferrule(*line.split())
         stdout, stderr = finish(process, timeout=300)
         return Result(process.returncode, stdout, stderr)
+
+    def explains(self, outcome, flags):
+        """Whether a refusal names the setting and the approval. 3.125 is told in advance."""
+        texts = ["`@stateful` in ferrule:keep", f"ferrule up {flags}"]
+        if self.stack.engine == Engine.old() and "replace" in flags:
+            texts = ["ferrule:keep protects what `@stateful` selects", "ferrule up --allow-replace NAME"]
+        return all(text in outcome.output for text in texts)
 
     @property
     def deleted(self):

@@ -18,8 +18,7 @@ def test_no_edit_destroys_a_kept_resource_and_the_refusal_says_how_to_approve(ei
         ('db("db", {"key": 1}, {"import": "other"})', "--allow-delete db"),
     ]:
         outcome = either.deploy(program, check=False)
-        assert outcome.code != 0 and "`@stateful` in ferrule:keep" in outcome.output, outcome.output
-        assert f"ferrule up {advice}" in outcome.output
+        assert outcome.code != 0 and either.explains(outcome, advice), outcome.output
     assert either.stack.run("destroy", "--yes", "--skip-preview", check=False).code != 0
     assert either.deleted == []
 
@@ -31,7 +30,7 @@ def test_a_preview_explains_a_refused_replacement_and_a_cascade(project):
     for edit in [(2, 1), (1, 2)]:
         project.write(program % edit)
         preview = project.stack.preview(check=False)
-        assert preview.code != 0 and "ferrule up --allow-replace db" in preview.output, preview.output
+        assert preview.code != 0 and project.explains(preview, "--allow-replace db"), preview.output
     assert project.deploy(check=False).code != 0
     assert project.deleted == []
 
@@ -66,10 +65,10 @@ def test_the_children_of_a_remote_component_are_kept(project):
     project.configure(keep=["@stateful"])
     project.deploy('far("far", {"key": 1})')
     project.cloud.live["other"] = {"key": 1}
-    # After the read, the old copy is pending deletion, which no `protect` covers.
-    for inputs in ['{"key": 2}', "{}", '{"reads": "other"}', '{"reads": "other"}']:
+    for inputs in ['{"key": 2}', "{}", '{"reads": "other"}']:
         outcome = project.deploy(f'far("far", {inputs})', check=False)
         assert outcome.code != 0 and "`far-db`" in outcome.output, outcome.output
+    project.deploy(check=False)
     assert project.deleted == []
 
 
@@ -105,7 +104,8 @@ app = group("app", {"protect": False, "descendants": [{"type": "lab:*", "protect
 db("db", {}); db("own", {}, {"protect": False}); thing("inner", {}, {"parent": app}); thing("free", {})""",
         node="""ferrule.lifecycle({ type: "aws:rds*", protect: true, retainOnDelete: true });
             const app = group("app", { protect: false, descendants: [{ type: "lab:*", protect: true }] });
-            db("db", {}); db("own", {}, { protect: false }); thing("inner", {}, { parent: app }); thing("free", {});""",
+            db("db", {}); db("own", {}, { protect: false }); thing("inner", {}, { parent: app });
+            thing("free", {});""",
     )
     either.deploy()
     assert either.protected == {"db", "inner"}

@@ -6,7 +6,7 @@ import shlex
 
 import pytest
 
-from .conftest import QUEUE
+from .conftest import GRANT, QUEUE
 
 
 def grants(**policies):
@@ -47,11 +47,8 @@ def assert_clean(project, *live):
 
 def test_a_rename_is_stopped_before_the_create_and_the_offered_alias_mends_it(either):
     either.deploy(grants(old="read"))
-    for parent in ["", '"parent": group("app"), ']:
-        program = 'grant("%s", {"role": "app", "policyArn": "read"}, {%s%%s})' % (
-            "moved" if parent else "new",
-            parent,
-        )
+    for name, parent in [("new", ""), ("moved", '"parent": group("app"), ')]:
+        program = f'grant("{name}", {{"role": "app", "policyArn": "read"}}, {{{parent}%s}})'
         alias = re.search(r"give it aliases(?:=|: )(.*), or run", refusal(either, program % ""))[1]
         assert len(either.cloud.calls) == 1
         either.write(program % f'"aliases": {alias}')
@@ -64,10 +61,19 @@ def test_a_shifted_index_is_stopped_and_keys_mend_it(project, deletes_first):
     project.cloud.rules["*"]["deleteBeforeReplace"] = deletes_first
     project.deploy(grants(g0="read", g1="write"))
     assert "name each item by a key" in refusal(project, grants(g0="write"))
+    late = 'grant("g1", {role: "app", policyArn: new Promise((done) => setTimeout(done, 200, "read"))})'
+    assert "name each item by a key" in refusal(project, grants(g0="inserted") + late)
     assert len(project.cloud.calls) == 2
     project.write('grant("write", {role: "app", policyArn: "write"}, {aliases: [{name: "g1"}]})')
     assert_clean(project, "app/write")
     assert project.deleted == ["app/read"]
+
+
+def test_resources_of_one_type_that_depend_on_each_other_can_all_move_on(current):
+    program = 'queue("b", { name: queue("a", { name: "a%s" }).id.apply((id) => `b${id}`) })'
+    current.deploy(program % 1)
+    current.deploy(program % 2)
+    assert set(current.cloud.live) == {"/a2", "/b/a2"}
 
 
 @pytest.mark.parametrize("cause", ["option", "flag"])
@@ -102,7 +108,8 @@ def test_harmless_changes_raise_no_alarm(project):
         queue("pinned", { name: "jobs1", region: "north" });
         grant("upgraded", { role: "app", policyArn: "read" }, { version: "%(n)s.0.0" });
         grant("kept%(n)s", { role: "app", policyArn: "retained" }, { retainOnDelete: true });
-        grant("ignored", { role: "app", policyArn: %(n)s > 1 ? "read" : "own" }, { ignoreChanges: ["policyArn"] });
+        grant("ignored", { role: "app", policyArn: %(n)s > 1 ? "read" : "own" },
+            { ignoreChanges: ["policyArn"] });
         const app = group("app%(n)s", { aliases: [{ name: "app1" }] });
         grant("app%(n)s-child", { role: "app", policyArn: "child" }, { parent: app });
         const renamed = ({ props, opts }) => ({ props, opts: { ...opts, aliases: [{ name: "late1" }] } });
@@ -110,10 +117,15 @@ def test_harmless_changes_raise_no_alarm(project):
         thing("password%(n)s", { length: 8 });
         if (%(n)s > 1) queue("west", { name: "jobs1", region: "west" }, { provider: west });"""
     project.deploy(program % {"n": 1})
-    targeted = project.deploy(program % {"n": 1}, "--target", f"urn:pulumi:dev::project::{QUEUE}::pinned")
     assert project.ferrule("preview", program % {"n": 2}).code == 0
-    assert targeted.warnings + project.deploy().warnings == []
+    assert project.deploy().warnings == []
     assert sorted(project.deleted) == ["east/jobs1", "password1-1"]
+
+
+def test_a_targeted_update_raises_no_alarm(project):
+    project.deploy(grants(a="read", b="write"))
+    targeted = project.deploy(grants(a="read", c="list"), "--target", f"urn:pulumi:dev::project::{GRANT}::a")
+    assert targeted.warnings == []
 
 
 def test_only_a_program_with_such_a_type_reads_the_state(current):
@@ -139,3 +151,14 @@ def test_the_gate_closes_without_a_flag_and_no_approval_opens_it(current, line):
     stopped = {it["name"]: it["outcome"] for it in result.json["gate"]["stopped"]}
     assert (result.code, stopped) == (3, dict.fromkeys(["renamed", "c", "q"], "same-object"))
     assert len(current.cloud.calls) == 4
+
+
+def test_a_transform_raises_no_alarm_for_nested_namesakes_or_remote_children(project):
+    program = """pulumi.runtime.registerResourceTransform(() => undefined);
+        const other = new pulumi.ComponentResource("my:index:Other", "b");
+        grant("nested", { role: "r", policyArn: "0" }, { parent: other });
+        [group("a"), other].forEach((parent, i) => grant("g", { role: "r", policyArn: `p${i}` }, { parent }));
+        far("far", { key: 1 });"""
+    for _ in range(2):
+        assert "ferrule:" not in project.deploy(program).output
+    assert project.deleted == []

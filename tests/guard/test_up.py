@@ -63,7 +63,8 @@ def test_timestamps_secrets_and_applies_need_only_more_rounds(project):
     program = """
         const now = `${Date.now()}`;
         const source = thing("source", { stamp: now, login: pulumi.secret(now) });
-        source.id.apply((id) => thing("inner", { key: id }).id.apply((id) => thing("innermost", { key: id })));
+        source.id.apply((id) => thing("inner", { key: id }).id.apply((id) =>
+            thing("innermost", { key: id })));
         db("db", { tags: { now }, size: preview ? 1 : 2, ...(preview ? {} : { late: 1 }) });
         exports.now = now;
         exports.hidden = pulumi.secret(now);"""
@@ -173,7 +174,7 @@ def test_what_would_go_unguarded_is_refused_with_its_cause(current):
     (cli := current.stack.folder / "bin" / "pulumi").unlink()
     cli.write_text(f"""#!/bin/sh
 {current.stack.engine.cli} "$@" || exit
-while [ $# -gt 0 ]; do [ "$1" = --save-plan ] && echo '{{"version": 2, "plan": {{}}}}' > "$2"; shift; done; true
+while [ $# -gt 0 ]; do [ "$1" = --save-plan ] && echo '{{"version": 2}}' > "$2"; shift; done; true
 """)
     cli.chmod(0o755)
     unknown = current.ferrule("up --yes", 'thing("new", {})')

@@ -66,6 +66,7 @@ class Stack:
     """
 
     def __init__(self, engine, folder, *, sdk="ferrule", packages=("lab",), plugins=()):
+        self.manifest = {}  # More keys for Pulumi.yaml.
         self.engine, self.folder, self.project = engine, folder, folder / "project"
         self.sdk = sdk
         self.provider = Provider()
@@ -186,7 +187,9 @@ class Stack:
             runtime["options"] = {"nodeargs": NODE_ARGS[sdk]}
         if self.options:
             runtime["options"] = runtime.get("options", {}) | self.options
-        (self.project / "Pulumi.yaml").write_text(json.dumps({"name": "project", "runtime": runtime}))
+        (self.project / "Pulumi.yaml").write_text(
+            json.dumps({"name": "project", "runtime": runtime} | self.manifest)
+        )
         path = [self.folder / "bin", *self._plugins, self.engine.hosts, os.environ["PATH"]]
         variables = environment(sdk) | {
             "PATH": os.pathsep.join(map(str, path)),

@@ -36,6 +36,8 @@ fn outputs(root: &Path) -> io::Result<Vec<(&'static str, String)>> {
         ("bindings-node/src/testing/generated-tools.ts", tools),
         ("bindings-uniffi/src/generated_options.rs", uniffi::options()),
         ("sdk-docs/manual/diagnostics.md", manual::diagnostics()),
+        ("sdk-docs/manual/identities.md", manual::identities()),
+        ("sdk-docs/manual/stateful.md", manual::stateful()),
         ("sdk-docs/manual/options.md", manual::options()),
         ("package.json", with_version(&fs::read_to_string(root.join("package.json"))?)),
     ])

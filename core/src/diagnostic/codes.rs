@@ -222,7 +222,7 @@ codes! {
     UnknownSwitchValue("unknown-switch-value", Notice) => "Unset it, or set `FERRULE=off` for the official SDK.";
 
     /// A kept resource would be deleted in a way that `protect` doesn't stop: another id is read or imported under its
-    /// name, or it has been replaced and its old copy is pending deletion.
+    /// name, its remote component no longer manages it, or it has been replaced and its old copy is pending deletion.
     KeptResource("kept-resource", Error, fixed) => "Undo the change, or approve it as the message says.";
 
     /// An option has a value of the wrong type, or a secret.

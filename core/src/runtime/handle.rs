@@ -50,6 +50,7 @@ impl Runtime {
         let shared = self.shared().map_err(|error| error.of(&declaration))?;
         if identity::has_identity(&declaration.type_token) && shared.checks_objects() {
             shared.want_existing();
+            *shared.lock().lineages.unchecked.entry(declaration.type_token.clone()).or_default() += 1;
         }
         let state = &mut *shared.lock();
         if state.phase != Phase::Running {

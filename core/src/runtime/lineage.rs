@@ -15,10 +15,18 @@ pub(super) struct Lineages {
     pub aliased: Vec<OwnAliases>,
     /// How many stack transforms the program has registered.
     pub stack_transforms: usize,
+    /// The parents of the program's resources that have transforms, by type and name.
+    pub transformed: HashMap<(String, String), BTreeSet<String>>,
+    /// The program's remote components.
+    pub remote: BTreeSet<String>,
     /// The inputs of each explicit provider.
     pub providers: HashMap<String, Arc<Properties>>,
     /// The resources of the types that have a fixed identity, as their inputs describe them.
     pub holders: HashMap<String, Holder>,
+    /// For each such type, how many resources are declared and not yet among the `holders`.
+    pub unchecked: HashMap<String, usize>,
+    /// How many resources are held back inside a transform, with a request in flight.
+    pub held_in_transforms: usize,
     /// The selectors in `ferrule:keep` that must select something, and haven't yet. None until the state is read.
     pub unmatched_selectors: Option<BTreeSet<String>>,
 }

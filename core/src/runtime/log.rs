@@ -69,4 +69,8 @@ impl Shared {
     pub async fn log_warning(&self, message: String) {
         self.log(LogRequest { severity: Severity::Warning.into(), message, ..Default::default() }).await;
     }
+
+    pub async fn log_info(&self, message: String) {
+        self.log(LogRequest { severity: Severity::Info.into(), message, ..Default::default() }).await;
+    }
 }

@@ -10,7 +10,9 @@ use crate::{Result, wire};
 
 impl Shared {
     pub fn output(&self, resource: &Registered, name: &str) -> Result<Resolved> {
-        let (dialect, dry_run) = (&self.settings.dialect, self.settings.dry_run);
+        let changing = self.instructions.as_ref().and_then(|it| it.changing.as_ref());
+        let is_settled = resource.id.is_some() && changing.is_some_and(|urns| !urns.contains(&resource.urn));
+        let (dialect, dry_run) = (&self.settings.dialect, self.settings.dry_run && !is_settled);
         let is_there = |value: &Value| !(dialect.null_is_absent && *value == Value::Null);
         let mut value = wire::decode_field(&resource.outputs, name)?.filter(is_there);
         let from_input = value.is_none() && (!dry_run || self.environment.legacy_apply);

@@ -202,6 +202,9 @@ impl Pending {
         let watched = guard::before_register(&shared, &mut request, &mut properties, about).await?;
         if request.r#type == urn::STACK_TYPE {
             request.state_migrations.splice(..0, shared.state_callback(references.features)?);
+            if !references.features.has(Feature::StateMigrations) {
+                Box::pin(guard::explain_in_advance(&shared)).await;
+            }
         }
         let response = requests::register(&shared, request, &properties)?;
         let Some(urn) = watched else { return Ok(response) };

@@ -42,7 +42,10 @@ fn options_on_a_component_warn_unless_it_hands_them_down() {
         let top = program.add(group("top"), vec![], options.clone());
         program.add(under(top, thing("child")), vec![], if hands_down { options } else { vec![] });
         program.finish().unwrap();
-        assert_eq!(program.logs().len(), usize::from(!hands_down));
+        assert_eq!(
+            program.logs().iter().filter(|it| it.contains(code.name())).count(),
+            usize::from(!hands_down)
+        );
     }
 }
 
@@ -125,7 +128,7 @@ fn what_can_lose_a_resource_is_an_error_until_its_level_is_lowered() {
             (
                 program.finish().err().map(|error| error.code()),
                 program.find("a").is_some(),
-                program.logs().len(),
+                program.logs().iter().filter(|it| it.contains(code.name())).count(),
             )
         };
         assert_eq!(run(json!({})), (Some(code), false, 0));

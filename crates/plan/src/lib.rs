@@ -27,6 +27,7 @@ pub use gate::{
     Approval, Decision, Denial, EarlierRounds, EmptySelection, Finding, Gate, GateError, Outcome,
     UnknownDenial,
 };
+pub use render::markdown::code_block as markdown_block;
 pub use report::{AssertionError, Report};
 pub use state::{State, Target};
 pub use steps::{Failure, FailureKind, Omission, Op, Plan, PriorResource, Step, is_refusal_by_sdk};

@@ -1,7 +1,6 @@
 //! The last checks of a run. The engine starts its final deletions only once the program has ended cleanly.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::{keep, objects};
@@ -11,7 +10,7 @@ use crate::runtime::shared::Shared;
 use crate::runtime::views::View;
 
 /// Call this when every resource is registered.
-pub(in crate::runtime) async fn check_deletions(shared: &Arc<Shared>) -> Result<()> {
+pub(in crate::runtime) async fn check_deletions(shared: &Shared) -> Result<()> {
     if shared.mocked || !shared.views.is_wanted.load(Relaxed) {
         return Ok(());
     }

@@ -10,13 +10,12 @@ use crate::diagnostic::Diagnostic;
 use crate::prior::{Entry, PriorState};
 use crate::runtime::registered::Registered;
 use crate::runtime::report::About;
-use crate::runtime::requests::fetch;
 use crate::runtime::shared::Shared;
 use crate::runtime::views::View;
 use crate::selector::{self, Selector};
 use crate::text::shell_word;
-use crate::urn::{self, name_of, type_of};
-use crate::value::{Properties, UNKNOWN};
+use crate::urn::{name_of, type_of};
+use crate::value::UNKNOWN;
 use crate::{Code, Error, Result};
 
 pub(super) async fn apply(shared: &Shared, resource: &mut Final<'_>) -> Result<()> {
@@ -129,6 +128,18 @@ fn refusal(urn: &str, selector: &str, operation: &str) -> Diagnostic {
     Diagnostic::new(Code::KeptBySetting, text)
 }
 
+/// An older engine ends the program as soon as it refuses a replacement, so the explanation has to come first.
+pub(in crate::runtime) async fn explain_in_advance(shared: &Shared) {
+    let selectors = shared.lock().config.keep.join("`, `");
+    if !selectors.is_empty() && !shared.is_judged() && !shared.mocked {
+        let message = format!(
+            "ferrule: ferrule:keep protects what `{selectors}` selects, whatever `protect` says in the program. To \
+             approve one replacement, run `ferrule up --allow-replace NAME` with Pulumi 3.256 or later"
+        );
+        shared.log_info(message).await;
+    }
+}
+
 /// Explains a registration that the engine has refused, or may have, because a kept resource is protected.
 pub(in crate::runtime) async fn explain_outcome(
     shared: &Shared,
@@ -169,11 +180,7 @@ pub(in crate::runtime) async fn explain_outcome(
 const MOST_NOTICES: usize = 5;
 
 /// Checks the setting once every resource is registered. `undeclared` are the entries that the engine would delete.
-pub(super) async fn check_ending(
-    shared: &std::sync::Arc<Shared>,
-    view: &View,
-    undeclared: &[&Entry],
-) -> Result<()> {
+pub(super) async fn check_ending(shared: &Shared, view: &View, undeclared: &[&Entry]) -> Result<()> {
     let (selectors, unmatched) = {
         let state = shared.lock();
         (state.config.keep.clone(), state.lineages.unmatched_selectors.clone().unwrap_or_default())
@@ -187,19 +194,25 @@ pub(super) async fn check_ending(
     }));
     for entry in undeclared.iter().filter(|it| !it.external && selector::is_protectable(&it.urn)) {
         let Some(selector) = selector_of(&view.state, entry, &selectors) else { continue };
-        // A plugin's read goes through no transform, so only the engine knows of it.
-        let fetch_id =
-            || async { fetch(shared.clone(), entry.urn.clone(), Properties::new()).await.ok()?.id };
-        let may_be_read = || shared.lock().lineages.get(&entry.parent).child_transforms > 0;
-        if entry.delete || entry.custom && may_be_read() && fetch_id().await.is_some_and(|id| id != entry.id)
-        {
+        let (name, type_token, why) = (name_of(&entry.urn), type_of(&entry.urn), selected_by(selector));
+        // A plugin's read goes through no transform, so this run can't tell it from a removal.
+        let may_be_read = || {
+            let lineages = &shared.lock().lineages;
+            let matches = view.matches(&lineages.aliased);
+            view.state.ancestry(entry).any(|it| lineages.remote.contains(matches.renames.current(&it.urn)))
+        };
+        if entry.delete {
             let text = format!(
-                "the old copy of `{}` ({}) would be deleted, since `protect` doesn't cover a resource that has been \
-                 replaced, and {}. To approve that once, run `{}`",
-                name_of(&entry.urn),
-                urn::type_of(&entry.urn),
-                selected_by(selector),
+                "the old copy of `{name}` ({type_token}) would be deleted, since `protect` doesn't cover a resource \
+                 that has been replaced, and {why}. To approve that once, run `{}`",
                 approval("replace", &entry.urn)
+            );
+            diagnostics.push(Diagnostic::new(Code::KeptResource, text));
+        } else if entry.protect && entry.custom && may_be_read() {
+            let text = format!(
+                "`{name}` ({type_token}) is no longer managed by its remote component, and {why}. To approve its \
+                 deletion once, run `{}`",
+                approval("delete", &entry.urn)
             );
             diagnostics.push(Diagnostic::new(Code::KeptResource, text));
         } else if entry.protect {

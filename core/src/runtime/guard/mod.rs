@@ -6,9 +6,10 @@
 mod ending;
 mod keep;
 mod objects;
+mod parents;
 mod resource;
 mod sending;
 
 pub(super) use ending::check_deletions;
-pub(super) use keep::explain_outcome;
+pub(super) use keep::{explain_in_advance, explain_outcome};
 pub(super) use sending::{after_transform, before_read, before_register};

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::resource::Final;
 use crate::diagnostic::{Diagnostic, Level};
@@ -54,8 +55,50 @@ pub(super) async fn check(shared: &Shared, resource: &Final<'_>) -> Result<()> {
                 && declared.any(|it| it.name == name_of(old) && it.type_token == type_of(old))
     };
     let taken = is_checked.then(|| old.taken_by(&holder, own, is_declared, shared.settings.dialect.language));
-    shared.lock().lineages.holders.insert(urn.to_owned(), holder);
-    resource.report(shared, taken.flatten().map(|(_, diagnostic)| diagnostic)).await
+    let own = own.and_then(|own| old.get(own)).filter(|it| !it.leaves_object);
+    let moves_on = holder.identity.keys().next().is_some()
+        && own.is_some_and(|it| it.identity.compare(&holder.identity) == Likeness::Different);
+    resource.report(shared, taken.flatten().map(|(_, diagnostic)| diagnostic)).await?;
+    let is_first_check = {
+        let lineages = &mut shared.lock().lineages;
+        let is_first_check = lineages.holders.insert(urn.to_owned(), holder).is_none();
+        if is_first_check && !lineages.get(urn).is_remote_child {
+            lineages.unchecked.entry(type_token.to_owned()).and_modify(|it| *it = it.saturating_sub(1));
+        }
+        is_first_check
+    };
+    if moves_on && is_first_check && !shared.settings.dry_run {
+        hold_back(shared, resource).await
+    } else {
+        Ok(())
+    }
+}
+
+/// Holds back a resource that gives up its object until the others of its type are checked, since one of them may take
+/// that object, as when an item is inserted into a list. Those that remain once the run stands still are waiting for
+/// this very resource.
+async fn hold_back(shared: &Shared, resource: &Final<'_>) -> Result<()> {
+    const TICK: Duration = Duration::from_millis(20);
+    const STANDSTILL_TICKS: u32 = 50;
+    let lineage = shared.lock().lineages.get(resource.urn);
+    let in_transform = usize::from(lineage.child_transforms + lineage.stack_transforms > 0);
+    shared.lock().lineages.held_in_transforms += in_transform;
+    let (mut progress, mut still_ticks) = (0, 0);
+    loop {
+        {
+            let state = &mut *shared.lock();
+            let blocked = state.lineages.held_in_transforms + state.open_transforms.len();
+            let is_still = state.work.events.is_empty() && shared.gateway.in_flight.len() <= blocked;
+            let has_progressed = std::mem::replace(&mut progress, state.work.progress) != state.work.progress;
+            still_ticks = if is_still && !has_progressed { still_ticks + 1 } else { 0 };
+            let are_all_checked = state.lineages.unchecked.get(resource.type_token).is_none_or(|it| *it == 0);
+            if are_all_checked || still_ticks > STANDSTILL_TICKS || state.failure.is_some() {
+                state.lineages.held_in_transforms -= in_transform;
+                return state.failure.clone().map_or(Ok(()), Err);
+            }
+        }
+        tokio::time::sleep(TICK).await;
+    }
 }
 
 fn provider_of(shared: &Shared, resource: &Final<'_>) -> Provider {

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
+use super::parents::{self, Parent};
 use super::resource::Final;
 use super::{keep, objects};
 use crate::runtime::lineage::{Lineage, OwnAliases};
@@ -43,6 +44,13 @@ pub(in crate::runtime) async fn before_register(
             ..Lineage::default()
         };
         let is_final = lineage.awaited_transforms == 0;
+        if !is_final {
+            let key = (request.r#type.clone(), request.name.clone());
+            lineages.transformed.entry(key).or_default().insert(request.parent.clone());
+        }
+        if request.remote {
+            lineages.remote.insert(urn.clone());
+        }
         if lineage != Lineage::default() {
             lineages.by_urn.insert(urn.clone(), lineage);
         }
@@ -87,10 +95,34 @@ pub(in crate::runtime) async fn after_transform(
     response: &mut proto::TransformResponse,
     about: About<'_>,
 ) -> Result<()> {
-    let urn = &shared.settings.urn(&request.parent, &request.r#type, &request.name);
+    let parents = match parents::find(shared, request).await? {
+        Parent::Known(parent) => return guard_transformed(shared, request, &parent, response, about).await,
+        Parent::OneOf(parents) => parents,
+    };
+    // `objects` would take the resource for several. It checks it when the run ends.
+    let inputs = &mut wire::decode(response.properties.as_deref().unwrap_or_default())?;
+    for parent in &parents {
+        let (type_token, custom, options) =
+            (&*request.r#type, request.custom, response.options.get_or_insert_default());
+        let urn = &shared.settings.urn(parent, type_token, &request.name);
+        let mut resource = Final { urn, parent, type_token, custom, read: None, options, inputs, about };
+        note_aliases(shared, &resource).await?;
+        keep::apply(shared, &mut resource).await?;
+    }
+    Ok(())
+}
+
+async fn guard_transformed(
+    shared: &Shared,
+    request: &proto::TransformRequest,
+    parent: &str,
+    response: &mut proto::TransformResponse,
+    about: About<'_>,
+) -> Result<()> {
+    let urn = &shared.settings.urn(parent, &request.r#type, &request.name);
     {
         let lineages = &mut shared.lock().lineages;
-        let parent = lineages.get(&request.parent);
+        let parent = lineages.get(parent);
         let lineage = lineages.by_urn.entry(urn.clone()).or_insert(Lineage {
             child_transforms: parent.child_transforms,
             stack_transforms: parent.stack_transforms,
@@ -108,7 +140,7 @@ pub(in crate::runtime) async fn after_transform(
     }
     let given = wire::decode(response.properties.as_deref().unwrap_or_default())?;
     let (inputs, options) = (&mut given.clone(), response.options.get_or_insert_default());
-    let (parent, type_token, custom) = (&*request.parent, &*request.r#type, request.custom);
+    let (type_token, custom) = (&*request.r#type, request.custom);
     guard(shared, Final { urn, parent, type_token, custom, read: None, options, inputs, about }).await?;
     if *inputs != given {
         response.properties = Some(encode(inputs)?);

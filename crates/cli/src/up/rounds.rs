@@ -6,7 +6,7 @@ use std::io::Write;
 use ferrule_core::Code;
 use ferrule_core::selector::is_protectable;
 use ferrule_core::urn::name_of;
-use ferrule_plan::{Decision, Denial, Gate, Op, Plan, Report};
+use ferrule_plan::{Decision, Denial, Gate, Op, Plan, Report, Step};
 use ferrule_process::{PrivateFile, interrupts, stderr};
 use ferrule_project::{Host, language_host};
 use ferrule_pulumi::{Arguments, Cli, Deployed, Leeway, PreviewOptions, Scope, UpOptions, Violation};
@@ -37,6 +37,8 @@ struct Rounds<'a> {
     violations: Vec<(String, Violation)>,
     /// The kept resources that the previous round may have been stopped for.
     suspects: Vec<String>,
+    /// The resources that the program has registered in a deployment, also those that the engine then refused.
+    registered: HashSet<String>,
     /// The resources that later rounds leave out.
     excluded: HashSet<String>,
 }
@@ -58,6 +60,7 @@ pub fn run(args: &args::Up, host: &Host) -> Result<Status, Error> {
         agreed: HashSet::new(),
         violations: Vec::new(),
         suspects: Vec::new(),
+        registered: HashSet::new(),
         excluded: HashSet::new(),
     };
     // An interrupt between two runs of the CLI still gets the report.
@@ -118,11 +121,36 @@ impl Rounds<'_> {
         })
     }
 
-    /// Previews without the resources that an earlier round has deployed and that would change again, as with a
-    /// timestamp. Each resource then changes once, as under `pulumi up`, and its outputs are known.
+    /// Previews, and does so again if the earlier rounds tell more about the deployment than that preview shows.
     fn preview(&mut self, update_plan: &PrivateFile) -> Result<Plan, Error> {
         let options = PreviewOptions { update_plan: Some(update_plan), ..self.args.gate.preview_options() };
+        self.cli.instructions.changing = None;
         let plan = self.cli.preview(&options)?;
+        if plan.error.is_some() || self.progress.rounds == 0 {
+            return Ok(plan);
+        }
+        let has_excluded = self.exclude_repeats(&plan)?;
+        // A resource that a deployment has registered and the preview hasn't is in an `apply` that didn't run.
+        let declared = HashSet::<_>::from_iter(plan.after.iter().map(|it| &it.urn));
+        let is_missed = |urn: &String| is_protectable(urn) && !urn.is_empty() && !declared.contains(urn);
+        if !has_excluded && !self.registered.iter().any(is_missed) {
+            return Ok(plan);
+        }
+        let is_settled = |step: &Step| match step.op {
+            Op::Same | Op::Read => true,
+            Op::Delete => {
+                self.registered.contains(&step.urn) && self.violations.iter().all(|it| it.0 != step.urn)
+            }
+            _ => self.excluded.contains(&step.urn),
+        };
+        self.cli.instructions.changing =
+            Some(plan.steps.iter().filter(|it| !is_settled(it)).map(|it| it.urn.clone()).collect());
+        Ok(self.cli.preview(&options)?)
+    }
+
+    /// Leaves out from now on the resources that an earlier round has deployed and that would change again, as with a
+    /// timestamp. Each resource then changes once, as under `pulumi up`. Returns whether there are any.
+    fn exclude_repeats(&mut self, plan: &Plan) -> Result<bool, Error> {
         let deployed = self.progress.urns_with(&[Op::Create, Op::Update, Op::CreateReplacement, Op::Import]);
         let changes = plan
             .steps
@@ -132,12 +160,12 @@ impl Rounds<'_> {
         let again =
             Vec::from_iter(changes.map(|it| &it.urn).filter(|urn| is_protectable(urn) && !urn.contains('*')));
         let is_whole = !self.excluded.is_empty() || self.cli.arguments.scope() == Scope::Whole;
-        if again.is_empty() || plan.error.is_some() || !is_whole || !self.cli.has_flag("--exclude")? {
-            return Ok(plan);
+        if again.is_empty() || !is_whole || !self.cli.has_flag("--exclude")? {
+            return Ok(false);
         }
         self.cli.arguments.preview.extend(again.iter().map(|urn| format!("--exclude={urn}")));
         self.excluded.extend(again.into_iter().cloned());
-        Ok(self.cli.preview(&options)?)
+        Ok(true)
     }
 
     /// Shows the plan and asks, unless it destroys only what the user has agreed to. Returns why not to deploy.
@@ -224,6 +252,9 @@ impl Rounds<'_> {
         earlier.conditions.extend(decision.conditions);
         earlier.approvals.extend(decision.approvals);
         earlier.replaced = self.progress.urns_with(&[Op::CreateReplacement]);
+        let gone = self.progress.urns_with(&[Op::Delete, Op::Discard]);
+        self.registered.extend(deployed.seen.into_iter().filter(|urn| !gone.contains(urn)));
+        self.registered.extend(deployed.violations.iter().map(|it| it.0.clone()));
         self.violations = deployed.violations;
         stderr::line(
             "info",
@@ -241,7 +272,10 @@ impl Rounds<'_> {
         let text = self.progress.to_text(outcome == "deployed", &self.shown.secrets);
         if self.args.json || self.args.gate.markdown {
             let _ = write!(std::io::stderr(), "{text}");
-        } else {
+        }
+        if self.args.gate.markdown {
+            output::print(&ferrule_plan::markdown_block(&text))?;
+        } else if !self.args.json {
             output::print(&format!("\n{text}"))?;
         }
         if self.args.json {

@@ -84,6 +84,8 @@ impl Difference<'_> {
 pub fn key_of(path: &PropertyPath) -> &str {
     match path.0.first() {
         Some(Segment::Key(key)) => key,
+        // The engine's paths have no other way to name an input that is called `*`.
+        Some(Segment::Wildcard) => "*",
         _ => "",
     }
 }

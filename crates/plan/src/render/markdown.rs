@@ -41,7 +41,7 @@ fn code(text: &str) -> String {
 }
 
 /// A fenced code block. A long text keeps its start and its end, since a traceback names its cause at one of them.
-fn code_block(text: &str) -> String {
+pub fn code_block(text: &str) -> String {
     let mut text = escape_lines(text.trim()).into_owned();
     let head = text.char_indices().nth(MAX_CAUSE_CHARACTERS / 2);
     let tail = text.char_indices().nth_back(MAX_CAUSE_CHARACTERS / 2);

@@ -68,7 +68,10 @@ impl Cli {
             .arg(path)
             .args(options.ignores_protect.then_some("--ignore-protect"))
             .args(self.arguments.preview.iter().chain(&self.arguments.only_for_up))
-            .env(command::VARIABLE, Instructions { deploys, ..self.instructions.clone() }.to_json());
+            .env(
+                command::VARIABLE,
+                Instructions { deploys, changing: None, ..self.instructions.clone() }.to_json(),
+            );
 
         // A failed write, as to a closed pipe, must not end a deployment.
         let show = |is_stdout: bool, bytes: &[u8]| match is_stdout && !options.keeps_stdout_free {

@@ -157,8 +157,9 @@ fn a_comment_puts_what_is_destroyed_first() {
 
     - `--keep app`: replace `db` (`aws:rds/instance:Instance`)
       - replaced: `key` changed and the provider can't update it in place
+      - if it is intended, approve it with `ferrule up --allow-replace db`
 
-    #### Let through by `--allow` (1)
+    #### Let through by an approval (1)
 
     - `--keep gone`: delete `gone` (`lab:index:Thing`)
       - deleted: the program no longer declares it
