@@ -43,7 +43,7 @@ fn options_on_a_component_warn_unless_it_hands_them_down() {
         program.add(under(top, thing("child")), vec![], if hands_down { options } else { vec![] });
         program.finish().unwrap();
         assert_eq!(
-            program.logs().iter().filter(|it| it.contains(code.name())).count(),
+            program.logs().len(),
             usize::from(!hands_down)
         );
     }
