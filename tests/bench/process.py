@@ -36,7 +36,7 @@ SIZES = {
     "deployments": 500,
     "crds": 10,
     "aws": 495,
-    "stack_outputs": 200,
+    "stack_outputs": 100,
 }
 LARGE = [Workload(language, *each) for language in ("python", "node") for each in SIZES.items()]
 
