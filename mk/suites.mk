@@ -1,6 +1,6 @@
 .PHONY: test-suites engines e2e-suites e2e-older slow-suites e2e-kubernetes
 
-SUITES := $(addprefix tests/,checks cli engine faults guard host lifecycle node python)
+SUITES := $(addprefix tests/,checks cli engine faults guard host lifecycle node python sharing)
 
 test: test-suites
 e2e: e2e-suites e2e-older

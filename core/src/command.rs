@@ -1,6 +1,7 @@
 //! What a `ferrule` command tells the SDK in a program that it runs through the Pulumi CLI.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -19,6 +20,23 @@ pub struct Instructions {
     /// The only resources that this preview may change, if an earlier preview has shown that. An output that another
     /// resource lacks is then absent, as in a deployment, and not unknown. So an `apply` on it runs.
     pub changing: Option<HashSet<String>>,
+    /// For a preview: a file to which the SDK appends each [`PathNote`], as a line of JSON.
+    pub notes: Option<PathBuf>,
+}
+
+/// What the SDK tells a command about a resource's paths, since its request no longer shows them. It may hold secrets.
+#[derive(Serialize, Deserialize)]
+pub struct PathNote {
+    /// The resource's URN.
+    pub urn: String,
+    /// Whether the SDK has resolved any of its paths against the prior state.
+    pub needs_state: bool,
+    /// The ignored paths among those.
+    pub ignore_changes: Vec<String>,
+    /// An encoded `Struct` with the program's own values of the inputs that any ignored path starts at.
+    pub inputs: Option<Vec<u8>>,
+    /// The watched places whose values are unknown, unless another is known to have changed.
+    pub may_replace: Vec<String>,
 }
 
 impl Instructions {

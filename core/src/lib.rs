@@ -25,6 +25,7 @@ pub mod options;
 pub mod path;
 pub mod prior;
 pub mod reference;
+pub mod resolve;
 pub mod runtime;
 pub mod selector;
 pub mod spelling;

@@ -8,6 +8,7 @@ mod template;
 use serde::{Deserialize, Serialize};
 pub use template::Template;
 
+use crate::command::PathNote;
 use crate::path::PropertyPath;
 
 /// The `ferrule` command sets this variable to the address of its simulator. A program that connects there sends
@@ -50,6 +51,8 @@ pub enum Trace {
     },
     /// The program read this encrypted configuration key as plain text, and got a placeholder.
     Placeholder(String),
+    /// The paths that the SDK has resolved itself.
+    Paths(PathNote),
     /// An encoded `Struct` with secrets that no request marks, so that the monitor can mask them.
     Secrets(Vec<u8>),
     /// What the constructor or one transform of a resource sends differently. A constructor's is sent even if empty.

@@ -6,7 +6,7 @@ import time
 
 from support.tools import use_current_node
 
-from . import commands, process, report
+from . import commands, process, report, state
 from .run import Run
 
 #: A part takes the `Run`, and yields the rows of one table. Its docstring is the table's caption, and
@@ -17,6 +17,8 @@ PARTS = {
     "workloads": process.workloads,
     "growth": process.growth,
     "startup": process.startup,
+    "state": state.state,
+    "resolving": state.resolving,
 }
 
 

@@ -39,7 +39,7 @@ ADVICE = [
     ("service", IGNORE, "arn", "`arn` is an output"),
     ("database", "replaceOnChanges", "endpoint", "`endpoint` is an output"),
     ("service", IGNORE, "!tags", "can't be negated; to ignore everything else, write `ignore"),
-    ("map", IGNORE, "metadata.annotations.example.com/*", "`*` stands only for a whole key"),
+    ("map", IGNORE, "metadata.annotations.example.com/*", '`metadata.annotations["example.com/*"]`'),
     ("map", IGNORE, "data.log_level", '`data["log_level"]`'),
 ]
 #: Python translates these, and Node offers the translation.

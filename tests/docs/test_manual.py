@@ -18,6 +18,7 @@ from support.tools import TESTS
 MANUAL = TESTS.parent / "sdk-docs/manual"
 FERRULE = Path(sys.executable).with_name("ferrule")
 BLOCK = r"^(<!-- fragment -->\s+)?```(python|typescript)\n(.*?)^```\n(?:\n```text\n(ferrule: .*?)\n```)?"
+READ_STATE = "--config=ferrule:readState=true"
 SUFFIXES = {"python": ".py", "typescript": ".ts"}
 
 
@@ -69,7 +70,7 @@ def test_an_example_runs(suffix, code, warning, run):
         run({file: code}, *compile_)
         run({}, "node", "--require", "ferrule/register", "--test", "example.js")
     else:
-        plan = json.loads(run({file: code}, FERRULE, "plan", file, "--json"))
+        plan = json.loads(run({file: code}, FERRULE, "plan", file, "--json", READ_STATE))
         assert plan["warnings"] == ([warning] if warning else [])
 
 
@@ -106,7 +107,7 @@ def test_each_path_in_the_table_gives_its_warning_and_its_fix_gives_none(run):
         "tags": {"team": "red", "autoscaled": "yes"},
         "labels": {"app.example/tier": "web"},
         "rules": [{"cidr": "10.0.0.0/8"}],
-        "policy": "{}",
+        "policy": '{"Statement": []}',
     }
     lines = [
         f"CustomResource('lab:index:Thing', 'r{number}-{column}', {inputs}, "
@@ -115,7 +116,9 @@ def test_each_path_in_the_table_gives_its_warning_and_its_fix_gives_none(run):
         for column in (0, 2)
     ]
     program = "\n".join(["from pulumi import CustomResource, ResourceOptions", *lines])
-    warnings = json.loads(run({"paths.py": program}, FERRULE, "plan", "paths.py", "--json"))["warnings"]
+    warnings = json.loads(run({"paths.py": program}, FERRULE, "plan", "paths.py", "--json", READ_STATE))[
+        "warnings"
+    ]
     assert len(warnings) == len(table)
     for number, (_, says, fix) in enumerate(table):
         (warning,) = (warning for warning in warnings if f'"r{number}-0"' in warning)

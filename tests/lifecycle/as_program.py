@@ -45,7 +45,7 @@ def declare(resources):
 
 
 def plan(scenario):
-    stack = Stack(rules={THING: scenario["provider"]}, config=CONFIG)
+    stack = Stack(rules={THING: scenario["provider"]}, config=CONFIG | {"ferrule:readState": "true"})
     stack.up(lambda: declare(scenario["before"]))
     plan = stack.plan(lambda: declare(scenario["after"]))
     return {"steps": plan.steps, "error": plan.error}

@@ -16,6 +16,9 @@ REPAIRED = {
     "nginx-leading-dot": ["create-replacement", "replace", "delete-replaced"],
     "nginx-leading-dot-ignore": ["same"],
     "nginx-leading-dot-other-change": ["update"],
+    # The engine can't follow these, and the SDK resolves them against the state.
+    "ignore-inside-json-string": ["same"],
+    "ignore-prefix-glob": ["same"],
 }
 
 

@@ -3,6 +3,7 @@
 /** The stable name of one kind of warning or error. */
 export type Code =
   | "same-object"
+  | "shifted-index"
   | "unknown-option"
   | "empty-replace-path"
   | "kubernetes-name-collision"
@@ -34,6 +35,8 @@ export type Code =
   | "still-waiting"
   | "unknown-switch-value"
   | "kept-resource"
+  | "path-needs-state"
+  | "unresolved-path"
   | "invalid-option"
   | "invalid-value"
   | "invalid-use"

@@ -12,6 +12,7 @@ UNKNOWN_TEXT = "04da6b54-80e4-46f7-96ec-b56ff0331ba9"
 
 Code = Literal[
     "same-object",
+    "shifted-index",
     "unknown-option",
     "empty-replace-path",
     "kubernetes-name-collision",
@@ -43,6 +44,8 @@ Code = Literal[
     "still-waiting",
     "unknown-switch-value",
     "kept-resource",
+    "path-needs-state",
+    "unresolved-path",
     "invalid-option",
     "invalid-value",
     "invalid-use",

@@ -10,7 +10,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::dialect::Dialect;
 use crate::input::{Fields, Input, ResourceId};
 use crate::options::{ResourceOptions, spelled};
-use crate::path::{PropertyPath, Segment};
+use crate::path::{ExtendedPath, Step};
 
 /// Reports each nested `replaceOnChanges` path whose value comes from a resource with `deleteBeforeReplace`.
 /// `deleted_first` gives the name of such a resource.
@@ -22,7 +22,7 @@ pub(crate) fn missed_by_cascade(
     dialect: &Dialect,
 ) -> Vec<Diagnostic> {
     let paths =
-        options.replace_on_changes.iter().filter_map(|text| Some((text, PropertyPath::parse(text).ok()?)));
+        options.replace_on_changes.iter().filter_map(|text| Some((text, ExtendedPath::parse(text).ok()?)));
     let (nested, whole): (Vec<_>, Vec<_>) = paths.partition(|(_, path)| path.0.len() > 1);
     let nested = Vec::from_iter(nested.iter().filter(|(text, _)| !packages::may_watch(type_token, text)));
     if nested.is_empty() {
@@ -41,42 +41,67 @@ pub(crate) fn missed_by_cascade(
             "the path `{text}` in {} is nested, so when \"{name}\" is deleted first the engine leaves this resource \
              in place until afterwards; to have it deleted first too, write `{}`",
             spelled("replace_on_changes", dialect),
-            PropertyPath(path[..1].to_vec()),
+            ExtendedPath(path[..1].to_vec()),
         )))
     });
     warnings.collect()
 }
 
 /// The resources that the values at, above and below some paths come from.
-fn sources(inputs: &Fields, paths: Vec<&[Segment]>) -> BTreeSet<ResourceId> {
+fn sources(inputs: &Fields, paths: Vec<&[Step]>) -> BTreeSet<ResourceId> {
     let mut found = BTreeSet::new();
-    among(inputs.iter().map(|(key, input)| (Segment::Key(key.clone()), input)), &paths, &mut found);
+    among(inputs.iter().map(|(key, input)| (Step::Key(key.clone()), input)), &paths, &mut found);
     found
 }
 
 fn among<'a>(
-    entries: impl Iterator<Item = (Segment, &'a Input)>,
-    paths: &[&[Segment]],
+    entries: impl Iterator<Item = (Step, &'a Input)>,
+    paths: &[&[Step]],
     found: &mut BTreeSet<ResourceId>,
 ) {
-    let mut rests = HashMap::<&Segment, Vec<&[Segment]>>::new();
+    let mut rests = HashMap::<&Step, Vec<&[Step]>>::new();
     for path in paths {
-        let (first, rest) = path.split_first().unwrap_or((&Segment::Wildcard, &[]));
+        let (first, rest) = path.split_first().unwrap_or((&Step::Wildcard, &[]));
         rests.entry(first).or_default().push(rest);
     }
+    let choosing =
+        Vec::from_iter(rests.keys().copied().filter(|it| matches!(it, Step::Pattern(_) | Step::Item(_))));
     for (segment, input) in entries {
-        for rests in [&segment, &Segment::Wildcard].into_iter().filter_map(|segment| rests.get(segment)) {
+        let chosen = choosing.iter().copied().filter(|step| chooses(step, &segment, input));
+        for rests in [&segment, &Step::Wildcard].into_iter().chain(chosen).filter_map(|step| rests.get(step))
+        {
             within(input, rests, found);
         }
     }
 }
 
-fn within(input: &Input, paths: &[&[Segment]], found: &mut BTreeSet<ResourceId>) {
+/// Whether a pattern or an item's condition chooses the entry at `place`.
+fn chooses(step: &Step, place: &Step, input: &Input) -> bool {
+    fn has(input: &Input, field: &[String], value: &str) -> bool {
+        match (input, field) {
+            (Input::Output(output), _) => output.value.as_ref().is_some_and(|it| has(it, field, value)),
+            (Input::Map(fields), [first, rest @ ..]) => {
+                fields.iter().any(|(key, it)| key == first && has(it, rest, value))
+            }
+            (Input::String(text), []) => text == value,
+            (Input::Number(number), []) => value.parse() == Ok(*number),
+            (Input::Bool(flag), []) => value.parse() == Ok(*flag),
+            _ => false,
+        }
+    }
+    match (step, place) {
+        (Step::Pattern(pattern), Step::Key(key)) => pattern.matches(key),
+        (Step::Item(item), Step::Index(_)) => has(input, &item.field, &item.value),
+        _ => false,
+    }
+}
+
+fn within(input: &Input, paths: &[&[Step]], found: &mut BTreeSet<ResourceId>) {
     match input {
         Input::Map(fields) => {
-            among(fields.iter().map(|(key, input)| (Segment::Key(key.clone()), input)), paths, found)
+            among(fields.iter().map(|(key, input)| (Step::Key(key.clone()), input)), paths, found)
         }
-        Input::List(items) => among((0..).map(Segment::Index).zip(items), paths, found),
+        Input::List(items) => among((0..).map(Step::Index).zip(items), paths, found),
         Input::Resource(id) => found.extend([id]),
         Input::Output(output) => {
             found.extend(&output.dependencies);

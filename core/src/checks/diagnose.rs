@@ -7,7 +7,7 @@ use super::schema::Shape;
 use super::walk::{Fault, NO_CORRECTION, Walk, named};
 use crate::diagnostic::Code;
 use crate::options::spelled;
-use crate::path::{self, PropertyPath, Segment};
+use crate::path::{self, ExtendedPath, Step};
 
 pub(super) struct Problem {
     pub fault_kind: Fault,
@@ -40,8 +40,8 @@ type Correction = Result<String, String>;
 impl CheckedResource<'_> {
     /// Returns the wire spelling of `text`, if that differs.
     pub(super) fn diagnose(&self, text: &str, option: &str) -> Result<Option<String>, Problem> {
-        let parsed = PropertyPath::parse(text);
-        let path = parsed.clone().unwrap_or_else(|_| PropertyPath::guess(text));
+        let parsed = ExtendedPath::parse(text);
+        let path = parsed.clone().unwrap_or_else(|_| ExtendedPath::guess(text));
         if path.0.is_empty() {
             let watches = option == "replace_on_changes" && parsed.is_ok();
             let effect = if watches { "matches every change" } else { "names nothing" };
@@ -59,10 +59,11 @@ impl CheckedResource<'_> {
             (Err(error), _) => (Fault::Malformed, format!("is malformed: {error}")),
             (_, Some((fault_kind, problem))) => (fault_kind, format!("matches nothing: {problem}")),
             _ if walk.meant == path.0 => return Ok(None),
-            _ if option == "hide_diffs" => {
+            // The official SDKs send this option as it is, so a path that they can use must be right for them too.
+            _ if option == "hide_diffs" && path.plain().is_some() && !walk.in_string => {
                 (Fault::Spelling, "matches nothing: this option takes wire names".to_owned())
             }
-            _ => return Ok(PropertyPath(walk.meant).spell().ok()),
+            _ => return Ok(ExtendedPath(walk.meant).spell().ok()),
         };
         let correction = self.correction(walk);
         let corrects = correction.is_ok();
@@ -74,11 +75,11 @@ impl CheckedResource<'_> {
     fn correction(&self, walk: Walk<'_>) -> Correction {
         const MOST_ROUNDS: usize = 4;
         let offer = |walk: Walk<'_>| {
-            walk.advice.map_or_else(|| Ok(PropertyPath(walk.meant).quoting(&walk.exact)), Err)
+            walk.advice.map_or_else(|| Ok(ExtendedPath(walk.meant).quoting(&walk.exact)), Err)
         };
         let mut text = offer(walk)?;
         for _ in 0..MOST_ROUNDS {
-            let Some(path) = PropertyPath::parse(&text).ok().filter(|path| !path.0.is_empty()) else { break };
+            let Some(path) = ExtendedPath::parse(&text).ok().filter(|path| !path.0.is_empty()) else { break };
             let again = Walk::along(&text, &path, self.schema, &self.inputs);
             if again.problem.is_none() && again.meant == path.0 {
                 if self.negated(&text).is_some()
@@ -95,14 +96,14 @@ impl CheckedResource<'_> {
     }
 
     fn corrected(&self, text: &str) -> Option<String> {
-        self.correction(Walk::along(text, &PropertyPath::guess(text), self.schema, &self.inputs)).ok()
+        self.correction(Walk::along(text, &ExtendedPath::guess(text), self.schema, &self.inputs)).ok()
     }
 
     /// Whether the path starts at an input that is declared or set.
     pub(super) fn knows_start_of(&self, text: &str) -> bool {
-        match PropertyPath::guess(text).0.first() {
-            Some(Segment::Key(key)) => self.inputs.has(key) || self.declares(key) == Some(true),
-            first => first == Some(&Segment::Wildcard),
+        match ExtendedPath::guess(text).0.first() {
+            Some(Step::Key(key)) => self.inputs.has(key) || self.declares(key) == Some(true),
+            first => matches!(first, Some(Step::Wildcard | Step::Pattern(_))),
         }
     }
 
@@ -165,8 +166,8 @@ impl CheckedResource<'_> {
     }
 
     fn sets_path(&self, text: &str) -> bool {
-        let path = PropertyPath::guess(text);
-        let Some((Segment::Key(last), way)) = path.0.split_last() else { return false };
+        let path = ExtendedPath::guess(text);
+        let Some((Step::Key(last), way)) = path.0.split_last() else { return false };
         let Some((first, rest)) = way.split_first() else { return self.inputs.has(last) };
         rest.iter().fold(self.inputs.under(first), |place, segment| place.under(segment)).has(last)
     }

@@ -5,7 +5,7 @@ use super::resource::CheckedResource;
 use super::schema::{Schema, Shape};
 use super::walk::named;
 use crate::options::spelled;
-use crate::path::{self, PropertyPath, Segment};
+use crate::path::{self, ExtendedPath, Step};
 use crate::spelling::{Tolerance, nearest};
 use crate::{Code, Error, Result};
 
@@ -16,7 +16,7 @@ const MOST_SEGMENTS: usize = 64;
 #[derive(Clone, Copy)]
 struct Kept<'a> {
     text: &'a str,
-    rest: &'a [Segment],
+    rest: &'a [Step],
 }
 
 /// The declared siblings of these paths at each of their levels, in wire spelling.
@@ -31,7 +31,7 @@ pub(super) fn siblings(texts: &[String], subject: &CheckedResource<'_>) -> Resul
         };
         Error::new(Code::InvalidValue, format_args!("the path `{text}` in {option} {problem}{fallback}"))
     };
-    let paths = texts.iter().map(|text| match PropertyPath::parse(path::repair(text)) {
+    let paths = texts.iter().map(|text| match ExtendedPath::parse(path::repair(text)) {
         Ok(path) if (1..=MOST_SEGMENTS).contains(&path.0.len()) => Ok(path),
         Ok(_) => Err(refuse((text, "names no input; correct it".to_owned()))),
         Err(error) => Err(refuse((text, format!("is malformed: {error}; correct it")))),
@@ -43,11 +43,11 @@ pub(super) fn siblings(texts: &[String], subject: &CheckedResource<'_>) -> Resul
 
 fn level<'a>(
     schema: Option<&dyn Schema>,
-    above: &[Segment],
+    above: &[Step],
     kept: &[Kept<'a>],
 ) -> Result<Vec<String>, (&'a str, String)> {
     let Some(first) = kept.first() else { return Ok(Vec::new()) };
-    let here = PropertyPath(above.to_vec());
+    let here = ExtendedPath(above.to_vec());
     let fields = match schema.map_or(Shape::Any, Schema::shape) {
         Shape::Object(fields) => fields,
         _ if above.is_empty() => {
@@ -67,7 +67,7 @@ fn level<'a>(
 
     let mut by_field = vec![Vec::new(); fields.len()];
     for path in kept {
-        let Some((Segment::Key(key), rest)) = path.rest.split_first() else {
+        let Some((Step::Key(key), rest)) = path.rest.split_first() else {
             return Err((
                 path.text,
                 "has `*` or an index, and only a name has siblings; name each field".to_owned(),
@@ -78,7 +78,7 @@ fn level<'a>(
         let Some(place) = found else {
             let names = fields.iter().map(|field| field.wire_name.as_str());
             let meant = nearest(key, names, Tolerance::Loose)
-                .map(|name| PropertyPath([above, &[Segment::key(name)], rest].concat()));
+                .map(|name| ExtendedPath([above, &[Step::Key(name.to_owned())], rest].concat()));
             let advice =
                 meant.map_or("check its name".to_owned(), |meant| format!("did you mean `{meant}`?"));
             return Err((path.text, format!("names no input, as there is no `{key}`; {advice}")));
@@ -88,11 +88,11 @@ fn level<'a>(
 
     let mut ignored = Vec::new();
     for (field, kept) in fields.iter().zip(by_field) {
-        let way = [above, &[Segment::key(&field.wire_name)]].concat();
+        let way = [above, &[Step::Key(field.wire_name.clone())]].concat();
         let (whole, parts): (Vec<_>, Vec<_>) = kept.iter().partition(|path| path.rest.is_empty());
         let inside = level(Some(field.schema.as_ref()), &way, &parts)?;
         if kept.is_empty() {
-            ignored.push(PropertyPath(way).to_string());
+            ignored.push(ExtendedPath(way).to_string());
         } else if whole.is_empty() {
             ignored.extend(inside);
         }

@@ -20,6 +20,7 @@ mod walk;
 pub(crate) use cascade::missed_by_cascade;
 pub(crate) use components::{Lifecycle, transformations_reach_no_child};
 pub(crate) use origin::{Origin, Rule, RuleUsage};
+pub(crate) use packages::may_watch;
 pub(crate) use paths::{PathSource, check_rules, prepare_paths, repair_paths};
 pub(crate) use resource::CheckedResource;
 pub use schema::{Field, Schema, Shape};

@@ -6,7 +6,7 @@ pub(super) fn fills_in(output: &str) -> bool {
 }
 
 /// Whether a resource's package may have put this path into `replaceOnChanges`, where its user can't remove it.
-pub(super) fn may_watch(type_token: &str, path: &str) -> bool {
+pub(crate) fn may_watch(type_token: &str, path: &str) -> bool {
     match crate::urn::package_of(type_token) {
         Some("command") => path == "triggers[*]",
         Some(package) => package.ends_with("-native"),

@@ -13,7 +13,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::dialect::Dialect;
 use crate::input::MAX_DEPTH;
 use crate::options::{DescendantOptions, ResourceOptions, spelled};
-use crate::path::{self, PropertyPath, Segment};
+use crate::path::{self, ExtendedPath, Step};
 use crate::spelling::{Tolerance, nearest};
 
 /// Who put a path or a name into a resource's options.
@@ -193,16 +193,12 @@ impl<'a, 's> Checker<'a, 's> {
             return;
         }
         let parsed =
-            |text| PropertyPath::parse(text).ok().filter(|path| (1..=MAX_DEPTH).contains(&path.0.len()));
+            |text| ExtendedPath::parse(text).ok().filter(|path| (1..=MAX_DEPTH).contains(&path.0.len()));
         let mut ignored = PrefixTree::default();
         for (place, path) in
             options.ignore_changes.iter().enumerate().filter_map(|(place, text)| Some((place, parsed(text)?)))
         {
-            path.0
-                .into_iter()
-                .fold(&mut ignored, |covers, segment| covers.below.entry(segment).or_default())
-                .ends
-                .get_or_insert(place);
+            path.0.into_iter().fold(&mut ignored, PrefixTree::child).ends.get_or_insert(place);
         }
         let CheckedResource { type_token, dialect, .. } = self.subject;
         for text in &options.replace_on_changes {
@@ -238,15 +234,26 @@ impl<'a, 's> Checker<'a, 's> {
 struct PrefixTree {
     /// The index in `ignoreChanges` of a path that ends at this node.
     ends: Option<usize>,
-    below: HashMap<Segment, PrefixTree>,
+    below: HashMap<Step, PrefixTree>,
+    /// The patterns among the keys of `below`.
+    patterns: Vec<Step>,
 }
 
 impl PrefixTree {
-    fn find(&self, path: &[Segment]) -> Option<usize> {
+    fn child(&mut self, step: Step) -> &mut Self {
+        if matches!(step, Step::Pattern(_)) && !self.below.contains_key(&step) {
+            self.patterns.push(step.clone());
+        }
+        self.below.entry(step).or_default()
+    }
+
+    fn find(&self, path: &[Step]) -> Option<usize> {
         self.ends.or_else(|| {
             let (first, rest) = path.split_first()?;
-            let wildcard = (*first != Segment::Wildcard).then_some(&Segment::Wildcard);
-            wildcard.into_iter().chain([first]).find_map(|segment| self.below.get(segment)?.find(rest))
+            let wildcard = (*first != Step::Wildcard).then_some(&Step::Wildcard);
+            let covers = |step: &&Step| matches!((step, first), (Step::Pattern(it), Step::Key(key)) if it.matches(key));
+            let mut steps = wildcard.into_iter().chain([first]).chain(self.patterns.iter().filter(covers));
+            steps.find_map(|step| self.below.get(step)?.find(rest))
         })
     }
 }

@@ -41,11 +41,12 @@ fn try_run(options: Json, typed: bool) -> Result<(ResourceOptions, Vec<String>)>
     let types = json!({
         "scalingConfig": {"desiredSize": "", "maxSize": ""}, "subnetIds": [""], "tags": {"*": ""}, "labels": {"*": ""},
         "rules": [{"cidr": "", "fromPort": ""}], "policy": "", "extra": null, "password": null,
-        "network": {"zones": [""], "public": ""}, "properties": {"*": ""},
+        "network": {"zones": [""], "public": ""}, "properties": {"*": ""}, "tasks": "", "taskRole": "",
     });
     let Input::Map(mut inputs) = Input::from(json!({
         "scalingConfig": {"desiredSize": 1}, "tags": {"autoA": "", "team": "", "lastRun": "", "a,tags": ""},
-        "labels": {"app": "", "app.example/tier": ""}, "rules": [{"cidr": ""}], "policy": "{}", "arn": null,
+        "labels": {"app": "", "app.example/tier": ""}, "rules": [{"cidr": "inside"}], "policy": "open", "arn": null,
+        "tasks": r#"[{"name": "web", "image": "", "portMappings": []}]"#,
     })) else {
         panic!("not a map")
     };
@@ -78,6 +79,10 @@ fn types_translate_every_depth_but_not_the_keys_of_maps() {
         ("extra.any_thing", "extra.any_thing"),
         ("rules.[0][\"cidr\"]", "rules.[0][\"cidr\"]"),
         ("tags_all.cost_center", "tagsAll.cost_center"),
+        (".rules[from_port=80].from_port", "rules[fromPort=80].fromPort"),
+        ("scaling_config.*_size", "scalingConfig.*Size"),
+        ("tags_all[\"cost_*\"]", "tagsAll.cost_*"),
+        ("task_role[some_key=x].other_key", "taskRole[some_key=x].other_key"),
     ] {
         let (options, warnings) = run(json!({"ignoreChanges": [written]}), true);
         assert_eq!((options.ignore_changes, warnings), (vec![sent.to_owned()], vec![]));
@@ -95,7 +100,15 @@ fn a_path_that_cannot_work_is_sent_as_written_with_its_correction() {
         ("rules.cidr", "`rules[*].cidr`"),
         ("rules.0.cidr", "`rules[0].cidr`"),
         ("rules[-1]", "`rules[*]`"),
-        ("tags.auto*", "`tags.autoA`"),
+        ("rules[cidr==x].cidr", "`rules[cidr=x].cidr`"),
+        ("rules[cdir=x].cidr", "`rules[cidr=x].cidr`"),
+        ("rules[cidr=insde]", "`rules[cidr=inside]`"),
+        ("scalingConfig[a=b].desiredSize", "`scalingConfig.desiredSize`"),
+        ("tasks[name=web].imgae", "`tasks[name=web].image`"),
+        ("tasks[name=Web].image", "`tasks[name=web].image`"),
+        ("tasks[name=web].port_mappings", "`tasks[name=web].portMappings`"),
+        ("tasks.image", "`tasks[*].image`"),
+        ("labels.app.example/*", "`labels[\"app.example/*\"]`"),
         ("tags.Team", "`tags.team`"),
         ("tags.", "`tags`"),
         ("policy.rev", "`policy`"),
@@ -135,6 +148,11 @@ fn what_the_program_does_not_set_raises_no_alarm() {
         "rules[3].fromPort",
         "extra.a.b",
         "password.hiden",
+        "tags.robot:*",
+        "rules[cidr=outside].fromPort",
+        "rules[cidr=\"insde\"]",
+        "tasks[name=injected].memory",
+        "tasks[0].image",
     ];
     for typed in [false, true] {
         assert_eq!(run(json!({"ignoreChanges": paths}), typed).1, [""; 0]);
@@ -154,6 +172,21 @@ fn a_watched_path_must_not_lie_wholly_under_an_ignored_one() {
     };
     assert_eq!([warnings("tags", "tags.team"), warnings("rules[*]", "rules[0].cidr")], [1, 1]);
     assert_eq!([warnings("tags.team", "tags"), warnings("tags", "*")], [0, 0]);
+    assert_eq!(
+        [warnings("tags.t*", "tags.team"), warnings("rules[*]", "rules[cidr=inside].fromPort")],
+        [1, 1]
+    );
+    assert_eq!(
+        [warnings("tags.a*", "tags.team"), warnings("rules[cidr=outside]", "rules[cidr=inside]")],
+        [0, 0]
+    );
+}
+
+#[test]
+fn hide_diffs_is_translated_only_where_the_official_sdks_cannot_use_it() {
+    let (options, warnings) = run(json!({"hideDiffs": ["rules[from_port=1].from_port", "subnet_ids"]}), true);
+    assert_eq!(options.hide_diffs, ["rules[fromPort=1].fromPort", "subnet_ids"]);
+    assert_eq!(warnings.len(), 1);
 }
 
 #[test]
@@ -179,9 +212,11 @@ fn types_say_where_a_stranger_belongs() {
         ("!tags", "a path can't be negated; to ignore everything else, write `ignoreAllExcept: [\"tags\"]`"),
         ("!tags.team", "a path can't be negated; list the paths that you do mean"),
         (
-            "labels.app.example/*",
-            "list each key (`labels[\"app.example/tier\"]`), or write `labels[*]` for all of them",
+            "colour*",
+            "has no input that matches `colour*`; remove it, or check its name in the provider's documentation",
         ),
+        ("scalingConfig.*size", "list each input (`scalingConfig.desiredSize`, `scalingConfig.maxSize`)"),
+        ("rules[cidr=insde]", "write `rules[cidr=\"insde\"]`); did you mean `rules[cidr=inside]`?"),
         ("tags.last_run", "(for this very key, write `tags[\"last_run\"]`); did you mean `tags.lastRun`?"),
         ("tgas[\"Team\"]", "did you mean `tags[\"Team\"]`?"),
     ] {
@@ -226,7 +261,7 @@ fn all_except_sends_the_declared_siblings_at_each_level() {
         run(json!({"ignoreAllExcept": kept, "ignoreChanges": ["tags.team", "policy"]}), true);
     assert_eq!(
         options.ignore_changes,
-        ["tags.team", "policy", "properties", "scalingConfig.desiredSize", "subnetIds"]
+        ["tags.team", "policy", "properties", "scalingConfig.desiredSize", "subnetIds", "taskRole", "tasks"]
     );
     assert_eq!(warnings, [""; 0]);
     let (_, warnings) =
@@ -288,6 +323,10 @@ fn any_path() -> impl Strategy<Value = String> {
         "hidden",
         "key",
         "extra",
+        "tasks",
+        "name=Web",
+        "cdir=insde",
+        "imgae",
         "",
         "a\\",
     ];

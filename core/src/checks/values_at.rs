@@ -2,11 +2,11 @@
 //! paths plus keys.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::input::{Fields, Input};
-use crate::path::Segment;
+use crate::path::Step;
 use crate::spelling::{TypoIndex, normalized};
 use crate::value::{SIGNATURE_KEY, UNKNOWN};
 
@@ -15,6 +15,7 @@ use crate::value::{SIGNATURE_KEY, UNKNOWN};
 enum Node<'a> {
     Map(&'a Fields),
     List(&'a [Input]),
+    Text(&'a str),
     Scalar,
     Opaque,
 }
@@ -26,7 +27,8 @@ impl<'a> Node<'a> {
             Input::Map(fields) if fields.iter().all(|(key, _)| key != SIGNATURE_KEY) => Self::Map(fields),
             Input::List(items) => Self::List(items),
             Input::String(text) if text == UNKNOWN => Self::Opaque,
-            Input::Bool(_) | Input::Number(_) | Input::String(_) => Self::Scalar,
+            Input::String(text) => Self::Text(text),
+            Input::Bool(_) | Input::Number(_) => Self::Scalar,
             Input::Output(output) if !output.secret => {
                 return output.value.as_ref().map_or(Some(Self::Opaque), Self::of);
             }
@@ -49,7 +51,7 @@ pub(super) struct Kinds {
     pub map: bool,
     pub list: bool,
     scalar: bool,
-    opaque: bool,
+    pub opaque: bool,
 }
 
 impl Kinds {
@@ -66,9 +68,20 @@ pub(super) struct ValuesAt<'a> {
     /// The entries of all the maps here, sorted by key.
     entries: OnceCell<Vec<(&'a str, &'a Input)>>,
     typo_index: OnceCell<TypoIndex<'a>>,
-    leaves: OnceCell<HashMap<String, Vec<Segment>>>,
-    below: RefCell<HashMap<Segment, Rc<Self>>>,
+    leaves: OnceCell<HashMap<String, Vec<Step>>>,
+    below: RefCell<HashMap<Step, Rc<Self>>>,
+    texts: OnceCell<(HashSet<&'a str>, TypoIndex<'a>)>,
+    json: OnceCell<Option<Box<Documents>>>,
 }
+
+self_cell::self_cell!(
+    /// The JSON objects and arrays in the strings at a path.
+    pub(super) struct Documents {
+        owner: Vec<Input>,
+        #[not_covariant]
+        dependent: ValuesAt,
+    }
+);
 
 impl<'a> ValuesAt<'a> {
     pub fn root(inputs: &'a Fields) -> Self {
@@ -81,7 +94,7 @@ impl<'a> ValuesAt<'a> {
             *match node {
                 Node::Map(_) => &mut kinds.map,
                 Node::List(_) => &mut kinds.list,
-                Node::Scalar => &mut kinds.scalar,
+                Node::Text(_) | Node::Scalar => &mut kinds.scalar,
                 Node::Opaque => &mut kinds.opaque,
             } = true;
         }
@@ -109,37 +122,61 @@ impl<'a> ValuesAt<'a> {
 
     /// Whether a map here has the key with a value that isn't null.
     pub fn has_value(&self, key: &str) -> bool {
-        self.has(key) && self.under(&Segment::Key(key.to_owned())).kinds != Kinds::NONE
+        self.has(key) && self.under(&Step::Key(key.to_owned())).kinds != Kinds::NONE
     }
 
-    pub fn keys_starting(&self, prefix: &str) -> impl Iterator<Item = &'a str> {
-        let runs = self.entries_from(prefix).chunk_by(|a, b| a.0 == b.0);
-        runs.map(|run| run[0].0).take_while(move |key| key.starts_with(prefix))
+    fn keys(&self) -> impl Iterator<Item = &'a str> {
+        self.entries().chunk_by(|a, b| a.0 == b.0).map(|run| run[0].0)
     }
 
     /// The key that is one typo away from `word`.
     pub fn nearest(&self, word: &str) -> Option<&'a str> {
-        self.typo_index.get_or_init(|| TypoIndex::new(self.keys_starting("").collect())).nearest(word)
+        self.typo_index.get_or_init(|| TypoIndex::new(self.keys().collect())).nearest(word)
     }
 
-    pub fn under(&self, segment: &Segment) -> Rc<Self> {
+    fn strings(&self) -> impl Iterator<Item = &'a str> {
+        self.nodes.iter().filter_map(|node| if let Node::Text(text) = node { Some(*text) } else { None })
+    }
+
+    /// The string here that is one typo away from `text`, unless `text` itself is here.
+    pub fn nearest_text(&self, text: &str) -> Option<&'a str> {
+        let index = || (self.strings().collect(), TypoIndex::new(self.strings().collect()));
+        let (all, index) = self.texts.get_or_init(index);
+        index.nearest(text).filter(|_| !all.contains(text))
+    }
+
+    /// The JSON in the strings here, if any of them holds an object or an array.
+    pub fn json(&self) -> Option<&Documents> {
+        let open = || {
+            let likely = self.strings().filter(|text| text.trim_start().starts_with(['{', '[']));
+            let parsed = likely.filter_map(|text| serde_json::from_str::<serde_json::Value>(text).ok());
+            let documents = Some(Vec::from_iter(parsed.map(Input::from))).filter(|it| !it.is_empty())?;
+            Some(Box::new(Documents::new(documents, |it| {
+                ValuesAt::new(it.iter().filter_map(Node::of).collect())
+            })))
+        };
+        self.json.get_or_init(open).as_deref()
+    }
+
+    /// The values one step further. A step that chooses some keys or items is taken for all of them.
+    pub fn under(&self, segment: &Step) -> Rc<Self> {
+        let segment =
+            if matches!(segment, Step::Pattern(_) | Step::Item(_)) { &Step::Wildcard } else { segment };
         if let Some(known) = self.below.borrow().get(segment) {
             return known.clone();
         }
         let lists = self.nodes.iter().map(|node| node.items());
         let inputs: Vec<&Input> = match segment {
-            Segment::Key(name) => self
+            Step::Key(name) => self
                 .entries_from(name)
                 .iter()
                 .take_while(|(key, _)| key == name)
                 .map(|(_, input)| *input)
                 .collect(),
-            Segment::Index(index) => {
+            Step::Index(index) => {
                 lists.filter_map(|items| items.get(usize::try_from(*index).ok()?)).collect()
             }
-            Segment::Wildcard => {
-                self.entries().iter().map(|(_, input)| *input).chain(lists.flatten()).collect()
-            }
+            _ => self.entries().iter().map(|(_, input)| *input).chain(lists.flatten()).collect(),
         };
         let place = Rc::new(Self::new(inputs.into_iter().filter_map(Node::of).collect()));
         self.below.borrow_mut().insert(segment.clone(), place.clone());
@@ -147,23 +184,22 @@ impl<'a> ValuesAt<'a> {
     }
 
     /// The shortest path to a nested key that is set and has this name, in any letter case.
-    pub fn nested_key(&self, name: &str) -> Option<&[Segment]> {
+    pub fn nested_key(&self, name: &str) -> Option<&[Step]> {
         self.leaves.get_or_init(|| self.find_leaves()).get(&normalized(name)).map(Vec::as_slice)
     }
 
-    fn find_leaves(&self) -> HashMap<String, Vec<Segment>> {
+    fn find_leaves(&self) -> HashMap<String, Vec<Step>> {
         /// A key of the same name that is nested deeper than this is probably unrelated.
         const DEEPEST: usize = 8;
         let mut leaves = HashMap::new();
         let mut level = Vec::from_iter(self.nodes.iter().map(|node| (Vec::new(), *node)));
         for _ in 0..DEEPEST {
             for (way, node) in std::mem::take(&mut level) {
-                let keyed = node.fields().iter().map(|(key, input)| (Segment::Key(key.clone()), input));
-                for (segment, input) in keyed.chain(node.items().iter().map(|item| (Segment::Wildcard, item)))
-                {
+                let keyed = node.fields().iter().map(|(key, input)| (Step::Key(key.clone()), input));
+                for (segment, input) in keyed.chain(node.items().iter().map(|item| (Step::Wildcard, item))) {
                     let Some(inner) = Node::of(input) else { continue };
                     let longer = || [&way[..], std::slice::from_ref(&segment)].concat();
-                    if let (Segment::Key(key), false) = (&segment, way.is_empty()) {
+                    if let (Step::Key(key), false) = (&segment, way.is_empty()) {
                         leaves.entry(normalized(key)).or_insert_with(longer);
                     }
                     if matches!(inner, Node::Map(_) | Node::List(_)) {

@@ -108,6 +108,10 @@ codes! {
     SameObject("same-object", Error) =>
         "Follow the message. An alias helps only before the new resource is created; afterwards it deletes the object.";
 
+    /// An ignored path goes into a list by position, as `containers[0].image` does, and the items have moved. The engine
+    /// would give one item the old value of another.
+    ShiftedIndex("shifted-index", Error) => "Use the path that the message offers, which names the item.";
+
     /// A resource option or a part of an alias has a name that doesn't exist, such as `protec`. The option would be
     /// dropped, and with it the protection or the alias.
     UnknownOption("unknown-option", Error) => "Use the name that the message offers, or remove the key.";
@@ -224,6 +228,15 @@ codes! {
     /// A kept resource would be deleted in a way that `protect` doesn't stop: another id is read or imported under its
     /// name, its remote component no longer manages it, or it has been replaced and its old copy is pending deletion.
     KeptResource("kept-resource", Error, fixed) => "Undo the change, or approve it as the message says.";
+
+    /// A path chooses an item by a field or keys by a pattern, or goes into JSON. Ferrule resolves it against the engine's
+    /// view of the prior state, and can't have that.
+    PathNeedsState("path-needs-state", Error, fixed) =>
+        "Set `ferrule:readState` to `true`, or follow the message. A star that is part of a key is written `\\*`.";
+
+    /// Such a path can't be followed: several items have the value that it chooses one by, or a string no longer holds
+    /// JSON.
+    UnresolvedPath("unresolved-path", Error, fixed) => "Choose the item by a field that is unique, or correct the JSON.";
 
     /// An option has a value of the wrong type, or a secret.
     InvalidOption("invalid-option", Error, fixed) => "Pass what the message says that it expects.";

@@ -1,9 +1,10 @@
 //! What the guard remembers of resources, by URN, since the children of remote components have no other record.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::identity::Holder;
+use crate::resolve::OwnPaths;
 use crate::value::Properties;
 use crate::wire::proto;
 
@@ -27,6 +28,8 @@ pub(super) struct Lineages {
     pub unchecked: HashMap<String, usize>,
     /// How many resources are held back inside a transform, with a request in flight.
     pub held_in_transforms: usize,
+    /// Only for the resources that have any such paths.
+    pub paths: HashMap<String, SettledPaths>,
     /// The selectors in `ferrule:keep` that must select something, and haven't yet. None until the state is read.
     pub unmatched_selectors: Option<BTreeSet<String>>,
 }
@@ -61,6 +64,16 @@ pub(super) struct Lineage {
     pub kept_by: Option<String>,
     /// Whether it is protected only because of `ferrule:keep`.
     pub is_protected_by_setting: bool,
+}
+
+/// What the guard must know of a resource's paths if it runs again, as after a late transform.
+#[derive(Default)]
+pub(super) struct SettledPaths {
+    /// Those that it has taken out of the options.
+    pub own: OwnPaths,
+    /// Those that are in the engine's syntax, where a star is no pattern: the guard's own results, and what a remote
+    /// component's plugin has set on its child.
+    pub for_engine: HashSet<String>,
 }
 
 pub(super) struct OwnAliases {

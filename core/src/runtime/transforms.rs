@@ -293,12 +293,13 @@ pub(super) async fn give_to_descendant(
     Ok(proto::TransformResponse { properties: request.properties, options: Some(sent) })
 }
 
-/// The keys and kinds of some values, without their content and without anything inside a secret.
+/// The keys, kinds and strings of some values, without anything inside a secret.
 fn as_inputs(properties: Properties) -> Fields {
     fn outline(value: Value) -> Input {
         match value {
             Value::Null => Input::Null,
-            Value::Bool(_) | Value::Number(_) | Value::String(_) => Input::Bool(true),
+            Value::Bool(_) | Value::Number(_) => Input::Bool(true),
+            Value::String(text) => Input::String(text),
             Value::List(items) => Input::List(items.into_iter().map(outline).collect()),
             Value::Map(fields) => Input::Map(as_inputs(fields)),
             _ => Input::Unknown,

@@ -24,6 +24,9 @@ pub enum Command {
     /// Preview, apply the gate, ask, and deploy with the engine held to the plan
     #[command(after_help = STATUSES)]
     Up(Up),
+    /// Show how the program, the state and the cloud differ at each ignored path
+    #[command(after_help = "Exit status: 0 whatever it finds, 1 if a preview fails, 2 for wrong usage.")]
+    Drift(Drift),
     /// Say whether `pulumi up` would run a project on Ferrule, and what the switch could change
     #[command(
         after_help = "Exit status: 0 if it would and nothing needs fixing, 1 if not, 2 for wrong usage."
@@ -114,6 +117,27 @@ pub struct Up {
 }
 
 #[derive(Args)]
+pub struct Drift {
+    /// The project's folder, in any language [default: the current one]
+    pub project: Option<PathBuf>,
+    /// The stack [default: the selected one]
+    #[arg(long)]
+    pub stack: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Print a comment for a pull request
+    #[arg(long, conflicts_with = "json")]
+    pub markdown: bool,
+    /// Show the values that differ, but no secret
+    #[arg(long)]
+    pub show_values: bool,
+    /// Further arguments for `pulumi preview`
+    #[arg(last = true, value_name = "PULUMI ARGS")]
+    pub pulumi: Vec<String>,
+}
+
+#[derive(Args)]
 pub struct Doctor {
     /// The project's folder, or one inside it [default: the current one]
     pub project: Option<PathBuf>,
@@ -139,6 +163,9 @@ pub struct Gate {
     /// Print a comment for a pull request
     #[arg(long, conflicts_with = "json")]
     pub markdown: bool,
+    /// Show the old and new values, but no secret
+    #[arg(long)]
+    pub show_values: bool,
     /// Exit with status 3 unless these resources are known to survive: a name, a type, TYPE::NAME, a URN or @stateful
     #[arg(long, value_name = "SELECTOR")]
     pub keep: Vec<String>,

@@ -10,7 +10,10 @@ use crate::outcome::{Error, Status};
 use crate::{args, output};
 
 /// Applies the gate to a plan, and prints both.
-pub fn gate_and_print(plan: Plan, args: &args::Gate, json: bool) -> Result<Status, Error> {
+pub fn gate_and_print(mut plan: Plan, args: &args::Gate, json: bool) -> Result<Status, Error> {
+    if args.show_values {
+        ferrule_plan::add_values(&mut plan);
+    }
     let (mut report, decision) = judge(plan, &args.to_gate())?;
     if decision.ignores_protect && decision.passed {
         let note = "`pulumi up` refuses to destroy a protected resource; deploy with `ferrule up` and the same approval";

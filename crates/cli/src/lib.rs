@@ -6,6 +6,7 @@
 mod args;
 mod dispatch;
 mod doctor;
+mod drift;
 mod gating;
 mod inspect;
 mod outcome;

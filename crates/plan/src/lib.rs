@@ -17,9 +17,11 @@ pub mod reasons;
 mod render;
 mod report;
 pub mod risk_graph;
+pub mod sharing;
 pub mod state;
 mod steps;
 pub mod uncertainty;
+mod values;
 
 pub use assertion::EMPTY_RUN;
 pub use completion::complete;
@@ -30,5 +32,8 @@ pub use gate::{
 pub use render::markdown::code_block as markdown_block;
 pub use report::{AssertionError, Report};
 pub use state::{State, Target};
-pub use steps::{Failure, FailureKind, Omission, Op, Plan, PriorResource, Step, is_refusal_by_sdk};
+pub use steps::{
+    Failure, FailureKind, Omission, Op, Plan, PriorResource, Step, ValueChange, is_refusal_by_sdk,
+};
 pub use uncertainty::Uncertainty;
+pub use values::add_values;

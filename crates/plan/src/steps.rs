@@ -1,6 +1,6 @@
 //! A deployment's steps, and why each is taken.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt::{self, Display};
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use serde::de::value::StrDeserializer;
 use serde::{Deserialize, Serialize};
 
 use crate::mask::Secrets;
-use crate::state::Resource;
+use crate::state::{Existence, ProgramPaths, Resource};
 use crate::uncertainty::Uncertainty;
 
 /// What a step does, in the engine's words.
@@ -78,6 +78,9 @@ pub struct Step {
     /// The options that the resource loses, of `protect` and `retainOnDelete`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub loses: Vec<&'static str>,
+    /// With `--show-values`, the inputs that it changes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<ValueChange>,
     /// Whether the real deployment could change the resource in a way that the plan doesn't show. `may_replace` implies
     /// it.
     #[serde(skip)]
@@ -102,6 +105,17 @@ pub struct Step {
     pub uncertainties: Vec<Uncertainty>,
 }
 
+/// An old and a new value, each as JSON or as a word in brackets, such as `[secret]`.
+#[derive(Clone, Debug, Serialize)]
+pub struct ValueChange {
+    /// Where they are.
+    pub place: String,
+    /// The old value, if there is one.
+    pub old: Option<String>,
+    /// The new value, if there is one.
+    pub new: Option<String>,
+}
+
 impl Step {
     /// A step that is certain.
     pub fn new(op: Op, resource: &Resource, reasons: Vec<String>) -> Self {
@@ -113,6 +127,7 @@ impl Step {
             reasons,
             may_replace: false,
             loses: Vec::new(),
+            values: Vec::new(),
             may_change: false,
             may_return: false,
             reaches_provider: resource.custom
@@ -210,6 +225,9 @@ pub struct Plan {
     /// The resources that the program declares.
     #[serde(skip)]
     pub after: Vec<Arc<Resource>>,
+    /// By URN, what is known of a resource's paths besides its options.
+    #[serde(skip)]
+    pub paths: HashMap<String, ProgramPaths>,
     /// The selectors in the stack's `ferrule:keep`.
     #[serde(skip)]
     pub keep: Vec<String>,
@@ -228,6 +246,18 @@ pub struct Plan {
     /// The values that its text, JSON and Markdown leave out.
     #[serde(skip)]
     pub secrets: Secrets,
+}
+
+impl Plan {
+    /// Each resource that the program declares, after its entry in the state if it has one.
+    pub(crate) fn versions(&self) -> Vec<(Option<&Arc<Resource>>, &Arc<Resource>)> {
+        let live = self.before.iter().filter(|it| it.existence != Existence::PendingDelete);
+        let old = HashMap::<_, _>::from_iter(live.map(|it| (&it.urn, it)));
+        let old = HashMap::<_, _>::from_iter(
+            self.existing.iter().filter_map(|it| Some((&it.new_urn, *old.get(&it.urn)?))),
+        );
+        self.after.iter().map(|new| (old.get(&new.urn).copied(), new)).collect()
+    }
 }
 
 /// A resource that exists before a change.

@@ -13,6 +13,7 @@ pub use cli::arguments::{Arguments, RefusedArgument};
 pub use cli::command::{Cli, CliError};
 pub use cli::events::{Events, StepEvent};
 pub use cli::preview::{PreviewOptions, read_preview};
+pub use cli::refresh::RefreshMode;
 pub use cli::up::{Deployed, UpOptions};
 pub use export::deployment::parse_state;
 pub use export::file::read_state;

@@ -7,6 +7,7 @@ mod ending;
 mod keep;
 mod objects;
 mod parents;
+mod paths;
 mod resource;
 mod sending;
 

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::parents::{self, Parent};
 use super::resource::Final;
-use super::{keep, objects};
+use super::{keep, objects, paths};
 use crate::runtime::lineage::{Lineage, OwnAliases};
 use crate::runtime::report::About;
 use crate::runtime::serialize::encode;
@@ -101,12 +101,19 @@ pub(in crate::runtime) async fn after_transform(
     };
     // `objects` would take the resource for several. It checks it when the run ends.
     let inputs = &mut wire::decode(response.properties.as_deref().unwrap_or_default())?;
-    for parent in &parents {
+    if let Some(parent) = parents.first() {
+        let urn = shared.settings.urn(parent, &request.r#type, &request.name);
+        paths::leave_to_engine(&mut shared.lock().lineages, &urn, request);
+    }
+    for (at, parent) in parents.iter().enumerate() {
         let (type_token, custom, options) =
             (&*request.r#type, request.custom, response.options.get_or_insert_default());
         let urn = &shared.settings.urn(parent, type_token, &request.name);
         let mut resource = Final { urn, parent, type_token, custom, read: None, options, inputs, about };
         note_aliases(shared, &resource).await?;
+        if at == 0 {
+            paths::apply_to_unidentified(shared, &mut resource).await?;
+        }
         keep::apply(shared, &mut resource).await?;
     }
     Ok(())
@@ -123,6 +130,7 @@ async fn guard_transformed(
     {
         let lineages = &mut shared.lock().lineages;
         let parent = lineages.get(parent);
+        paths::leave_to_engine(lineages, urn, request);
         let lineage = lineages.by_urn.entry(urn.clone()).or_insert(Lineage {
             child_transforms: parent.child_transforms,
             stack_transforms: parent.stack_transforms,
@@ -150,6 +158,7 @@ async fn guard_transformed(
 
 async fn guard(shared: &Shared, mut resource: Final<'_>) -> Result<()> {
     note_aliases(shared, &resource).await?;
+    paths::apply(shared, &mut resource).await?;
     keep::apply(shared, &mut resource).await?;
     objects::check(shared, &resource).await
 }

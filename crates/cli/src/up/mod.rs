@@ -5,6 +5,7 @@
 
 mod consent;
 mod progress;
+mod refresh;
 mod rounds;
 mod stops;
 

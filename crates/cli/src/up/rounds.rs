@@ -6,13 +6,14 @@ use std::io::Write;
 use ferrule_core::Code;
 use ferrule_core::selector::is_protectable;
 use ferrule_core::urn::name_of;
-use ferrule_plan::{Decision, Denial, Gate, Op, Plan, Report, Step};
+use ferrule_plan::{Decision, Denial, Gate, Op, Plan, PriorResource, Report, Step};
 use ferrule_process::{PrivateFile, interrupts, stderr};
 use ferrule_project::{Host, language_host};
 use ferrule_pulumi::{Arguments, Cli, Deployed, Leeway, PreviewOptions, Scope, UpOptions, Violation};
 
 use super::consent;
 use super::progress::Progress;
+use super::refresh::Refreshes;
 use super::stops::Stop;
 use crate::outcome::{Error, Status};
 use crate::{args, gating, output};
@@ -29,6 +30,7 @@ struct Rounds<'a> {
     gate: Gate,
     leeway: Leeway,
     progress: Progress,
+    refreshes: Refreshes,
     /// The latest plan that the user was shown.
     shown: Report,
     /// The resources whose deletion or replacement has been agreed to, and not yet done.
@@ -56,6 +58,7 @@ pub fn run(args: &args::Up, host: &Host) -> Result<Status, Error> {
         leeway: Leeway { allows_updates: !gate.deny.contains(&Denial::Op(Op::Update)), ..Leeway::default() },
         gate,
         progress: Progress::default(),
+        refreshes: Refreshes::default(),
         shown: Report::default(),
         agreed: HashSet::new(),
         violations: Vec::new(),
@@ -89,7 +92,12 @@ impl Rounds<'_> {
     /// Runs one round. None means that another must follow.
     fn next(&mut self) -> Result<Option<Ending>, Error> {
         let update_plan = PrivateFile::new()?;
-        let (report, decision) = gating::judge(self.preview(&update_plan)?, &self.gate)?;
+        let (mut plan, shows_values) = (self.preview(&update_plan)?, self.args.gate.show_values);
+        self.refreshes.preview(&self.cli, &mut plan, self.args.yes, shows_values)?;
+        if shows_values {
+            ferrule_plan::add_values(&mut plan);
+        }
+        let (report, decision) = gating::judge(plan, &self.gate)?;
         report.secrets.add_all(&self.shown.secrets);
         if report.error.is_none() {
             self.progress.expect(&report);
@@ -99,6 +107,9 @@ impl Rounds<'_> {
         }
         if interrupts::received().is_some() {
             return Ok(Some((Status::Failure, "interrupted")));
+        }
+        if self.refreshes.is_pending() {
+            return self.refresh(&report, decision);
         }
         self.hold(&report, &decision);
         let options = UpOptions {
@@ -119,6 +130,27 @@ impl Rounds<'_> {
                 self.prepare_next(deployed, &report, decision)
             }
         })
+    }
+
+    /// Writes the refresh that the user has agreed to. The next round previews its effect. Returns why there is none.
+    fn refresh(&mut self, plan: &Plan, decision: Decision) -> Result<Option<Ending>, Error> {
+        let gone = match self.refreshes.write(&self.cli, plan)? {
+            Ok(gone) => gone,
+            Err(cause) => return Ok(Some(failure(&plan.secrets.mask(&cause.message)))),
+        };
+        let is_lost =
+            |it: &&PriorResource| gone.contains(&it.urn) && decision.conditions.contains_key(&it.new_urn);
+        if let Some(lost) = plan.existing.iter().find(is_lost) {
+            let cause = format!(
+                "the kept `{}` has gone since the preview, and the refresh has recorded that",
+                name_of(&lost.urn)
+            );
+            return Ok(Some(self.refusal(&cause)));
+        }
+        let earlier = self.gate.earlier.get_or_insert_default();
+        earlier.conditions.extend(decision.conditions);
+        earlier.approvals.extend(decision.approvals);
+        Ok(None)
     }
 
     /// Previews, and does so again if the earlier rounds tell more about the deployment than that preview shows.
@@ -173,7 +205,7 @@ impl Rounds<'_> {
         let destroys =
             report.steps.iter().filter(|it| it.amounts_to(Op::Delete) || it.amounts_to(Op::Replace));
         let news = Vec::from_iter(destroys.map(|it| it.urn.clone()).filter(|urn| !self.agreed.contains(urn)));
-        if self.progress.rounds > 0 && decision.passed && news.is_empty() {
+        if self.gate.earlier.is_some() && decision.passed && news.is_empty() {
             // The preview still doesn't show the cascade that the engine refused.
             let names =
                 Vec::from_iter(self.suspects.iter().map(|urn| format!("`{}`", name_of(urn)))).join(", ");
@@ -212,6 +244,7 @@ impl Rounds<'_> {
 
     /// Chooses the resources that the update plan holds more tightly.
     fn hold(&mut self, plan: &Plan, decision: &Decision) {
+        self.leeway.unchanged = self.refreshes.stale(&self.cli, plan);
         // A provider's steps on views bypass the plan, so their owner gets only the values that were previewed.
         let views = plan
             .existing
@@ -255,6 +288,7 @@ impl Rounds<'_> {
         let gone = self.progress.urns_with(&[Op::Delete, Op::Discard]);
         self.registered.extend(deployed.seen.into_iter().filter(|urn| !gone.contains(urn)));
         self.registered.extend(deployed.violations.iter().map(|it| it.0.clone()));
+        self.refreshes.unforeseen.extend(deployed.violations.iter().map(|(urn, _)| urn.clone()));
         self.violations = deployed.violations;
         stderr::line(
             "info",

@@ -28,7 +28,7 @@ fn section(steps: &[&Step]) -> Option<usize> {
 }
 
 /// A code span, inside which nothing is markup, a link or a mention. Its fence is longer than any run of backquotes.
-fn code(text: &str) -> String {
+pub fn code(text: &str) -> String {
     let text = escape(text);
     let text = match text.char_indices().nth(MAX_CHARACTERS) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -75,7 +75,8 @@ fn sentence(text: &str) -> String {
         .collect()
 }
 
-fn item<'a>(head: String, details: impl IntoIterator<Item = &'a str>) -> String {
+/// An entry of a list, with a nested entry for each distinct detail.
+pub fn item<'a>(head: String, details: impl IntoIterator<Item = &'a str>) -> String {
     let mut seen = HashSet::new();
     let details = details.into_iter().filter(|detail| seen.insert(*detail));
     details.fold(format!("- {head}\n"), |text, detail| format!("{text}  - {}\n", sentence(detail)))
@@ -118,13 +119,19 @@ pub fn to_markdown(plan: &Plan, gate: Option<&Decision>) -> String {
         let head = format!("{} ({})", code(&step.name), code(&step.type_token));
         let reasons = steps.iter().flat_map(|step| &step.reasons).map(String::as_str);
         if let Some(section) = section(&steps) {
-            items[section].push(item(head, reasons));
+            let values = steps.iter().flat_map(|step| &step.values);
+            let values = String::from_iter(values.map(|it| format!("  - {}\n", code(&it.to_string()))));
+            items[section].push(item(head, reasons) + &values);
         }
     }
     sections.extend(SECTIONS.into_iter().zip(items));
     let warnings = plan.warnings.iter().chain(&plan.notes);
     sections.push(("Warnings and notes", warnings.map(|text| format!("- {}\n", code(text))).collect()));
+    add_sections(text, sections)
+}
 
+/// Appends each heading with its entries, as far as they fit in a comment.
+pub fn add_sections(mut text: String, sections: Vec<(&str, Vec<String>)>) -> String {
     let mut left_out = 0;
     for (heading, items) in sections {
         let mut heading = Some(format!("\n#### {heading} ({})\n\n", items.len()));

@@ -13,6 +13,10 @@ pub fn mask_secrets(plan: &mut Plan, gate: Option<&mut Decision>) {
     for step in &mut plan.steps {
         urn(&mut step.urn);
         step.reasons.iter_mut().chain([&mut step.name]).for_each(names);
+        for change in &mut step.values {
+            names(&mut change.place);
+            change.old.iter_mut().chain(&mut change.new).for_each(message);
+        }
     }
     plan.warnings.iter_mut().for_each(message);
     plan.notes.iter_mut().for_each(names);

@@ -49,6 +49,9 @@ pub fn to_text(plan: &Plan, gate: Option<&Decision>, colour: bool) -> String {
                 if line.starts_with(UNCERTAIN) { paint(YELLOW, &line) } else { line.into_owned() }
             );
         }
+        for change in &step.values {
+            let _ = writeln!(text, "       {}", escape(&change.to_string()));
+        }
     }
     let warnings = plan.warnings.iter().map(|message| (YELLOW, "warning:", escape(message)));
     let notes = plan.notes.iter().map(|message| (DIM, "note:", escape(message)));

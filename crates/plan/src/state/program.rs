@@ -7,6 +7,8 @@ use ferrule_core::trace::{Origin, Template};
 use ferrule_core::urn;
 use ferrule_core::value::{Properties, Value};
 
+use crate::diff::key_of;
+
 /// Where a resource's inputs come from, according to the program's [trace](ferrule_core::trace).
 #[derive(Clone, Default)]
 pub struct Provenance {
@@ -17,6 +19,15 @@ pub struct Provenance {
     pub templates: BTreeMap<PropertyPath, Template>,
     /// The URNs of the resources that its options come from, and that the `apply` which declares it waits for.
     pub within: Vec<String>,
+}
+
+impl Provenance {
+    /// Forgets what these inputs are made of, since the SDK may have put ignored values into them.
+    pub fn forget_origins(&mut self, is_edited: impl Fn(&str) -> bool) {
+        let places = self.places.iter_mut().flatten().filter(|(place, _)| is_edited(key_of(place)));
+        places.for_each(|(_, origin)| *origin = None);
+        self.templates.retain(|place, _| !is_edited(key_of(place)));
+    }
 }
 
 /// A call of a function or method. It has no `Debug`, since the protocol doesn't mark secret arguments.

@@ -90,6 +90,8 @@ pub struct Resource {
     pub ignore_changes: Vec<String>,
     /// The paths in `replaceOnChanges`.
     pub replace_on_changes: Vec<String>,
+    /// The names in `additionalSecretOutputs`.
+    pub secret_outputs: Vec<String>,
     /// The `replacementTrigger`, or null.
     pub trigger: Value,
     /// The id in the `import` option, or empty.

@@ -11,6 +11,10 @@ use super::report::{ChangedPath, DoctorReport};
 use crate::Program;
 use crate::error::Result;
 
+const LIVE_VALUES: &str = "an update sends each ignored value as the state has it, which undoes a change made outside \
+                           Pulumi. `ferrule up` refreshes those resources first. For the same with the Pulumi CLI, run \
+                           `pulumi up --refresh`, or put `options: {refresh: always}` in Pulumi.yaml";
+
 pub fn examine(mut program: Program, mocks: Arc<Mocks>, report: &mut DoctorReport) -> Result<()> {
     program.project.variables.push((LIST_REWRITES, "true".into()));
     let (recorder, error) = program.record(mocks)?;
@@ -35,6 +39,11 @@ pub fn examine(mut program: Program, mocks: Arc<Mocks>, report: &mut DoctorRepor
             return Ok(());
         };
         let resource = Arc::<Goal>::from(goal);
+        let ignores = !resource.options.ignore_changes.is_empty()
+            || run.paths.get(&resource.urn).is_some_and(|it| !it.ignored.is_empty());
+        if resource.custom && ignores && report.advice.is_empty() {
+            report.advice.push(LIVE_VALUES);
+        }
         // A transform may have removed a path again.
         let is_sent = |rewrite: &Rewrite| {
             sent[&rewrite.option].as_array().is_some_and(|it| it.iter().any(|path| *path == rewrite.sent))

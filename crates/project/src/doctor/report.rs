@@ -41,6 +41,8 @@ pub struct DoctorReport {
     /// Paths that may replace a resource come first. It is `None` if the program couldn't be asked for its paths.
     pub(super) paths: Option<Vec<ChangedPath>>,
     pub(super) warnings: Vec<String>,
+    /// What is good to know. It doesn't change the exit status.
+    pub(super) advice: Vec<&'static str>,
     pub(super) secrets: Secrets,
 }
 
@@ -98,6 +100,7 @@ impl DoctorReport {
             "risks": self.risks,
             "paths": self.paths.as_ref().map(|paths| Vec::from_iter(paths.iter().map(path))),
             "warnings": self.warnings,
+            "advice": self.advice,
         })
     }
 
@@ -139,7 +142,10 @@ impl DoctorReport {
         if paths.is_empty() && !self.has_finding("program") {
             let _ = write!(text, "\n{NONE}");
         }
-        text + "\n" + UNSEEN + "\n"
+        text + "\n"
+            + UNSEEN
+            + "\n"
+            + &String::from_iter(self.advice.iter().map(|it| format!("\nadvice: {it}\n")))
     }
 }
 

@@ -7,4 +7,5 @@ pub mod events;
 pub mod preview;
 mod process;
 mod record;
+pub mod refresh;
 pub mod up;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use ferrule_core::Code;
+use ferrule_core::command::Instructions;
 use ferrule_plan::json::{self, FileError};
 use ferrule_plan::{Failure, FailureKind, Plan};
 use ferrule_process::{PrivateFile, interrupts};
@@ -16,6 +17,8 @@ use crate::{CallLog, PreviewDigest, Scope, preview_to_plan, refusals};
 /// With these flags, the JSON has every step.
 const FLAGS: [&str; 4] = ["--json", "--show-sames", "--show-replacement-steps", "--show-reads"];
 const IGNORE_PROTECT: &str = "--ignore-protect";
+const STALE_STATE: &str = "with --refresh and --run-program, the program gets the state from before the refresh, so \
+                           its paths that need the state would undo live values; leave out --run-program";
 
 /// What a preview does besides making a plan.
 #[derive(Clone, Copy, Default)]
@@ -74,6 +77,9 @@ impl Cli {
             // With this variable, a provider reports no steps for the resources inside one of its own, such as a module.
             .env_remove("PULUMI_DISABLE_PROVIDER_PREVIEW");
         let recording = options.record.map(Recording::start).transpose()?;
+        let notes = PrivateFile::new()?;
+        let instructions = Instructions { notes: Some(notes.path().to_owned()), ..self.instructions.clone() };
+        command.env(ferrule_core::command::VARIABLE, instructions.to_json());
         let mut log = EngineLog::start(&mut command)?;
         let _offer = self.language_host.as_ref().and_then(|host| host.offer(&mut command));
         let finished = process::run(command, &mut log)?;
@@ -83,7 +89,16 @@ impl Cli {
             status => Some(format!("`pulumi preview` failed ({status})")),
         };
         let mut plan = match parse(&finished.stdout) {
-            Ok(digest) => preview_to_plan(&digest, self.arguments.scope(), &log.calls(), failure),
+            Ok(digest) => {
+                let mut calls = log.calls();
+                calls.read_notes(&json::read_text(notes.path())?);
+                let mut plan = preview_to_plan(&digest, self.arguments.scope(), &calls, failure);
+                if plan.paths.values().any(|it| it.needs_state) && self.runs_program_in_refresh(&digest) {
+                    let message = Code::PathNeedsState.label(STALE_STATE);
+                    plan.error.get_or_insert(Failure::new(FailureKind::Refused, message));
+                }
+                plan
+            }
             Err(cause) => {
                 let message =
                     failure.unwrap_or_else(|| format!("`pulumi preview` printed no whole preview: {cause}"));
@@ -92,6 +107,9 @@ impl Cli {
             }
         };
         plan.secrets = log.secrets();
+        // A secret at an ignored path never reaches the engine.
+        plan.secrets
+            .add_marked(plan.paths.values().flat_map(|it| &it.inputs).flat_map(|inputs| inputs.values()));
         if let Some(failure) = &mut plan.error {
             failure.message = format!("{}\n{}", failure.message, finished.errors).trim_end().to_owned();
             if let Some(cause) = refusals::of_migration(&failure.message) {
@@ -101,6 +119,12 @@ impl Cli {
             recording.save(&mut log)?;
         }
         Ok(plan)
+    }
+
+    fn runs_program_in_refresh(&self, digest: &PreviewDigest) -> bool {
+        let is_set = |value: String| value == "1" || value.eq_ignore_ascii_case("true");
+        (self.arguments.has(&["--run-program"]) || std::env::var("PULUMI_RUN_PROGRAM").is_ok_and(is_set))
+            && (self.arguments.has(&["--refresh", "-r"]) || digest.has_refresh())
     }
 }
 

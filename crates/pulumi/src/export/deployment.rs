@@ -120,6 +120,7 @@ pub struct Entry {
     deleted_with: Option<String>,
     replace_with: Option<Vec<String>>,
     ignore_changes: Option<Vec<String>>,
+    additional_secret_outputs: Option<Vec<String>>,
     replace_on_changes: Option<Vec<String>>,
     replacement_trigger: Option<Json>,
     #[serde(rename = "importID")]
@@ -195,6 +196,7 @@ impl Entry {
             retain_on_delete: self.retain_on_delete == Some(true),
             deleted_with: self.deleted_with.unwrap_or_default(),
             replace_with: self.replace_with.unwrap_or_default(),
+            secret_outputs: self.additional_secret_outputs.unwrap_or_default(),
             ignore_changes: self.ignore_changes.unwrap_or_default(),
             replace_on_changes: self.replace_on_changes.unwrap_or_default(),
             import_id: self.import_id.unwrap_or_default(),

@@ -3,10 +3,12 @@
 
 use std::collections::HashMap;
 
+use ferrule_core::command::PathNote;
 use ferrule_core::runtime::GET_RESOURCE;
 use ferrule_core::urn::name_of;
 use ferrule_core::value::{Properties, Value};
 use ferrule_plan::json;
+use ferrule_plan::state::ProgramPaths;
 use serde_json::Value as Json;
 
 const MONITOR: &str = "/pulumirpc.ResourceMonitor/";
@@ -18,6 +20,9 @@ pub struct CallLog {
     functions: usize,
     resources: HashMap<String, Registration>,
     is_damaged: bool,
+    has_stack_transforms: bool,
+    /// What a Ferrule program has said about its paths, by URN.
+    notes: HashMap<String, ProgramPaths>,
 }
 
 #[derive(Default)]
@@ -29,6 +34,8 @@ pub struct Registration {
     pub dependencies: Vec<String>,
     /// The program's inputs. They are kept only for a resource that ignores changes.
     pub inputs: Option<Properties>,
+    parent: String,
+    has_transforms: bool,
 }
 
 impl CallLog {
@@ -46,6 +53,7 @@ impl CallLog {
             _ if entry["progress"] == "request_started" => {}
             Some("Invoke") if request["tok"] == GET_RESOURCE => {}
             Some("Invoke" | "StreamInvoke" | "Call" | "ExistsResource") => self.functions += 1,
+            Some("RegisterStackTransform") => self.has_stack_transforms = true,
             Some("RegisterResource" | "ReadResource") => {
                 let Some(urn) = entry["response"]["urn"].as_str() else { return };
                 let items = |key: &str| request[key].as_array().into_iter().flatten();
@@ -56,17 +64,49 @@ impl CallLog {
                 let aliases = items("aliases").chain(items("aliasURNs")).map(old_name).collect();
                 let dependencies =
                     items("dependencies").filter_map(Json::as_str).map(str::to_owned).collect();
+                // A remote component is registered twice.
+                let has_transforms = items("transforms").next().is_some()
+                    || self.registration(urn).is_some_and(|it| it.has_transforms);
+                let parent = request["parent"].as_str().unwrap_or_default().to_owned();
                 let inputs =
                     match items("ignoreChanges").next().is_some().then(|| request["object"].take().into()) {
                         Some(Value::Map(inputs)) => Some(inputs),
                         _ => None,
                     };
-                let registration =
-                    Registration { functions_before: self.functions, aliases, dependencies, inputs };
+                let registration = Registration {
+                    functions_before: self.functions,
+                    aliases,
+                    dependencies,
+                    inputs,
+                    parent,
+                    has_transforms,
+                };
                 self.resources.insert(urn.to_owned(), registration);
             }
             _ => {}
         }
+    }
+
+    /// Takes the SDK's notes, which are lines of JSON.
+    pub(crate) fn read_notes(&mut self, text: &str) {
+        let notes = text.lines().filter_map(|line| json::parse::<PathNote>(line).ok());
+        self.notes.extend(notes.map(|note| (note.urn.clone(), note.into())));
+    }
+
+    /// What is known of each resource's paths. The log has a request as it was before any transform.
+    pub(crate) fn paths(&self) -> HashMap<String, ProgramPaths> {
+        let is_transformed = |resource: &Registration| {
+            let ancestry = std::iter::successors(Some(resource), |it| self.registration(&it.parent));
+            self.has_stack_transforms || ancestry.take(self.resources.len()).any(|it| it.has_transforms)
+        };
+        let logged = self
+            .resources
+            .iter()
+            .filter(|(urn, it)| it.inputs.is_some() && !self.notes.contains_key(*urn) && !is_transformed(it));
+        let logged = logged.map(|(urn, it)| {
+            (urn.clone(), ProgramPaths { inputs: it.inputs.clone(), ..ProgramPaths::default() })
+        });
+        logged.chain(self.notes.clone()).collect()
     }
 
     pub(crate) fn registration(&self, urn: &str) -> Option<&Registration> {

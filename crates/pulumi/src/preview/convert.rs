@@ -78,6 +78,7 @@ pub fn preview_to_plan(
     hints::add(&mut plan.steps, &|urn| old.get(urn).copied(), &|urn| new.get(urn).copied(), &aliases);
     let exposed = ignored_secrets(&histories, calls, &plan.steps);
     add_resources(digest, calls, &mut plan);
+    plan.paths = calls.paths();
     ferrule_plan::complete(&mut plan, &exposed, &digest.config, None);
     add_warnings(digest, &mut plan);
     plan

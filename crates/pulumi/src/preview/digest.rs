@@ -43,6 +43,11 @@ impl PreviewDigest {
             || count(Op::Replace) > replacements.map(count).into_iter().sum()
     }
 
+    /// Whether the engine refreshed the state first.
+    pub(crate) fn has_refresh(&self) -> bool {
+        self.records().any(|record| record.op == "refresh")
+    }
+
     /// Whether it has any of a preview's fields.
     pub fn is_preview(&self) -> bool {
         self.steps.is_some() || self.diagnostics.is_some() || self.change_summary.is_some()

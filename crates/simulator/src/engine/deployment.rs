@@ -141,6 +141,7 @@ fn wanted(goal: Goal) -> Resource {
         deleted_with: options.deleted_with,
         replace_with: options.replace_with,
         ignore_changes: options.ignore_changes,
+        secret_outputs: options.additional_secret_outputs,
         replace_on_changes: options.replace_on_changes,
         trigger: trigger.unwrap_or_default(),
         import_id: options.import,

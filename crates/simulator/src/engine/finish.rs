@@ -32,6 +32,7 @@ pub fn plan(
         existing: existing.collect(),
         before: stack.old.state.resources.clone(),
         after: stack.new.resources.clone(),
+        paths: report.paths.clone(),
         ..Plan::default()
     };
     // The same program on the same files computes the same values, also those that are unknown offline.

@@ -14,7 +14,7 @@ use ferrule_core::urn::{self, Urn};
 use ferrule_core::value::{Properties, Value};
 use ferrule_core::wire::{self, proto};
 use ferrule_plan::mask::Secrets;
-use ferrule_plan::state::{Call, Provenance, Target};
+use ferrule_plan::state::{Call, ProgramPaths, Provenance, Target};
 use indexmap::IndexMap;
 
 use super::goal::{Goal, Result, properties, refused};
@@ -42,6 +42,8 @@ pub struct RunReport {
     pub missing_mocks: Vec<String>,
     /// The encrypted configuration keys whose placeholders the program read as plain values.
     pub placeholders: BTreeSet<String>,
+    /// By URN, the paths that the SDK has resolved itself.
+    pub paths: HashMap<String, ProgramPaths>,
     /// For `ferrule doctor`, by URN: the paths that the official SDK would send differently.
     pub rewrites: BTreeMap<String, Vec<Rewrite>>,
     /// For `ferrule doctor`: the features in the program that only Ferrule accepts.
@@ -167,6 +169,11 @@ impl<M: Model> Session<M> {
             Trace::Secrets(encoded) => {
                 self.secrets.add_marked(wire::decode(&encoded).map_err(refused)?.values())
             }
+            Trace::Paths(note) => {
+                let (urn, paths) = (note.urn.clone(), ProgramPaths::from(note));
+                self.secrets.add_marked(paths.inputs.iter().flat_map(|inputs| inputs.values()));
+                self.report.paths.insert(urn, paths);
+            }
             Trace::Rewrites { parent, type_token, name, found, ferrule_only } => {
                 self.report.ferrule_only.extend(ferrule_only);
                 let urn = urn::create(&self.target.stack, &self.target.project, &parent, &type_token, &name);
@@ -249,6 +256,11 @@ impl<M: Model> Session<M> {
         let places =
             |trace: Provenance| Provenance { places: trace.places.filter(|_| !goal.transformed), ..trace };
         goal.trace = self.traces.remove(&urn).map(places);
+        if let Some((trace, written)) =
+            goal.trace.as_mut().zip(self.report.paths.get(&urn).and_then(|it| it.inputs.as_ref()))
+        {
+            trace.forget_origins(|key| written.contains_key(key));
+        }
         let Answer { id, mut outputs } = self.model.accept(goal);
         if !is_local_component {
             self.mocks.add_outputs(&type_token, &name, &id, &mut outputs);

@@ -1,4 +1,4 @@
-//! Property paths: `spec.replicas`, `rules[*].cidr`, `labels["app.example/tier"]`.
+//! Paths as the engine reads them.
 
 use std::fmt;
 
@@ -46,6 +46,11 @@ pub enum PathError {
     /// `ports[first]`, `tags['x']`
     #[error("brackets take a number, `*`, or a key in double quotes")]
     BadIndex,
+    /// `containers[name==app]`, `containers[name=]`, `containers[name=app*]`
+    #[error(
+        "an item is chosen with `[field=value]`, and a value that holds `*`, `=` or `]` needs double quotes"
+    )]
+    BadItem,
     /// No spelling exists for it.
     #[error("a key that needs quotes can't end in a backslash")]
     Unspellable,
@@ -71,44 +76,20 @@ impl PropertyPath {
         Ok(Self(segments))
     }
 
-    /// The most likely meaning of a malformed path, for use in suggestions.
+    /// The most likely meaning of a malformed path.
     pub fn guess(text: &str) -> Self {
         let (mut segments, mut rest) = (Vec::new(), text.trim().trim_matches('.'));
         while !rest.is_empty() {
-            let (segment, after) = match rest.strip_prefix('[') {
-                Some(inside) => bracketed(inside).unwrap_or_else(|_| {
-                    let (word, after) = inside.split_once(']').unwrap_or((inside, ""));
-                    let word = word.trim();
-                    let name = word.trim_matches(['\'', '"', '`']);
-                    let other = || if word.is_empty() { Segment::Wildcard } else { Segment::key(name) };
-                    (word.parse().map_or_else(|_| other(), Segment::Index), after)
-                }),
-                None => bare(rest),
-            };
+            let (segment, after) = rest.strip_prefix('[').map_or_else(|| bare(rest), guess_bracketed);
             segments.push(segment);
             rest = after.trim_start_matches('.');
         }
         Self(segments)
     }
 
-    /// The spelling of the path, checked to read back as the same path. This is the `path(...)` helper.
-    pub fn spell(&self) -> Result<String, PathError> {
-        let text = self.to_string();
-        if Self::parse(&text).as_ref() == Ok(self) { Ok(text) } else { Err(PathError::Unspellable) }
-    }
-
-    /// Its shortest spelling, with the keys at these indexes in quotes.
-    pub(crate) fn quoting(&self, places: &[usize]) -> String {
-        let spelled = self.0.iter().enumerate().map(|(place, segment)| match segment {
-            Segment::Wildcard => (if place == 0 { "*" } else { "[*]" }).to_owned(),
-            Segment::Index(index) => format!("[{index}]"),
-            Segment::Key(key) if needs_quotes(key) || places.contains(&place) => {
-                format!("[\"{}\"]", key.replace('"', "\\\""))
-            }
-            Segment::Key(key) if place == 0 => key.clone(),
-            Segment::Key(key) => format!(".{key}"),
-        });
-        spelled.collect()
+    /// The text that the engine reads back as this very path, if there is one.
+    pub fn for_engine(&self) -> Option<String> {
+        Some(self.to_string()).filter(|text| Self::parse(text).as_ref() == Ok(self))
     }
 
     /// Whether this path matches `other` or one of its ancestors.
@@ -118,57 +99,12 @@ impl PropertyPath {
     }
 }
 
-/// The text to send for a path: as written, but without the leading dot that the engine rejects.
-pub fn repair(text: &str) -> &str {
-    text.strip_prefix('.')
-        .filter(|rest| !rest.is_empty() && PropertyPath::parse(rest).is_ok())
-        .unwrap_or(text)
-}
-
-/// The parts of a text between the commas that are outside brackets.
-pub(crate) fn split_at_commas(text: &str) -> Vec<&str> {
-    let mut inside = false;
-    let parts = text.split(|character| {
-        inside = character == '[' || (inside && character != ']');
-        character == ',' && !inside
-    });
-    parts.map(str::trim).filter(|part| !part.is_empty()).collect()
-}
-
-/// The engine's spelling of a path whose keys are quoted as in jq or Helm, `a."b.c"` or `a.b\.c`. The engine would
-/// split such a key at its dots, and keep the quotes and backslashes. None if the path has no such key.
-pub(crate) fn requote(text: &str) -> Option<String> {
-    let (mut segments, mut rest, mut found) = (Vec::new(), text, false);
-    while !rest.is_empty() {
-        let quote = rest.chars().next().filter(|first| "\"'`".contains(*first));
-        let quoted = quote.and_then(|quote| rest[1..].split_once(quote));
-        let (segment, after) = if let Some(inside) = rest.strip_prefix('[') {
-            bracketed(inside).ok()?
-        } else if let Some((key, after)) =
-            quoted.filter(|(_, it)| it.is_empty() || it.starts_with(['.', '[']))
-        {
-            found = true;
-            (Segment::key(key), after)
-        } else {
-            let ends_key = |(at, mark): &(usize, &str)| *mark == "[" || !rest[..*at].ends_with('\\');
-            let end = rest.match_indices(['.', '[']).find(ends_key).map_or(rest.len(), |(at, _)| at);
-            let (key, after) = rest.split_at(end);
-            found |= key.contains('.');
-            // Helm's users often double the backslash, for the shell.
-            (Segment::key(key.replace("\\\\.", ".").replace("\\.", ".")), after)
-        };
-        segments.push(segment);
-        rest = after.trim_start_matches('.');
-    }
-    found.then(|| PropertyPath(segments).to_string())
-}
-
-fn bare(text: &str) -> (Segment, &str) {
+pub(super) fn bare(text: &str) -> (Segment, &str) {
     let (name, rest) = text.split_at(text.find(['.', '[']).unwrap_or(text.len()));
     (Segment::key(name), rest)
 }
 
-fn bracketed(text: &str) -> Result<(Segment, &str), PathError> {
+pub(super) fn bracketed(text: &str) -> Result<(Segment, &str), PathError> {
     if let Some(quoted) = text.strip_prefix('"') {
         let closing = quoted.match_indices('"').find(|(at, _)| !quoted[..*at].ends_with('\\'));
         let (end, _) = closing.ok_or(PathError::UnclosedQuote)?;
@@ -181,6 +117,29 @@ fn bracketed(text: &str) -> Result<(Segment, &str), PathError> {
     }
 }
 
+pub(super) fn guess_bracketed(inside: &str) -> (Segment, &str) {
+    bracketed(inside).unwrap_or_else(|_| {
+        let (word, after) = inside.split_once(']').unwrap_or((inside, ""));
+        let word = word.trim();
+        let name = word.trim_matches(['\'', '"', '`']);
+        let other = || if word.is_empty() { Segment::Wildcard } else { Segment::key(name) };
+        (word.parse().map_or_else(|_| other(), Segment::Index), after)
+    })
+}
+
+impl Segment {
+    /// Its shortest spelling as the first segment of a path or a later one. A key can be put in quotes regardless.
+    pub(super) fn spelled(&self, is_first: bool, quoted: bool) -> String {
+        match self {
+            Self::Wildcard => (if is_first { "*" } else { "[*]" }).to_owned(),
+            Self::Index(index) => format!("[{index}]"),
+            Self::Key(key) if quoted || needs_quotes(key) => format!("[\"{}\"]", key.replace('"', "\\\"")),
+            Self::Key(key) if is_first => key.clone(),
+            Self::Key(key) => format!(".{key}"),
+        }
+    }
+}
+
 /// Quotes make some keys easier to read, but can't close after a backslash.
 fn needs_quotes(key: &str) -> bool {
     key.is_empty() || key.contains(['.', '[']) || key.contains([']', '"', ' ']) && !key.ends_with('\\')
@@ -188,7 +147,7 @@ fn needs_quotes(key: &str) -> bool {
 
 impl fmt::Display for PropertyPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.quoting(&[]))
+        self.0.iter().enumerate().try_for_each(|(at, segment)| f.write_str(&segment.spelled(at == 0, false)))
     }
 }
 
@@ -213,7 +172,6 @@ mod tests {
             ("", ""),
         ] {
             assert_eq!(PropertyPath::parse(text).unwrap().to_string(), plain);
-            assert_eq!(repair(text), text);
         }
     }
 
@@ -232,19 +190,13 @@ mod tests {
         }
     }
 
-    #[test]
-    fn a_lone_dot_is_not_repaired_into_the_path_that_matches_everything() {
-        assert_eq!(repair(".spec.replicas"), "spec.replicas");
-        assert_eq!(repair("."), ".");
-    }
-
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
         fn any_keys_read_back(keys in prop::collection::vec(r#"([a.\[\]"\\* é]{0,4}[a."\]])?"#, 1..5)) {
             let path = PropertyPath(keys.into_iter().map(Segment::key).collect());
-            prop_assert_eq!(PropertyPath::parse(&path.spell().unwrap()), Ok(path));
+            prop_assert_eq!(PropertyPath::parse(&path.for_engine().unwrap()), Ok(path));
         }
     }
 }

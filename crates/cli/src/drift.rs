@@ -1,0 +1,34 @@
+//! `ferrule drift`: shows what `ignoreChanges` hides.
+
+use ferrule_core::Code;
+use ferrule_plan::sharing::{DriftReport, ignoring_urns};
+use ferrule_process::stderr;
+use ferrule_project::{Host, language_host};
+use ferrule_pulumi::{Arguments, Cli, PreviewOptions, RefreshMode};
+
+use crate::outcome::{Error, Status};
+use crate::{args, output};
+
+pub fn run(args: &args::Drift, host: &Host) -> Result<Status, Error> {
+    let project = args.project.as_deref().unwrap_or(".".as_ref());
+    let mut cli = Cli::new(project, args.stack.as_deref(), Arguments::for_preview(&args.pulumi))?;
+    cli.language_host = language_host(project, host);
+    let plan = cli.preview(&PreviewOptions::default())?;
+    let refreshed = match &plan.error {
+        Some(failure) => Err(failure.clone()),
+        None => cli.refresh(&ignoring_urns(&plan), RefreshMode::Preview, &plan.secrets)?,
+    };
+    let report = match refreshed {
+        Ok(refreshed) => DriftReport::new(&plan, &refreshed, args.show_values),
+        Err(failure) => {
+            stderr::lines("error", &plan.secrets.mask(&Code::ProcessFailed.label_once(&failure.message)));
+            return Ok(Status::Failure);
+        }
+    };
+    output::print(&match (args.json, args.markdown) {
+        (true, _) => report.to_json() + "\n",
+        (_, true) => report.to_markdown(),
+        _ => report.to_text(),
+    })?;
+    Ok(Status::Success)
+}
