@@ -126,6 +126,24 @@ def test_an_uncertain_step_is_left_to_the_engine(current):
     assert done(current.ferrule(f"{UP} --keep db")) == ["update source"]
 
 
+@pytest.mark.parametrize("first", ["false", "true"])
+def test_a_replacement_that_rests_on_an_unknown_is_left_to_the_engine(current, first):
+    program = """const net = thing("net", { key: %s, size: %s, out: undefined });
+        const key = pulumi.all([net.size, net.out]).apply(([size]) => size > 2);
+        const main = db("db", { key }, { deleteBeforeReplace: %s });
+        db("replica", { key: main.id });
+        thing("client", { key: main.id });"""
+    current.configure(keep=["@stateful"])
+    current.deploy(program % (1, 1, first))
+    harmless = current.ferrule(UP, program % (1, 2, first))
+    assert (harmless.code, done(harmless)) == (0, ["update net"]), harmless
+    new_source = current.ferrule(UP, program % (2, 2, first))
+    assert (new_source.code, done(new_source)) == (3, []), new_source
+    changed = current.ferrule(UP, program % (1, 3, first))
+    assert (changed.code, done(changed), current.deleted) == (3, ["update net"], []), changed
+    assert current.protected == {"db", "replica"}
+
+
 @pytest.mark.e2e
 def test_a_cli_without_the_flag_cannot_approve_a_protected_resource(old):
     old.deploy('db("db", {"key": 1}, {"protect": true})')

@@ -42,10 +42,7 @@ fn options_on_a_component_warn_unless_it_hands_them_down() {
         let top = program.add(group("top"), vec![], options.clone());
         program.add(under(top, thing("child")), vec![], if hands_down { options } else { vec![] });
         program.finish().unwrap();
-        assert_eq!(
-            program.logs().len(),
-            usize::from(!hands_down)
-        );
+        assert_eq!(program.logs().len(), usize::from(!hands_down));
     }
 }
 

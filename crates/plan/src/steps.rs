@@ -88,6 +88,9 @@ pub struct Step {
     /// Whether it deletes a resource that may only be missing because an `apply` didn't run.
     #[serde(skip)]
     pub may_return: bool,
+    /// Whether it is a replacement that a preview shows only for an unknown input, which may prove unchanged.
+    #[serde(skip)]
+    pub is_provisional: bool,
     /// Whether it asks a provider to create, change or delete something.
     #[serde(skip)]
     pub reaches_provider: bool,
@@ -130,6 +133,7 @@ impl Step {
             values: Vec::new(),
             may_change: false,
             may_return: false,
+            is_provisional: false,
             reaches_provider: resource.custom
                 && matches!(op, Op::Create | Op::CreateReplacement | Op::Update),
             is_final: false,

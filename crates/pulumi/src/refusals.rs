@@ -26,7 +26,9 @@ pub enum Violation {
     Protect,
     /// These inputs or outputs differ.
     Values(Vec<String>),
-    /// Something else differs, such as a dependency, or a listed step turned out to be needless.
+    /// A listed step turned out to be needless. The engine says so only after all other steps.
+    Needless,
+    /// Something else differs, such as a dependency.
     Other,
 }
 
@@ -36,9 +38,11 @@ impl Violation {
             let word = start.rsplit(|it: char| !it.is_ascii_lowercase() && it != '-').next()?;
             return Some(Op::parse(word).map_or(Self::Other, Self::Step));
         }
+        if message.contains("expected resource operations for ") {
+            return Some(Self::Needless);
+        }
         let Some((_, cause)) = message.split_once("violates plan: ") else {
-            let signs = ["expected resource operations for ", "no plan for resource "];
-            return signs.iter().any(|sign| message.contains(sign)).then_some(Self::Other);
+            return message.contains("no plan for resource ").then_some(Self::Other);
         };
         Some(match cause.strip_prefix("properties changed: ") {
             // Each change is two signs, the key, and a value in brackets. Text from a value only adds a needless key.

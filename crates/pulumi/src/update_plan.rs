@@ -21,6 +21,8 @@ pub struct Leeway {
     pub allows_updates: bool,
     /// The resources that must not be updated all the same.
     pub unchanged: HashSet<String>,
+    /// The resources that must not be replaced, although the saved plan would let them.
+    pub unreplaced: HashSet<String>,
     /// The resources that are held to the very values of the preview.
     pub exact: HashSet<String>,
     /// Inputs and outputs that only a deployment sets.
@@ -105,6 +107,9 @@ fn anything(is_secret: bool) -> Json {
 /// Loosens the plan that was `saved` with this `preview`.
 pub(crate) fn loosen(saved: &str, preview: &Plan, leeway: &Leeway) -> Result<String, UnknownForm> {
     let mut plan: UpdatePlan = json::parse(saved).map_err(|error| UnknownForm(error.to_string()))?;
+    for (_, resource) in plan.resource_plans.iter_mut().filter(|(urn, _)| leeway.unreplaced.contains(*urn)) {
+        resource.steps = vec!["update".to_owned()];
+    }
     check_steps(&plan, preview)?;
     let live = preview.before.iter().filter(|it| it.existence != Existence::PendingDelete);
     let old = HashMap::<_, _>::from_iter(live.map(|it| (&it.urn, it)));

@@ -93,6 +93,7 @@ impl Rounds<'_> {
     fn next(&mut self) -> Result<Option<Ending>, Error> {
         let update_plan = PrivateFile::new()?;
         let (mut plan, shows_values) = (self.preview(&update_plan)?, self.args.gate.show_values);
+        self.leeway.unreplaced = self.gate.forbid_provisional(&mut plan)?;
         self.refreshes.preview(&self.cli, &mut plan, self.args.yes, shows_values)?;
         if shows_values {
             ferrule_plan::add_values(&mut plan);
@@ -245,6 +246,11 @@ impl Rounds<'_> {
     /// Chooses the resources that the update plan holds more tightly.
     fn hold(&mut self, plan: &Plan, decision: &Decision) {
         self.leeway.unchanged = self.refreshes.stale(&self.cli, plan);
+        // An input may be unknown in every preview, so a replacement that has proved needless would be listed again.
+        let needless = self.violations.iter().filter(|it| it.1 == Violation::Needless);
+        let needless = HashSet::<_>::from_iter(needless.map(|it| &it.0));
+        let again = plan.steps.iter().filter(|it| it.op == Op::Replace && needless.contains(&it.urn));
+        self.leeway.unreplaced.extend(again.map(|it| it.urn.clone()));
         // A provider's steps on views bypass the plan, so their owner gets only the values that were previewed.
         let views = plan
             .existing

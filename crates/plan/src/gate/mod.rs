@@ -7,6 +7,7 @@ mod decision;
 mod denial;
 mod index;
 mod keeping;
+mod provisional;
 
 pub use approval::Approval;
 pub use conditions::{EarlierRounds, Gate};

@@ -53,6 +53,11 @@ pub fn preview_to_plan(
             plan.steps.push(step(op, record, &histories, hides_resources));
         }
     }
+    let mut provisional = HashSet::new();
+    for step in plan.steps.iter_mut().filter(|it| it.op == Op::Replace) {
+        step.is_provisional = histories.is_provisional(&step.urn, &provisional);
+        provisional.extend(step.is_provisional.then(|| step.urn.clone()));
+    }
     let old: HashMap<_, _> =
         digest.records().filter_map(PreviewStep::before).map(|it| (&*it.urn, it)).collect();
     let new: HashMap<_, _> =

@@ -1,6 +1,6 @@
 //! The reasons for a preview's steps, from what the engine and the providers said.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use ferrule_core::path::PropertyPath;
 use ferrule_core::value::{Properties, Value};
@@ -188,6 +188,26 @@ impl<'a> Histories<'a> {
 
     fn is_replaced(&self, urn: &str) -> bool {
         self.get(urn).is_some_and(|it| it.has(Op::Replace))
+    }
+
+    /// Whether only unknown inputs force the replacement of `urn`, and no resource that they come from is sure to be
+    /// new. `provisional` has the earlier resources of which that is true.
+    pub fn is_provisional(&self, urn: &str, provisional: &HashSet<String>) -> bool {
+        let Some((history, new)) = self.get(urn).and_then(|it| Some((it, it.new?))) else { return false };
+        let steps = [Op::CreateReplacement, Op::Replace, Op::DeleteReplaced];
+        let is_plain = history.records.len() == steps.len()
+            && steps.iter().all(|op| history.has(*op))
+            && history.old.is_some_and(|old| old.urn == new.urn);
+        let may_stay = |source: &String| {
+            let is_new = |it: &History<'_>| it.has(Op::Create) || it.has(Op::Replace);
+            provisional.contains(source) || !self.get(source).is_some_and(is_new)
+        };
+        let forcing = Vec::from_iter(history.changes().into_iter().filter(|it| it.replaces));
+        let may_be_unchanged = |it: &Change| {
+            diff::at(&new.inputs, &it.path) == Some(&Value::Unknown)
+                && new.sources.of(key_of(&it.path)).iter().all(may_stay)
+        };
+        is_plain && !forcing.is_empty() && forcing.iter().all(may_be_unchanged)
     }
 
     /// The reasons for one of a resource's steps.
