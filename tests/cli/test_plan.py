@@ -73,10 +73,10 @@ def test_without_rules_the_provider_may_still_replace(ferrule):
     assert "can't vouch for `db`" in data.stderr
 
 
-def test_a_deployment_that_would_fail_exits_1_even_with_deny(ferrule):
+def test_a_deployment_that_protect_would_stop_is_a_refusal(ferrule):
     files = RULES | {f"{key}.py": python(f'thing("db", {{"key": {key}}}, protect=True)') for key in (1, 2)}
     result = ferrule("plan 2.py --before 1.py --rules rules.json --deny replace --json", files)
-    assert (result.code, result.json["error"]["kind"]) == (1, "protected-replace")
+    assert (result.code, result.json["error"]["kind"]) == (3, "protected-replace")
 
 
 def test_a_program_that_fails_deletes_nothing(ferrule, language):

@@ -31,6 +31,7 @@ SHARED = re.compile(r"ferrule:.*(\[undefined-export\]|under the key .*)$", re.MU
 WARNED = {
     "changes-seeded.js": {"late-transformation"},
     "closure-dynamic.js": {"dynamic-provider-without-update"},
+    "kubernetes-yaml.js": {"shared-object"},
     "output-mistakes.js": {"output-as-text"},
     "project-module-closure": {"dynamic-provider-without-update"},
     "providers-explicit.js": {"wrong-provider"},
