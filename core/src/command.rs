@@ -20,6 +20,8 @@ pub struct Instructions {
     /// The only resources that this preview may change, if an earlier preview has shown that. An output that another
     /// resource lacks is then absent, as in a deployment, and not unknown. So an `apply` on it runs.
     pub changing: Option<HashSet<String>>,
+    /// A file with the moves that `ferrule refactor` is trying, to read in place of the project's.
+    pub moves: Option<PathBuf>,
     /// For a preview: a file to which the SDK appends each [`PathNote`], as a line of JSON.
     pub notes: Option<PathBuf>,
 }

@@ -21,6 +21,7 @@ pub mod grpc;
 pub mod identity;
 pub mod input;
 pub mod monitor;
+pub mod moves;
 pub mod options;
 pub mod path;
 pub mod prior;

@@ -64,7 +64,7 @@ def test_steps_are_explained_by_places_and_gated(real):
     assert reasons["policy"] == ["deleted first: its input `key` comes from `bucket`"]
     assert reasons["site"][1] == "upstream: its input `logs` comes from `bucket`, which is replaced"
     assert "replaceWith" in reasons["web"][0]
-    assert 'the alias {name: "old"}' in reasons["new"][1]
+    assert 'aliases=[pulumi.Alias(name="old")]' in reasons["new"][1]
     assert "the engine didn't ask" in " ".join(reasons["served"])
     if real.is_current:
         assert reasons["watched"] == ["replaced: `spec.replicas` changed and is in replaceOnChanges"]

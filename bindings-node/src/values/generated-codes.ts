@@ -37,6 +37,7 @@ export type Code =
   | "kept-resource"
   | "path-needs-state"
   | "unresolved-path"
+  | "invalid-move"
   | "invalid-option"
   | "invalid-value"
   | "invalid-use"

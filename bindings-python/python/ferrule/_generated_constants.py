@@ -46,6 +46,7 @@ Code = Literal[
     "kept-resource",
     "path-needs-state",
     "unresolved-path",
+    "invalid-move",
     "invalid-option",
     "invalid-value",
     "invalid-use",

@@ -238,6 +238,10 @@ codes! {
     /// JSON.
     UnresolvedPath("unresolved-path", Error, fixed) => "Choose the item by a field that is unique, or correct the JSON.";
 
+    /// A move in `ferrule.moves.json` can't work in this stack: for example, the program still declares its old name,
+    /// or the state has both names.
+    InvalidMove("invalid-move", Error, fixed) => "Follow the message. `ferrule refactor` says which moves a stack has made.";
+
     /// An option has a value of the wrong type, or a secret.
     InvalidOption("invalid-option", Error, fixed) => "Pass what the message says that it expects.";
 

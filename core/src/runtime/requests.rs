@@ -74,15 +74,17 @@ impl Pending {
         };
         // Only the engine sees the children of a remote component, so it takes a transform to reach them.
         let ruled = request.remote && {
+            let has_moves = shared.moves()?.is_some();
             let state = shared.lock();
             !identity.descendants.is_empty()
                 || state.lifecycles.rules_above(identity).next().is_some()
                 || !state.config.keep.is_empty()
+                || has_moves
         };
         if ruled {
             references.require_feature(
                 Feature::Transforms,
-                "descendants, lifecycle rules or ferrule:keep over a remote component",
+                "descendants, lifecycle rules, moves or ferrule:keep over a remote component",
             )?;
         }
         if identity.under_remote && request.custom {

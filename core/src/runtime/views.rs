@@ -9,6 +9,7 @@ use tokio::sync::OnceCell;
 use super::lineage::OwnAliases;
 use crate::Result;
 use crate::identity::Holders;
+use crate::moves::{Moves, OldNames, StackMoves};
 use crate::prior::{Aliased, PriorState, Renames};
 
 #[derive(Default)]
@@ -19,13 +20,24 @@ pub(super) struct Views {
     pub is_wanted: AtomicBool,
     /// The engine's own view, with its secrets, which it passes to the root's callback under `ferrule:readState`.
     pub of_engine: OnceLock<View>,
+    /// The moves file, which is applied to what exists.
+    pub moves: OnceLock<Result<Moves>>,
 }
 
 #[derive(Default)]
 pub(super) struct View {
     pub state: PriorState,
     pub holders: OnceLock<Holders>,
+    pub moves: OnceLock<Mutex<AppliedMoves>>,
     matches: Mutex<Matches>,
+}
+
+/// What the moves file means for a view's state.
+pub(super) struct AppliedMoves {
+    pub stack: StackMoves,
+    pub old_names: OldNames,
+    /// How many of the run's resources `old_names` has been told about.
+    pub checked: usize,
 }
 
 #[derive(Default)]

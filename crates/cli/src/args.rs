@@ -27,6 +27,11 @@ pub enum Command {
     /// Show how the program, the state and the cloud differ at each ignored path
     #[command(after_help = "Exit status: 0 whatever it finds, 1 if a preview fails, 2 for wrong usage.")]
     Drift(Drift),
+    /// Find the resources that were renamed or moved, and record them in ferrule.moves.json
+    #[command(
+        after_help = "Exit status: 0, or 1 if a preview fails or ignores the moves, 2 for wrong usage."
+    )]
+    Refactor(Refactor),
     /// Say whether `pulumi up` would run a project on Ferrule, and what the switch could change
     #[command(
         after_help = "Exit status: 0 if it would and nothing needs fixing, 1 if not, 2 for wrong usage."
@@ -135,6 +140,21 @@ pub struct Drift {
     /// Further arguments for `pulumi preview`
     #[arg(last = true, value_name = "PULUMI ARGS")]
     pub pulumi: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Refactor {
+    /// The project's folder [default: the current one]
+    pub project: Option<PathBuf>,
+    /// The stack [default: the selected one]
+    #[arg(long)]
+    pub stack: Option<String>,
+    /// Add the new moves to the file
+    #[arg(long)]
+    pub write: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
 }
 
 #[derive(Args)]

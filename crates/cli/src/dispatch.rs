@@ -10,7 +10,7 @@ use ferrule_project::Host;
 
 use crate::args::Command;
 use crate::outcome::{Error, Status};
-use crate::{doctor, drift, inspect, output, plan, preview, up};
+use crate::{doctor, drift, inspect, output, plan, preview, refactor, up};
 
 /// Runs the command with `args`, which don't include its own name, and returns the exit status. It blocks, writes to the
 /// process's standard output and error, and takes over the process's interrupts.
@@ -38,6 +38,7 @@ fn run_verb(command: &Command, host: &Host) -> Result<Status, Error> {
         Command::Preview(args) => preview::run(args, host),
         Command::Up(args) => up::run(args, host),
         Command::Drift(args) => drift::run(args, host),
+        Command::Refactor(args) => refactor::run(args, host),
         Command::Doctor(args) => doctor::run(args, host),
     });
     // An interrupted preview or deployment has been reported as a failed one.

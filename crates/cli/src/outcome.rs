@@ -23,6 +23,8 @@ pub enum Error {
     #[error(transparent)]
     File(#[from] ferrule_plan::json::FileError),
     #[error(transparent)]
+    Moves(#[from] ferrule_core::Error),
+    #[error(transparent)]
     Gate(#[from] ferrule_plan::GateError),
     #[error("{0}: {1}")]
     StateOfOtherStack(std::path::PathBuf, ferrule_plan::state::TargetMismatch),

@@ -3,10 +3,13 @@
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
+use ferrule_core::prior::alias_code;
 use ferrule_core::selector::Selector;
 use ferrule_core::spelling::{self, Tolerance};
+use ferrule_core::urn::name_of;
 
 use crate::gate::{GateError, Keeping, PlanIndex};
+use crate::refactor;
 use crate::steps::{Op, Plan, Step};
 use crate::uncertainty::{self, Uncertainty};
 
@@ -39,10 +42,9 @@ pub(crate) enum Violation {
     #[error("`{name}` may still {risk}{}", .first.iter().map(|it| format!(": {}; {}", it.cause, uncertainty::advice(it.remedy))).collect::<String>())]
     Uncertain { name: String, risk: &'static str, first: Option<Uncertainty> },
     #[error(
-        "`{name}` is created while `{old_name}` of the same type is deleted; if they are one resource, give it an alias, \
-             such as aliases: [\"{old_urn}\"]"
+        "`{name}` is created while `{old_name}` of the same type is deleted; if they are one resource, give it {alias}"
     )]
-    PossibleRename { name: String, old_name: String, old_urn: String },
+    PossibleRename { name: String, old_name: String, alias: String },
     #[error("expected `{0}` to be left alone, but it loses {1}")]
     Unprotected(String, String),
     #[error("expected `{0}` to be deleted, but it is not")]
@@ -148,8 +150,16 @@ fn not_replaced(plan: Indexed<'_>, name: &str) -> Checked {
     if steps[0].op == Op::Create
         && let Some(old) = plan.steps.iter().find(is_predecessor)
     {
-        let (name, old_name, old_urn) = (name.to_owned(), old.name.clone(), old.urn.clone());
-        return Err(Violation::PossibleRename { name, old_name, old_urn });
+        let new = &steps[0].urn;
+        let pair = refactor::find(&plan).pairs.into_iter().find(|it| it.new == *new);
+        let old = pair.as_ref().map_or(&old.urn, |it| &it.old);
+        let language = plan.after.iter().find(|it| it.urn == *new).map(|it| it.language);
+        let alias = alias_code(language.unwrap_or_default(), old, new);
+        return Err(Violation::PossibleRename {
+            name: name.to_owned(),
+            old_name: name_of(old).to_owned(),
+            alias,
+        });
     }
     steps.into_iter().try_for_each(cannot_be_replaced)
 }

@@ -8,7 +8,7 @@ use ferrule_core::selector::{self, KEEP_SETTING};
 
 use crate::state::State;
 use crate::steps::{Failure, FailureKind, Plan};
-use crate::{objects, protection, sharing};
+use crate::{hints, objects, protection, sharing};
 
 /// Adds what follows from a plan's steps and resources and from the stack's configuration. Each of `diagnostics` becomes
 /// a warning or the plan's error, by its level. An offline plan has its old `state`.
@@ -24,6 +24,7 @@ pub fn complete(
     let levels = Levels::new(config.get("ferrule:checks").map(String::as_str), is_strict).unwrap_or_default();
     let keep = selector::parse_setting(config.get(KEEP_SETTING).map_or("", String::as_str));
     plan.keep = keep.clone().unwrap_or_default();
+    hints::add(plan);
     protection::mark_losses(plan);
     sharing::explain_own_paths(plan);
 

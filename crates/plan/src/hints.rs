@@ -1,103 +1,95 @@
 //! Hints about aliases and the order of deletions. They follow from the steps, so plans and previews share them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
+use ferrule_core::moves::Moves;
 use ferrule_core::path::PropertyPath;
+use ferrule_core::prior::alias_code;
+use ferrule_core::urn::name_of;
 
 use crate::diff::key_of;
 use crate::reasons;
+use crate::refactor::{Choice, Omitted, Pair, Proposal};
 use crate::state::Resource;
-use crate::steps::{Op, Step};
+use crate::steps::{Op, Plan, Step};
 
-/// Finds a resource by its URN.
-type Lookup<'a> = &'a dyn Fn(&str) -> Option<&'a Resource>;
+/// How many twins a hint names.
+const MAX_TWINS: usize = 3;
 
-/// Adds the hints. `old` and `new` are the resources before and after, and `aliases_of` gives the old names in a new
-/// resource's aliases.
-pub fn add<'a>(
-    steps: &mut [Step],
-    old: Lookup<'a>,
-    new: Lookup<'a>,
-    aliases_of: &dyn Fn(&str) -> &'a [String],
-) {
-    let hints = [aliases(steps, old, new), unmatched_aliases(steps, aliases_of), left_behind(steps, new)];
-    for (position, hint) in hints.concat() {
-        steps[position].reasons.push(hint);
+/// Adds the hints to a plan that has its steps and its resources.
+pub(crate) fn add(plan: &mut Plan) {
+    if !plan.steps.iter().any(|step| step.amounts_to(Op::Delete) || step.op == Op::DeleteReplaced) {
+        return;
     }
+    let new = plan.after.iter().map(|it| (&*it.urn, &**it)).collect();
+    let hints = [aliases(plan, &new), unmatched_aliases(&plan.steps, &new), left_behind(&plan.steps, &new)];
+    for (position, hint) in hints.concat() {
+        plan.steps[position].reasons.push(hint);
+    }
+}
+
+fn creations(steps: &[Step]) -> impl Iterator<Item = (usize, &Step)> {
+    steps.iter().enumerate().filter(|(_, step)| step.op == Op::Create)
 }
 
 /// Finds resources that are created although they have an alias, while a resource of that name or type is deleted.
-fn unmatched_aliases<'a>(steps: &[Step], aliases_of: &dyn Fn(&str) -> &'a [String]) -> Vec<(usize, String)> {
-    let deleted = Vec::from_iter(steps.iter().enumerate().filter(|(_, step)| step.amounts_to(Op::Delete)));
-    let mut hints = Vec::new();
-    for (position, step) in steps.iter().enumerate().filter(|(_, step)| step.op == Op::Create) {
-        let names = aliases_of(&step.urn);
-        if names.is_empty() {
-            continue;
-        }
-        let meant = |is_like: &dyn Fn(&Step) -> bool| {
-            Vec::from_iter(deleted.iter().filter(|it| is_like(it.1)).map(|it| it.0))
-        };
-        let mut beside = meant(&|it| it.name == step.name || names.contains(&it.name));
-        if beside.is_empty() {
-            beside = meant(&|it| it.type_token == step.type_token);
-        }
-        if !beside.is_empty() {
-            // With several candidates only the created resource gets the hint, so that a large move stays readable.
-            beside.truncate(usize::from(beside.len() == 1));
-            let hint = reasons::unmatched_aliases(&step.urn, names);
-            hints.extend(beside.into_iter().chain([position]).map(|at| (at, hint.clone())));
-        }
-    }
-    hints
+fn unmatched_aliases(steps: &[Step], new: &HashMap<&str, &Resource>) -> Vec<(usize, String)> {
+    let deleted = steps.iter().filter(|step| step.amounts_to(Op::Delete));
+    let (names, types): (HashSet<_>, HashSet<_>) = deleted.map(|it| (&it.name, &it.type_token)).unzip();
+    let hint = |(position, step): (usize, &Step)| {
+        let aliases = &new.get(&*step.urn).filter(|it| !it.aliases.is_empty())?.aliases;
+        let is_meant = types.contains(&step.type_token)
+            || aliases.iter().chain([&step.name]).any(|it| names.contains(it));
+        is_meant.then(|| (position, reasons::unmatched_aliases(&step.urn, aliases)))
+    };
+    creations(steps).filter_map(hint).collect()
 }
 
-/// Suggests an alias for a deleted and a created resource of one type that have the same name, have the same inputs, or
-/// are the only such pair.
-fn aliases<'a>(steps: &[Step], old: Lookup<'a>, new: Lookup<'a>) -> Vec<(usize, String)> {
-    if !steps.iter().any(|step| step.op == Op::Create) {
+/// Offers an alias to each created resource that looks like a deleted one, unless its parent's alias covers it.
+fn aliases(plan: &Plan, new: &HashMap<&str, &Resource>) -> Vec<(usize, String)> {
+    let deleted = plan.steps.iter().filter(|step| step.amounts_to(Op::Delete));
+    let types: HashSet<_> = deleted.map(|step| &step.type_token).collect();
+    if !creations(&plan.steps).any(|(_, step)| types.contains(&step.type_token)) {
         return Vec::new();
     }
-    let mut by_type: HashMap<&str, [Vec<(usize, &Resource)>; 2]> = HashMap::new();
-    for (position, step) in steps.iter().enumerate() {
-        let (side, resources) = match step.op {
-            Op::Create => (1, new),
-            _ if step.amounts_to(Op::Delete) => (0, old),
-            _ => continue,
+    let proposal = Proposal::new(plan, Moves::default());
+    let hint = |old: &str, urn: &str, remedy: &str| {
+        let (was, is) = (name_of(old), name_of(urn));
+        let guess =
+            if was == is { "has only moved".to_owned() } else { format!("is `{was}` under a new name") };
+        let code = alias_code(new.get(urn).map(|it| it.language).unwrap_or_default(), old, urn);
+        format!("hint: if `{is}` {guess}, {remedy} {code}")
+    };
+    let mut hints = HashMap::new();
+    for Pair { old, new } in &proposal.added {
+        hints.insert(new, hint(old, new, "run `ferrule refactor --write`, or give it"));
+    }
+    for (Pair { old, new }, _) in proposal.omitted.iter().filter(|it| it.1 != Omitted::WrongChild) {
+        hints.insert(new, hint(old, new, "give it"));
+    }
+    for Choice { old, new, are_twins } in &proposal.choices {
+        match (&old[..], &new[..]) {
+            ([old], [new]) => hints.insert(new, hint(old, new, "give it")),
+            (_, [first, ..]) if *are_twins => hints.insert(first, twins(first, old)),
+            _ => None,
         };
-        let resource = resources(&step.urn).map(|resource| (position, resource));
-        by_type.entry(&step.type_token).or_default()[side].extend(resource);
     }
-    let similarities: [fn(&Resource) -> String; 3] =
-        [|it| it.name().to_owned(), |it| format!("{:?}", *it.inputs.clone()), |_| String::new()];
-    let mut hints = Vec::new();
-    for mut sides in by_type.into_values().filter(|sides| !sides.iter().any(Vec::is_empty)) {
-        for similarity in similarities {
-            let mut groups: HashMap<String, [Vec<(usize, &Resource)>; 2]> = HashMap::new();
-            for (side, members) in sides.iter_mut().enumerate() {
-                members.drain(..).for_each(|it| groups.entry(similarity(it.1)).or_default()[side].push(it));
-            }
-            for [deleted, created] in groups.into_values() {
-                if let ([(gone, was)], [(made, is)]) = (&deleted[..], &created[..]) {
-                    let moved = qualified_type(was) != qualified_type(is);
-                    let hint = reasons::alias_hint(&was.urn, &is.urn, moved.then_some(&*was.parent));
-                    hints.extend([(*gone, hint.clone()), (*made, hint)]);
-                } else {
-                    sides[0].extend(deleted);
-                    sides[1].extend(created);
-                }
-            }
-        }
-    }
-    hints
+    creations(&plan.steps).filter_map(|(position, step)| Some((position, hints.remove(&step.urn)?))).collect()
 }
 
-fn qualified_type(resource: &Resource) -> Option<&str> {
-    ferrule_core::urn::Urn::parse(&resource.urn).map(|urn| urn.qualified_type)
+fn twins(urn: &str, old: &[String]) -> String {
+    let names = Vec::from_iter(old.iter().take(MAX_TWINS).map(|it| format!("`{}`", name_of(it)))).join(", ");
+    let more =
+        if old.len() > MAX_TWINS { format!(" and {} more", old.len() - MAX_TWINS) } else { String::new() };
+    format!(
+        "hint: `{}` is one of several with the inputs of the deleted {names}{more}; `ferrule refactor` lists them for \
+         you to pair",
+        name_of(urn)
+    )
 }
 
 /// Finds resources that still exist when one of their dependencies is deleted first, for a replacement.
-fn left_behind(steps: &[Step], new: Lookup<'_>) -> Vec<(usize, String)> {
+fn left_behind(steps: &[Step], new: &HashMap<&str, &Resource>) -> Vec<(usize, String)> {
     let (mut deleted, mut gone_first) = (HashMap::new(), HashMap::new());
     for (position, step) in steps.iter().enumerate() {
         match step.op {
@@ -110,7 +102,7 @@ fn left_behind(steps: &[Step], new: Lookup<'_>) -> Vec<(usize, String)> {
     let is_candidate =
         |step: &Step| !gone_first.is_empty() && matches!(step.op, Op::Same | Op::Update | Op::Replace);
     for (position, step) in steps.iter().enumerate().filter(|(_, step)| is_candidate(step)) {
-        let Some(resource) = new(&step.urn).filter(|it| it.custom) else { continue };
+        let Some(resource) = new.get(&*step.urn).filter(|it| it.custom) else { continue };
         let outlives = |urn: &&String| {
             gone_first.get(urn.as_str()).is_some_and(|at| deleted.get(&*step.urn).is_none_or(|own| own > at))
         };

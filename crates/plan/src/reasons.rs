@@ -2,7 +2,7 @@
 
 use ferrule_core::Code;
 use ferrule_core::diagnostic::Diagnostic;
-use ferrule_core::urn::{STACK_TYPE, Urn, name_of};
+use ferrule_core::urn::name_of;
 
 use crate::diff::ChangeKind;
 use crate::state::Link;
@@ -133,23 +133,6 @@ pub(crate) fn unmatched_aliases(urn: &str, old_names: &[String]) -> String {
     format!(
         "hint: no alias of `{name}` matches a resource in the state (it looked for {}); check the name, type and parent",
         names.join(", ")
-    )
-}
-
-/// The hint for a deletion and a creation that may be a rename or a move. `old_parent` is given if the parent differs.
-pub(crate) fn alias_hint(old: &str, new: &str, old_parent: Option<&str>) -> String {
-    let (was, is) = (name_of(old), name_of(new));
-    let parent =
-        old_parent.map(|parent| match Urn::parse(parent).filter(|it| it.type_token() != STACK_TYPE) {
-            Some(parent) => format!("parent: <the resource `{}`>", parent.name),
-            None => "parent: <the root stack>".to_owned(),
-        });
-    let fields = Vec::from_iter((was != is).then(|| format!("name: \"{was}\"")).into_iter().chain(parent));
-    let guess =
-        if was == is { "only has a new parent".to_owned() } else { format!("is `{was}` under a new name") };
-    format!(
-        "hint: if `{is}` {guess}, keep it with the alias {{{}}} or aliases: [\"{old}\"]",
-        fields.join(", ")
     )
 }
 

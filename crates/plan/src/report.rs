@@ -59,6 +59,11 @@ impl Report {
         Indexed { plan: self, index: self.index.get_or_init(|| PlanIndex::new(self)) }
     }
 
+    /// The line that counts a plan's steps.
+    pub fn summary(plan: &Plan) -> String {
+        text::summary(plan)
+    }
+
     /// What `ferrule plan --json` prints.
     pub fn to_json(&self) -> String {
         json::escape(&serde_json::to_string_pretty(&self.masked()).unwrap_or_default())

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::{keep, objects};
+use super::{keep, moves, objects};
 use crate::Result;
 use crate::prior::Entry;
 use crate::runtime::shared::Shared;
@@ -15,6 +15,7 @@ pub(in crate::runtime) async fn check_deletions(shared: &Shared) -> Result<()> {
         return Ok(());
     }
     let Some(view) = shared.existing().await? else { return Ok(()) };
+    moves::check_ending(shared, view).await?;
     let undeclared = undeclared(shared, view);
     if !shared.is_judged() {
         keep::check_ending(shared, view, &undeclared).await?;

@@ -5,6 +5,7 @@
 
 mod ending;
 mod keep;
+mod moves;
 mod objects;
 mod parents;
 mod paths;

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::parents::{self, Parent};
 use super::resource::Final;
-use super::{keep, objects, paths};
+use super::{keep, moves, objects, paths};
 use crate::runtime::lineage::{Lineage, OwnAliases};
 use crate::runtime::report::About;
 use crate::runtime::serialize::encode;
@@ -21,6 +21,7 @@ pub(in crate::runtime) async fn before_register(
     about: About<'_>,
 ) -> Result<Option<Box<str>>> {
     let urn = shared.settings.urn(&request.parent, &request.r#type, &request.name);
+    let has_moves = shared.moves()?.is_some();
     let (is_final, keeps) = {
         let state = &mut *shared.lock();
         let (keeps, lineages) = (!state.config.keep.is_empty(), &mut state.lineages);
@@ -56,6 +57,7 @@ pub(in crate::runtime) async fn before_register(
         }
         let has_paths = [&request.ignore_changes, &request.replace_on_changes, &request.hide_diffs];
         let needs_guard = keeps
+            || has_moves
             || parent.has_aliases
             || !request.aliases.is_empty()
             || has_paths.iter().any(|paths| !paths.is_empty())
@@ -99,6 +101,7 @@ pub(in crate::runtime) async fn after_transform(
         Parent::Known(parent) => return guard_transformed(shared, request, &parent, response, about).await,
         Parent::OneOf(parents) => parents,
     };
+    moves::check_without_parent(shared, request, about).await?;
     // `objects` would take the resource for several. It checks it when the run ends.
     let inputs = &mut wire::decode(response.properties.as_deref().unwrap_or_default())?;
     if let Some(parent) = parents.first() {
@@ -157,6 +160,7 @@ async fn guard_transformed(
 }
 
 async fn guard(shared: &Shared, mut resource: Final<'_>) -> Result<()> {
+    moves::apply(shared, &mut resource).await?;
     note_aliases(shared, &resource).await?;
     paths::apply(shared, &mut resource).await?;
     keep::apply(shared, &mut resource).await?;

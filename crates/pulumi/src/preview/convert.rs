@@ -7,7 +7,7 @@ use ferrule_core::Code;
 use ferrule_core::urn::{STACK_TYPE, Urn};
 use ferrule_plan::diff::ignore;
 use ferrule_plan::state::{Existence, Resource, is_root};
-use ferrule_plan::{Failure, FailureKind, Omission, Op, Plan, PriorResource, Step, hints};
+use ferrule_plan::{Failure, FailureKind, Omission, Op, Plan, PriorResource, Step};
 
 use super::calls::CallLog;
 use super::digest::{PreviewDigest, PreviewStep};
@@ -58,10 +58,6 @@ pub fn preview_to_plan(
         step.is_provisional = histories.is_provisional(&step.urn, &provisional);
         provisional.extend(step.is_provisional.then(|| step.urn.clone()));
     }
-    let old: HashMap<_, _> =
-        digest.records().filter_map(PreviewStep::before).map(|it| (&*it.urn, it)).collect();
-    let new: HashMap<_, _> =
-        digest.records().filter_map(PreviewStep::after).map(|it| (&*it.urn, it)).collect();
 
     let has_copies = histories.all.values().any(History::is_copied);
     let is_partial = scope == Scope::Targeted || scope == Scope::Unknown && has_copies;
@@ -79,8 +75,6 @@ pub fn preview_to_plan(
     let provider_not_asked = warned.filter_map(|(it, _)| it.urn.as_deref()).collect();
     risks::assess(&histories, &Evidence { provider_not_asked, is_partial, calls, hidden: &hidden })
         .mark(&mut plan.steps);
-    let aliases = |urn: &str| calls.registration(urn).map_or(&[][..], |it| &it.aliases);
-    hints::add(&mut plan.steps, &|urn| old.get(urn).copied(), &|urn| new.get(urn).copied(), &aliases);
     let exposed = ignored_secrets(&histories, calls, &plan.steps);
     add_resources(digest, calls, &mut plan);
     plan.paths = calls.paths();

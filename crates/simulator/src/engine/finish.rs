@@ -7,7 +7,7 @@ use ferrule_core::diagnostic::Diagnostic;
 use ferrule_core::urn::{PROVIDER_PREFIX, type_of};
 use ferrule_plan::risk_graph::RiskGraph;
 use ferrule_plan::state::{Resource, State};
-use ferrule_plan::{Failure, Op, Plan, PriorResource, hints};
+use ferrule_plan::{Failure, Op, Plan, PriorResource};
 
 use super::functions::placeholders_read;
 use super::stack::Stack;
@@ -42,9 +42,6 @@ pub fn plan(
         risks.mark(&mut plan.steps);
         plan.uncertainties.clone_from(&risks.everywhere);
     }
-    let old = |urn: &str| Some(&*stack.old[stack.old.urns.get(urn)?.last]);
-    let aliases = |urn: &str| stack.new.get(urn).map_or(&[][..], |it| &it.0.aliases);
-    hints::add(&mut plan.steps, &old, &|urn| Some(stack.new.get(urn)?.0), &aliases);
 
     ferrule_plan::complete(&mut plan, diagnostics, &stack.setup.config, Some(&stack.old.state));
     if stack.old.state.pending_operations > 0 {

@@ -104,17 +104,13 @@ fn an_alias_keeps_a_resource_under_either_name_and_is_offered_where_it_is_missin
     assert_eq!(stopped(&renamed(2), "db"), ["replace db"]);
 
     let plan = stack.plan([thing("main", json!({"key": 1}))]);
-    assert!(says(&plan, "main", "with the alias {name: \"db\"}") && says(&plan, "db", &urn("db")));
-    for (assertion, name) in [("not_replaced", "main"), ("kept", "db")] {
-        let error = check(&plan, assertion, name).unwrap_err().to_string();
-        assert!(error.lines().next().unwrap().contains(&format!("aliases: [\"{}\"]", urn("db"))), "{error}");
-    }
+    let alias = "give it an alias with the name \"db\"";
+    assert!(says(&plan, "main", alias) && !says(&plan, "db", "hint"));
+    let error = check(&plan, "not_replaced", "main").unwrap_err().to_string();
+    assert!(error.lines().next().unwrap().ends_with(alias), "{error}");
+    assert!(check(&plan, "kept", "db").unwrap_err().to_string().contains(alias));
     let moved = stack.plan([group("app"), under("app", thing("db", json!({"key": 1})))]);
-    assert!(says(
-        &moved,
-        &urn("db"),
-        "only has a new parent, keep it with the alias {parent: <the root stack>}"
-    ));
+    assert!(moved.to_text(false).contains("if `db` has only moved"));
 }
 
 #[test]
@@ -261,10 +257,10 @@ fn allow_refuses_a_name_that_unrelated_resources_share() {
 }
 
 #[test]
-fn an_alias_that_matches_nothing_is_named_beside_the_deletion() {
+fn an_alias_that_matches_nothing_is_named_if_its_type_is_deleted() {
     let misspelt = || [thing("main", json!({})).with(|it| it.aliases = alias("bd"))];
     let plan = ruled().deployed([thing("db", json!({}))]).plan(misspelt());
-    assert!(["main", "db"].iter().all(|name| says(&plan, name, "no alias of `main` matches")));
+    assert!(says(&plan, "main", "no alias of `main` matches") && !says(&plan, "db", "hint"));
     assert!(!says(&ruled().plan(misspelt()), "main", "alias"));
 }
 

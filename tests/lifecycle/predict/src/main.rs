@@ -1,6 +1,8 @@
-//! Reads a JSON list of scenarios and prints what the simulator expects of each. With `bench`, times the simulator.
+//! Reads a JSON list of scenarios and prints what the simulator expects of each. With `bench`, times the simulator,
+//! and with `bench-refactor` the matcher.
 
 mod bench;
+mod bench_refactor;
 mod scenario;
 
 use std::sync::Arc;
@@ -75,8 +77,10 @@ fn spelled(fields: &Properties) -> Json {
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
     let args = Vec::from_iter(std::env::args().skip(1));
-    if args.first().is_some_and(|first| first == "bench") {
-        return bench::run(&args[1..]).await;
+    match args.first().map(String::as_str) {
+        Some("bench") => return bench::run(&args[1..]).await,
+        Some("bench-refactor") => return bench_refactor::run().await,
+        _ => {}
     }
     let mut predictions = Vec::new();
     for scenario in serde_json::from_reader::<_, Vec<Scenario>>(std::io::stdin().lock())? {
