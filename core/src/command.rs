@@ -35,6 +35,8 @@ pub struct PathNote {
     pub needs_state: bool,
     /// The ignored paths among those.
     pub ignore_changes: Vec<String>,
+    /// The paths that the SDK has added to `ignoreChanges` for them.
+    pub added: Vec<String>,
     /// An encoded `Struct` with the program's own values of the inputs that any ignored path starts at.
     pub inputs: Option<Vec<u8>>,
     /// The watched places whose values are unknown, unless another is known to have changed.

@@ -9,12 +9,14 @@ mod ignore;
 mod json;
 mod matching;
 mod options;
+mod outputs;
 mod shifted;
 mod tree;
 
 pub use compare::{Change, Shown, changes};
 pub(crate) use options::inputs_at;
 pub use options::{Comparison, OwnPaths, ResolveError, Resolved};
+pub(crate) use outputs::only_in_outputs;
 pub(crate) use shifted::{may_shift, shifted};
 
 #[cfg(test)]

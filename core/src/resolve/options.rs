@@ -261,7 +261,7 @@ fn changes_at(found: &Match<'_>) -> Vec<Change> {
     changes_under(found.steps.clone(), found.secret_at(), old, new)
 }
 
-fn for_engine(place: &[Slot<'_>]) -> Option<String> {
+pub(super) fn for_engine(place: &[Slot<'_>]) -> Option<String> {
     let segment = |slot: &Slot<'_>| match slot {
         Slot::Key(key) => Segment::Key((*key).to_owned()),
         Slot::Index(at) => Segment::Index(*at as i64),
@@ -335,7 +335,7 @@ fn hidden(sides: &Comparison, paths: &[ExtendedPath]) -> Result<Vec<String>, Res
     Ok(places.iter().filter_map(|place| for_engine(place)).collect())
 }
 
-fn node_at<'t>(root: &'t Node, place: &[Slot<'_>]) -> Option<&'t Node> {
+pub(super) fn node_at<'t>(root: &'t Node, place: &[Slot<'_>]) -> Option<&'t Node> {
     place.iter().try_fold(root, |node, slot| match slot {
         Slot::Key(key) => node.get(key),
         Slot::Index(at) => node.list()?.items.get(*at),

@@ -163,6 +163,23 @@ fn changes_show_no_secret_and_no_key_inside_one() {
     assert!(!format!("{found:?}").contains("hidden"));
 }
 
+#[test]
+fn a_key_that_only_the_outputs_have_is_left_to_the_provider() {
+    let outputs = json!({"tags": {"r1": 1, "r.2": 1, "own": 1}, "s": secret(json!({"r": 1})), "l": [{"name": "a", "r": 1}]});
+    let found = |program: Json| {
+        let (mut inputs, prior) =
+            (properties(program), json!({"tags": {"own": 1}, "s": {}, "l": [{"name": "a"}]}));
+        let paths = parsed(&["tags.r*", "s.r*", "l[name=a].r"]);
+        (only_in_outputs(&paths, &mut inputs, &properties(prior), &properties(outputs.clone())), inputs)
+    };
+    assert_eq!(
+        found(json!({"tags": {"r1": 1}, "s": {}, "l": [{"name": "a"}]})).0,
+        ["tags[\"r.2\"]", "l[0].r"]
+    );
+    let (paths, inputs) = found(json!({"l": [{"name": "b"}, {"name": "a"}]}));
+    assert_eq!((paths.len(), &inputs["tags"]), (2, &Value::Map(Properties::new())));
+}
+
 fn shifts(paths: &[&str], old: &[&str], new: &[&str]) -> String {
     let list = |names: &[&str]| {
         properties(json!({"c": Json::from_iter(names.iter().map(|name| json!({"name": name, "image": 1})))}))

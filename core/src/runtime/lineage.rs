@@ -74,6 +74,8 @@ pub(super) struct SettledPaths {
     /// Those that are in the engine's syntax, where a star is no pattern: the guard's own results, and what a remote
     /// component's plugin has set on its child.
     pub for_engine: HashSet<String>,
+    /// Those that it has added to `ignoreChanges`, for the values that only the provider knows.
+    pub for_provider: Vec<String>,
 }
 
 pub(super) struct OwnAliases {

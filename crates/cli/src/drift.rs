@@ -1,7 +1,7 @@
 //! `ferrule drift`: shows what `ignoreChanges` hides.
 
 use ferrule_core::Code;
-use ferrule_plan::sharing::{DriftReport, ignoring_urns};
+use ferrule_plan::sharing::{DriftReport, failed_on_ignored, ignoring_urns};
 use ferrule_process::stderr;
 use ferrule_project::{Host, language_host};
 use ferrule_pulumi::{Arguments, Cli, PreviewOptions, RefreshMode};
@@ -13,7 +13,10 @@ pub fn run(args: &args::Drift, host: &Host) -> Result<Status, Error> {
     let project = args.project.as_deref().unwrap_or(".".as_ref());
     let mut cli = Cli::new(project, args.stack.as_deref(), Arguments::for_preview(&args.pulumi))?;
     cli.language_host = language_host(project, host);
-    let plan = cli.preview(&PreviewOptions::default())?;
+    let mut plan = cli.preview(&PreviewOptions::default())?;
+    if failed_on_ignored(&plan).is_some() {
+        plan = cli.preview(&PreviewOptions { refreshes: true, ..PreviewOptions::default() })?;
+    }
     let refreshed = match &plan.error {
         Some(failure) => Err(failure.clone()),
         None => cli.refresh(&ignoring_urns(&plan), RefreshMode::Preview, &plan.secrets)?,

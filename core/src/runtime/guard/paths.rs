@@ -81,6 +81,7 @@ pub(super) async fn apply(shared: &Shared, resource: &mut Final<'_>) -> Result<(
                 urn: resource.urn.to_owned(),
                 needs_state: !settled.own.is_empty(),
                 ignore_changes: settled.own.ignore_changes.iter().map(ToString::to_string).collect(),
+                added: settled.for_provider.clone(),
                 // After an earlier pass, the inputs are no longer the program's own.
                 inputs: (!was_resolved).then(|| wire::encode(&wanted).into()),
                 may_replace,
@@ -239,8 +240,16 @@ async fn resolve_own_paths(
     let resolved = own
         .resolve(resource.inputs, prior.as_ref(), left_ignored)
         .map_err(|ResolveError { path, problem }| error(Code::UnresolvedPath, &path, &problem))?;
-    let [_, watched, hidden] = lists(resource.options);
-    for (list, added) in [(watched, resolved.replace_on_changes), (hidden, resolved.hide_diffs)] {
+    let mut unsent = Vec::new();
+    if let Some((entry, prior)) = entry.zip(prior.as_ref()).filter(|_| !own.ignore_changes.is_empty()) {
+        unsent = resolve::only_in_outputs(&own.ignore_changes, resource.inputs, prior, &entry.outputs()?);
+    }
+    let [ignored, watched, hidden] = lists(resource.options);
+    let written = HashSet::<_>::from_iter(ignored.iter());
+    settled.for_provider.extend(unsent.iter().filter(|text| !written.contains(text)).cloned());
+    for (list, added) in
+        [(ignored, unsent), (watched, resolved.replace_on_changes), (hidden, resolved.hide_diffs)]
+    {
         settled.for_engine.extend(added.iter().cloned());
         *list = Vec::from_iter(indexmap::IndexSet::<_>::from_iter(list.drain(..).chain(added)));
     }

@@ -4,8 +4,10 @@ use std::collections::HashSet;
 
 use ferrule_plan::sharing::{self, Refreshed};
 use ferrule_plan::{Failure, Plan};
-use ferrule_pulumi::{Cli, RefreshMode};
+use ferrule_process::stderr;
+use ferrule_pulumi::{Cli, PreviewOptions, RefreshMode};
 
+use crate::args;
 use crate::outcome::Error;
 
 /// The refreshes of one `ferrule up`.
@@ -31,10 +33,22 @@ impl Refreshes {
         cli: &Cli,
         plan: &mut Plan,
         at_once: bool,
-        shows_values: bool,
+        options: &args::Gate,
     ) -> Result<(), Error> {
         self.pending.clear();
+        let refused = sharing::failed_on_ignored(plan)
+            .filter(|urn| !self.current.contains(urn) && !is_left_to_engine(cli));
+        if refused.is_some() {
+            stderr::line(
+                "info",
+                "the preview has failed at a resource with ignored paths; previewing with live values",
+            );
+            *plan = cli.preview(&PreviewOptions { refreshes: true, ..options.preview_options() })?;
+        }
+        // That preview can't be deployed, so a refresh and another preview must follow it.
+        let at_once = at_once && refused.is_none();
         let mut urns = sharing::refresh_targets(plan);
+        urns.extend(refused.filter(|urn| !urns.contains(urn)));
         let unforeseen = plan.existing.iter().filter(|it| self.unforeseen.contains(&it.new_urn));
         let unforeseen =
             HashSet::<_>::from_iter(unforeseen.map(|it| &it.urn).filter(|urn| !urns.contains(urn)));
@@ -46,7 +60,7 @@ impl Refreshes {
                 Err(failure) => plan.error = Some(failure),
             }
         }
-        sharing::add_refresh(plan, &self.pending, shows_values);
+        sharing::add_refresh(plan, &self.pending, options.show_values);
         sharing::explain_stale_values(plan, true);
         let unchanged = self.pending.extract_if(.., |it| at_once && it.is_unchanged());
         self.current.extend(unchanged.map(|it| it.urn));

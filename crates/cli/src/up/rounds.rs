@@ -92,10 +92,9 @@ impl Rounds<'_> {
     /// Runs one round. None means that another must follow.
     fn next(&mut self) -> Result<Option<Ending>, Error> {
         let update_plan = PrivateFile::new()?;
-        let (mut plan, shows_values) = (self.preview(&update_plan)?, self.args.gate.show_values);
-        self.leeway.unreplaced = self.gate.forbid_provisional(&mut plan)?;
-        self.refreshes.preview(&self.cli, &mut plan, self.args.yes, shows_values)?;
-        if shows_values {
+        let mut plan = self.preview(&update_plan)?;
+        self.refreshes.preview(&self.cli, &mut plan, self.args.yes, &self.args.gate)?;
+        if self.args.gate.show_values {
             ferrule_plan::add_values(&mut plan);
         }
         let (report, decision) = gating::judge(plan, &self.gate)?;

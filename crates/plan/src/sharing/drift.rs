@@ -144,10 +144,10 @@ fn masked(resource: &Ignoring, sides: &Comparison, path: &ExtendedPath) -> Vec<D
 
 fn drifted(resource: &Ignoring, sides: &LiveComparison, path: &ExtendedPath) -> Vec<DriftFinding> {
     let is_replaced = resource.step.is_some_and(|it| it.1 == Op::Replace);
-    let finding = |LiveChange { change, is_sent }: &LiveChange| {
+    let finding = |LiveChange { change, is_sent, is_refreshed }: &LiveChange| {
         let (reverted_by_next_update, outcome) = match (is_sent, resource.changes()) {
             _ if !change.is_known() => return DriftFinding::unknown(change, "the live"),
-            _ if is_replaced && !resource.own.contains(path) => {
+            _ if is_replaced && !(resource.own.contains(path) && *is_refreshed) => {
                 (true, "; the coming replacement would revert it")
             }
             (true, true) => (true, "; the next `pulumi up` would revert it, unless it refreshes"),

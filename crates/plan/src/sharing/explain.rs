@@ -2,9 +2,10 @@
 
 use ferrule_core::path::ExtendedPath;
 use ferrule_core::resolve::Comparison;
+use ferrule_core::urn::name_of;
 use ferrule_core::value::Properties;
 
-use super::resources::ignoring;
+use super::resources::{failed_on_ignored, ignoring};
 use crate::reasons;
 use crate::steps::{Op, Plan};
 use crate::uncertainty::{SOURCE_FIRST, Uncertainty};
@@ -41,6 +42,12 @@ pub(crate) fn explain_own_paths(plan: &mut Plan) {
 /// Says which ignored values a successor wouldn't keep and, unless the deployment `is_refreshed`, which ones each step
 /// would send from the state.
 pub fn explain_stale_values(plan: &mut Plan, is_refreshed: bool) {
+    if let Some(urn) = failed_on_ignored(plan).filter(|_| !is_refreshed) {
+        plan.notes.push(format!(
+            "the ignored values of `{}` may be stale; `ferrule up` refreshes them, and `-- --refresh` previews with live ones",
+            name_of(&urn)
+        ));
+    }
     for resource in ignoring(plan).iter().filter(|it| it.changes()) {
         let (Some(old), Some((at, op))) = (&resource.old, resource.step) else { continue };
         let state =

@@ -11,4 +11,4 @@ pub use drift_report::DriftReport;
 pub(crate) use explain::explain_own_paths;
 pub use explain::explain_stale_values;
 pub use refresh::{Refreshed, Snapshot, add_refresh, refresh_targets};
-pub use resources::ignoring_urns;
+pub use resources::{failed_on_ignored, ignoring_urns};

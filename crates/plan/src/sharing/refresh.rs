@@ -54,6 +54,8 @@ pub(super) struct LiveChange {
     pub change: Change,
     /// Whether the state has an input there, which an update would send.
     pub is_sent: bool,
+    /// Whether a refresh puts the live value into the inputs.
+    pub is_refreshed: bool,
 }
 
 /// A resource in the state and in the cloud, ready to be compared along its ignored paths.
@@ -82,11 +84,18 @@ impl LiveComparison {
         let mut found = IndexMap::new();
         for change in self.inputs.changes(path)? {
             if !self.lacks_inputs || change.old.is_some() && change.new.is_some() {
-                found.insert(change.path.clone(), LiveChange { is_sent: change.old.is_some(), change });
+                found.insert(
+                    change.path.clone(),
+                    LiveChange { is_sent: change.old.is_some(), is_refreshed: !self.lacks_inputs, change },
+                );
             }
         }
         for change in self.outputs.changes(path)? {
-            found.entry(change.path.clone()).or_insert(LiveChange { change, is_sent: false });
+            found.entry(change.path.clone()).or_insert(LiveChange {
+                change,
+                is_sent: false,
+                is_refreshed: false,
+            });
         }
         Ok(found.into_values().collect())
     }
@@ -126,12 +135,14 @@ pub fn add_refresh(plan: &mut Plan, refreshed: &[Refreshed], shows_values: bool)
         let mut lines = Vec::new();
         for path in resource.paths() {
             let is_kept = step.op != Op::Replace || resource.own.contains(path);
-            for LiveChange { change, is_sent } in sides.changes(path).unwrap_or_default() {
+            for LiveChange { change, is_sent, is_refreshed } in sides.changes(path).unwrap_or_default() {
                 let outcome = match (is_kept, found.lacks_inputs && is_sent) {
                     _ if !change.is_known() => continue,
                     (false, _) => "but the replacement takes the program's value",
                     (_, true) => "but its provider refreshes no inputs, so the state's value is sent",
-                    _ => "and keeps its live value",
+                    _ if is_refreshed => "and keeps its live value",
+                    _ if step.op == Op::Replace => "but is no input, so the replacement won't have it",
+                    _ => "and is left to its provider, since it is no input",
                 };
                 lines.push(format!(
                     "refreshed: the ignored `{}` has changed in the cloud, {outcome}",

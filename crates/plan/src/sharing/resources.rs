@@ -8,7 +8,7 @@ use ferrule_core::urn::PROVIDER_PREFIX;
 use ferrule_core::value::Properties;
 
 use crate::state::Resource;
-use crate::steps::{Op, Plan};
+use crate::steps::{FailureKind, Op, Plan};
 
 /// A managed resource that the program declares with ignored paths.
 pub(super) struct Ignoring {
@@ -52,6 +52,7 @@ pub(super) fn ignoring(plan: &Plan) -> Vec<Ignoring> {
             old: old.filter(|old| old.custom && !old.external).cloned(),
             plain: new
                 .ignored()
+                .filter(|path| !paths.is_some_and(|it| it.added.contains(&path.to_string())))
                 .map(ExtendedPath::from)
                 .filter(|it| !it.0.is_empty() && !own.contains(it))
                 .collect(),
@@ -66,4 +67,11 @@ pub(super) fn ignoring(plan: &Plan) -> Vec<Ignoring> {
 /// The URNs, in the state, of the resources that the program declares with ignored paths.
 pub fn ignoring_urns(plan: &Plan) -> Vec<String> {
     ignoring(plan).iter().filter_map(Ignoring::refreshable_urn).map(str::to_owned).collect()
+}
+
+/// The URN, in the state, of the resource at which a preview has failed, if it exists and has ignored paths. A provider may have refused
+/// their stale values, as Kubernetes does when another manager has changed a field.
+pub fn failed_on_ignored(plan: &Plan) -> Option<String> {
+    let urn = plan.error.as_ref().filter(|it| it.kind == FailureKind::Preview)?.urn.as_ref()?;
+    ignoring(plan).iter().find(|it| it.new.urn == *urn)?.refreshable_urn().map(str::to_owned)
 }

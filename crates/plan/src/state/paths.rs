@@ -1,5 +1,7 @@
 //! What is known of a resource's paths besides the options that the engine got.
 
+use std::collections::HashSet;
+
 use ferrule_core::command::PathNote;
 use ferrule_core::path::ExtendedPath;
 use ferrule_core::value::Properties;
@@ -12,6 +14,8 @@ pub struct ProgramPaths {
     pub needs_state: bool,
     /// The ignored paths among those.
     pub ignored: Vec<ExtendedPath>,
+    /// The paths in `ignoreChanges` that the SDK has derived from those.
+    pub added: HashSet<String>,
     /// The program's own values of the inputs that any ignored path starts at, if they are known.
     pub inputs: Option<Properties>,
     /// The watched places whose values are unknown, if nothing else under the SDK's paths replaces the resource.
@@ -23,6 +27,7 @@ impl From<PathNote> for ProgramPaths {
         Self {
             needs_state: note.needs_state,
             ignored: note.ignore_changes.iter().filter_map(|text| ExtendedPath::parse(text).ok()).collect(),
+            added: note.added.into_iter().collect(),
             inputs: note.inputs.and_then(|encoded| wire::decode(&encoded).ok()),
             may_replace: note.may_replace,
         }

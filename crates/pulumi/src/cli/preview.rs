@@ -29,6 +29,8 @@ pub struct PreviewOptions<'a> {
     pub update_plan: Option<&'a PrivateFile>,
     /// Whether the user has approved a replacement or a deletion, which may be that of a protected resource.
     pub has_approvals: bool,
+    /// Whether the engine reads every resource first. A preview saves nothing of that.
+    pub refreshes: bool,
 }
 
 /// Why text is not the output of a preview.
@@ -70,6 +72,7 @@ impl Cli {
         let mut command = self.command("preview");
         command
             .args(FLAGS)
+            .args(options.refreshes.then_some("--refresh"))
             .args(ignores_protect.then_some(IGNORE_PROTECT))
             .args(options.update_plan.iter().flat_map(|file| [Path::new("--save-plan"), file.path()]))
             .args(&self.arguments.preview)
