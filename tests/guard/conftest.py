@@ -96,10 +96,9 @@ class Project:
 
     def explains(self, outcome, flags):
         """Whether a refusal names the setting and the approval. 3.125 is told in advance."""
-        texts = ["`@stateful` in ferrule:keep", f"ferrule up {flags}"]
         if self.stack.engine == Engine.old() and "replace" in flags:
-            texts = ["ferrule:keep protects what `@stateful` selects", "ferrule up --allow-replace NAME"]
-        return all(text in outcome.output for text in texts)
+            flags = "--allow-replace NAME"
+        return "`@stateful` in ferrule:keep" in outcome.output and f"ferrule up {flags}" in outcome.output
 
     @property
     def deleted(self):

@@ -35,6 +35,15 @@ def test_a_preview_explains_a_refused_replacement_and_a_cascade(project):
     assert project.deleted == []
 
 
+def test_a_refusal_among_several_kept_resources_names_none_that_it_is_not_about(current):
+    program = "[1, 2, %s].forEach((key, at) => db(`db${at}`, { key }))"
+    current.configure(keep=["@stateful"])
+    current.deploy(program % 3)
+    outcome = current.deploy(program % 4, check=False)
+    assert outcome.code != 0 and current.explains(outcome, "--allow-replace NAME"), outcome.output
+    assert "--allow-replace db" not in outcome.output
+
+
 def test_what_each_selector_protects(project):
     project.configure(keep=["@stateful", "app", "cache-*", "gcp:*"])
     project.deploy("""

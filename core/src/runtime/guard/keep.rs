@@ -3,8 +3,6 @@
 //! The engine refuses to delete a resource that the state protects, and to replace one that the request protects too.
 //! It lets a read or an import take the place of one, so those are refused here.
 
-use std::collections::HashSet;
-
 use super::resource::Final;
 use crate::diagnostic::Diagnostic;
 use crate::prior::{Entry, PriorState};
@@ -130,14 +128,18 @@ fn refusal(urn: &str, selector: &str, operation: &str) -> Diagnostic {
 
 /// An older engine ends the program as soon as it refuses a replacement, so the explanation has to come first.
 pub(in crate::runtime) async fn explain_in_advance(shared: &Shared) {
-    let selectors = shared.lock().config.keep.join("`, `");
+    let selectors = shared.lock().config.keep.clone();
     if !selectors.is_empty() && !shared.is_judged() && !shared.mocked {
-        let message = format!(
-            "ferrule: ferrule:keep protects what `{selectors}` selects, whatever `protect` says in the program. To \
-             approve one replacement, run `ferrule up --allow-replace NAME` with Pulumi 3.256 or later"
-        );
-        shared.log_info(message).await;
+        shared.log_info(format!("ferrule: {} with Pulumi 3.256 or later", any_refusal(&selectors))).await;
     }
+}
+
+fn any_refusal(selectors: &[String]) -> String {
+    format!(
+        "`{}` in ferrule:keep protects what it selects, whatever `protect` says in the program. If the engine refuses \
+         to replace such a resource, approve that once with `ferrule up --allow-replace NAME`",
+        selectors.join("`, `")
+    )
 }
 
 /// Explains a registration that the engine has refused, or may have, because a kept resource is protected.
@@ -156,28 +158,26 @@ pub(in crate::runtime) async fn explain_outcome(
         return Err(Error::new(Code::Unsupported, message));
     }
     let Some(view) = shared.existing().await?.filter(|_| !shared.is_judged()) else { return Ok(()) };
-    let Some(old) = shared.entry_of(view, urn).filter(|it| !it.external) else { return Ok(()) };
-    let mut affected = HashSet::from([&*old.urn]);
-    match outcome {
+    let kept = |it: &Entry| selector_of(&view.state, it, &selectors).filter(|_| it.protect && it.custom);
+    let notice = match outcome {
         // A preview reports the refusal and goes on, with the replacement's unknown id.
-        Ok(new) if old.custom && new.id.is_none() && !new.failed => {}
-        // The engine doesn't say why it has stopped. A cascade reaches dependents, and a plugin registers children.
-        Err(_) if std::mem::replace(&mut shared.lock().has_explained_stop, true) => return Ok(()),
-        Err(_) => view.state.entries().iter().for_each(|entry| {
-            if entry.dependencies.iter().chain([&entry.parent]).any(|it| affected.contains(&**it)) {
-                affected.insert(&entry.urn);
+        Ok(new) if new.id.is_none() && !new.failed => {
+            shared.entry_of(view, urn).and_then(|old| Some(refusal(&old.urn, kept(old)?, "replace")))
+        }
+        Ok(_) => None,
+        Err(_) if std::mem::replace(&mut shared.lock().has_explained_stop, true) => None,
+        // Every request in flight fails, and the engine doesn't tell the program why, or for which resource.
+        Err(_) => {
+            let all = Vec::from_iter(view.state.entries().iter().filter_map(|it| Some((it, kept(it)?))));
+            match all[..] {
+                [] => None,
+                [(only, selector)] => Some(refusal(&only.urn, selector, "replace")),
+                _ => Some(Diagnostic::new(Code::KeptBySetting, any_refusal(&selectors))),
             }
-        }),
-        Ok(_) => return Ok(()),
-    }
-    let protected =
-        view.state.entries().iter().filter(|it| it.protect && it.custom && affected.contains(&*it.urn));
-    let notices = protected
-        .filter_map(|it| Some(refusal(&it.urn, selector_of(&view.state, it, &selectors)?, "replace")));
-    shared.report(About::default(), notices.take(MOST_NOTICES).collect()).await
+        }
+    };
+    shared.report(About::default(), Vec::from_iter(notice)).await
 }
-
-const MOST_NOTICES: usize = 5;
 
 /// Checks the setting once every resource is registered. `undeclared` are the entries that the engine would delete.
 pub(super) async fn check_ending(shared: &Shared, view: &View, undeclared: &[&Entry]) -> Result<()> {
