@@ -15,7 +15,7 @@ from .run import Row, Run
 
 SIZES = (100, 1000)
 #: The items in the list and in the JSON string of `shared.py`, each with an ignored path of its own.
-ITEMS = (1, 5000, 50_000)
+ITEMS = (1, 2000, 20_000)
 URN = "urn:pulumi:dev::project::bench:index:Shared::shared"
 
 

@@ -230,7 +230,6 @@ async fn resolve_own_paths(
         let option = spelled(option, &shared.settings.dialect);
         Error::new(code, format_args!("the path `{path}` in {option} {problem}"))
     };
-    shared.note_ferrule_only(|| format!("{}: the path `{first}`", urn::name_of(resource.urn)));
     let entry = prior_entry(shared, resource, own).await?.map_err(|why| {
         let is_pattern = first.0.iter().any(|step| matches!(step, Step::Pattern(_)));
         let star = if is_pattern { ". If its `*` is part of a key, write `\\*`" } else { "" };

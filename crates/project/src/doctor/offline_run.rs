@@ -1,9 +1,11 @@
 //! Runs the program offline, to list the paths that Ferrule sends differently from the official SDK, and what the
 //! program uses that only Ferrule accepts.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use ferrule_core::trace::{LIST_REWRITES, Rewrite};
+use ferrule_core::urn::name_of;
 use ferrule_simulator::{Goal, Mocks, Record};
 
 use super::finding::Finding;
@@ -21,8 +23,13 @@ pub fn examine(mut program: Program, mocks: Arc<Mocks>, report: &mut DoctorRepor
     let run = recorder.report();
     report.warnings = [program.context().warnings.as_slice(), &run.warnings].concat();
     report.secrets.add_all(&recorder.secrets());
-    if !run.ferrule_only.is_empty() {
-        let uses = String::from_iter(run.ferrule_only.iter().map(|it| format!("\n{it}")));
+    let resolved = run.paths.iter().map(|(urn, paths)| match paths.ignored.first() {
+        Some(path) => format!("`{}`: the path `{path}`", name_of(urn)),
+        None => format!("`{}`: a path that needs the state", name_of(urn)),
+    });
+    let ferrule_only = BTreeSet::from_iter(run.ferrule_only.iter().cloned().chain(resolved));
+    if !ferrule_only.is_empty() {
+        let uses = String::from_iter(ferrule_only.iter().map(|it| format!("\n{it}")));
         report.risks.push(Finding::new(
             "no-way-back",
             format!("the program uses what only Ferrule accepts, so it would fail under FERRULE=off:{uses}"),
