@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from functools import partial
 
+from support import ALL_FEATURES
 from support.launch import Settings, command
 from support.rpc import CALLBACKS, Client, resource_pb2
 from support.values import plain
@@ -49,7 +50,7 @@ class WithState(Echo):
     """Passes a prior state to the root's callback, as the engine does."""
 
     def __init__(self, inputs: dict[str, object]) -> None:
-        super().__init__()
+        super().__init__(features=ALL_FEATURES)
         self._state = json.dumps([{"urn": URN, "custom": True, "inputs": inputs}]).encode()
         self.sent: dict[str, object] = {}
 
