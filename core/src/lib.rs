@@ -29,6 +29,7 @@ pub mod reference;
 pub mod resolve;
 pub mod runtime;
 pub mod selector;
+pub mod settings;
 pub mod spelling;
 pub mod stack_reference;
 pub mod switch;

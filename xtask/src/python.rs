@@ -1,25 +1,34 @@
-//! The Python signature, with a `:param` entry for each option.
+//! The Python signature, with a `:param` entry for each option, and an attribute with its example.
 
 use ferrule_core::dialect::Dialect;
 use ferrule_core::options::{SPECS, Spec};
 
 use crate::text::{describe, wrap};
-use crate::{NOTICE, types};
+use crate::{NOTICE, examples, types};
+
+const MARGIN: &str = "        ";
+
+fn in_rst(spec: &Spec) -> String {
+    describe(spec, &Dialect::PYTHON).replace('`', "``")
+}
 
 pub fn options() -> String {
     let mut positional = Vec::from_iter(SPECS);
     positional.sort_by_key(|spec| spec.position);
     let each = |line: fn(&Spec) -> String| String::from_iter(SPECS.iter().map(line));
-    let params = each(|spec| {
-        let text = describe(spec, &Dialect::PYTHON).replace('`', "``");
-        wrap(&format!(":param {}: {text}", spec.snake.replace("import_", "import\\_")), "    ", "        ")
-    });
+    // On hover, Pyright shows only the first line of an entry.
+    let params = each(|spec| format!("{MARGIN}:param {}: {}\n", spec.snake, in_rst(spec)));
     let argument =
         |spec: &Spec| format!("        {}: {} | None = None,\n", spec.snake, types::of(spec.kind).python);
     let arguments = String::from_iter(positional.into_iter().map(argument));
-    let assignments = each(|spec| format!("        self.{0} = {0}\n", spec.snake));
+    let assignments = each(|spec| {
+        let text = wrap(&in_rst(spec), &format!("{MARGIN}\"\"\""), MARGIN);
+        let example = textwrap::indent(&examples::PYTHON.example(spec), &format!("{MARGIN}    "));
+        format!("{MARGIN}self.{0} = {0}\n{text}\n{MARGIN}Example::\n\n{example}{MARGIN}\"\"\"\n", spec.snake)
+    });
     format!(
         r#"# {NOTICE}
+# ruff: noqa: E501
 
 from __future__ import annotations
 
@@ -63,13 +72,12 @@ class DescendantOptions(TypedDict, total=False):
 
 
 class GeneratedOptions:
-    r"""The options of one resource. ``None`` leaves an option unset.
-
-{params}    """
-
     def __init__(
         self,
 {arguments}    ) -> None:
+        """``None`` leaves an option unset.
+
+{params}        """
 {assignments}"#
     )
 }

@@ -5,24 +5,39 @@ use ferrule_core::dialect::Dialect;
 use ferrule_core::options::{OWN, SPECS, Scope, Spec};
 
 use crate::text::{describe, wrap};
-use crate::{NOTICE, types};
+use crate::{NOTICE, examples, types};
 
-fn members(indent: &str, wanted: impl Fn(&&Spec) -> bool) -> String {
-    String::from_iter(SPECS.iter().filter(wanted).map(|spec| {
-        let margin = format!("{indent} * ");
-        let doc = wrap(&describe(spec, &Dialect::NODE), &margin, &margin);
-        let member = format!("{}?: {};", spec.camel, types::of(spec.kind).typescript);
-        format!("{indent}/**\n{doc}{indent} */\n{indent}{member}\n")
-    }))
+fn member(spec: &Spec, indent: &str, type_: &str) -> String {
+    let margin = format!("{indent} * ");
+    let doc = wrap(&describe(spec, &Dialect::NODE), &margin, &margin);
+    let example = format!("\n@example\n```ts\n{}```\n", examples::TYPESCRIPT.example(spec));
+    format!(
+        "{indent}/**\n{doc}{}{indent} */\n{indent}{}?: {type_};\n",
+        textwrap::indent(&example, &margin),
+        spec.camel
+    )
 }
 
-/// Ferrule's own options, as additions to the official package's interfaces.
+fn members(indent: &str, wanted: impl Fn(&&Spec) -> bool) -> String {
+    String::from_iter(
+        SPECS.iter().filter(wanted).map(|spec| member(spec, indent, types::of(spec.kind).typescript)),
+    )
+}
+
+/// Additions to the official package's interfaces: Ferrule's own options, and its description of the others.
+///
+/// An editor shows the description in the most derived interface, so an option for any resource is declared again for
+/// custom resources, with the type that the installed version gives it.
 fn additions() -> String {
-    let interfaces = [(Scope::Any, ""), (Scope::Custom, "Custom"), (Scope::Component, "Component")];
-    String::from_iter(interfaces.into_iter().filter_map(|(scope, kind)| {
-        let members = members("    ", |spec| spec.scope == scope && OWN.contains(&spec.camel));
-        (!members.is_empty()).then(|| format!("  interface {kind}ResourceOptions {{\n{members}  }}\n"))
-    }))
+    let any = members("    ", |spec| spec.scope == Scope::Any && OWN.contains(&spec.camel));
+    let custom = members("    ", |spec| spec.scope == Scope::Custom);
+    let inherited = SPECS.iter().filter(|spec| spec.scope == Scope::Any && !OWN.contains(&spec.camel));
+    let inherited = String::from_iter(
+        inherited.map(|spec| member(spec, "    ", &format!("Declared<ResourceOptions, {:?}>", spec.camel))),
+    );
+    format!(
+        "  interface ResourceOptions {{\n{any}  }}\n  interface CustomResourceOptions {{\n{custom}{inherited}  }}\n"
+    )
 }
 
 pub fn options() -> String {
@@ -72,7 +87,13 @@ export interface CustomResourceOptions extends ResourceOptions {{
 export interface ComponentResourceOptions extends ResourceOptions {{
 {component}}}
 
-// Provider packages take the official types, so those get Ferrule's own options wherever `ferrule` is imported.
+/** The type of an option in the official package, or Ferrule's if the installed version lacks the option. */
+type Declared<Official, Name extends keyof ResourceOptions> = Name extends keyof Official
+  ? Required<Official>[Name]
+  : Required<ResourceOptions>[Name];
+
+// Provider packages take the official types, so those get Ferrule's own options and descriptions wherever `ferrule` is
+// imported.
 // @ts-expect-error The official package is installed beside the built one, and not here.
 declare module "@pulumi/pulumi" {{
 {additions}}}

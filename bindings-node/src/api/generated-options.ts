@@ -31,105 +31,238 @@ export interface ResourceOptions {
   /**
    * Paths of input properties whose later edits cause neither an update nor a replacement. The value in the
    * program is used when the resource is created; after that, the value in the state is kept.
+   *
+   * @example
+   * ```ts
+   * new aws.ecs.Service("web", { desiredCount: 2 }, { ignoreChanges: ["desiredCount"] });
+   * ```
    */
   ignoreChanges?: string[];
   /**
    * Paths of input properties whose edits replace the resource, where the provider would have updated it in
    * place. `*` stands for any change. A path that is also in `ignoreChanges` is ignored.
+   *
+   * @example
+   * ```ts
+   * const tags = { generation: "1" };
+   * new aws.s3.Bucket("cache", { tags }, { replaceOnChanges: ["tags.generation"] });
+   * ```
    */
   replaceOnChanges?: string[];
   /**
    * Lifecycle options for the resources under this one, at any depth, chosen by type. It reaches the
    * children of remote components too, which `ignoreChanges` and its kin on a component never do.
+   *
+   * @example
+   * ```ts
+   * const descendants = [{ type: aws.s3.Bucket, protect: true }];
+   * const archive = new ferrule.ComponentResource("acme:data:Archive", "archive", {}, { descendants });
+   * new aws.s3.Bucket("invoices", {}, { parent: archive });
+   * ```
    */
   descendants?: DescendantOptions[];
   /**
    * The resource that this one belongs to, and takes its providers and `protect` from. The default is the
    * stack itself. The parent's type is part of the URN, so moving a resource needs `aliases`.
+   *
+   * @example
+   * ```ts
+   * const site = new ferrule.ComponentResource("acme:web:Site", "site");
+   * new aws.s3.Bucket("assets", {}, { parent: site });
+   * ```
    */
   parent?: Resource;
   /**
    * Resources that must be ready before this one, beyond those that its inputs come from. A component
    * stands for all the resources under it.
+   *
+   * @example
+   * ```ts
+   * const group = new aws.cloudwatch.LogGroup("worker");
+   * new aws.ecs.Service("worker", {}, { dependsOn: [group] });
+   * ```
    */
   dependsOn?: Input<Input<Resource>[]> | Input<Resource>;
   /**
    * Makes any update that would delete or replace the resource fail. Unset takes the parent's setting.
+   *
+   * @example
+   * ```ts
+   * new aws.s3.Bucket("backups", {}, { protect: true });
+   * ```
    */
   protect?: boolean;
   /**
    * Where the resource would be deleted, only drops it from the state and leaves it running.
+   *
+   * @example
+   * ```ts
+   * new aws.kms.Key("signing", {}, { retainOnDelete: true });
+   * ```
    */
   retainOnDelete?: boolean;
   /**
    * A resource whose deletion takes this one along, so that the provider isn't asked to delete both.
+   *
+   * @example
+   * ```ts
+   * const uploads = new aws.s3.Bucket("uploads", { forceDestroy: true });
+   * new aws.s3.BucketObject("robots.txt", { bucket: uploads.id, content: "" }, { deletedWith: uploads });
+   * ```
    */
   deletedWith?: Resource;
   /**
    * Resources whose replacement replaces this one too.
+   *
+   * @example
+   * ```ts
+   * const cluster = new aws.ecs.Cluster("batch");
+   * new aws.ecs.Service("batch", {}, { replaceWith: [cluster] });
+   * ```
    */
   replaceWith?: Resource[];
   /**
    * A value that is kept in the state. Whenever it differs from last time, the resource is replaced.
+   *
+   * @example
+   * ```ts
+   * new aws.iam.AccessKey("deploy", { user: "deploy" }, { replacementTrigger: "rotation-2" });
+   * ```
    */
   replacementTrigger?: Input<unknown>;
   /**
    * The provider that manages the resource. Without it, the one for the resource's package is taken from
    * `providers`, then from the parent, and last the engine's default is used.
+   *
+   * @example
+   * ```ts
+   * const ireland = new aws.Provider("ireland", { region: "eu-west-1" });
+   * new aws.s3.Bucket("replica", {}, { provider: ireland });
+   * ```
    */
   provider?: ProviderResource;
   /**
    * Earlier names, types, parents or URNs of the resource, so that renaming or moving it doesn't replace
    * it.
+   *
+   * @example
+   * ```ts
+   * new aws.s3.Bucket("images", {}, { aliases: [{ name: "pictures" }] });
+   * ```
    */
   aliases?: Input<string | Alias>[];
   /**
    * The id of something that exists already, to read without managing it.
+   *
+   * @example
+   * ```ts
+   * new aws.s3.Bucket("shared", undefined, { id: "acme-shared" });
+   * ```
    */
   id?: Input<string>;
   /**
    * The URN of a resource that is registered already, to fetch instead of registering one.
+   *
+   * @example
+   * ```ts
+   * const reports = new aws.s3.Bucket("reports");
+   * reports.urn.apply((urn) => new aws.s3.Bucket("reports", undefined, { urn }));
+   * ```
    */
   urn?: string;
   /**
    * How long the provider may take for each operation, written like `30s`, `10m` or `1h`.
+   *
+   * @example
+   * ```ts
+   * new aws.rds.Instance("db", { instanceClass: "db.t3.micro" }, { customTimeouts: { create: "1h" } });
+   * ```
    */
   customTimeouts?: CustomTimeouts;
   /**
    * Paths of properties whose changes the CLI shows without their details. They still take effect.
+   *
+   * @example
+   * ```ts
+   * const dashboard = { dashboardName: "shop", dashboardBody: "{}" };
+   * new aws.cloudwatch.Dashboard("shop", dashboard, { hideDiffs: ["dashboardBody"] });
+   * ```
    */
   hideDiffs?: string[];
   /**
    * The version of the provider plugin to use. Provider packages set their own.
+   *
+   * @example
+   * ```ts
+   * new aws.s3.Bucket("pinned", {}, { version: "7.48.0" });
+   * ```
    */
   version?: string;
   /**
    * Where the engine downloads the provider plugin from. Provider packages set their own.
+   *
+   * @example
+   * ```ts
+   * new aws.s3.Bucket("mirrored", {}, { pluginDownloadURL: "https://plugins.example.com" });
+   * ```
    */
   pluginDownloadURL?: string;
   /**
    * For a provider resource: environment variables to pass to its plugin under other names, from the name
    * that is set to the name that the plugin reads.
+   *
+   * @example
+   * ```ts
+   * new aws.Provider("audit", {}, { envVarMappings: { AUDIT_PROFILE: "AWS_PROFILE" } });
+   * ```
    */
   envVarMappings?: Record<string, string>;
   /**
    * Functions that may edit the inputs and options of this resource and of those under it, while each is
    * constructed. They don't see the children of remote components; `transforms` do.
+   *
+   * @example
+   * ```ts
+   * new aws.s3.Bucket("tagged", {}, {
+   *   transformations: [({ props, opts }) => ({ props: { ...props, tags: { team: "red" } }, opts })],
+   * });
+   * ```
    */
   transformations?: ResourceTransformation[];
   /**
    * Functions that the engine calls to edit the inputs and options of this resource and of those under it,
    * the children of remote components included.
+   *
+   * @example
+   * ```ts
+   * new aws.s3.Bucket("retained", {}, {
+   *   transforms: [({ props, opts }) => ({ props, opts: { ...opts, retainOnDelete: true } })],
+   * });
+   * ```
    */
   transforms?: ResourceTransform[];
   /**
    * Functions that the engine calls before and after it creates, updates or deletes the resource, and when
    * one of those fails.
+   *
+   * @example
+   * ```ts
+   * const announce = new ferrule.ResourceHook("announce", ({ name }) => console.log("created", name));
+   * new aws.s3.Bucket("announced", {}, { hooks: { afterCreate: [announce] } });
+   * ```
    */
   hooks?: ResourceHookBinding;
   /**
    * Functions that may rewrite the stored state of this resource and of those under it, before the engine
    * compares it with the program.
+   *
+   * @example
+   * ```ts
+   * const dropInputs: ferrule.StateMigration = ({ oldState: [component, ...children] }) => ({
+   *   newState: [{ ...component, inputs: {} }, ...children],
+   * });
+   * new ferrule.ComponentResource("acme:web:Site", "blog", {}, { stateMigrations: [dropInputs] });
+   * ```
    */
   stateMigrations?: StateMigration[];
 }
@@ -140,20 +273,41 @@ export interface CustomResourceOptions extends ResourceOptions {
    * The order of a replacement. True removes the old resource before making its successor, along with the
    * dependents that would be replaced too. False makes the successor first, even where the provider would
    * not. Unset lets the provider choose.
+   *
+   * @example
+   * ```ts
+   * new aws.s3.Bucket("logs", { bucket: "acme-logs" }, { deleteBeforeReplace: true });
+   * ```
    */
   deleteBeforeReplace?: boolean;
   /**
    * The only inputs whose later edits count: inputs, or fields of typed objects inside them. All their
    * declared siblings, at each level, are added to `ignoreChanges`. It needs the provider package's types.
+   *
+   * @example
+   * ```ts
+   * const inputs = { taskDefinition: "api:7", desiredCount: 2 };
+   * new aws.ecs.Service("api", inputs, { ignoreAllExcept: ["taskDefinition"] });
+   * ```
    */
   ignoreAllExcept?: string[];
   /**
    * The id of something that exists already, to take over instead of creating it. The inputs must describe
    * it as it is.
+   *
+   * @example
+   * ```ts
+   * new aws.s3.Bucket("legacy", { bucket: "acme-legacy" }, { import: "acme-legacy" });
+   * ```
    */
   import?: string;
   /**
    * Names of outputs to encrypt in the state, beyond those that the provider marks as secret.
+   *
+   * @example
+   * ```ts
+   * new aws.sqs.Queue("payments", {}, { additionalSecretOutputs: ["url"] });
+   * ```
    */
   additionalSecretOutputs?: string[];
 }
@@ -162,27 +316,307 @@ export interface CustomResourceOptions extends ResourceOptions {
 export interface ComponentResourceOptions extends ResourceOptions {
   /**
    * Providers for the resources under this one, as a list or keyed by package.
+   *
+   * @example
+   * ```ts
+   * const tokyo = new aws.Provider("tokyo", { region: "ap-northeast-1" });
+   * new ferrule.ComponentResource("acme:web:Site", "japan", {}, { providers: [tokyo] });
+   * ```
    */
   providers?: Record<string, ProviderResource> | ProviderResource[];
 }
 
-// Provider packages take the official types, so those get Ferrule's own options wherever `ferrule` is imported.
+/** The type of an option in the official package, or Ferrule's if the installed version lacks the option. */
+type Declared<Official, Name extends keyof ResourceOptions> = Name extends keyof Official
+  ? Required<Official>[Name]
+  : Required<ResourceOptions>[Name];
+
+// Provider packages take the official types, so those get Ferrule's own options and descriptions wherever `ferrule` is
+// imported.
 // @ts-expect-error The official package is installed beside the built one, and not here.
 declare module "@pulumi/pulumi" {
   interface ResourceOptions {
     /**
      * Lifecycle options for the resources under this one, at any depth, chosen by type. It reaches the
      * children of remote components too, which `ignoreChanges` and its kin on a component never do.
+     *
+     * @example
+     * ```ts
+     * const descendants = [{ type: aws.s3.Bucket, protect: true }];
+     * const archive = new ferrule.ComponentResource("acme:data:Archive", "archive", {}, { descendants });
+     * new aws.s3.Bucket("invoices", {}, { parent: archive });
+     * ```
      */
     descendants?: DescendantOptions[];
   }
   interface CustomResourceOptions {
     /**
+     * The order of a replacement. True removes the old resource before making its successor, along with the
+     * dependents that would be replaced too. False makes the successor first, even where the provider would
+     * not. Unset lets the provider choose.
+     *
+     * @example
+     * ```ts
+     * new aws.s3.Bucket("logs", { bucket: "acme-logs" }, { deleteBeforeReplace: true });
+     * ```
+     */
+    deleteBeforeReplace?: boolean;
+    /**
      * The only inputs whose later edits count: inputs, or fields of typed objects inside them. All their
      * declared siblings, at each level, are added to `ignoreChanges`. It needs the provider package's
      * types.
+     *
+     * @example
+     * ```ts
+     * const inputs = { taskDefinition: "api:7", desiredCount: 2 };
+     * new aws.ecs.Service("api", inputs, { ignoreAllExcept: ["taskDefinition"] });
+     * ```
      */
     ignoreAllExcept?: string[];
+    /**
+     * The id of something that exists already, to take over instead of creating it. The inputs must
+     * describe it as it is.
+     *
+     * @example
+     * ```ts
+     * new aws.s3.Bucket("legacy", { bucket: "acme-legacy" }, { import: "acme-legacy" });
+     * ```
+     */
+    import?: string;
+    /**
+     * Names of outputs to encrypt in the state, beyond those that the provider marks as secret.
+     *
+     * @example
+     * ```ts
+     * new aws.sqs.Queue("payments", {}, { additionalSecretOutputs: ["url"] });
+     * ```
+     */
+    additionalSecretOutputs?: string[];
+    /**
+     * Paths of input properties whose later edits cause neither an update nor a replacement. The value in
+     * the program is used when the resource is created; after that, the value in the state is kept.
+     *
+     * @example
+     * ```ts
+     * new aws.ecs.Service("web", { desiredCount: 2 }, { ignoreChanges: ["desiredCount"] });
+     * ```
+     */
+    ignoreChanges?: Declared<ResourceOptions, "ignoreChanges">;
+    /**
+     * Paths of input properties whose edits replace the resource, where the provider would have updated it
+     * in place. `*` stands for any change. A path that is also in `ignoreChanges` is ignored.
+     *
+     * @example
+     * ```ts
+     * const tags = { generation: "1" };
+     * new aws.s3.Bucket("cache", { tags }, { replaceOnChanges: ["tags.generation"] });
+     * ```
+     */
+    replaceOnChanges?: Declared<ResourceOptions, "replaceOnChanges">;
+    /**
+     * The resource that this one belongs to, and takes its providers and `protect` from. The default is the
+     * stack itself. The parent's type is part of the URN, so moving a resource needs `aliases`.
+     *
+     * @example
+     * ```ts
+     * const site = new ferrule.ComponentResource("acme:web:Site", "site");
+     * new aws.s3.Bucket("assets", {}, { parent: site });
+     * ```
+     */
+    parent?: Declared<ResourceOptions, "parent">;
+    /**
+     * Resources that must be ready before this one, beyond those that its inputs come from. A component
+     * stands for all the resources under it.
+     *
+     * @example
+     * ```ts
+     * const group = new aws.cloudwatch.LogGroup("worker");
+     * new aws.ecs.Service("worker", {}, { dependsOn: [group] });
+     * ```
+     */
+    dependsOn?: Declared<ResourceOptions, "dependsOn">;
+    /**
+     * Makes any update that would delete or replace the resource fail. Unset takes the parent's setting.
+     *
+     * @example
+     * ```ts
+     * new aws.s3.Bucket("backups", {}, { protect: true });
+     * ```
+     */
+    protect?: Declared<ResourceOptions, "protect">;
+    /**
+     * Where the resource would be deleted, only drops it from the state and leaves it running.
+     *
+     * @example
+     * ```ts
+     * new aws.kms.Key("signing", {}, { retainOnDelete: true });
+     * ```
+     */
+    retainOnDelete?: Declared<ResourceOptions, "retainOnDelete">;
+    /**
+     * A resource whose deletion takes this one along, so that the provider isn't asked to delete both.
+     *
+     * @example
+     * ```ts
+     * const uploads = new aws.s3.Bucket("uploads", { forceDestroy: true });
+     * new aws.s3.BucketObject("robots.txt", { bucket: uploads.id, content: "" }, { deletedWith: uploads });
+     * ```
+     */
+    deletedWith?: Declared<ResourceOptions, "deletedWith">;
+    /**
+     * Resources whose replacement replaces this one too.
+     *
+     * @example
+     * ```ts
+     * const cluster = new aws.ecs.Cluster("batch");
+     * new aws.ecs.Service("batch", {}, { replaceWith: [cluster] });
+     * ```
+     */
+    replaceWith?: Declared<ResourceOptions, "replaceWith">;
+    /**
+     * A value that is kept in the state. Whenever it differs from last time, the resource is replaced.
+     *
+     * @example
+     * ```ts
+     * new aws.iam.AccessKey("deploy", { user: "deploy" }, { replacementTrigger: "rotation-2" });
+     * ```
+     */
+    replacementTrigger?: Declared<ResourceOptions, "replacementTrigger">;
+    /**
+     * The provider that manages the resource. Without it, the one for the resource's package is taken from
+     * `providers`, then from the parent, and last the engine's default is used.
+     *
+     * @example
+     * ```ts
+     * const ireland = new aws.Provider("ireland", { region: "eu-west-1" });
+     * new aws.s3.Bucket("replica", {}, { provider: ireland });
+     * ```
+     */
+    provider?: Declared<ResourceOptions, "provider">;
+    /**
+     * Earlier names, types, parents or URNs of the resource, so that renaming or moving it doesn't replace
+     * it.
+     *
+     * @example
+     * ```ts
+     * new aws.s3.Bucket("images", {}, { aliases: [{ name: "pictures" }] });
+     * ```
+     */
+    aliases?: Declared<ResourceOptions, "aliases">;
+    /**
+     * The id of something that exists already, to read without managing it.
+     *
+     * @example
+     * ```ts
+     * new aws.s3.Bucket("shared", undefined, { id: "acme-shared" });
+     * ```
+     */
+    id?: Declared<ResourceOptions, "id">;
+    /**
+     * The URN of a resource that is registered already, to fetch instead of registering one.
+     *
+     * @example
+     * ```ts
+     * const reports = new aws.s3.Bucket("reports");
+     * reports.urn.apply((urn) => new aws.s3.Bucket("reports", undefined, { urn }));
+     * ```
+     */
+    urn?: Declared<ResourceOptions, "urn">;
+    /**
+     * How long the provider may take for each operation, written like `30s`, `10m` or `1h`.
+     *
+     * @example
+     * ```ts
+     * new aws.rds.Instance("db", { instanceClass: "db.t3.micro" }, { customTimeouts: { create: "1h" } });
+     * ```
+     */
+    customTimeouts?: Declared<ResourceOptions, "customTimeouts">;
+    /**
+     * Paths of properties whose changes the CLI shows without their details. They still take effect.
+     *
+     * @example
+     * ```ts
+     * const dashboard = { dashboardName: "shop", dashboardBody: "{}" };
+     * new aws.cloudwatch.Dashboard("shop", dashboard, { hideDiffs: ["dashboardBody"] });
+     * ```
+     */
+    hideDiffs?: Declared<ResourceOptions, "hideDiffs">;
+    /**
+     * The version of the provider plugin to use. Provider packages set their own.
+     *
+     * @example
+     * ```ts
+     * new aws.s3.Bucket("pinned", {}, { version: "7.48.0" });
+     * ```
+     */
+    version?: Declared<ResourceOptions, "version">;
+    /**
+     * Where the engine downloads the provider plugin from. Provider packages set their own.
+     *
+     * @example
+     * ```ts
+     * new aws.s3.Bucket("mirrored", {}, { pluginDownloadURL: "https://plugins.example.com" });
+     * ```
+     */
+    pluginDownloadURL?: Declared<ResourceOptions, "pluginDownloadURL">;
+    /**
+     * For a provider resource: environment variables to pass to its plugin under other names, from the name
+     * that is set to the name that the plugin reads.
+     *
+     * @example
+     * ```ts
+     * new aws.Provider("audit", {}, { envVarMappings: { AUDIT_PROFILE: "AWS_PROFILE" } });
+     * ```
+     */
+    envVarMappings?: Declared<ResourceOptions, "envVarMappings">;
+    /**
+     * Functions that may edit the inputs and options of this resource and of those under it, while each is
+     * constructed. They don't see the children of remote components; `transforms` do.
+     *
+     * @example
+     * ```ts
+     * new aws.s3.Bucket("tagged", {}, {
+     *   transformations: [({ props, opts }) => ({ props: { ...props, tags: { team: "red" } }, opts })],
+     * });
+     * ```
+     */
+    transformations?: Declared<ResourceOptions, "transformations">;
+    /**
+     * Functions that the engine calls to edit the inputs and options of this resource and of those under
+     * it, the children of remote components included.
+     *
+     * @example
+     * ```ts
+     * new aws.s3.Bucket("retained", {}, {
+     *   transforms: [({ props, opts }) => ({ props, opts: { ...opts, retainOnDelete: true } })],
+     * });
+     * ```
+     */
+    transforms?: Declared<ResourceOptions, "transforms">;
+    /**
+     * Functions that the engine calls before and after it creates, updates or deletes the resource, and
+     * when one of those fails.
+     *
+     * @example
+     * ```ts
+     * const announce = new ferrule.ResourceHook("announce", ({ name }) => console.log("created", name));
+     * new aws.s3.Bucket("announced", {}, { hooks: { afterCreate: [announce] } });
+     * ```
+     */
+    hooks?: Declared<ResourceOptions, "hooks">;
+    /**
+     * Functions that may rewrite the stored state of this resource and of those under it, before the engine
+     * compares it with the program.
+     *
+     * @example
+     * ```ts
+     * const dropInputs: ferrule.StateMigration = ({ oldState: [component, ...children] }) => ({
+     *   newState: [{ ...component, inputs: {} }, ...children],
+     * });
+     * new ferrule.ComponentResource("acme:web:Site", "blog", {}, { stateMigrations: [dropInputs] });
+     * ```
+     */
+    stateMigrations?: Declared<ResourceOptions, "stateMigrations">;
   }
 }
 

@@ -2,10 +2,18 @@
 // a time, since a class such as a Kubernetes Deployment has thousands of paths. The grammar is in core/src/path.
 
 /** A resource class. */
-export type ResourceClass = new (...args: any[]) => { urn: unknown };
+export type ResourceClass = new (...args: any[]) => {
+  /** Every resource has one. */
+  urn: unknown;
+};
 
 /** The class of a resource that a provider manages. */
-export type CustomResourceClass = new (...args: any[]) => { urn: unknown; id: unknown };
+export type CustomResourceClass = new (...args: any[]) => {
+  /** Every resource has one. */
+  urn: unknown;
+  /** A component has none. */
+  id: unknown;
+};
 
 /**
  * `Path` if it is a property path of `Class`. Otherwise the paths that are valid where it goes wrong, which the editor

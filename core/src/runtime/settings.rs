@@ -9,6 +9,7 @@ use crate::config::plain_key;
 use crate::diagnostic::Levels;
 use crate::dialect::Dialect;
 use crate::monitor::Monitor;
+use crate::settings::SETTINGS;
 use crate::spelling::{Tolerance, nearest};
 use crate::{Code, Error, Result, selector, urn};
 
@@ -108,7 +109,6 @@ pub(super) struct Config {
 }
 
 const NAMESPACE: &str = "ferrule";
-const KEYS: [&str; 5] = ["checks", "keep", "readState", "strict", "waitLimit"];
 
 impl Config {
     pub fn read(config: &BTreeMap<String, String>, project: &str) -> Result<Self> {
@@ -145,7 +145,8 @@ fn check_key(key: &str, project: &str) -> Result<()> {
     let Some((namespace, name)) = key.split_once(':').filter(|(namespace, _)| *namespace != project) else {
         return Ok(());
     };
-    let is_setting = KEYS.contains(&name);
+    let keys = SETTINGS.map(|setting| setting.name);
+    let is_setting = keys.contains(&name);
     let is_wrong = match namespace {
         NAMESPACE => !is_setting,
         _ => is_setting && nearest(namespace, [NAMESPACE], Tolerance::OneTypo).is_some(),
@@ -153,10 +154,10 @@ fn check_key(key: &str, project: &str) -> Result<()> {
     if !is_wrong {
         return Ok(());
     }
-    let advice = match (name.split_once(['.', ':']), nearest(name, KEYS, Tolerance::Loose)) {
+    let advice = match (name.split_once(['.', ':']), nearest(name, keys, Tolerance::Loose)) {
         (Some(("checks", _)), _) => "set it with `pulumi config set --path`".to_owned(),
         (_, Some(meant)) => format!("did you mean `{NAMESPACE}:{meant}`?"),
-        _ => format!("the settings are {}", KEYS.join(", ")),
+        _ => format!("the settings are {}", keys.join(", ")),
     };
     Err(Error::new(
         Code::InvalidSetting,

@@ -17,3 +17,8 @@ mod refactor;
 mod up;
 
 pub use dispatch::run;
+
+/// The verbs and their arguments, from which the manual's page is written.
+pub fn command() -> clap::Command {
+    <args::Command as clap::CommandFactory>::command()
+}

@@ -88,7 +88,7 @@ _MERGERS: dict[MergeStep, Callable[[Any, Any], Any]] = {
 
 
 class ResourceOptions(GeneratedOptions):
-    __doc__ = GeneratedOptions.__doc__
+    """The options of one resource."""
 
     ignore_all_except = None
 
