@@ -1,7 +1,9 @@
 """The manual and the Python reference. `make docs` builds them from the installed package."""
 
 import pkgutil
+import sys
 import textwrap
+from pathlib import Path
 from typing import Any
 
 import ferrule
@@ -13,8 +15,10 @@ from sphinx.pycode import ModuleAnalyzer
 project = "Ferrule"
 release = ferrule.__version__
 
-extensions = ["myst_parser", "sphinx.ext.autodoc"]
-include_patterns = ["index.md", "manual/*.md", "python/*.rst"]
+sys.path.append(str(Path(__file__).parent / "extensions"))
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx_design", "tabs"]
+include_patterns = ["index.md", "manual/**.md", "python/*.rst"]
+myst_enable_extensions = ["attrs_block", "colon_fence"]
 myst_heading_anchors = 3
 
 autodoc_default_options = {"members": True, "show-inheritance": True}
@@ -50,6 +54,12 @@ def add_variables(app: Sphinx, page: str, source: list[str]) -> None:
             source[0] += f"\n.. py:data:: {name}\n\n" + textwrap.indent("\n".join(lines), "   ")
 
 
+def add_subpages(app: Sphinx, page: str, source: list[str]) -> None:
+    """Puts the pages of a folder, such as `options/`, under the page of that name."""
+    if (app.srcdir / page).is_dir():
+        source[0] += f"\n```{{toctree}}\n:hidden:\n:glob:\n\n{Path(page).name}/*\n```\n"
+
+
 def link_other_references(app: Sphinx, page: str, template: str, context: dict[str, Any], _: object) -> None:
     """A toctree takes only Sphinx's own pages and URLs, so `site://` stands there for the site's root."""
     root = "../" * page.count("/")
@@ -58,5 +68,6 @@ def link_other_references(app: Sphinx, page: str, template: str, context: dict[s
 
 def setup(app: Sphinx) -> None:
     app.connect("source-read", add_variables)
+    app.connect("source-read", add_subpages)
     app.connect("doctree-read", qualify_resource)
     app.connect("html-page-context", link_other_references, priority=900)

@@ -1,7 +1,8 @@
 """Runs the manual's examples.
 
-Each Python and TypeScript block is a whole file, unless `<!-- fragment -->` stands above it. It must
-give no warning, unless a text block with that warning comes right after it.
+Each Python and TypeScript block is a whole file, unless `<!-- fragment -->` stands above it. It must give no
+warning, unless a text block with that warning comes right after it. A block under a file's name is part of a
+walk-through, and runs there.
 """
 
 import json
@@ -17,7 +18,10 @@ from support.tools import TESTS
 
 MANUAL = TESTS.parent / "sdk-docs/manual"
 FERRULE = Path(sys.executable).with_name("ferrule")
-BLOCK = r"^(<!-- fragment -->\s+)?```(python|typescript)\n(.*?)^```\n(?:\n```text\n(ferrule: .*?)\n```)?"
+BLOCK = (
+    r"^(<!-- fragment -->\s+|`\S+`:\n\n)?```(python|typescript)\n(.*?)^```\n"
+    r"(?:\n```text\n(ferrule: .*?)\n```)?"
+)
 READ_STATE = "--config=ferrule:readState=true"
 SUFFIXES = {"python": ".py", "typescript": ".ts"}
 
@@ -74,30 +78,25 @@ def test_an_example_runs(suffix, code, warning, run):
         assert plan["warnings"] == ([warning] if warning else [])
 
 
-@pytest.mark.parametrize(("suffix", "code", "_"), examples("getting-started"), ids=SUFFIXES)
-def test_getting_started_plans_a_replacement(suffix, code, _, run):
-    before, after = f"web{suffix}", f"web3{suffix}"
-    files = {before: code, after: re.sub(r'(replicas"?): 1', r"\1: 3", code)}
-    plan = run(files, FERRULE, "plan", after, "--before", before, "--deny", "replace,delete", status=3)
-    assert "spec.replicas" in plan
+@pytest.mark.parametrize("file", ["options.py", "options.ts"])
+def test_the_example_of_each_option_runs(file, run):
+    code = (TESTS.parent / "examples/options" / file).read_text(encoding="utf-8")
+    found = json.loads(run({file: code}, FERRULE, "inspect", file, "--json"))
+    # `id` reads from the cloud, and only an engine runs `stateMigrations`.
+    codes = [warning.split()[-1] for warning in found["warnings"]]
+    assert (codes, found["error"]) == (["[missing-mock]", "[incomplete-plan]"], None)
+    assert len(found["requests"]) > len(list((MANUAL / "options").iterdir()))
 
 
-def test_the_readme_shows_a_real_warning_and_a_real_gate(run):
-    readme = (TESTS.parent / "README.md").read_text(encoding="utf-8")
-    code, command, shown = re.search(
-        r"```python\n(.*?)```\s+```console\n\$ (.*?)\n(.*?)```", readme, re.S
-    ).groups()
-    rules = json.dumps({"aws:rds:Instance": {"forceNew": ["engine"]}})
-    run(
-        {"db.py": code.replace("mysql", "postgres"), "rules.json": rules},
-        "git",
-        "init",
-        "--initial-branch=main",
-    )
-    run({}, "git", "add", ".")
-    run({}, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=before")
-    lines = iter(run({"db.py": code}, FERRULE, *command.split()[1:], status=3).splitlines())
-    assert [line for line in shown.splitlines() if line not in lines] == []
+def test_the_example_of_each_setting_is_accepted(run):
+    lines = re.findall(r"^  ferrule:.*\n", page("settings"), re.MULTILINE)
+    assert len(lines) == page("settings").count("\n## `ferrule:")
+    files = {
+        "Pulumi.yaml": "name: project\nruntime: python\n",
+        "Pulumi.dev.yaml": "config:\n" + "".join(lines),
+        "__main__.py": "import pulumi\npulumi.CustomResource('aws:ec2/vpc:Vpc', 'vpc', {})",
+    }
+    assert json.loads(run(files, FERRULE, "plan", ".", "--json"))["warnings"] == []
 
 
 def test_each_path_in_the_table_gives_its_warning_and_its_fix_gives_none(run):

@@ -7,7 +7,7 @@ import sys
 import textwrap
 from pathlib import Path
 
-PAGE = Path(__file__).parents[2] / "sdk-docs" / "manual" / "gate.md"
+PAGE = Path(__file__).parents[2] / "sdk-docs" / "manual" / "pull-requests.md"
 # Stands for GitHub: it edits the last comment, or adds one.
 GH = """#!/bin/sh
 [ "$*" = "pr comment 7 --edit-last --create-if-none --body-file comment.md" ] && cp comment.md posted.md

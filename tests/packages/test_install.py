@@ -120,7 +120,7 @@ def test_the_versions_that_are_claimed_are_the_ones_tested():
     assert pinned("pyproject.toml", r'^requires-python = ">=(.+)"') == OLDEST_PYTHON
     assert pinned("package.json", r'"node": ">=(.+)"') == OLDEST_NODE
     claim = f"Python {' and '.join(PYTHONS)}, and on Node {' and '.join(NODES)}."
-    assert claim in (ROOT / "sdk-docs/manual/getting-started.md").read_text(encoding="utf-8")
+    assert claim in (ROOT / "sdk-docs/manual/tested.md").read_text(encoding="utf-8")
 
 
 def test_every_package_has_the_workspace_version(wheel, sdist, tarball):

@@ -1,0 +1,4 @@
+name: blog
+runtime: python
+config:
+  ferrule:keep: ["@stateful"]

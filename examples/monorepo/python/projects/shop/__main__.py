@@ -1,0 +1,3 @@
+from storage import private_bucket
+
+private_bucket("shop-uploads")

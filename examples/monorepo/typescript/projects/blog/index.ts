@@ -1,0 +1,3 @@
+import { privateBucket } from "@acme/storage";
+
+privateBucket("blog-uploads");

@@ -1,0 +1,7 @@
+name: shop
+runtime:
+  name: nodejs
+  options:
+    nodeargs: --require ferrule/register
+config:
+  ferrule:keep: ["@stateful"]

@@ -1,0 +1,2 @@
+name: network
+runtime: python

@@ -1,0 +1,5 @@
+name: site
+runtime:
+  name: nodejs
+  options:
+    nodeargs: --require ferrule/register

@@ -1,0 +1,5 @@
+name: web
+runtime:
+  name: nodejs
+  options:
+    nodeargs: --require ferrule/register

@@ -1,0 +1,4 @@
+name: shop
+runtime: python
+config:
+  ferrule:keep: ["@stateful"]

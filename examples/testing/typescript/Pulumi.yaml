@@ -1,0 +1,5 @@
+name: shop
+runtime:
+  name: nodejs
+  options:
+    nodeargs: --require ferrule/register
