@@ -142,7 +142,7 @@ impl<'a> ValuesAt<'a> {
     pub fn nearest_text(&self, text: &str) -> Option<&'a str> {
         let index = || (self.strings().collect(), TypoIndex::new(self.strings().collect()));
         let (all, index) = self.texts.get_or_init(index);
-        index.nearest(text).filter(|_| !all.contains(text))
+        if all.contains(text) { None } else { index.nearest(text) }
     }
 
     /// The JSON in the strings here, if any of them holds an object or an array.
