@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::provider::{Part, Provider};
-use super::table::{Scope, aws_row, kubernetes_kind};
+use super::table::{Row, Scope, aws_row, kubernetes_kind};
 use crate::value::{Properties, Value};
 
 /// What is known of the object that a resource stands for.
@@ -16,6 +16,10 @@ pub struct Identity {
     scope: Scope,
     /// The resource's own `region`.
     region: Part,
+    /// In Kubernetes, which leaves it out of `name`. Unset if the kind has none, or the kubeconfig is yet to give it.
+    namespace: Part,
+    /// Whether neither the resource nor its provider sets a namespace.
+    follows_kubeconfig: bool,
     provider: Arc<Provider>,
 }
 
@@ -42,34 +46,34 @@ impl Identity {
             Part::Text(text) => Part::Text(text),
             unset_or_unknown => at(inputs, path).or(&unset_or_unknown),
         };
-        let (kind, scope, parts, unique) = if let Some(row) = aws_row(type_token) {
-            let parts = row.fields.iter().map(|field| {
-                let text = match field.split_once('=') {
-                    Some((name, default)) => part(&[name]).or(&Part::Text(default.to_owned())).text()?,
-                    None => part(&[field]).text()?,
-                };
-                // A DNS name means the same with a final dot.
-                Some(if row.ignores_case { text.trim_end_matches('.').to_lowercase() } else { text })
-            });
-            (row.types[0].to_owned(), row.scope, Vec::from_iter(parts), at(outputs, &["arn"]))
+        let key = |start: &[&str], parts: Vec<Option<String>>| {
+            start.iter().map(|it| Some((*it).to_owned())).chain(parts).collect::<Option<Vec<_>>>()
+        };
+        let mut identity = Self {
+            name: None,
+            unique: None,
+            scope: Scope::Cluster,
+            region: part(&["region"]),
+            namespace: Part::Unset,
+            follows_kubeconfig: false,
+            provider: provider.clone(),
+        };
+        if let Some(row) = aws_row(type_token) {
+            let name = row.fields.iter().map(|field| spell(row, field, |it| part(&[it])));
+            let unique = row.unique.iter().map(|field| spell(row, field, |it| at(outputs, &[it])));
+            identity.name = key(&[row.types[0]], name.collect());
+            identity.unique = key(&["", row.types[0]], unique.collect()).filter(|_| !row.unique.is_empty());
+            identity.scope = row.scope;
         } else {
             let (group, kind) = kubernetes_kind(type_token)?;
-            let namespace = part(&["metadata", "namespace"]).or(&provider.namespace);
-            let parts = [namespace.or(&Part::Text("default".to_owned())), part(&["metadata", "name"])];
-            (
-                format!("{group}:{kind}"),
-                Scope::Cluster,
-                parts.map(Part::text).into(),
-                at(outputs, &["metadata", "uid"]),
-            )
-        };
-        Some(Self {
-            name: std::iter::once(Some(kind.clone())).chain(parts).collect(),
-            unique: unique.text().map(|text| vec![String::new(), kind, text]),
-            scope,
-            region: part(&["region"]),
-            provider: provider.clone(),
-        })
+            let namespace = ["metadata", "namespace"];
+            identity.namespace = part(&namespace).or(&provider.namespace);
+            identity.follows_kubeconfig = at(inputs, &namespace).or(&provider.namespace) == Part::Unset;
+            let name = part(&["metadata", "name"]).text().filter(|_| identity.namespace != Part::Unknown);
+            identity.name = key(&[group, kind], vec![name]);
+            identity.unique = key(&["", group, kind], vec![at(outputs, &["metadata", "uid"]).text()]);
+        }
+        Some(identity)
     }
 
     /// Whether one of these `ignoreChanges` paths may keep an old value of a property that names the object.
@@ -89,6 +93,11 @@ impl Identity {
             name: read.name.or_else(|| self.name.clone()),
             unique: read.unique.or_else(|| self.unique.clone()),
             region: if matches!(read.region, Part::Text(_)) { read.region } else { self.region.clone() },
+            namespace: if matches!(read.namespace, Part::Text(_)) {
+                read.namespace
+            } else {
+                self.namespace.clone()
+            },
             ..self.clone()
         }
     }
@@ -110,12 +119,24 @@ impl Identity {
             true if self.provider.has_same_target(&other.provider) => self.compare_regions(other),
             true => self.compare_regions(other).min(Likeness::Possible),
         };
+        let by_name = by_name.min(self.compare_namespaces(other));
         match are_unique_equal {
             None => by_name,
+            // A bucket has the same ARN in every service that imitates S3.
+            Some(true) if self.provider.has_other_endpoints(&other.provider) => Likeness::Possible,
             Some(true) => Likeness::Same,
             // Kubernetes deletes by name, whatever uid the state has.
             Some(false) if self.scope == Scope::Cluster && by_name == Likeness::Same => Likeness::Same,
             Some(false) => Likeness::Different,
+        }
+    }
+
+    fn compare_namespaces(&self, other: &Self) -> Likeness {
+        match (&self.namespace, &other.namespace) {
+            (a, b) if a == b => Likeness::Same,
+            (Part::Text(_), Part::Text(_)) => Likeness::Different,
+            _ if self.follows_kubeconfig && other.follows_kubeconfig => Likeness::Same,
+            _ => Likeness::Possible,
         }
     }
 
@@ -138,6 +159,20 @@ impl Identity {
         let in_arn = self.unique.as_ref().and_then(|it| it.last()?.split(':').nth(3)).map(Value::from);
         self.region.clone().or(&Part::of(in_arn.as_ref())).or(&self.provider.region).text()
     }
+}
+
+/// The value of one of a row's fields, in the spelling that is compared.
+fn spell(row: &Row, field: &str, read: impl Fn(&str) -> Part) -> Option<String> {
+    let (name, default) =
+        field.split_once('=').map_or((field, Part::Unset), |(name, it)| (name, Part::Text(it.to_owned())));
+    let text = read(name).or(&default).text()?;
+    Some(if row.dns_names.contains(&name) {
+        text.trim_end_matches('.').to_lowercase()
+    } else if row.caseless.contains(&name) {
+        text.to_lowercase()
+    } else {
+        text
+    })
 }
 
 fn at(fields: &Properties, path: &[&str]) -> Part {
@@ -221,17 +256,58 @@ mod tests {
             )
         };
         assert_eq!(record("WWW.example.com.").compare(&record("www.example.com")), Same);
-        let scaler = |version: &str, metadata| {
+        let created = |name: &str, set: &str| {
+            let inputs = json!({"zoneId": "Z", "name": name, "type": "A", "setIdentifier": set});
+            let mut outputs = inputs.clone();
+            outputs["fqdn"] = "www.example.com".into();
+            identity("aws:route53/record:Record", inputs, outputs, &own)
+        };
+        assert_eq!(created("www", "").compare(&created("www.example.com", "")), Same);
+        assert_eq!(created("www", "blue").compare(&created("www", "BLUE")), Different);
+        assert_eq!(record("").compare(&record("")), Same);
+        let role = |name: &str| identity("aws:iam/role:Role", json!({"name": name}), json!({}), &own);
+        assert_eq!(
+            [role("Web").compare(&role("web")), role("web.").compare(&role("web"))],
+            [Same, Different]
+        );
+    }
+
+    #[test]
+    fn only_the_kubeconfig_knows_a_namespace_that_is_left_out() {
+        let own = provider("a", json!({}));
+        let scaler = |version: &str, given: Option<&str>, found: Option<&str>| {
+            let [inputs, outputs] =
+                [given, found].map(|it| json!({"metadata": {"name": "web", "namespace": it}}));
+            identity(&format!("kubernetes:autoscaling/{version}:Scaler"), inputs, outputs, &own)
+        };
+        let old = scaler("v1", None, Some("default"));
+        assert_eq!(old.compare(&scaler("v2", None, None)), Same);
+        assert_eq!(old.compare(&scaler("v1", Some("default"), None)), Same);
+        assert_eq!(old.compare(&scaler("v1", Some("other"), None)), Different);
+        assert_eq!(
+            scaler("v1", Some("default"), Some("default")).compare(&scaler("v1", None, None)),
+            Possible
+        );
+    }
+
+    #[test]
+    fn some_equal_arns_prove_nothing() {
+        let own = provider("a", json!({}));
+        let target = |rule: &str| {
+            let fields = json!({"rule": rule, "targetId": "jobs", "arn": "arn:aws:sqs:east:1:q"});
+            identity("aws:cloudwatch/eventTarget:EventTarget", fields.clone(), fields, &own)
+        };
+        assert_eq!(target("daily").compare(&target("hourly")), Different);
+        let bucket = |provider| {
             identity(
-                &format!("kubernetes:autoscaling/{version}:Scaler"),
-                json!({"metadata": metadata}),
-                json!({}),
-                &own,
+                "aws:s3/bucket:Bucket",
+                json!({"bucket": "b"}),
+                json!({"arn": "arn:aws:s3:::b"}),
+                provider,
             )
         };
-        let old = scaler("v1", json!({"name": "web"}));
-        assert_eq!(old.compare(&scaler("v2", json!({"name": "web", "namespace": "default"}))), Same);
-        assert_eq!(old.compare(&scaler("v1", json!({"name": "web", "namespace": "other"}))), Different);
+        let elsewhere = provider("b", json!({"endpoints": "[{\"s3\":\"http://127.0.0.1:9000\"}]"}));
+        assert_eq!(bucket(&own).compare(&bucket(&elsewhere)), Possible);
     }
 
     #[test]

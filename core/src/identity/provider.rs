@@ -62,6 +62,7 @@ pub struct Provider {
     id: Option<String>,
     is_default: bool,
     target: [Part; TARGET_SETTINGS.len()],
+    endpoints: Part,
     pub(super) region: Part,
     pub(super) namespace: Part,
 }
@@ -75,6 +76,7 @@ impl Provider {
             id: id.filter(|id| *id != UNKNOWN).map(str::to_owned),
             is_default: urn.is_none_or(urn::has_default_name),
             target: TARGET_SETTINGS.map(setting),
+            endpoints: setting("endpoints"),
             region: setting("region"),
             namespace: setting("namespace"),
         }
@@ -99,6 +101,12 @@ impl Provider {
 
     pub(super) fn is_same_instance(&self, other: &Self) -> bool {
         self.id.is_some() && self.id == other.id
+    }
+
+    /// Whether the two are known to send their calls to different servers.
+    pub(super) fn has_other_endpoints(&self, other: &Self) -> bool {
+        let are_known = self.endpoints != Part::Unknown && other.endpoints != Part::Unknown;
+        are_known && self.endpoints != other.endpoints && !self.has_same_target(other)
     }
 
     /// Whether a deletion through one is certain to reach the account or cluster of the other.

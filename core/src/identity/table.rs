@@ -19,41 +19,55 @@ pub struct Row {
     pub fields: &'static [&'static str],
     /// Where that name is unique.
     pub scope: Scope,
-    /// Whether the name is the same in any letter case.
-    pub(super) ignores_case: bool,
+    /// The outputs that name it in any account and region, written like `fields`.
+    pub(super) unique: &'static [&'static str],
+    /// The properties that mean the same in any letter case.
+    pub(super) caseless: &'static [&'static str],
+    /// The properties that hold a DNS name, which also means the same with a final dot.
+    pub(super) dns_names: &'static [&'static str],
 }
 
 const fn regional(types: &'static [&'static str], fields: &'static [&'static str]) -> Row {
-    Row { types, fields, scope: Scope::Region, ignores_case: false }
+    Row { types, fields, scope: Scope::Region, unique: &["arn"], caseless: &[], dns_names: &[] }
 }
 
 const fn global(types: &'static [&'static str], fields: &'static [&'static str]) -> Row {
     Row { scope: Scope::Account, ..regional(types, fields) }
 }
 
-const fn caseless(types: &'static [&'static str], fields: &'static [&'static str]) -> Row {
-    Row { ignores_case: true, ..global(types, fields) }
+/// The first field names a role, user or group, which IAM reads in any letter case.
+const fn iam(types: &'static [&'static str], fields: &'static [&'static str]) -> Row {
+    Row { caseless: fields.split_at(1).0, ..global(types, fields) }
 }
 
 /// The rows for the package `aws`. Kubernetes objects all share one rule.
 pub const TABLE: &[Row] = &[
     regional(&["cloudwatch/eventRule:EventRule"], &["name", "eventBusName=default"]),
-    regional(&["cloudwatch/eventTarget:EventTarget"], &["rule", "targetId", "eventBusName=default"]),
+    // Its `arn` is that of the destination, which many targets may share.
+    Row {
+        unique: &[],
+        ..regional(&["cloudwatch/eventTarget:EventTarget"], &["rule", "targetId", "eventBusName=default"])
+    },
     regional(&["cloudwatch/logGroup:LogGroup"], &["name"]),
     regional(&["cloudwatch/metricAlarm:MetricAlarm"], &["name"]),
     regional(&["ecr/lifecyclePolicy:LifecyclePolicy"], &["repository"]),
     regional(&["ecr/repositoryPolicy:RepositoryPolicy"], &["repository"]),
     regional(&["ecs/cluster:Cluster"], &["name"]),
-    caseless(&["iam/group:Group"], &["name"]),
-    caseless(&["iam/groupPolicy:GroupPolicy"], &["group", "name"]),
-    caseless(&["iam/groupPolicyAttachment:GroupPolicyAttachment"], &["group", "policyArn"]),
-    caseless(&["iam/role:Role"], &["name"]),
-    caseless(&["iam/rolePolicy:RolePolicy"], &["role", "name"]),
-    caseless(&["iam/rolePolicyAttachment:RolePolicyAttachment"], &["role", "policyArn"]),
-    caseless(&["iam/user:User"], &["name"]),
-    caseless(&["iam/userPolicy:UserPolicy"], &["user", "name"]),
-    caseless(&["iam/userPolicyAttachment:UserPolicyAttachment"], &["user", "policyArn"]),
-    caseless(&["route53/record:Record"], &["zoneId", "name", "type", "setIdentifier="]),
+    iam(&["iam/group:Group"], &["name"]),
+    iam(&["iam/groupPolicy:GroupPolicy"], &["group", "name"]),
+    iam(&["iam/groupPolicyAttachment:GroupPolicyAttachment"], &["group", "policyArn"]),
+    iam(&["iam/role:Role"], &["name"]),
+    iam(&["iam/rolePolicy:RolePolicy"], &["role", "name"]),
+    iam(&["iam/rolePolicyAttachment:RolePolicyAttachment"], &["role", "policyArn"]),
+    iam(&["iam/user:User"], &["name"]),
+    iam(&["iam/userPolicy:UserPolicy"], &["user", "name"]),
+    iam(&["iam/userPolicyAttachment:UserPolicyAttachment"], &["user", "policyArn"]),
+    // `name` may be relative to the zone, or empty for its apex.
+    Row {
+        unique: &["zoneId", "fqdn", "type", "setIdentifier="],
+        dns_names: &["name", "fqdn"],
+        ..global(&["route53/record:Record"], &["zoneId", "name=", "type", "setIdentifier="])
+    },
     global(&["s3/bucket:Bucket", "s3/bucketV2:BucketV2"], &["bucket"]),
     global(
         &[
