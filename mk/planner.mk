@@ -1,4 +1,4 @@
-.PHONY: prove-gate bench-planner record-lifecycle fuzz lint-fuzz
+.PHONY: prove-gate prove-keep check-stateful bench-planner record-lifecycle fuzz lint-fuzz
 
 FUZZ_SECONDS ?= 120
 SEEDS ?= 0:2000
@@ -7,8 +7,16 @@ bench: bench-planner
 lint: lint-fuzz
 
 # Checks the gate against real deployments of the random scenarios FIRST:END.
-prove-gate: $(VENV)/.ready python
+prove-gate: prove-keep
 	PYTHONPATH=tests $(VENV)/bin/python -m lifecycle.soundness.proof $(SEEDS)
+
+# The part of that proof in which a kept resource must survive `ferrule up` and `pulumi up`.
+prove-keep: $(VENV)/.ready python node
+	PYTHONPATH=tests $(VENV)/bin/python -m lifecycle.soundness.keeping $(SEEDS)
+
+# Checks the tokens of `@stateful` and of the table of identities against the provider packages on npm.
+check-stateful: $(VENV)/.ready
+	$(PYTEST) --quiet -m slow tests/checks/test_type_tables.py
 
 bench-planner: python
 	PYTHONPATH=tests $(VENV)/bin/python -m lifecycle.memory

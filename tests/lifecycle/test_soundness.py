@@ -2,6 +2,7 @@
 
 import pytest
 
+from .soundness import keeping
 from .soundness.proof import GATES, prove
 
 
@@ -14,3 +15,20 @@ def test_no_gate_keeps_what_the_engine_destroys_and_each_keeps_most_of_what_is_s
     survivors = tally.counts["informed", "survivors"]
     assert survivors > 50
     assert [gate for gate in GATES if tally.counts["informed", gate] > survivors / 4] == []
+
+
+#: By language and mode: a threat that no preview shows, and harmless changes that differ from their preview.
+SELECTION = {
+    "python, deployed": [1, 4, 5, 28, 33],
+    "node, first use": [120, 124, 129, 131, 146],
+    "python, approval": [184, 160, 162, 165, 173],
+    "node, --keep": [304, 282, 289, 292, 296],
+}
+
+
+@pytest.mark.e2e
+@pytest.mark.parametrize("seeds", SELECTION.values(), ids=SELECTION)
+def test_what_is_kept_survives_a_deployment_that_differs_from_its_preview(seeds):
+    tally = keeping.prove(seeds)
+    assert tally.faults == []
+    assert (tally.reached.total(), tally.counts["harmless"], tally.completed) == (1, 4, 1), tally.report()

@@ -59,7 +59,8 @@ class Cloud(Provider):
         return {"return": struct({"found": f"found-{plain(request.args)['name']}"})}
 
     def Construct(self, request):
-        inputs = struct(without_outputs(plain(request.inputs)))
+        given = without_outputs(plain(request.inputs))
+        inputs = struct(given)
         sources = {key: {"urns": it.urns} for key, it in request.inputDependencies.items()}
         shared = {"object": inputs, "acceptSecrets": True}
         with Client(MONITOR, request.monitorEndpoint) as monitor:
@@ -67,8 +68,9 @@ class Cloud(Provider):
                 type=request.type, name=request.name, parent=request.parent, **shared
             ).urn
             child = monitor.RegisterResource(
-                type=request.type.replace(":Far", ":Thing"),
-                name=f"{request.name}-child",
+                type=given.get("childType", request.type.replace(":Far", ":Thing")),
+                name=f"{request.name}-{given.get('childName', 'child')}",
+                protect=given.get("childProtect"),
                 custom=True,
                 parent=urn,
                 propertyDependencies={key: {} for key in inputs.fields} | sources,

@@ -1,9 +1,29 @@
-"""Declares scenarios through the SDK. The engine runs this file, and the simulator imports it."""
+"""Declares scenarios through the SDK. The engine runs this file, and the simulator imports it.
+
+program.js is the same in Node.
+"""
 
 import json
 import os
+import time
 
 import pulumi
+
+
+def _now():
+    return f"time-{time.time_ns()}"
+
+
+def _unprotect(args):
+    unprotected = pulumi.ResourceOptions.merge(args.opts, pulumi.ResourceOptions(protect=False))
+    return pulumi.ResourceTransformResult(args.props, unprotected)
+
+
+def _holds(condition):
+    """Whether a resource that is declared only `when` this condition holds is declared in this run."""
+    if condition in ("preview", "deployment"):
+        return pulumi.runtime.is_dry_run() == (condition == "preview")
+    return condition is None or pulumi.runtime.invoke("lab:index:phase", {}).value["phase"] == condition
 
 
 def declare(scenario, version):
@@ -29,6 +49,12 @@ def declare(scenario, version):
             return resolve(value["$negated"]).apply(lambda number: -number)
         if "$json" in value:
             return pulumi.Output.json_dumps(resolve(value["$json"]))
+        if "$time" in value:
+            return _now()
+        if "$archive" in value:
+            return pulumi.AssetArchive({"built.txt": pulumi.StringAsset(resolve(value["$archive"]))})
+        if "$dry" in value:
+            return value["$dry"] if pulumi.runtime.is_dry_run() else value["otherwise"]
         if "$call" in value:
             return pulumi.runtime.invoke(f"{module}:lookup", {"name": value["$call"]}).value["found"]
         if "$describe" in value:
@@ -54,33 +80,39 @@ def declare(scenario, version):
             delete_before_replace=given.get("deleteBeforeReplace"),
             replacement_trigger=resolve(given.get("replacementTrigger")),
             retain_on_delete=given.get("retainOnDelete"),
+            protect=given.get("protect"),
+            import_=given.get("import"),
+            transforms=[_unprotect] if given.get("unprotectingTransform") else None,
         )
+        token = resource.get("token", f"{module}:Thing")
         name, inputs = prefix + resource["name"], resolve(resource["inputs"]) | captured
         if "name" in inputs:
             inputs["name"] = inputs["name"].replace("$name", name)
         if "reads" in resource:
             read = pulumi.ResourceOptions(id=resolve(resource["reads"]))
-            return pulumi.CustomResource(f"{module}:Thing", name, {"size": None}, read)
+            return pulumi.CustomResource(token, name, {"size": None}, read)
         if "serves" in resource:
-            return pulumi.ProviderResource(package, name, inputs, options)
+            return pulumi.ProviderResource(resource.get("package", package), name, inputs, options)
         if "remote" in resource:
             return pulumi.ComponentResource(
                 f"{module}:Far", name, inputs | {"arn": None}, options, remote=True
             )
         if not resource.get("custom", True):
             return pulumi.ComponentResource(resource["type"], name, {}, options)
-        return pulumi.CustomResource(
-            f"{module}:Thing", name, inputs | {"arn": None, "revision": None}, options
-        )
+        return pulumi.CustomResource(token, name, inputs | {"arn": None, "revision": None}, options)
 
     for resource in scenario[version]:
+        if not _holds(resource.get("when")):
+            continue
         if "within" in resource:
             source = pulumi.Output.from_input(resolve(resource["within"]))
             made[resource["name"]] = source.apply(
-                lambda known, it=resource: create(it, {"key": _text(known)})
+                lambda known, it=resource: create(it, {it.get("into", "key"): _text(known)})
             )
         else:
             made[resource["name"]] = create(resource, {})
+    for name, value in scenario.get("exports", {}).items():
+        pulumi.export(prefix + name, resolve(value))
 
 
 def _text(value):
