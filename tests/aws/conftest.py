@@ -2,7 +2,9 @@ from contextlib import contextmanager
 
 import pytest
 from support import Engine, Stack
-from support.aws import Moto, install_plugin
+from support.aws import Moto, install_plugin, running_provider
+
+from .declared import Declared
 
 SETTINGS = {
     "region": "us-east-1",
@@ -31,3 +33,16 @@ def aws_stack(moto, tmp_path_factory):
             yield stack
 
     return open_stack
+
+
+@pytest.fixture(scope="session")
+def provider(moto, tmp_path_factory):
+    with running_provider(install_plugin(tmp_path_factory.mktemp("provider")), moto.env) as variables:
+        yield variables
+
+
+@pytest.fixture(scope="module")
+def declared(aws_stack, provider, language):
+    with aws_stack() as stack:
+        stack.env |= provider
+        yield Declared(stack, language)

@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 from .cluster import free_ports
 from .tools import TESTS, cached, conda, go_build
@@ -29,7 +31,20 @@ def install_plugin(home):
     )
     types = {name: {"Tok": token} for name, token in json.loads((SOURCE / "tokens.json").read_text()).items()}
     types["aws_sns_topic_subscription"]["Fields"] = {"topic_arn": {"Name": "topic"}}
+    types["aws_cloudwatch_metric_alarm"]["Fields"] = {"alarm_name": {"Name": "name"}}
     (folder / "types.json").write_text(json.dumps(types))
+    return folder / bridge.name
+
+
+@contextmanager
+def running_provider(plugin, env):
+    """Starts the provider once, and gives the variables with which the CLI uses it for every AWS provider."""
+    piped = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([plugin], env=env, text=True, start_new_session=True, **piped) as process:
+        try:
+            yield {"PULUMI_DEBUG_PROVIDERS": f"aws:{int(process.stdout.readline())}"}
+        finally:
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _moto_python():
@@ -45,7 +60,7 @@ def _moto_python():
 
 class Moto:
     def __init__(self, folder):
-        self._folder = folder
+        self._folder, self._client = folder, None
 
     def __enter__(self):
         (port,) = free_ports(1)
@@ -71,5 +86,16 @@ class Moto:
         raise RuntimeError(f"moto did not start: see {self.log}")
 
     def __exit__(self, *_):
-        self._process.kill()
-        self._process.wait()
+        for process in filter(None, [self._client, self._process]):
+            process.kill()
+            process.communicate()
+
+    def ask(self, service, method, region="us-east-1", **arguments):
+        """Makes one call with boto3. Gives the response as JSON text, or None if it is an error."""
+        if not self._client:
+            piped = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+            self._client = subprocess.Popen([_moto_python(), SOURCE / "ask.py"], env=self.env, **piped)
+        print(json.dumps([service, region, method, arguments]), file=self._client.stdin, flush=True)
+        answer = self._client.stdout.readline().strip()
+        assert answer, "boto3 has crashed"
+        return None if answer == "null" else answer
