@@ -20,8 +20,8 @@ def test_no_gate_keeps_what_the_engine_destroys_and_each_keeps_most_of_what_is_s
 #: By language and mode: a threat that no preview shows, and harmless changes that differ from their preview.
 SELECTION = {
     "python, deployed": [1, 4, 5, 28, 33],
-    "node, first use": [120, 124, 129, 131, 146],
-    "python, approval": [184, 160, 162, 165, 173],
+    "node, first use": [130, 124, 129, 142, 146],
+    "python, approval": [198, 160, 162, 165, 173],
     "node, --keep": [304, 282, 289, 292, 296],
 }
 
