@@ -5,6 +5,7 @@ The harmless ones are then deployed together. Each harmful one runs alone and ha
 refusal ends an update and would hide any other.
 """
 
+import difflib
 import json
 import os
 import random
@@ -74,7 +75,7 @@ def _final_state(result, case):
     own = sorted((it for it in result.after.resources if is_own(it, case)), key=lambda it: it["urn"])
     state = {it["urn"]: {key: it.get(key) for key in FIELDS} for it in own if "providers:" not in it["type"]}
     cloud = [call for call in sorted(result.after.live.items()) if call[0].startswith(f"s{case['seed']}_")]
-    text = json.dumps([state, cloud], sort_keys=True)
+    text = json.dumps([state, cloud], sort_keys=True, indent=1)
     return re.sub(r'(?<=time-)\d+|(?<=-new)\d+|(?<="hash": ")\w+|(?<="ciphertext": ")[^"]+', "", text)
 
 
@@ -248,7 +249,8 @@ class Block:
             if result.code or ours != theirs:
                 why = f"status {result.code}" if result.code else "another final state"
                 self.tally.incomplete.append(f"{self._label(case)}: {why}")
-                _show(self.tally.incomplete[-1], result if result.code else f"{ours}\n{theirs}")
+                changes = difflib.unified_diff(theirs.splitlines(True), ours.splitlines(True), n=10)
+                _show(self.tally.incomplete[-1], result if result.code else "".join(changes))
             elif self.mode != "--keep":
                 self._check_protection(case, result.after, "`ferrule up`")
 
