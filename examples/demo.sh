@@ -35,7 +35,7 @@ printf '\n' && cat "before/$program"
 
 edit "A larger database is updated in place, so it passes" db.t3.micro db.t3.large
 plan 0
-edit "A rename would delete the bucket, so it is stopped" uploads media
+edit "A rename would delete the database, so it is stopped" '"db"' '"orders"'
 plan 3
 edit "Another engine would replace the database, so it is stopped too" postgres mysql
 plan 3

@@ -54,6 +54,13 @@ def add_variables(app: Sphinx, page: str, source: list[str]) -> None:
             source[0] += f"\n.. py:data:: {name}\n\n" + textwrap.indent("\n".join(lines), "   ")
 
 
+def escape_import(
+    app: Sphinx, what: str, name: str, thing: object, options: object, lines: list[str]
+) -> None:
+    """reStructuredText reads `import_` as a link. The docstring can't escape it, or Pyright would miss it."""
+    lines[:] = [line.replace(":param import_:", r":param import\_:") for line in lines]
+
+
 def add_subpages(app: Sphinx, page: str, source: list[str]) -> None:
     """Puts the pages of a folder, such as `options/`, under the page of that name."""
     if (app.srcdir / page).is_dir():
@@ -69,5 +76,6 @@ def link_other_references(app: Sphinx, page: str, template: str, context: dict[s
 def setup(app: Sphinx) -> None:
     app.connect("source-read", add_variables)
     app.connect("source-read", add_subpages)
+    app.connect("autodoc-process-docstring", escape_import)
     app.connect("doctree-read", qualify_resource)
     app.connect("html-page-context", link_other_references, priority=900)
