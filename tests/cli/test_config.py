@@ -130,6 +130,19 @@ def test_a_stack_without_a_file_is_reported_and_vouches_for_nothing(ferrule):
     assert ferrule("plan a.py --before b.py --keep a").code == 0
 
 
+def test_a_mistyped_stack_does_not_turn_the_keep_setting_off(ferrule):
+    files = {"Pulumi.yaml": HEAD, "Pulumi.prod.yaml": "config: {ferrule:keep: ['*']}", "a.py": ECHO}
+    result = ferrule("plan a.py --stack prdo --json", files)
+    assert result.code == 1 and "the ferrule:keep that `prod` has" in result.json["error"]["message"]
+    assert ferrule("plan a.py --stack new", {"Pulumi.new.yaml": ""}).code == 0
+
+
+def test_a_packages_own_aliases_get_no_hint_after_a_rename(ferrule):
+    aliased = 'thing("%s", {}, aliases=[pulumi.Alias(type_="lab:old:Thing")])'
+    result = ferrule("plan b.py --before a.py", {f"{it}.py": python(aliased % it) for it in "ab"})
+    assert result.code == 0 and "1 to delete" in result.stdout and "no alias of" not in result.stdout
+
+
 def test_the_organization_comes_from_the_stacks_name(ferrule):
     files = {"a.py": python("print(pulumi.get_organization(), pulumi.get_stack())")}
     assert ferrule("inspect a.py --stack acme/shop/dev", files).stderr == "acme dev\n"

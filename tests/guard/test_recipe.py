@@ -39,7 +39,7 @@ def test_a_label_approves_one_replacement_for_one_pull_request(current):
     current.configure(keep=["@stateful"])
     current.deploy('db("db", {"key": 1})')
     current.write('db("db", {"key": 2})')
-    code, comment = job(current, ["bug", "allow-delete:db"], deploy=False)
+    code, comment = job(current, ["bug", "allow:other", "allow-delete:db"], deploy=False)
     assert code == 3 and "Gate: closed" in comment, comment
     assert job(current, [], deploy=True)[0] == 3
     approved = ["needs review", "allow-replace:db"]

@@ -38,7 +38,9 @@ fn unmatched_aliases(steps: &[Step], new: &HashMap<&str, &Resource>) -> Vec<(usi
     let (names, types): (HashSet<_>, HashSet<_>) = deleted.map(|it| (&it.name, &it.type_token)).unzip();
     let hint = |(position, step): (usize, &Step)| {
         let aliases = &new.get(&*step.urn).filter(|it| !it.aliases.is_empty())?.aliases;
-        let is_meant = types.contains(&step.type_token)
+        // A provider package gives its resources aliases for their former types, which keep the name.
+        let is_renamed = aliases.iter().any(|it| !it.is_empty() && *it != step.name);
+        let is_meant = is_renamed && types.contains(&step.type_token)
             || aliases.iter().chain([&step.name]).any(|it| names.contains(it));
         is_meant.then(|| (position, reasons::unmatched_aliases(&step.urn, aliases)))
     };

@@ -128,8 +128,8 @@ pub(crate) fn watched_too_deep(path: &str, key: &str, upstream: &str) -> String 
 /// The hint for aliases that match nothing. `old_names` has each alias's name, which is empty if it keeps the name.
 pub(crate) fn unmatched_aliases(urn: &str, old_names: &[String]) -> String {
     let name = name_of(urn);
-    let names =
-        Vec::from_iter(old_names.iter().map(|it| format!("`{}`", if it.is_empty() { name } else { it })));
+    let names = old_names.iter().map(|it| format!("`{}`", if it.is_empty() { name } else { it }));
+    let names = Vec::from_iter(indexmap::IndexSet::<_>::from_iter(names));
     format!(
         "hint: no alias of `{name}` matches a resource in the state (it looked for {}); check the name, type and parent",
         names.join(", ")

@@ -2,6 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use ferrule_core::Code;
+use ferrule_core::selector::KEEP_SETTING;
 use ferrule_core::spelling::{self, Tolerance};
 use ferrule_core::value::UNKNOWN;
 use ferrule_passphrase::Key;
@@ -24,6 +25,13 @@ pub struct Config {
     pub secrets: Secrets,
     /// What isn't known about the configuration, and why the engine would refuse it.
     pub context: RunContext,
+}
+
+/// A file that can't be read may have it.
+fn has_keep_setting(project: &Project, stack: &str) -> bool {
+    let is_keep = |key: &String| key.replacen(":config:", ":", 1) == KEEP_SETTING;
+    let has_it = |file: Json| file["config"].as_object().is_some_and(|config| config.keys().any(is_keep));
+    project.stack_file(stack).is_some_and(|path| document::read(&path).map_or(true, has_it))
 }
 
 impl Config {
@@ -142,6 +150,12 @@ impl Config {
             None => format!("there are files for `{}`", others.join("`, `")),
         };
         let cause = format!("the stack `{stack}` has no stack file");
+        if let Some(other) = others.iter().find(|it| has_keep_setting(project, it)) {
+            self.context.config_error = Some(Code::InvalidConfig.label(format!(
+                "{cause}, so its plan would lack the {KEEP_SETTING} that `{other}` has. Name the stack that you mean, \
+                 or give this one a file, which may be empty"
+            )));
+        }
         self.warn(format!("{cause}, so it is planned without one; {hint}"));
         let remedy = "name the stack with --stack, or give it a file, which may be empty";
         self.context.uncertainties.push(Uncertainty { cause, remedy });
