@@ -39,7 +39,6 @@ ADVICE = [
     ("service", IGNORE, "arn", "`arn` is an output"),
     ("database", "replaceOnChanges", "endpoint", "`endpoint` is an output"),
     ("service", IGNORE, "!tags", "can't be negated; to ignore everything else, write `ignore"),
-    ("map", IGNORE, "metadata.annotations.example.com/*", '`metadata.annotations["example.com/*"]`'),
     ("map", IGNORE, "data.log_level", '`data["log_level"]`'),
 ]
 #: Python translates these, and Node offers the translation.
@@ -94,6 +93,13 @@ def test_a_wrong_path_is_sent_as_written_with_its_correction(monitor, kind, opti
 def test_a_path_without_one_correction_gets_advice(monitor, kind, option, path, advice):
     (warning,) = warnings(monitor, name_of(kind, option, path))
     assert advice in warning
+
+
+def test_a_pattern_with_unquoted_dots_gets_its_correction_and_needs_the_state(program):
+    made = cases([("map", IGNORE, "metadata.annotations.example.com/*")])
+    run = program("paths").run(env={"CASES": json.dumps(made)})
+    assert run.code != 0 and "[path-needs-state]" in run.output
+    assert 'did you mean `metadata.annotations["example.com/*"]`' in run.output
 
 
 @pytest.mark.parametrize(("kind", "option", "path", "wire"), SNAKE_CASE)
