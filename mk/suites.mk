@@ -1,10 +1,13 @@
-.PHONY: test-suites engines e2e-suites e2e-older slow-suites e2e-kubernetes
+.PHONY: test-suites engines e2e-suites e2e-toolchains e2e-older slow-suites e2e-kubernetes
 
 SUITES := $(addprefix tests/,checks cli engine faults guard host lifecycle node python sharing)
+# These install compilers, runtimes and package managers, or start many of them.
+TOOLCHAINS := $(addprefix tests/,cli/test_doctor.py engine/test_launcher.py host/test_packages.py host/test_stock.py \
+	node/test_oldest_node.py node/test_toolchains.py node/test_typescript7.py)
 
 test: test-suites
 e2e: e2e-suites e2e-older
-test-slow: slow-suites e2e-kubernetes
+test-slow: e2e-toolchains slow-suites e2e-kubernetes
 
 test-suites: python node
 	$(PYTEST_PARALLEL) --basic $(SUITES)
@@ -15,8 +18,11 @@ engines: $(VENV)/.ready
 
 # How a Python program ends depends on its launcher, so those cases run again under the stock one.
 e2e-suites: python node engines
-	$(PYTEST_PARALLEL) -m 'e2e and not slow' $(SUITES) tests/reference
+	$(PYTEST_PARALLEL) -m 'e2e and not slow' $(SUITES) tests/reference $(addprefix --ignore=,$(TOOLCHAINS))
 	$(PYTEST_PARALLEL) -m 'not e2e' -k python tests/faults/test_program_faults.py tests/python/test_signals.py
+
+e2e-toolchains: python node engines
+	$(PYTEST_PARALLEL) -m 'e2e and not slow' $(TOOLCHAINS)
 
 # A selection on the oldest CLI and the oldest official SDKs. `test-slow` runs every engine test on that CLI.
 WITH_OLDEST := closure-dynamic or typed-language or project-modules or invoke-promise \
