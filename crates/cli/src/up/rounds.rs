@@ -93,6 +93,7 @@ impl Rounds<'_> {
     fn next(&mut self) -> Result<Option<Ending>, Error> {
         let update_plan = PrivateFile::new()?;
         let mut plan = self.preview(&update_plan)?;
+        self.leeway.unreplaced = self.gate.forbid_provisional(&mut plan)?;
         self.refreshes.preview(&self.cli, &mut plan, self.args.yes, &self.args.gate)?;
         if self.args.gate.show_values {
             ferrule_plan::add_values(&mut plan);
