@@ -117,7 +117,7 @@ class Project:
         return ours
 
     def _comparable(self, seen):
-        """Without ports, which differ between runs, and the order of flags."""
+        """Without ports and the file for notes, which differ between runs, and the order of flags."""
         *words, entry = seen["args"]
         words = [word for word in words if word != "--dry-run"]
         flags = dict(zip(words[::2], words[1::2], strict=True))
@@ -131,6 +131,7 @@ class Project:
         env = {name: value for name, value in seen["env"].items() if name not in volatile}
         env |= {name: json.loads(env[name]) for name in env if name.startswith("PULUMI_CONFIG_SECRET")}
         env["PULUMI_CONFIG"] = json.loads(env.get("PULUMI_CONFIG", "null"))
+        env["FERRULE_COMMAND"] = json.loads(env["FERRULE_COMMAND"]) | {"notes": None}
         return seen | {"args": (flags, entry, "--dry-run" in seen["args"]), "env": env, "parent": None}
 
 
