@@ -78,10 +78,10 @@ class Lists:
 
 
 def by_kind(outcome, severity="error"):
-    found = {}
-    for message in outcome.messages(severity):
-        if "same-object" in message:
-            found.setdefault(re.search(r"`(\w+-\w+)-\w+`", message)[1], []).append(message)
+    """The errors at the end of a run come as one message, with a line for each."""
+    found, messages = {}, (it for it in outcome.messages(severity) if "same-object" in it)
+    for line in (line for it in messages for line in it.strip().splitlines()):
+        found.setdefault(re.search(r"`(\w+-\w+)-\w+`", line)[1], []).append(line)
     return found
 
 

@@ -51,6 +51,9 @@ class Cloud(Provider):
         self._store("Create", self._begin("Create", request), id_, request.properties)
         return {"id": id_, "properties": request.properties}
 
+    def DiffConfig(self, request):
+        return self.Diff(request)
+
     def Construct(self, request):
         inputs = without_outputs(plain(request.inputs))
         with Client(MONITOR, request.monitorEndpoint) as monitor:

@@ -78,13 +78,20 @@ pub struct Plan {
     pub gate: Gate,
 }
 
+// What the commands that run the Pulumi CLI share.
 #[derive(Args)]
-pub struct Preview {
-    /// The project's folder, in any language [default: the current one]
+pub struct Project {
+    /// The project's folder [default: the current one]
     pub project: Option<PathBuf>,
     /// The stack [default: the selected one]
     #[arg(long)]
     pub stack: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Preview {
+    #[command(flatten)]
+    pub project: Project,
     /// Read what `pulumi preview --json --show-sames --show-replacement-steps` wrote, and run nothing
     #[arg(long, value_name = "FILE", conflicts_with_all = ["record", "stack", "pulumi"])]
     pub from: Option<PathBuf>,
@@ -103,11 +110,8 @@ pub struct Preview {
 
 #[derive(Args)]
 pub struct Up {
-    /// The project's folder, in any language [default: the current one]
-    pub project: Option<PathBuf>,
-    /// The stack [default: the selected one]
-    #[arg(long)]
-    pub stack: Option<String>,
+    #[command(flatten)]
+    pub project: Project,
     /// Deploy without asking, if the gate passes
     #[arg(long, short)]
     pub yes: bool,
@@ -123,11 +127,8 @@ pub struct Up {
 
 #[derive(Args)]
 pub struct Drift {
-    /// The project's folder, in any language [default: the current one]
-    pub project: Option<PathBuf>,
-    /// The stack [default: the selected one]
-    #[arg(long)]
-    pub stack: Option<String>,
+    #[command(flatten)]
+    pub project: Project,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
@@ -144,11 +145,8 @@ pub struct Drift {
 
 #[derive(Args)]
 pub struct Refactor {
-    /// The project's folder [default: the current one]
-    pub project: Option<PathBuf>,
-    /// The stack [default: the selected one]
-    #[arg(long)]
-    pub stack: Option<String>,
+    #[command(flatten)]
+    pub project: Project,
     /// Add the new moves to the file
     #[arg(long)]
     pub write: bool,

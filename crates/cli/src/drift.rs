@@ -3,16 +3,14 @@
 use ferrule_core::Code;
 use ferrule_plan::sharing::{DriftReport, failed_on_ignored, ignoring_urns};
 use ferrule_process::stderr;
-use ferrule_project::{Host, language_host};
-use ferrule_pulumi::{Arguments, Cli, PreviewOptions, RefreshMode};
+use ferrule_project::Host;
+use ferrule_pulumi::{Arguments, PreviewOptions, RefreshMode};
 
 use crate::outcome::{Error, Status};
 use crate::{args, output};
 
 pub fn run(args: &args::Drift, host: &Host) -> Result<Status, Error> {
-    let project = args.project.as_deref().unwrap_or(".".as_ref());
-    let mut cli = Cli::new(project, args.stack.as_deref(), Arguments::for_preview(&args.pulumi))?;
-    cli.language_host = language_host(project, host);
+    let cli = args.project.cli(Arguments::for_preview(&args.pulumi), host)?;
     let mut plan = cli.preview(&PreviewOptions::default())?;
     if failed_on_ignored(&plan).is_some() {
         plan = cli.preview(&PreviewOptions { refreshes: true, ..PreviewOptions::default() })?;

@@ -13,6 +13,7 @@ mod outcome;
 mod output;
 mod plan;
 mod preview;
+mod project;
 mod refactor;
 mod up;
 

@@ -28,13 +28,14 @@ pub use assertion::EMPTY_RUN;
 pub use completion::complete;
 pub use gate::{
     Approval, Decision, Denial, EarlierRounds, EmptySelection, Finding, Gate, GateError, Outcome,
-    UnknownDenial,
+    UnknownDenial, forbid_deletions,
 };
 pub use render::markdown::code_block as markdown_block;
 pub use report::{AssertionError, Report};
 pub use state::{State, Target};
 pub use steps::{
-    Failure, FailureKind, Omission, Op, Plan, PriorResource, Step, ValueChange, is_refusal_by_sdk,
+    Failure, FailureKind, Omission, Op, Plan, PriorResource, ProviderChange, Step, ValueChange,
+    is_refusal_by_sdk,
 };
 pub use uncertainty::Uncertainty;
 pub use values::add_values;

@@ -91,6 +91,9 @@ pub struct Step {
     /// Whether it is a replacement that a preview shows only for an unknown input, which may prove unchanged.
     #[serde(skip)]
     pub is_provisional: bool,
+    /// In a preview, how the resource passes from a replaced provider to its successor, if it does.
+    #[serde(skip)]
+    pub provider_change: Option<ProviderChange>,
     /// Whether it asks a provider to create, change or delete something.
     #[serde(skip)]
     pub reaches_provider: bool,
@@ -106,6 +109,17 @@ pub struct Step {
     /// The uncertainties behind `may_replace`, or else those behind `may_change`.
     #[serde(skip)]
     pub uncertainties: Vec<Uncertainty>,
+}
+
+/// A resource's provider keeps its URN and gets a new id.
+#[derive(Clone, Debug)]
+pub struct ProviderChange {
+    /// The reference to the old provider.
+    pub old: String,
+    /// Whether an earlier deployment has replaced the provider. The engine then no longer compares the configurations.
+    pub is_done: bool,
+    /// Whether the engine replaces the resource for it.
+    pub replaces: bool,
 }
 
 /// An old and a new value, each as JSON or as a word in brackets, such as `[secret]`.
@@ -134,6 +148,7 @@ impl Step {
             may_change: false,
             may_return: false,
             is_provisional: false,
+            provider_change: None,
             reaches_provider: resource.custom
                 && matches!(op, Op::Create | Op::CreateReplacement | Op::Update),
             is_final: false,

@@ -22,7 +22,7 @@ pub fn of_protected(message: &str) -> Option<(FailureKind, String)> {
 pub enum Violation {
     /// It has a step that the plan doesn't list.
     Step(Op),
-    /// A resource has another `protect`.
+    /// A resource has lost `protect`.
     Protect,
     /// These inputs or outputs differ.
     Values(Vec<String>),
@@ -53,7 +53,7 @@ impl Violation {
                     keys.filter_map(|it| it.split(['[', '<', '\n']).next()).map(str::to_owned).collect(),
                 )
             }
-            None if cause.starts_with("protect changed") => Self::Protect,
+            None if cause.starts_with("protect changed (expected true)") => Self::Protect,
             None => Self::Other,
         })
     }

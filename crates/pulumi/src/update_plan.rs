@@ -23,6 +23,8 @@ pub struct Leeway {
     pub unchanged: HashSet<String>,
     /// The resources that must not be replaced, although the saved plan would let them.
     pub unreplaced: HashSet<String>,
+    /// The resources that must not be deleted, although the saved plan would delete them.
+    pub undeleted: HashSet<String>,
     /// The resources that are held to the very values of the preview.
     pub exact: HashSet<String>,
     /// Inputs and outputs that only a deployment sets.
@@ -110,6 +112,8 @@ pub(crate) fn loosen(saved: &str, preview: &Plan, leeway: &Leeway) -> Result<Str
     for (_, resource) in plan.resource_plans.iter_mut().filter(|(urn, _)| leeway.unreplaced.contains(*urn)) {
         resource.steps = vec!["update".to_owned()];
     }
+    // The engine lets a resource that has no plan only stay as it is.
+    plan.resource_plans.retain(|urn, _| !leeway.undeleted.contains(urn));
     check_steps(&plan, preview)?;
     let live = preview.before.iter().filter(|it| it.existence != Existence::PendingDelete);
     let old = HashMap::<_, _>::from_iter(live.map(|it| (&it.urn, it)));

@@ -92,10 +92,10 @@ def _choose_kept(case, start, baseline):
         return {key}.union(*map(family, children))
 
     def is_lost(key):
-        """Also if it leaves its kept parent or loses `retainOnDelete`, both of which close the gate."""
+        """Also a component that is replaced, and what leaves its kept parent or loses `retainOnDelete`."""
         old, new = own[key], survivors.get(key)
         owner = keys.get(old.get("deletedWith"))
-        if not new or (owner and is_lost(owner)):
+        if not new or new["created"] != old["created"] or (owner and is_lost(owner)):
             return True
         is_exposed = old.get("retainOnDelete") and not new.get("retainOnDelete")
         return bool(is_exposed or (old["parent"] in keys and not is_under(new["urn"], keys[old["parent"]])))

@@ -11,7 +11,7 @@ use ferrule_plan::json::FileError;
 use ferrule_plan::refactor::Proposal;
 use ferrule_plan::{Failure, FailureKind, Plan};
 use ferrule_process::{PrivateFile, stderr};
-use ferrule_project::{Host, language_host};
+use ferrule_project::Host;
 use ferrule_pulumi::{Arguments, Cli, CliError, PreviewOptions};
 
 use self::report::Report;
@@ -22,11 +22,10 @@ use crate::{args, output};
 const MAX_TRIALS: usize = 6;
 
 pub fn run(args: &args::Refactor, host: &Host) -> Result<Status, Error> {
-    let folder = file::project_folder(args.project.as_deref().unwrap_or(".".as_ref()))?;
+    let folder = file::project_folder(args.project.folder())?;
     let path = folder.join(MOVES_FILE);
     let existing = Moves::read(&path)?;
-    let mut cli = Cli::new(&folder, args.stack.as_deref(), Arguments::default())?;
-    cli.language_host = language_host(&folder, host);
+    let mut cli = args.project.cli(Arguments::default(), host)?;
     let report = match propose(&mut cli, &existing)? {
         Ok((proposal, plan)) => {
             let is_written = args.write && !proposal.added.is_empty();

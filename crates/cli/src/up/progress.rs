@@ -21,7 +21,7 @@ pub struct Progress {
     unfinished: Vec<Change>,
     not_done: Vec<Change>,
     /// The resources that have been replaced, and whose old copy is still to be deleted.
-    old_copies: BTreeSet<String>,
+    pub old_copies: BTreeSet<String>,
 }
 
 impl Progress {

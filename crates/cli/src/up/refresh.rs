@@ -19,6 +19,8 @@ pub struct Refreshes {
     current: HashSet<String>,
     /// The URNs that a deployment has tried to change, although its preview didn't.
     pub unforeseen: HashSet<String>,
+    /// The resource with ignored paths at which the latest preview has failed.
+    refused: Option<String>,
 }
 
 fn is_left_to_engine(cli: &Cli) -> bool {
@@ -26,6 +28,25 @@ fn is_left_to_engine(cli: &Cli) -> bool {
 }
 
 impl Refreshes {
+    /// If a preview has failed at a resource with ignored paths, previews again with a refresh. Returns whether it has.
+    pub fn retry_with_live_values(
+        &mut self,
+        cli: &Cli,
+        plan: &mut Plan,
+        options: &args::Gate,
+    ) -> Result<bool, Error> {
+        self.refused = sharing::failed_on_ignored(plan)
+            .filter(|urn| !self.current.contains(urn) && !is_left_to_engine(cli));
+        if self.refused.is_some() {
+            stderr::line(
+                "info",
+                "the preview has failed at a resource with ignored paths; previewing with live values",
+            );
+            *plan = cli.preview(&PreviewOptions { refreshes: true, ..options.preview_options() })?;
+        }
+        Ok(self.refused.is_some())
+    }
+
     /// Previews the refresh that a plan needs, and adds to the plan what that finds, or its failure. If the deployment
     /// follows `at_once`, a refresh that finds no change needn't be written.
     pub fn preview(
@@ -36,16 +57,8 @@ impl Refreshes {
         options: &args::Gate,
     ) -> Result<(), Error> {
         self.pending.clear();
-        let refused = sharing::failed_on_ignored(plan)
-            .filter(|urn| !self.current.contains(urn) && !is_left_to_engine(cli));
-        if refused.is_some() {
-            stderr::line(
-                "info",
-                "the preview has failed at a resource with ignored paths; previewing with live values",
-            );
-            *plan = cli.preview(&PreviewOptions { refreshes: true, ..options.preview_options() })?;
-        }
-        // That preview can't be deployed, so a refresh and another preview must follow it.
+        let refused = self.refused.take();
+        // A preview with live values can't be deployed, so a refresh and another preview must follow it.
         let at_once = at_once && refused.is_none();
         let mut urns = sharing::refresh_targets(plan);
         urns.extend(refused.filter(|urn| !urns.contains(urn)));

@@ -4,17 +4,17 @@ use std::collections::HashSet;
 use std::io::Write;
 
 use ferrule_core::Code;
-use ferrule_core::selector::is_protectable;
 use ferrule_core::urn::name_of;
-use ferrule_plan::{Decision, Denial, Gate, Op, Plan, PriorResource, Report, Step};
+use ferrule_plan::{Decision, Denial, Gate, Op, Plan, PriorResource, Report, forbid_deletions};
 use ferrule_process::{PrivateFile, interrupts, stderr};
-use ferrule_project::{Host, language_host};
-use ferrule_pulumi::{Arguments, Cli, Deployed, Leeway, PreviewOptions, Scope, UpOptions, Violation};
+use ferrule_project::Host;
+use ferrule_pulumi::{Arguments, Cli, Deployed, Leeway, PreviewOptions, UpOptions, Violation};
 
-use super::consent;
 use super::progress::Progress;
 use super::refresh::Refreshes;
+use super::remainder::Remainder;
 use super::stops::Stop;
+use super::{applies, consent};
 use crate::outcome::{Error, Status};
 use crate::{args, gating, output};
 
@@ -31,25 +31,18 @@ struct Rounds<'a> {
     leeway: Leeway,
     progress: Progress,
     refreshes: Refreshes,
+    remainder: Remainder,
     /// The latest plan that the user was shown.
     shown: Report,
     /// The resources whose deletion or replacement has been agreed to, and not yet done.
     agreed: HashSet<String>,
-    /// What the engine refused in the previous round.
-    violations: Vec<(String, Violation)>,
     /// The kept resources that the previous round may have been stopped for.
     suspects: Vec<String>,
-    /// The resources that the program has registered in a deployment, also those that the engine then refused.
-    registered: HashSet<String>,
-    /// The resources that later rounds leave out.
-    excluded: HashSet<String>,
 }
 
 pub fn run(args: &args::Up, host: &Host) -> Result<Status, Error> {
     let arguments = Arguments::for_up(&args.pulumi).map_err(ferrule_pulumi::CliError::from)?;
-    let project = args.project.as_deref().unwrap_or(".".as_ref());
-    let mut cli = Cli::new(project, args.stack.as_deref(), arguments)?;
-    cli.language_host = language_host(project, host);
+    let mut cli = args.project.cli(arguments.clone(), host)?;
     cli.instructions.keep.clone_from(&args.gate.keep);
     let gate = Gate { is_enforced: true, ..args.gate.to_gate() };
     let mut rounds = Rounds {
@@ -59,12 +52,10 @@ pub fn run(args: &args::Up, host: &Host) -> Result<Status, Error> {
         gate,
         progress: Progress::default(),
         refreshes: Refreshes::default(),
+        remainder: Remainder::new(arguments),
         shown: Report::default(),
         agreed: HashSet::new(),
-        violations: Vec::new(),
         suspects: Vec::new(),
-        registered: HashSet::new(),
-        excluded: HashSet::new(),
     };
     // An interrupt between two runs of the CLI still gets the report.
     let _deferral = interrupts::Deferral::begin();
@@ -93,7 +84,6 @@ impl Rounds<'_> {
     fn next(&mut self) -> Result<Option<Ending>, Error> {
         let update_plan = PrivateFile::new()?;
         let mut plan = self.preview(&update_plan)?;
-        self.leeway.unreplaced = self.gate.forbid_provisional(&mut plan)?;
         self.refreshes.preview(&self.cli, &mut plan, self.args.yes, &self.args.gate)?;
         if self.args.gate.show_values {
             ferrule_plan::add_values(&mut plan);
@@ -154,51 +144,18 @@ impl Rounds<'_> {
         Ok(None)
     }
 
-    /// Previews, and does so again if the earlier rounds tell more about the deployment than that preview shows.
+    /// Previews the round. What the preview can't know to be destroyed, and must stay, is left for the engine to refuse.
     fn preview(&mut self, update_plan: &PrivateFile) -> Result<Plan, Error> {
         let options = PreviewOptions { update_plan: Some(update_plan), ..self.args.gate.preview_options() };
-        self.cli.instructions.changing = None;
-        let plan = self.cli.preview(&options)?;
-        if plan.error.is_some() || self.progress.rounds == 0 {
-            return Ok(plan);
-        }
-        let has_excluded = self.exclude_repeats(&plan)?;
-        // A resource that a deployment has registered and the preview hasn't is in an `apply` that didn't run.
-        let declared = HashSet::<_>::from_iter(plan.after.iter().map(|it| &it.urn));
-        let is_missed = |urn: &String| is_protectable(urn) && !urn.is_empty() && !declared.contains(urn);
-        if !has_excluded && !self.registered.iter().any(is_missed) {
-            return Ok(plan);
-        }
-        let is_settled = |step: &Step| match step.op {
-            Op::Same | Op::Read => true,
-            Op::Delete => {
-                self.registered.contains(&step.urn) && self.violations.iter().all(|it| it.0 != step.urn)
-            }
-            _ => self.excluded.contains(&step.urn),
-        };
-        self.cli.instructions.changing =
-            Some(plan.steps.iter().filter(|it| !is_settled(it)).map(|it| it.urn.clone()).collect());
-        Ok(self.cli.preview(&options)?)
-    }
-
-    /// Leaves out from now on the resources that an earlier round has deployed and that would change again, as with a
-    /// timestamp. Each resource then changes once, as under `pulumi up`. Returns whether there are any.
-    fn exclude_repeats(&mut self, plan: &Plan) -> Result<bool, Error> {
-        let deployed = self.progress.urns_with(&[Op::Create, Op::Update, Op::CreateReplacement, Op::Import]);
-        let changes = plan
-            .steps
-            .iter()
-            .filter(|it| matches!(it.op, Op::Update | Op::Replace) && deployed.contains(&it.urn));
-        // The flag takes a `*` for any text.
-        let again =
-            Vec::from_iter(changes.map(|it| &it.urn).filter(|urn| is_protectable(urn) && !urn.contains('*')));
-        let is_whole = !self.excluded.is_empty() || self.cli.arguments.scope() == Scope::Whole;
-        if again.is_empty() || !is_whole || !self.cli.has_flag("--exclude")? {
-            return Ok(false);
-        }
-        self.cli.arguments.preview.extend(again.iter().map(|urn| format!("--exclude={urn}")));
-        self.excluded.extend(again.into_iter().cloned());
-        Ok(true)
+        let mut plan = self.remainder.preview(&mut self.cli, &options, &self.progress)?;
+        let is_refreshed = self.refreshes.retry_with_live_values(&self.cli, &mut plan, &self.args.gate)?;
+        self.leeway.unreplaced = self.gate.forbid_provisional(&mut plan)?;
+        let missing = self.gate.doubtful_deletions(&plan)?;
+        self.leeway.undeleted =
+            applies::find_declared(&self.cli, &self.remainder.arguments, &missing, is_refreshed)?;
+        forbid_deletions(&mut plan, &self.leeway.undeleted);
+        self.remainder.declared.extend(self.leeway.undeleted.iter().cloned());
+        Ok(plan)
     }
 
     /// Shows the plan and asks, unless it destroys only what the user has agreed to. Returns why not to deploy.
@@ -247,7 +204,7 @@ impl Rounds<'_> {
     fn hold(&mut self, plan: &Plan, decision: &Decision) {
         self.leeway.unchanged = self.refreshes.stale(&self.cli, plan);
         // An input may be unknown in every preview, so a replacement that has proved needless would be listed again.
-        let needless = self.violations.iter().filter(|it| it.1 == Violation::Needless);
+        let needless = self.remainder.violations.iter().filter(|it| it.1 == Violation::Needless);
         let needless = HashSet::<_>::from_iter(needless.map(|it| &it.0));
         let again = plan.steps.iter().filter(|it| it.op == Op::Replace && needless.contains(&it.urn));
         self.leeway.unreplaced.extend(again.map(|it| it.urn.clone()));
@@ -263,7 +220,7 @@ impl Rounds<'_> {
 
     /// Carries what a stopped round has shown into the next. Returns why there is none.
     fn prepare_next(&mut self, deployed: Deployed, plan: &Plan, decision: Decision) -> Option<Ending> {
-        let is_repeated = deployed.done.is_empty() && deployed.violations == self.violations;
+        let is_repeated = deployed.done.is_empty() && deployed.violations == self.remainder.violations;
         if is_repeated || self.progress.rounds == MAX_ROUNDS {
             return Some(failure(&format!(
                 "after {} rounds the deployment still differs from its preview, as the engine says above. Have the \
@@ -291,11 +248,8 @@ impl Rounds<'_> {
         earlier.conditions.extend(decision.conditions);
         earlier.approvals.extend(decision.approvals);
         earlier.replaced = self.progress.urns_with(&[Op::CreateReplacement]);
-        let gone = self.progress.urns_with(&[Op::Delete, Op::Discard]);
-        self.registered.extend(deployed.seen.into_iter().filter(|urn| !gone.contains(urn)));
-        self.registered.extend(deployed.violations.iter().map(|it| it.0.clone()));
         self.refreshes.unforeseen.extend(deployed.violations.iter().map(|(urn, _)| urn.clone()));
-        self.violations = deployed.violations;
+        self.remainder.add(deployed, plan, &self.progress);
         stderr::line(
             "info",
             "the deployment differed from its preview and the engine stopped it; previewing what remains",

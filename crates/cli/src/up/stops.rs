@@ -46,7 +46,7 @@ impl Stop {
         for (urn, violation) in &deployed.violations {
             let op = match violation {
                 Violation::Protect if decision.conditions.contains_key(urn) => {
-                    return refused("change the protection of", &[urn]);
+                    return refused("remove the protection of", &[urn]);
                 }
                 Violation::Step(Op::CreateReplacement | Op::DeleteReplaced | Op::DiscardReplaced) => {
                     Op::Replace

@@ -15,3 +15,4 @@ pub use decision::{Decision, EmptySelection, Finding, GateError, Outcome};
 pub use denial::{Denial, UnknownDenial};
 pub(crate) use index::PlanIndex;
 pub(crate) use keeping::Keeping;
+pub use provisional::forbid_deletions;

@@ -70,6 +70,12 @@ impl Arguments {
         self.flags().any(|flag| names.contains(&name_of(&flag)) && !flag.ends_with("=false"))
     }
 
+    /// Whether a refresh would run the program, and so go step by step with the deployment.
+    pub fn runs_program(&self) -> bool {
+        let is_set = |value: String| value == "1" || value.eq_ignore_ascii_case("true");
+        self.has(&["--run-program"]) || std::env::var("PULUMI_RUN_PROGRAM").is_ok_and(is_set)
+    }
+
     /// The words that choose the stack and its configuration, for another verb such as `refresh`.
     pub fn for_stack(&self) -> impl Iterator<Item = &String> {
         let is_value = |at: usize| at > 0 && FOR_STACK.contains(&&*self.preview[at - 1]);

@@ -42,6 +42,7 @@ impl From<io::Error> for CliError {
 }
 
 /// The `pulumi` on `PATH`, for one stack of one project.
+#[derive(Clone)]
 pub struct Cli {
     folder: PathBuf,
     stack: Option<String>,

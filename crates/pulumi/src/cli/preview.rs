@@ -72,10 +72,10 @@ impl Cli {
         let mut command = self.command("preview");
         command
             .args(FLAGS)
-            .args(options.refreshes.then_some("--refresh"))
             .args(ignores_protect.then_some(IGNORE_PROTECT))
             .args(options.update_plan.iter().flat_map(|file| [Path::new("--save-plan"), file.path()]))
             .args(&self.arguments.preview)
+            .args(options.refreshes.then_some("--refresh"))
             .env_remove("PULUMI_ENABLE_STREAMING_JSON_PREVIEW")
             // With this variable, a provider reports no steps for the resources inside one of its own, such as a module.
             .env_remove("PULUMI_DISABLE_PROVIDER_PREVIEW");
@@ -125,9 +125,7 @@ impl Cli {
     }
 
     fn runs_program_in_refresh(&self, digest: &PreviewDigest) -> bool {
-        let is_set = |value: String| value == "1" || value.eq_ignore_ascii_case("true");
-        (self.arguments.has(&["--run-program"]) || std::env::var("PULUMI_RUN_PROGRAM").is_ok_and(is_set))
-            && (self.arguments.has(&["--refresh", "-r"]) || digest.has_refresh())
+        self.arguments.runs_program() && (self.arguments.has(&["--refresh", "-r"]) || digest.has_refresh())
     }
 }
 

@@ -181,7 +181,8 @@ fn step(op: Op, record: &PreviewStep, histories: &Histories<'_>, hides_resources
     let parent = record.after().or(record.before()).map(|it| it.parent.clone()).unwrap_or_default();
     let resource = Resource { urn: record.urn.clone(), parent, ..Resource::default() };
     let is_final = op == Op::DeleteReplaced && history.deleted_first().is_some() && !history.has(Op::Replace);
-    Step { is_final, may_return: is_undeclared && hides_resources, ..Step::new(op, &resource, reasons) }
+    let (may_return, provider_change) = (is_undeclared && hides_resources, history.provider_change());
+    Step { is_final, may_return, provider_change, ..Step::new(op, &resource, reasons) }
 }
 
 /// Finds secrets that `ignoreChanges` leaves unencrypted. That needs the call log, since the inputs in the steps

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use ferrule_core::path::PropertyPath;
-use ferrule_core::value::{Properties, Value};
-use ferrule_plan::Op;
+use ferrule_core::urn::split_provider_reference;
+use ferrule_core::value::{Properties, UNKNOWN, Value};
 use ferrule_plan::diff::{self, ChangeKind, DiffDetail, ignore, input_path, is_watched, key_of};
 use ferrule_plan::state::{Existence, Link, Resource};
+use ferrule_plan::{Op, ProviderChange};
 
 use super::digest::PreviewStep;
 use super::reasons;
@@ -113,6 +114,18 @@ impl History<'_> {
         self.records.iter().flat_map(|record| record.2.replace_reasons.iter().flatten()).map(String::as_str)
     }
 
+    /// How it passes from a replaced provider to its successor, if it does.
+    pub fn provider_change(&self) -> Option<ProviderChange> {
+        let (old, new) = (&self.old?.provider, &self.new?.provider);
+        let ((old_urn, old_id), (new_urn, new_id)) =
+            (split_provider_reference(old)?, split_provider_reference(new)?);
+        (old_urn == new_urn && old_id != new_id).then(|| ProviderChange {
+            old: old.clone(),
+            is_done: new_id != UNKNOWN,
+            replaces: self.replace_keys().any(|key| key == "provider"),
+        })
+    }
+
     pub fn changes(&self) -> Vec<Change> {
         let records = || self.records.iter().map(|record| record.2);
         let mut found: BTreeMap<PropertyPath, (ChangeKind, bool)> = BTreeMap::new();
@@ -203,8 +216,15 @@ impl<'a> Histories<'a> {
             provisional.contains(source) || !self.get(source).is_some_and(is_new)
         };
         let forcing = Vec::from_iter(history.changes().into_iter().filter(|it| it.replaces));
+        let differences =
+            history.old.map(|old| diff::compare(&old.inputs, &new.inputs, false)).unwrap_or_default();
         let may_be_unchanged = |it: &Change| {
-            diff::at(&new.inputs, &it.path) == Some(&Value::Unknown)
+            let mut within = differences
+                .iter()
+                .filter(|other| other.touches(&it.path) || other.path.covers(&it.path))
+                .peekable();
+            within.peek().is_some()
+                && within.all(|other| matches!(other.kind, ChangeKind::NewUnknown { .. }))
                 && new.sources.of(key_of(&it.path)).iter().all(may_stay)
         };
         is_plain && !forcing.is_empty() && forcing.iter().all(may_be_unchanged)
