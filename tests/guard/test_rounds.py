@@ -20,6 +20,13 @@ def test_a_kept_resource_in_an_apply_is_deployed(current, body, is_deployed):
     assert (current.deleted, current.protected) == ([], {"db"})
 
 
+def test_a_kept_resource_in_an_apply_may_need_a_new_one(current):
+    current.deploy(IN_APPLY % (1, 'db("db", { key: 1 })'))
+    program = 'const added = thing("added", {});' + IN_APPLY % (2, 'db("db", { key: 1, group: added.id })')
+    result = current.ferrule(f"{UP} --keep db", program)
+    assert (result.code, sorted(done(result))) == (0, ["create added", "update db", "update net"]), result
+
+
 @pytest.mark.parametrize("body", ['db("db", { key: size })', 'if (size < 2) db("db", { key: 1 })'])
 def test_the_engine_stops_an_apply_that_destroys_a_kept_resource(project, body):
     project.deploy(IN_APPLY % (1, body))

@@ -1,39 +1,46 @@
 //! Tells a resource that is declared in an `apply` from one that the program has dropped.
 //!
 //! A preview skips an `apply` on a value that is about to change, and shows the resources inside as deleted. In a
-//! preview that targets only those, every other resource keeps its old outputs, so the `apply` runs.
+//! preview that targets only those, the others keep their old outputs, so the `apply` runs.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
-use ferrule_plan::Op;
+use ferrule_plan::{Op, Plan, Step};
 use ferrule_process::stderr;
 use ferrule_pulumi::{Arguments, Cli, CliError, PreviewOptions, Scope};
 
-/// Those of `urns` that the program declares, and doesn't replace, while nothing else changes. `arguments` are the
-/// user's. If that preview can't be had, there are none.
+/// Those of `missing` that the program declares, and doesn't replace, while the resources that `plan` updates or
+/// replaces stay as they are. `arguments` are the user's.
 pub fn find_declared(
     cli: &Cli,
     arguments: &Arguments,
-    urns: &[String],
+    plan: &Plan,
+    missing: &[String],
     refreshes: bool,
 ) -> Result<HashSet<String>, CliError> {
-    if urns.is_empty() || arguments.scope() != Scope::Whole {
+    if missing.is_empty() || arguments.scope() != Scope::Whole {
         return Ok(HashSet::new());
     }
+    // The engine can't leave out a new resource that a target needs, or one whose default provider is replaced.
+    let needed = plan.steps.iter().filter(|it| it.op == Op::Create || it.provider_change.is_some());
+    let targets = BTreeSet::from_iter(missing.iter().chain(needed.map(|it| &it.urn)));
+    let Some(arguments) =
+        arguments.with_targets(targets.iter().copied()).or_else(|| arguments.with_targets(missing))
+    else {
+        return Ok(HashSet::new());
+    };
     stderr::line("info", "checking whether an `apply` declares what the preview shows as deleted");
     let mut cli = cli.clone();
-    cli.arguments = arguments.clone();
-    cli.arguments.preview.extend(urns.iter().map(|urn| format!("--target={urn}")));
-    cli.instructions.changing = Some(urns.iter().cloned().collect());
-    let plan = cli.preview(&PreviewOptions { refreshes, ..PreviewOptions::default() })?;
-    if plan.error.is_some() {
-        return Ok(HashSet::new());
-    }
-    let at_risk =
-        plan.steps.iter().filter(|it| !matches!(it.op, Op::Same | Op::Update) || !it.loses.is_empty());
-    let at_risk = HashSet::<_>::from_iter(at_risk.map(|it| &it.urn));
-    let asked = HashSet::<_>::from_iter(urns);
+    cli.arguments = arguments;
+    cli.instructions.changing = Some(targets.into_iter().cloned().collect());
+    // Also a preview that fails at another resource shows what it has registered until then.
+    let targeted = cli.preview(&PreviewOptions { refreshes, ..PreviewOptions::default() })?;
+    let is_harmless = |it: &&Step| matches!(it.op, Op::Same | Op::Update) && it.loses.is_empty();
+    let (harmless, others): (Vec<_>, Vec<_>) = targeted.steps.iter().partition(is_harmless);
+    let [harmless, others] =
+        [harmless, others].map(|steps| HashSet::<_>::from_iter(steps.into_iter().map(|it| &it.urn)));
+    let missing = HashSet::<_>::from_iter(missing);
     let staying =
-        plan.existing.iter().filter(|it| !at_risk.contains(&it.urn) && !at_risk.contains(&it.new_urn));
-    Ok(staying.filter(|it| asked.contains(&it.urn)).map(|it| it.urn.clone()).collect())
+        targeted.existing.iter().filter(|it| harmless.contains(&it.new_urn) && !others.contains(&it.new_urn));
+    Ok(staying.map(|it| &it.urn).filter(|urn| missing.contains(urn)).cloned().collect())
 }

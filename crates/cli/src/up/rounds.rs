@@ -152,7 +152,7 @@ impl Rounds<'_> {
         self.leeway.unreplaced = self.gate.forbid_provisional(&mut plan)?;
         let missing = self.gate.doubtful_deletions(&plan)?;
         self.leeway.undeleted =
-            applies::find_declared(&self.cli, &self.remainder.arguments, &missing, is_refreshed)?;
+            applies::find_declared(&self.cli, &self.remainder.arguments, &plan, &missing, is_refreshed)?;
         forbid_deletions(&mut plan, &self.leeway.undeleted);
         self.remainder.declared.extend(self.leeway.undeleted.iter().cloned());
         Ok(plan)

@@ -19,6 +19,8 @@ const REFUSED: [(&[&str], &str); 5] = [
 const ONLY_FOR_UP: [&str; 3] = ["--continue-on-error", "--diff", "--suppress-outputs"];
 /// The flags that choose the stack and its configuration. Each takes a value.
 const FOR_STACK: [&str; 6] = ["--stack", "-s", "--cwd", "-C", "--config-file", "--override-env"];
+/// How many bytes of `--target` flags one command may have.
+pub(super) const MAX_TARGET_BYTES: usize = if cfg!(windows) { 24_000 } else { 200_000 };
 
 /// A flag that would weaken a deployment's guard.
 #[derive(Debug, thiserror::Error)]
@@ -68,6 +70,14 @@ impl Arguments {
     /// Whether one of these flags is given, and not as `=false`.
     pub fn has(&self, names: &[&str]) -> bool {
         self.flags().any(|flag| names.contains(&name_of(&flag)) && !flag.ends_with("=false"))
+    }
+
+    /// These arguments and a `--target` for each URN, unless that is too long for one command.
+    pub fn with_targets<'a>(&self, urns: impl IntoIterator<Item = &'a String>) -> Option<Self> {
+        let mut arguments = self.clone();
+        arguments.preview.extend(urns.into_iter().map(|urn| format!("--target={urn}")));
+        (arguments.preview.iter().map(|it| it.len() + 1).sum::<usize>() <= MAX_TARGET_BYTES)
+            .then_some(arguments)
     }
 
     /// Whether a refresh would run the program, and so go step by step with the deployment.

@@ -13,12 +13,11 @@ use ferrule_plan::{Failure, FailureKind};
 use ferrule_process::{Event, interrupts, stderr};
 use serde_json::Value as Json;
 
+use super::arguments::MAX_TARGET_BYTES;
 use super::command::{Cli, CliError};
 use super::engine_log::EngineLog;
 use super::events::StepEvent;
 
-/// How many bytes of `--target` flags one command may have.
-const MAX_TARGET_BYTES: usize = if cfg!(windows) { 24_000 } else { 200_000 };
 const PROVIDER: &str = "/pulumirpc.ResourceProvider/";
 
 /// Whether a refresh changes the state.
