@@ -269,7 +269,7 @@ pub struct Plan {
 
 impl Plan {
     /// Each resource that the program declares, after its entry in the state if it has one.
-    pub(crate) fn versions(&self) -> Vec<(Option<&Arc<Resource>>, &Arc<Resource>)> {
+    pub fn versions(&self) -> Vec<(Option<&Arc<Resource>>, &Arc<Resource>)> {
         let live = self.before.iter().filter(|it| it.existence != Existence::PendingDelete);
         let old = HashMap::<_, _>::from_iter(live.map(|it| (&it.urn, it)));
         let old = HashMap::<_, _>::from_iter(

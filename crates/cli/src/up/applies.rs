@@ -4,7 +4,9 @@
 //! preview that targets only those, the others keep their old outputs, so the `apply` runs.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
+use ferrule_plan::state::Resource;
 use ferrule_plan::{Op, Plan, Step};
 use ferrule_process::stderr;
 use ferrule_pulumi::{Arguments, Cli, CliError, PreviewOptions, Scope};
@@ -21,9 +23,7 @@ pub fn find_declared(
     if missing.is_empty() || arguments.scope() != Scope::Whole {
         return Ok(HashSet::new());
     }
-    // The engine can't leave out a new resource that a target needs, or one whose default provider is replaced.
-    let needed = plan.steps.iter().filter(|it| it.op == Op::Create || it.provider_change.is_some());
-    let targets = BTreeSet::from_iter(missing.iter().chain(needed.map(|it| &it.urn)));
+    let targets = BTreeSet::from_iter(missing.iter().chain(needed_targets(plan)));
     let Some(arguments) =
         arguments.with_targets(targets.iter().copied()).or_else(|| arguments.with_targets(missing))
     else {
@@ -43,4 +43,18 @@ pub fn find_declared(
     let staying =
         targeted.existing.iter().filter(|it| harmless.contains(&it.new_urn) && !others.contains(&it.new_urn));
     Ok(staying.map(|it| &it.urn).filter(|urn| missing.contains(urn)).cloned().collect())
+}
+
+/// The resources that the engine fails to leave out: a new one that a target needs, one whose default provider is
+/// replaced, and one that is renamed or no longer refers to another.
+fn needed_targets(plan: &Plan) -> impl Iterator<Item = &String> {
+    fn referred(resource: &Resource) -> HashSet<&str> {
+        let others = resource.dependencies.iter().map(String::as_str).chain([&*resource.parent]);
+        others.chain(resource.links().map(|it| it.0)).collect()
+    }
+    let is_relinked = |(old, new): &(Option<&Arc<Resource>>, &Arc<Resource>)| {
+        old.is_none_or(|old| old.urn != new.urn || !referred(old).is_subset(&referred(new)))
+    };
+    let relinked = plan.versions().into_iter().filter(is_relinked).map(|(_, new)| &new.urn);
+    relinked.chain(plan.steps.iter().filter(|it| it.provider_change.is_some()).map(|it| &it.urn))
 }
