@@ -18,7 +18,6 @@ pub fn find_declared(
     arguments: &Arguments,
     plan: &Plan,
     missing: &[String],
-    refreshes: bool,
 ) -> Result<HashSet<String>, CliError> {
     if missing.is_empty() || arguments.scope() != Scope::Whole {
         return Ok(HashSet::new());
@@ -32,9 +31,11 @@ pub fn find_declared(
     stderr::line("info", "checking whether an `apply` declares what the preview shows as deleted");
     let mut cli = cli.clone();
     cli.arguments = arguments;
+    // A refresh refuses the targets that are not in the state.
+    cli.arguments.preview.push("--refresh=false".to_owned());
     cli.instructions.changing = Some(targets.into_iter().cloned().collect());
     // Also a preview that fails at another resource shows what it has registered until then.
-    let targeted = cli.preview(&PreviewOptions { refreshes, ..PreviewOptions::default() })?;
+    let targeted = cli.preview(&PreviewOptions::default())?;
     let is_harmless = |it: &&Step| matches!(it.op, Op::Same | Op::Update) && it.loses.is_empty();
     let (harmless, others): (Vec<_>, Vec<_>) = targeted.steps.iter().partition(is_harmless);
     let [harmless, others] =

@@ -28,13 +28,13 @@ fn is_left_to_engine(cli: &Cli) -> bool {
 }
 
 impl Refreshes {
-    /// If a preview has failed at a resource with ignored paths, previews again with a refresh. Returns whether it has.
+    /// If a preview has failed at a resource with ignored paths, previews again with a refresh.
     pub fn retry_with_live_values(
         &mut self,
         cli: &Cli,
         plan: &mut Plan,
         options: &args::Gate,
-    ) -> Result<bool, Error> {
+    ) -> Result<(), Error> {
         self.refused = sharing::failed_on_ignored(plan)
             .filter(|urn| !self.current.contains(urn) && !is_left_to_engine(cli));
         if self.refused.is_some() {
@@ -44,7 +44,7 @@ impl Refreshes {
             );
             *plan = cli.preview(&PreviewOptions { refreshes: true, ..options.preview_options() })?;
         }
-        Ok(self.refused.is_some())
+        Ok(())
     }
 
     /// Previews the refresh that a plan needs, and adds to the plan what that finds, or its failure. If the deployment

@@ -148,11 +148,11 @@ impl Rounds<'_> {
     fn preview(&mut self, update_plan: &PrivateFile) -> Result<Plan, Error> {
         let options = PreviewOptions { update_plan: Some(update_plan), ..self.args.gate.preview_options() };
         let mut plan = self.remainder.preview(&mut self.cli, &options, &self.progress)?;
-        let is_refreshed = self.refreshes.retry_with_live_values(&self.cli, &mut plan, &self.args.gate)?;
+        self.refreshes.retry_with_live_values(&self.cli, &mut plan, &self.args.gate)?;
         self.leeway.unreplaced = self.gate.forbid_provisional(&mut plan)?;
         let missing = self.gate.doubtful_deletions(&plan)?;
         self.leeway.undeleted =
-            applies::find_declared(&self.cli, &self.remainder.arguments, &plan, &missing, is_refreshed)?;
+            applies::find_declared(&self.cli, &self.remainder.arguments, &plan, &missing)?;
         forbid_deletions(&mut plan, &self.leeway.undeleted);
         self.remainder.declared.extend(self.leeway.undeleted.iter().cloned());
         Ok(plan)
