@@ -61,6 +61,8 @@ class Cloud(Provider):
             child = {"type": DB, "name": f"{request.name}-db", "parent": urn}
             if "reads" in inputs:
                 monitor.ReadResource(id=inputs["reads"], **child)
+            elif "imports" in inputs:
+                monitor.RegisterResource(custom=True, importId=inputs["imports"], **child)
             elif inputs:
                 monitor.RegisterResource(custom=True, protect=False, object=struct(inputs), **child)
         return {"urn": urn}

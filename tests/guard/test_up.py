@@ -46,8 +46,9 @@ def test_a_closed_gate_changes_nothing(project):
         'const id = net(1); if (preview) db("db", {"key": 1, name: id})',
         'db("db", {"key": 1, name: net(preview ? 1 : 2)})',
         'db("db", {"key": 1, name: net(1)}, preview ? {} : {id: "other"})',
+        'db("db", {"key": 1, name: net(1)}, preview ? {} : {import: "other"})',
     ],
-    ids=["replaced", "dropped", "cascade", "read"],
+    ids=["replaced", "dropped", "cascade", "read", "import"],
 )
 def test_a_kept_resource_survives_a_deployment_that_differs_from_its_preview(project, program):
     net = 'const net = (key) => thing("net", { key }, { deleteBeforeReplace: true }).id;\n'
@@ -57,6 +58,14 @@ def test_a_kept_resource_survives_a_deployment_that_differs_from_its_preview(pro
     assert (result.code, result.json["deployment"]["rounds"], project.deleted) == (3, 1, []), result
     assert "`db`" in result.stderr or '"db"' in result.stderr
     assert not project.stack.resources()["db"].get("delete")
+
+
+def test_a_kept_child_of_a_remote_component_survives_an_import_that_no_preview_shows(current):
+    current.deploy('far("app", { key: 1 })')
+    current.cloud.live["other"] = {"key": 1}
+    result = current.ferrule(f"{UP} --keep app-db", 'far("app", preview ? { key: 1 } : { imports: "other" })')
+    assert (result.code, done(result)) == (3, []), result
+    assert not current.stack.resources()["app-db"].get("delete")
 
 
 def test_timestamps_secrets_and_applies_need_only_more_rounds(project):

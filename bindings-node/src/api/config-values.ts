@@ -15,8 +15,12 @@ export function configText(key: string): string | undefined {
   return Object.hasOwn(run.settings.config, key) ? run.settings.config[key] : undefined;
 }
 
+const plainSecretKeys = new WeakMap<string[], Set<string>>();
+
 export function isSecretKey(key: string): boolean {
-  return Run.current().settings.secretKeys.some((secret) => addon.plainKey(secret) === key);
+  const { secretKeys } = Run.current().settings;
+  if (!plainSecretKeys.has(secretKeys)) plainSecretKeys.set(secretKeys, new Set(secretKeys.map((it) => addon.plainKey(it))));
+  return plainSecretKeys.get(secretKeys)!.has(key);
 }
 
 /**

@@ -30,7 +30,7 @@ export function isConfigSecret(k: string): boolean {
 
 /** Replaces the configuration, in a test. */
 export function setAllConfig(c: Record<string, string>, secretKeys?: string[]): void {
-  Object.assign(settings(), { config: plainKeys(c), secretKeys: secretKeys ?? [] });
+  Object.assign(settings(), { config: plainKeys(c), secretKeys: [...(secretKeys ?? [])] });
 }
 
 /** Sets one configuration value, in a test. */

@@ -79,6 +79,7 @@ impl Pending {
             !identity.descendants.is_empty()
                 || state.lifecycles.rules_above(identity).next().is_some()
                 || !state.config.keep.is_empty()
+                || shared.instructions.as_ref().is_some_and(|it| !it.keep.is_empty())
                 || has_moves
         };
         if ruled {

@@ -103,7 +103,7 @@ pub(super) struct Config {
     /// Zero waits for ever.
     pub wait_limit: Option<Duration>,
     /// The selectors in `ferrule:keep`.
-    pub keep: Arc<[String]>,
+    pub keep: Arc<selector::Selectors>,
     pub reads_state: bool,
     pub server_side_apply: Option<bool>,
 }
@@ -132,7 +132,7 @@ impl Config {
         });
         Ok(Self {
             levels: Levels::new(get("ferrule:checks"), flag("ferrule:strict")?)?,
-            keep: selector::parse_setting(get(selector::KEEP_SETTING).unwrap_or_default())?.into(),
+            keep: Arc::new(selector::parse_setting(get(selector::KEEP_SETTING).unwrap_or_default())?.into()),
             reads_state: flag("ferrule:readState")?,
             wait_limit: wait_limit.transpose()?,
             server_side_apply: get("kubernetes:enableServerSideApply").and_then(boolean),

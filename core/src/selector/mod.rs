@@ -1,7 +1,9 @@
 //! Selectors, which name resources in `ferrule:keep`, on the command line and in assertions.
 
+mod list;
 mod stateful;
 
+pub use list::Selectors;
 pub use stateful::STATEFUL;
 
 use crate::spelling::{self, Tolerance};

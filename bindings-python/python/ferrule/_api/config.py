@@ -13,7 +13,7 @@ from .._generated_constants import SECRET_KEYS_VARIABLE, UNKNOWN_TEXT
 from .._native import config_boolean, config_missing, config_unusable, config_variable
 from .._reference import versioned
 from .._run.run import Run
-from .._run.settings import environment_config
+from .._run.settings import environment_config, environment_value
 from .._values import cell
 from ..errors import RunError
 from .output import Output
@@ -84,7 +84,7 @@ def _text(k: str) -> Any:
     if k in (values := Run.current().config):
         return values[k]
     variable = os.environ.get(get_config_env_key(k))
-    return get_config_env().get(k) if variable is None else variable
+    return environment_value(k) if variable is None else variable
 
 
 def is_config_secret(k: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 from dataclasses import dataclass
@@ -13,7 +14,17 @@ from .._reference import versioned
 
 def environment_config() -> dict[str, Any]:
     """Returns the configuration that the CLI put in the environment."""
-    return json.loads(os.environ.get(CONFIG_VARIABLE, "{}")) or {}
+    return dict(_parsed(os.environ.get(CONFIG_VARIABLE, "{}")))
+
+
+def environment_value(key: str) -> Any:
+    """Returns one value of :func:`environment_config`, or ``None``."""
+    return _parsed(os.environ.get(CONFIG_VARIABLE, "{}")).get(key)
+
+
+@functools.lru_cache(maxsize=1)
+def _parsed(text: str) -> dict[str, Any]:
+    return json.loads(text) or {}
 
 
 @versioned

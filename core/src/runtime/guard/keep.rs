@@ -3,6 +3,8 @@
 //! The engine refuses to delete a resource that the state protects, and to replace one that the request protects too.
 //! It lets a read or an import take the place of one, so those are refused here.
 
+use std::collections::HashSet;
+
 use super::resource::Final;
 use crate::diagnostic::Diagnostic;
 use crate::prior::{Entry, PriorState};
@@ -10,7 +12,7 @@ use crate::runtime::registered::Registered;
 use crate::runtime::report::About;
 use crate::runtime::shared::Shared;
 use crate::runtime::views::View;
-use crate::selector::{self, Selector};
+use crate::selector::{self, Selector, Selectors};
 use crate::text::shell_word;
 use crate::urn::{name_of, type_of};
 use crate::value::UNKNOWN;
@@ -28,7 +30,7 @@ pub(super) async fn apply(shared: &Shared, resource: &mut Final<'_>) -> Result<(
     let old = shared.entry_of(view, resource.urn).filter(|it| !it.external);
     let selector = select(shared, view, resource, old, &selectors);
     if let Some(old) = old.filter(|old| takes_another_id(resource, old)) {
-        let flagged = || flags.and_then(|flags| selector_of(&view.state, old, flags));
+        let flagged = || flags.and_then(|it| selector_of(&view.state, old, &it.clone().into()).cloned());
         let why = selector.as_deref().map(selected_by);
         let why = why.or_else(|| flagged().map(|it| format!("--keep {it} selects it")));
         if let Some(why) = why.or_else(|| old.protect.then(|| "the state protects it".to_owned())) {
@@ -65,35 +67,40 @@ fn select(
     view: &View,
     resource: &Final<'_>,
     old: Option<&Entry>,
-    selectors: &[String],
+    selectors: &Selectors,
 ) -> Option<String> {
     let lineages = &mut shared.lock().lineages;
     let mut urns = view.matches(&lineages.aliased).former_urns.get(resource.urn).cloned().unwrap_or_default();
     urns.push(resource.urn.to_owned());
-    let own = Vec::from_iter(selectors.iter().filter(|it| urns.iter().any(|urn| Selector(it).keeps(urn))));
+    let own = Vec::from_iter(urns.iter().flat_map(|urn| selectors.keeping(urn)));
     let inherited = lineages.get(resource.parent).kept_by.filter(|it| Selector(it).includes_descendants());
     let in_state = old.and_then(|old| selector_of(&view.state, old, selectors));
     let all = own.iter().copied().chain(&inherited).chain(in_state);
     let selector = all.min_by_key(|it| !Selector(it).includes_descendants()).cloned();
 
     let unmatched = lineages.unmatched_selectors.get_or_insert_with(|| {
-        let is_in_state =
-            |it: &String| view.state.entries().iter().any(|entry| Selector(it).keeps(&entry.urn));
-        selectors.iter().filter(|it| Selector(it).is_exact() && !is_in_state(it)).cloned().collect()
+        let in_state =
+            HashSet::<_>::from_iter(view.state.entries().iter().flat_map(|it| selectors.keeping(&it.urn)));
+        selectors
+            .texts()
+            .iter()
+            .filter(|it| Selector(it).is_exact() && !in_state.contains(it))
+            .cloned()
+            .collect()
     });
-    unmatched.retain(|it| !own.contains(&it));
+    for text in own {
+        unmatched.remove(text);
+    }
     if selector.is_some() {
         lineages.edit(resource.urn).kept_by.clone_from(&selector);
     }
     selector
 }
 
-/// The selector that selects an entry of the state, or one of its ancestors.
-fn selector_of<'s>(state: &PriorState, entry: &Entry, selectors: &'s [String]) -> Option<&'s String> {
-    selectors.iter().find(|text| {
-        let reach = if Selector(text).includes_descendants() { usize::MAX } else { 1 };
-        state.ancestry(entry).take(reach).any(|it| Selector(text).keeps(&it.urn))
-    })
+/// The selector that selects an entry of the state, or one of its ancestors. One that includes descendants comes first.
+fn selector_of<'s>(state: &PriorState, entry: &Entry, selectors: &'s Selectors) -> Option<&'s String> {
+    let mut of_ancestry = state.ancestry(entry).flat_map(|it| selectors.keeping(&it.urn));
+    of_ancestry.find(|it| Selector(it).includes_descendants()).or_else(|| selectors.keeping(&entry.urn).pop())
 }
 
 /// Whether the engine would put another object in the place of `old`. An unknown id is checked in the deployment.
@@ -134,11 +141,11 @@ pub(in crate::runtime) async fn explain_in_advance(shared: &Shared) {
     }
 }
 
-fn any_refusal(selectors: &[String]) -> String {
+fn any_refusal(selectors: &Selectors) -> String {
     format!(
         "`{}` in ferrule:keep protects what it selects, whatever `protect` says in the program. If the engine refuses \
          to replace such a resource, approve that once with `ferrule up --allow-replace NAME`",
-        selectors.join("`, `")
+        selectors.texts().join("`, `")
     )
 }
 

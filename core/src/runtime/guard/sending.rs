@@ -60,6 +60,7 @@ pub(in crate::runtime) async fn before_register(
             || has_moves
             || parent.has_aliases
             || !request.aliases.is_empty()
+            || !request.import_id.is_empty()
             || has_paths.iter().any(|paths| !paths.is_empty())
             || request.r#type.starts_with(urn::PROVIDER_PREFIX)
             || identity::has_identity(&request.r#type);

@@ -33,17 +33,14 @@ impl Progress {
 
     pub fn add(&mut self, deployed: &Deployed) {
         self.rounds += 1;
-        let mut deleted_first = HashSet::new();
+        let mut deleted_first = self.urns_with(&[Op::DeleteReplaced]);
         for (op, urn) in &deployed.done {
             let is_superseding =
                 matches!(op, Op::CreateReplacement | Op::ReadReplacement | Op::ImportReplacement);
-            if is_superseding
-                && !deleted_first.contains(urn)
-                && !self.done.contains(&(Op::DeleteReplaced, urn.clone()))
-            {
+            if is_superseding && !deleted_first.contains(urn) {
                 self.old_copies.insert(urn.clone());
             } else if matches!(op, Op::DeleteReplaced | Op::DiscardReplaced) && !self.old_copies.remove(urn) {
-                deleted_first.insert(urn);
+                deleted_first.insert(urn.clone());
             }
         }
         let tried = HashSet::<_>::from_iter(deployed.done.iter().chain(&deployed.unfinished));

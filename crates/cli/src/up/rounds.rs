@@ -238,12 +238,11 @@ impl Rounds<'_> {
                     .extend(keys.iter().cloned());
             }
         }
-        let deleted = deployed.done.iter().filter(|(op, _)| matches!(op, Op::Delete | Op::DeleteReplaced));
-        for (_, urn) in
-            deleted.filter(|(_, urn)| deployed.done.contains(&(Op::CreateReplacement, urn.clone())))
-        {
-            self.agreed.remove(urn);
-        }
+        let done = HashSet::<_>::from_iter(deployed.done.iter().map(|(op, urn)| (*op, urn)));
+        let has = |op, urn: &String| done.contains(&(op, urn));
+        self.agreed.retain(|urn| {
+            !(has(Op::CreateReplacement, urn) && (has(Op::DeleteReplaced, urn) || has(Op::Delete, urn)))
+        });
         let earlier = self.gate.earlier.get_or_insert_default();
         earlier.conditions.extend(decision.conditions);
         earlier.approvals.extend(decision.approvals);
