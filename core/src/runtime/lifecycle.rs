@@ -1,6 +1,7 @@
 //! Combines a resource's own lifecycle options with those from transformations and rules, before it is sent.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::declaration::{Edit, Position, ResourceKind, parse_rules};
 use super::handle::Runtime;
@@ -78,7 +79,7 @@ impl Shared {
                 format_args!("it comes after {identity}, {why}; call it before making any resource");
             return Err(Error::new(Code::InvalidUse, message));
         }
-        state.lifecycles.stack_rules.extend(rules);
+        state.lifecycles.add_stack_rules(rules);
         Ok(())
     }
 
@@ -123,9 +124,8 @@ impl Shared {
             }
             let lifecycles = &mut state.lifecycles;
             lifecycles.transform_owners.extend(options.transforms.iter().map(|function| (*function, id)));
-            let rules = self
-                .rule_usage
-                .matching(lifecycles.rules_above(identity).filter(|_| custom), &identity.type_token);
+            let rules =
+                if custom { lifecycles.rules_for(identity, &self.rule_usage) } else { Arc::default() };
             (lifecycles.edits.remove(&id).unwrap_or_default(), rules)
         };
         if identity.kind == ResourceKind::Component {

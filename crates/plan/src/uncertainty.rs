@@ -68,6 +68,8 @@ pub enum Route {
     Cascade(Link),
     /// The resource is declared in an `apply` on the source, or has an option from it.
     Callback,
+    /// This input contains the id of the source.
+    CopiedId(String),
     /// The source is the remote component that makes it.
     RemoteComponent,
     /// The resource is the remote component that makes the source.
@@ -117,6 +119,9 @@ pub fn passed_on(route: &Route, source: &str, source_change: SourceChange) -> Un
             format_args!("it is declared in an `apply` on `{name}`, or has an option from it, {which}"),
             remedy,
         ),
+        Route::CopiedId(key) => {
+            Uncertainty::new(format_args!("`{key}` contains the id of `{name}`, {which}"), remedy)
+        }
         Route::RemoteComponent => Uncertainty::new(
             format_args!("the remote component `{name}` makes it, and may replace it"),
             PREVIEW,

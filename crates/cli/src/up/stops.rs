@@ -1,6 +1,6 @@
 //! Why a round's deployment stopped, and whether another round may follow.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use ferrule_core::urn::name_of;
 use ferrule_plan::{Approval, Decision, Denial, Gate, Op, Plan};
@@ -84,22 +84,15 @@ impl Stop {
 
 /// The URNs that a delete-first replacement of `urn` may delete too.
 fn dependents(plan: &Plan, urn: &str) -> Vec<String> {
-    let mut found =
-        HashSet::<_>::from_iter(plan.existing.iter().filter(|it| it.new_urn == urn).map(|it| &*it.urn));
-    loop {
-        let count = found.len();
-        for old in &plan.before {
-            if old.links().any(|(source, _)| found.contains(source)) {
-                found.insert(&old.urn);
-            }
-        }
-        if found.len() == count {
-            return plan
-                .existing
-                .iter()
-                .filter(|it| found.contains(&*it.urn))
-                .map(|it| it.new_urn.clone())
-                .collect();
-        }
+    let mut linked = HashMap::<_, Vec<_>>::new();
+    for old in &plan.before {
+        old.links().for_each(|(source, _)| linked.entry(source).or_default().push(&*old.urn));
     }
+    let mut open = Vec::from_iter(plan.existing.iter().filter(|it| it.new_urn == urn).map(|it| &*it.urn));
+    let mut found = HashSet::new();
+    while let Some(next) = open.pop() {
+        found.insert(next);
+        open.extend(linked.remove(next).unwrap_or_default());
+    }
+    plan.existing.iter().filter(|it| found.contains(&*it.urn)).map(|it| it.new_urn.clone()).collect()
 }

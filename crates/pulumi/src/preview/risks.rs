@@ -4,8 +4,9 @@
 //! asked, or if the deployment may give it other inputs: values that are unknown now, or that were read before a
 //! change.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
+use aho_corasick::AhoCorasick;
 use ferrule_core::value::Value;
 use ferrule_plan::Op;
 use ferrule_plan::diff::key_of;
@@ -52,8 +53,8 @@ pub fn assess<'a>(histories: &Histories<'a>, evidence: &Evidence<'_>) -> RiskGra
     }
     let mut risks = assessment.risks;
     evidence.hidden.connect(evidence.calls, &mut risks);
-    risks.spread();
     follow_copied_ids(&resources, &mut risks);
+    risks.spread();
     risks
 }
 
@@ -225,35 +226,36 @@ impl<'a> Assessment<'a, '_> {
 /// A resource that is declared in an `apply` gets the value as plain text, and the state records no dependency. So any
 /// input that quotes the id of a resource that may be replaced is uncertain.
 fn follow_copied_ids(resources: &[(&str, &History<'_>)], risks: &mut RiskGraph) {
-    let mut followed = HashSet::new();
-    loop {
-        let uncertain = resources.iter().enumerate().filter_map(|(at, (urn, history))| {
-            let id = history.old.map(|old| old.id.as_str()).filter(|id| !id.is_empty())?;
-            (risks.runs(urn, Risk::Replaced) && followed.insert(at)).then_some((at, *urn, id))
-        });
-        let uncertain = Vec::from_iter(uncertain);
-        if uncertain.is_empty() {
-            return;
-        }
-        for (position, (urn, history)) in resources.iter().enumerate() {
-            let Some(new) = history.new.filter(|it| it.custom) else { continue };
-            for (_, source, id) in uncertain.iter().take_while(|it| it.0 < position) {
-                let is_copied = |(key, value): (&String, &Value)| {
-                    quotes(value, id) && !new.sources.of(key).iter().any(|it| it == source)
-                };
-                if let Some((key, _)) = new.inputs.iter().find(|it| is_copied(*it)) {
-                    risks.add_uncertainty(urn, Risk::Replaced, uncertainties::copied_id(key, source));
+    if risks.has_no_risk() {
+        return;
+    }
+    let with_id = resources.iter().enumerate().filter_map(|(at, (_, it))| Some((at, &it.old?.id)));
+    let (positions, ids): (Vec<_>, Vec<_>) = with_id.filter(|(_, id)| !id.is_empty()).unzip();
+    let Ok(ids) = AhoCorasick::new(ids) else {
+        return risks.everywhere.push(uncertainties::too_many_ids());
+    };
+    for (position, (urn, history)) in resources.iter().enumerate() {
+        let Some(new) = history.new.filter(|it| it.custom) else { continue };
+        let mut followed = HashSet::new();
+        for (key, value) in new.inputs.iter() {
+            let mut quoted = BTreeSet::new();
+            for_each_text(value, &mut |text| {
+                quoted.extend(ids.find_overlapping_iter(text).map(|it| positions[it.pattern()]))
+            });
+            let recorded = HashSet::<_>::from_iter(new.sources.of(key).iter().map(String::as_str));
+            for source in quoted.range(..position).map(|at| resources[*at].0) {
+                if !recorded.contains(source) && followed.insert(source) {
+                    risks.connect(source, Risk::Replaced, urn, Risk::Replaced, Route::CopiedId(key.clone()));
                 }
             }
         }
-        risks.spread();
     }
 }
 
-fn quotes(value: &Value, id: &str) -> bool {
+fn for_each_text(value: &Value, visit: &mut impl FnMut(&str)) {
     match value {
-        Value::List(items) => items.iter().any(|item| quotes(item, id)),
-        Value::Map(fields) => fields.values().any(|field| quotes(field, id)),
-        value => value.as_str().is_some_and(|text| text.contains(id)),
+        Value::List(items) => items.iter().for_each(|item| for_each_text(item, visit)),
+        Value::Map(fields) => fields.values().for_each(|field| for_each_text(field, visit)),
+        value => value.as_str().into_iter().for_each(visit),
     }
 }

@@ -1,7 +1,7 @@
 //! What a real preview can't tell, each with its remedy.
 
 use ferrule_core::urn::name_of;
-use ferrule_plan::uncertainty::{SOURCE_FIRST, UPSTREAM, Uncertainty};
+use ferrule_plan::uncertainty::{SOURCE_FIRST, Uncertainty};
 
 pub use ferrule_plan::uncertainty::stale_function;
 
@@ -30,11 +30,8 @@ pub fn stale_read(key: &str, read: &str, changed: &str) -> Uncertainty {
     )
 }
 
-pub fn copied_id(key: &str, source: &str) -> Uncertainty {
-    Uncertainty::new(
-        format_args!("`{key}` contains the id of `{}`, which may be replaced", name_of(source)),
-        UPSTREAM,
-    )
+pub fn too_many_ids() -> Uncertainty {
+    Uncertainty::new("the stack's ids are too long to search its inputs for them", "split the stack")
 }
 
 pub fn left_out() -> Uncertainty {
