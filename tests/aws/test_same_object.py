@@ -143,7 +143,9 @@ def test_a_rename_is_mended_by_the_alias_in_the_message(lists):
     found = lists.refusals({kind: renamed(kind) for kind in KINDS})
     code, output = lists.declared.ferrule("preview")
     assert code == 3
-    assert [kind for kind in KINDS if not re.search(f"stopped: same-object.*\n *`{kind}-renamed`", output)] == [], output
+    assert [
+        kind for kind in KINDS if not re.search(f"stopped: same-object.*\n *`{kind}-renamed`", output)
+    ] == [], output
     aliases = {
         kind: re.search(r"aliases(?:=|: )\[(.*?)\]", messages[0])[1] for kind, messages in found.items()
     }

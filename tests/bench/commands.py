@@ -22,11 +22,16 @@ TYPESCRIPT = Project(
     "TypeScript 5.9 service", "typescript/service.ts", ("InDays: 14", "InDays: {}"), npm_project("5.9")
 )
 SERVICES = (PYTHON, TYPESCRIPT, replace(TYPESCRIPT, title="TypeScript 6 service", manifests=npm_project("6")))
+UNCHECKED = replace(
+    TYPESCRIPT, title="600 unchecked files", modules=600, env={"PULUMI_NODEJS_TRANSPILE_ONLY": "true"}
+)
 FLAT = {"N": "1000"}
 PROJECTS = (
     *SERVICES,
     replace(TYPESCRIPT, title="TypeScript 7 service", manifests=npm_project("7"), runs_on_official=False),
     replace(TYPESCRIPT, title="TypeScript 5.9 service, empty caches", keeps_caches=False),
+    UNCHECKED,
+    replace(UNCHECKED, title="600 unchecked files, empty caches", keeps_caches=False),
     Project("pnpm workspace", "workspace/project/index.ts", ("Timeout: 60", "Timeout: {}"), WORKSPACE),
     Project("Python flat", "python/flat.py", ('"index": i,', '"index": i or {},'), env=FLAT),
     Project("Node flat", "node/flat.js", ("index: i,", "index: i || {},"), npm_project("5.9"), FLAT),

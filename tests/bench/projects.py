@@ -71,6 +71,8 @@ class Project:
     runs_on_official: bool = True
     #: Whether the SDKs' caches survive from one run to the next. In CI they often don't.
     keeps_caches: bool = True
+    #: How many further TypeScript files the program imports, each with a component.
+    modules: int = 0
 
     @property
     def language(self) -> str:
@@ -116,6 +118,10 @@ class Deployed:
             self._ferrule = ["node", own / "bindings-node/lib/bin.js"]
         if source.parent.name == "project":
             shutil.copytree(source.parent.parent, stack.folder, dirs_exist_ok=True)
+        component = (WORKLOADS / "typescript/component.ts").read_text(encoding="utf-8")
+        for number in range(project.modules):
+            stack.write({f"part{number}.ts": component.replace("Part", f"Part{number}")})
+            self._text += f'import "./part{number}";\n'
         stack.write({self._entry: self._text})
         stack.env = dict(project.env)
         self._empty_caches()

@@ -43,6 +43,15 @@ def test_an_edit_in_an_apply_that_destroys_closes_the_gate(current, body, gate):
     assert (result.code, result.json["deployment"]["rounds"]) == (3, 0), result
 
 
+def test_a_replacement_in_an_apply_is_approved_as_one(current):
+    current.configure(keep=["@stateful"])
+    current.deploy(IN_APPLY % (1, 'db("db", { key: 1 })'))
+    closed = current.ferrule("up --yes", IN_APPLY % (2, 'db("db", { key: 2 })'))
+    assert closed.code == 3 and "ferrule up --allow-replace db" in closed.stdout, closed
+    approved = current.ferrule(f"{UP} --allow-replace db")
+    assert (approved.code, current.deleted, current.protected) == (0, ["db-1"], {"db"}), approved
+
+
 def test_an_unknown_inside_an_input_that_replaces_is_left_to_the_engine(current):
     program = """const net = thing("net", { size: %s, out: undefined });
         db("db", { key: { zone: net.out.apply(() => "a"), tier: %s } });"""

@@ -8,6 +8,8 @@ import threading
 import pytest
 from support.launch import finish
 
+from .conftest import DB
+
 UP = "up --yes --json"
 
 
@@ -66,6 +68,20 @@ def test_a_kept_child_of_a_remote_component_survives_an_import_that_no_preview_s
     result = current.ferrule(f"{UP} --keep app-db", 'far("app", preview ? { key: 1 } : { imports: "other" })')
     assert (result.code, done(result)) == (3, []), result
     assert not current.stack.resources()["app-db"].get("delete")
+
+
+@pytest.mark.parametrize("option", ["id", "import"])
+def test_without_ferrule_a_hidden_read_or_import_ends_before_the_deletion(current, option):
+    current.stack.sdk, current.cloud.live["other"] = "official", {"key": 1}
+    program = f"""const pulumi = require("@pulumi/pulumi");
+        const isHidden = process.env.HIDE && !pulumi.runtime.isDryRun();
+        new pulumi.CustomResource("{DB}", "db", {{ key: 1 }}, isHidden ? {{ {option}: "other" }} : {{}});"""
+    current.stack.write({"index.js": program})
+    current.deploy()
+    current.stack.env["HIDE"] = "1"
+    result = current.ferrule(f"{UP} --keep db")
+    assert (result.code, result.json["deployment"]["rounds"], current.deleted) == (3, 1, []), result
+    assert "The old one still exists" in result.stderr
 
 
 def test_timestamps_secrets_and_applies_need_only_more_rounds(project):

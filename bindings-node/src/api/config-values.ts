@@ -19,7 +19,8 @@ const plainSecretKeys = new WeakMap<string[], Set<string>>();
 
 export function isSecretKey(key: string): boolean {
   const { secretKeys } = Run.current().settings;
-  if (!plainSecretKeys.has(secretKeys)) plainSecretKeys.set(secretKeys, new Set(secretKeys.map((it) => addon.plainKey(it))));
+  if (!plainSecretKeys.has(secretKeys))
+    plainSecretKeys.set(secretKeys, new Set(secretKeys.map((it) => addon.plainKey(it))));
   return plainSecretKeys.get(secretKeys)!.has(key);
 }
 

@@ -3,7 +3,7 @@
 //! A preview skips an `apply` on a value that is about to change, and shows the resources inside as deleted. In a
 //! preview that targets only those, the others keep their old outputs, so the `apply` runs.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use ferrule_plan::state::Resource;
@@ -11,22 +11,22 @@ use ferrule_plan::{Op, Plan, Step};
 use ferrule_process::stderr;
 use ferrule_pulumi::{Arguments, Cli, CliError, PreviewOptions, Scope};
 
-/// Those of `missing` that the program declares, and doesn't replace, while the resources that `plan` updates or
-/// replaces stay as they are. `arguments` are the user's.
+/// The steps of each of `missing` that the program declares while the resources that `plan` updates or replaces stay
+/// as they are. `arguments` are the user's.
 pub fn find_declared(
     cli: &Cli,
     arguments: &Arguments,
     plan: &Plan,
     missing: &[String],
-) -> Result<HashSet<String>, CliError> {
+) -> Result<HashMap<String, Vec<Step>>, CliError> {
     if missing.is_empty() || arguments.scope() != Scope::Whole {
-        return Ok(HashSet::new());
+        return Ok(HashMap::new());
     }
     let targets = BTreeSet::from_iter(missing.iter().chain(needed_targets(plan)));
     let Some(arguments) =
         arguments.with_targets(targets.iter().copied()).or_else(|| arguments.with_targets(missing))
     else {
-        return Ok(HashSet::new());
+        return Ok(HashMap::new());
     };
     stderr::line("info", "checking whether an `apply` declares what the preview shows as deleted");
     let mut cli = cli.clone();
@@ -36,14 +36,18 @@ pub fn find_declared(
     cli.instructions.changing = Some(targets.into_iter().cloned().collect());
     // Also a preview that fails at another resource shows what it has registered until then.
     let targeted = cli.preview(&PreviewOptions::default())?;
-    let is_harmless = |it: &&Step| matches!(it.op, Op::Same | Op::Update) && it.loses.is_empty();
-    let (harmless, others): (Vec<_>, Vec<_>) = targeted.steps.iter().partition(is_harmless);
-    let [harmless, others] =
-        [harmless, others].map(|steps| HashSet::<_>::from_iter(steps.into_iter().map(|it| &it.urn)));
     let missing = HashSet::<_>::from_iter(missing);
-    let staying =
-        targeted.existing.iter().filter(|it| harmless.contains(&it.new_urn) && !others.contains(&it.new_urn));
-    Ok(staying.map(|it| &it.urn).filter(|urn| missing.contains(urn)).cloned().collect())
+    let existing = targeted.existing.iter().filter(|it| missing.contains(&it.urn));
+    let old_urns =
+        HashMap::<_, _>::from_iter(existing.flat_map(|it| [(&it.urn, &it.urn), (&it.new_urn, &it.urn)]));
+    let mut declared = HashMap::<_, Vec<_>>::new();
+    for step in &targeted.steps {
+        let Some(&urn) = old_urns.get(&step.urn) else { continue };
+        declared.entry(urn.clone()).or_default().push(Step { urn: urn.clone(), ..step.clone() });
+    }
+    declared.retain(|_, steps| !steps.iter().any(|it| it.amounts_to(Op::Delete)));
+    plan.secrets.add_all(&targeted.secrets);
+    Ok(declared)
 }
 
 /// The resources that the engine fails to leave out: a new one that a target needs, one whose default provider is

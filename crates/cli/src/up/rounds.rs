@@ -151,9 +151,9 @@ impl Rounds<'_> {
         self.refreshes.retry_with_live_values(&self.cli, &mut plan, &self.args.gate)?;
         self.leeway.unreplaced = self.gate.forbid_provisional(&mut plan)?;
         let missing = self.gate.doubtful_deletions(&plan)?;
-        self.leeway.undeleted =
-            applies::find_declared(&self.cli, &self.remainder.arguments, &plan, &missing)?;
-        forbid_deletions(&mut plan, &self.leeway.undeleted);
+        let declared = applies::find_declared(&self.cli, &self.remainder.arguments, &plan, &missing)?;
+        self.leeway.undeleted = declared.keys().cloned().collect();
+        forbid_deletions(&mut plan, declared);
         self.remainder.declared.extend(self.leeway.undeleted.iter().cloned());
         Ok(plan)
     }

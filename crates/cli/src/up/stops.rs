@@ -42,6 +42,16 @@ impl Stop {
                 "the deployment would have destroyed what must stay; see the error above".to_owned(),
             );
         }
+        // A read or an import bypasses the plan, and only Ferrule's SDK refuses it in time.
+        let mut superseded =
+            deployed.done.iter().filter(|it| matches!(it.0, Op::ReadReplacement | Op::ImportReplacement));
+        if let Some((_, urn)) = superseded.find(|(_, urn)| is_guarded(urn, Op::Replace)) {
+            return Self::Refused(format!(
+                "unlike its preview, the deployment has put another object in the place of the kept `{}`. The old one \
+                 still exists: take its entry out of the state before any `pulumi up`",
+                name_of(urn)
+            ));
+        }
         let mut suspects = Vec::new();
         for (urn, violation) in &deployed.violations {
             let op = match violation {
@@ -55,13 +65,7 @@ impl Stop {
                 _ => continue,
             };
             // The engine names no resource when it refuses one of the final deletions.
-            let is_superseded = |it: &String| {
-                [Op::ReadReplacement, Op::ImportReplacement]
-                    .iter()
-                    .any(|op| deployed.done.contains(&(*op, it.clone())))
-            };
-            let left_over =
-                decision.conditions.keys().filter(|it| !deployed.seen.contains(*it) || is_superseded(it));
+            let left_over = decision.conditions.keys().filter(|it| !deployed.seen.contains(*it));
             let mut lost = if urn.is_empty() { Vec::from_iter(left_over) } else { vec![urn] };
             lost.retain(|it| matches!(op, Op::Replace | Op::Delete) && is_guarded(it, op));
             lost.sort();

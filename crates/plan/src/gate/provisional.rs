@@ -1,6 +1,6 @@
 //! Replacements and deletions that a preview shows only because a value isn't known yet.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::conditions::Gate;
 use super::decision::{GateError, Outcome};
@@ -24,7 +24,8 @@ impl Gate {
         for step in plan.steps.iter_mut().filter(|it| urns.contains(&it.urn)) {
             let cause =
                 "an input that would replace it isn't known yet. If it has changed, the engine stops here";
-            leave_to_engine(step, Op::Update, cause);
+            (step.op, step.reasons) = (Op::Update, Vec::new());
+            leave_to_engine(step, cause);
         }
         Ok(urns)
     }
@@ -42,18 +43,23 @@ impl Gate {
     }
 }
 
-/// Turns these doubtful deletions into uncertain steps. The caller must have the engine refuse to destroy the resources.
-pub fn forbid_deletions(plan: &mut Plan, urns: &HashSet<String>) {
-    for step in plan.steps.iter_mut().filter(|it| it.may_return && urns.contains(&it.urn)) {
-        let cause = "it is declared in an `apply` on a value that isn't known yet. If the deployment would replace or \
-                     delete it, the engine stops there";
-        leave_to_engine(step, Op::Same, cause);
-    }
+/// Replaces doubtful deletions with the steps that their resources have when the `apply` runs on its old value. The
+/// caller must have the engine refuse to destroy them.
+pub fn forbid_deletions(plan: &mut Plan, mut declared: HashMap<String, Vec<Step>>) {
+    let cause = "it is declared in an `apply` on a value that isn't known yet. If the deployment would destroy it, the \
+                 engine stops there";
+    let stays = |it: &&mut Step| matches!(it.op, Op::Same | Op::Update);
+    declared.values_mut().flatten().filter(stays).for_each(|step| leave_to_engine(step, cause));
+    let steps = std::mem::take(&mut plan.steps).into_iter();
+    let instead = |step: Step| {
+        step.may_return.then(|| declared.remove(&step.urn)).flatten().unwrap_or_else(|| vec![step])
+    };
+    plan.steps = steps.flat_map(instead).collect();
 }
 
-fn leave_to_engine(step: &mut Step, op: Op, cause: &str) {
+fn leave_to_engine(step: &mut Step, cause: &str) {
     let uncertainty = Uncertainty::new(cause, SOURCE_FIRST);
-    (step.op, step.may_replace, step.may_change, step.may_return) = (op, true, true, false);
-    step.reasons = vec![uncertainty.to_string()];
+    (step.may_replace, step.may_change) = (true, true);
+    step.reasons.push(uncertainty.to_string());
     step.uncertainties.push(uncertainty);
 }
