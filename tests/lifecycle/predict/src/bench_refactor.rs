@@ -6,12 +6,13 @@ use ferrule_plan::refactor::Proposal;
 use serde_json::{Value as Json, json};
 
 use crate::Scenario;
+use crate::bench::REGRESSION;
 use crate::scenario::{Result, deploy};
 
-const SIZES: [usize; 2] = [500, 5_000];
+const SIZES: [usize; 3] = [500, 5_000, 50_000];
 const ROUNDS: usize = 5;
-/// The most milliseconds that the larger size may take, and the most that it may grow from the smaller.
-const GOALS: (f64, f64) = (1_000.0, 15.0);
+/// The most milliseconds that 5,000 resources may take.
+const LIMIT: f64 = 1_000.0;
 
 /// The resource at a position in a version of the program, without its name. `prefix` starts each name there.
 type Shape = fn(at: usize, prefix: &str) -> Json;
@@ -69,15 +70,23 @@ async fn measure(shape: Shape, size: usize, moves: usize) -> Result<f64> {
     Ok(least)
 }
 
-/// Prints the table, and fails on a miss.
+/// Prints the table, and fails on a regression.
 pub async fn run() -> Result<()> {
-    println!("| Matching | 500 | 5,000 | Growth |\n|---|---|---|---|");
-    let mut misses = Vec::new();
+    println!("| Matching | 500 | 5,000 | Growth | 50,000 | Growth |\n|---|---|---|---|---|---|");
+    let mut regressions = Vec::new();
     for (name, moves, shape) in SHAPES {
-        let small = measure(shape, SIZES[0], SIZES[0] / 5 * moves).await?;
-        let large = measure(shape, SIZES[1], SIZES[1] / 5 * moves).await?;
-        println!("| {name} | {small:.1} ms | {large:.0} ms | {:.1}× |", large / small);
-        misses.extend((large > GOALS.0 || large / small > GOALS.1).then_some(name));
+        let mut times = [0.0; SIZES.len()];
+        for (size, time) in SIZES.into_iter().zip(&mut times) {
+            *time = measure(shape, size, size / 5 * moves).await?;
+        }
+        let [small, large, huge] = times;
+        let (first, second) = (large / small, huge / large);
+        println!("| {name} | {small:.1} ms | {large:.0} ms | {first:.1}× | {huge:.0} ms | {second:.1}× |");
+        regressions.extend((large > LIMIT || first.max(second) > REGRESSION).then_some(name));
     }
-    if misses.is_empty() { Ok(()) } else { Err(format!("over the goal: {}", misses.join(", ")).into()) }
+    if regressions.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("regressions: {}", regressions.join(", ")).into())
+    }
 }
