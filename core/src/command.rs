@@ -20,10 +20,19 @@ pub struct Instructions {
     /// The only resources that this preview may change, if an earlier preview has shown that. An output that another
     /// resource lacks is then absent, as in a deployment, and not unknown. So an `apply` on it runs.
     pub changing: Option<HashSet<String>>,
-    /// A file with the moves that `ferrule refactor` is trying, to read in place of the project's.
-    pub moves: Option<PathBuf>,
+    /// The moves that `ferrule refactor` is trying.
+    pub moves: Option<TriedMoves>,
     /// For a preview: a file to which the SDK appends each [`PathNote`], as a line of JSON.
     pub notes: Option<PathBuf>,
+}
+
+/// Moves to read in place of a project's file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TriedMoves {
+    /// The project's folder. A program that looks for its moves elsewhere would miss them once they are written.
+    pub project: PathBuf,
+    /// The file that holds them.
+    pub file: PathBuf,
 }
 
 /// What the SDK tells a command about a resource's paths, since its request no longer shows them. It may hold secrets.

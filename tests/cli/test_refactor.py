@@ -169,6 +169,29 @@ def test_a_program_on_the_official_sdk_gets_no_file(stack):
     assert "the moves had no effect" in result.stderr
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("is_in_another_project", [False, True])
+def test_a_program_that_would_not_find_the_file_gets_none(tmp_path, is_in_another_project):
+    main = tmp_path / "elsewhere"
+    main.mkdir()
+    if is_in_another_project:
+        (main / "Pulumi.yaml").write_text("name: other\nruntime: python\n")
+
+    def write(name):
+        stack.write(program("python", [{"name": name}]))
+        stack.manifest["main"] = "../elsewhere"
+        for file in stack.project.glob("*.py"):
+            file.replace(main / file.name)
+
+    with Stack(Engine.old(), tmp_path) as stack:
+        write("old")
+        stack.up()
+        write("new")
+        result = refactor(stack, "--write")
+    assert (result.code, (stack.project / FILE).exists()) == (1, False), result
+    assert "the moves had no effect" in result.stderr
+
+
 def test_a_stack_that_is_behind_makes_every_move_at_once(stack, language):
     def version(site, child, remote):
         return [

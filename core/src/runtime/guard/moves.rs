@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::{MutexGuard, PoisonError};
 
+use same_file::is_same_file;
+
 use super::resource::Final;
 use crate::diagnostic::Diagnostic;
 use crate::input::ResourceId;
@@ -33,13 +35,16 @@ impl Shared {
     fn moves_file(&self) -> Option<PathBuf> {
         let Settings { root_directory, is_inline, .. } = &self.settings;
         let is_started_by_cli = !is_inline && !self.gateway.monitor.is_offline();
-        let tried = self.instructions.as_ref().and_then(|it| it.moves.clone()).filter(|_| is_started_by_cli);
         // An older CLI doesn't name the project's folder.
         let search = || {
             project_folder(&std::env::current_dir().ok().filter(|_| is_started_by_cli)?).map(PathBuf::from)
         };
-        let own = || Some(root_directory.clone().filter(|it| it.is_dir()).or_else(search)?.join(MOVES_FILE));
-        if self.mocked { None } else { tried.or_else(own) }
+        let folder =
+            root_directory.clone().filter(|it| it.is_dir()).or_else(search).filter(|_| !self.mocked)?;
+        let tried = self.instructions.as_ref().and_then(|it| it.moves.as_ref());
+        let tried =
+            tried.filter(|it| is_started_by_cli && is_same_file(&it.project, &folder).unwrap_or(false));
+        Some(tried.map_or_else(|| folder.join(MOVES_FILE), |it| it.file.clone()))
     }
 }
 

@@ -4,7 +4,10 @@ mod file;
 mod report;
 mod text;
 
+use std::path::Path;
+
 use ferrule_core::Code;
+use ferrule_core::command::TriedMoves;
 use ferrule_core::moves::Moves;
 use ferrule_core::switch::MOVES_FILE;
 use ferrule_plan::json::FileError;
@@ -26,7 +29,7 @@ pub fn run(args: &args::Refactor, host: &Host) -> Result<Status, Error> {
     let path = folder.join(MOVES_FILE);
     let existing = Moves::read(&path)?;
     let mut cli = args.project.cli(Arguments::default(), host)?;
-    let report = match propose(&mut cli, &existing)? {
+    let report = match propose(&mut cli, &folder, &existing)? {
         Ok((proposal, plan)) => {
             let is_written = args.write && !proposal.added.is_empty();
             if is_written {
@@ -45,7 +48,11 @@ pub fn run(args: &args::Refactor, host: &Host) -> Result<Status, Error> {
 }
 
 /// The moves, with the preview that confirms them.
-fn propose(cli: &mut Cli, existing: &Moves) -> Result<Result<(Proposal, Plan), Failure>, Error> {
+fn propose(
+    cli: &mut Cli,
+    folder: &Path,
+    existing: &Moves,
+) -> Result<Result<(Proposal, Plan), Failure>, Error> {
     let failed = |message: String| Ok(Err(Failure::new(FailureKind::Refused, message)));
     let first = cli.preview(&PreviewOptions::default())?;
     if let Some(failure) = masked_failure(&first, "") {
@@ -56,7 +63,7 @@ fn propose(cli: &mut Cli, existing: &Moves) -> Result<Result<(Proposal, Plan), F
         if proposal.added.is_empty() {
             return Ok(Ok((proposal, first)));
         }
-        let plan = preview_with(cli, &proposal.moves)?;
+        let plan = preview_with(cli, folder, &proposal.moves)?;
         plan.secrets.add_all(&first.secrets);
         if let Some(failure) = masked_failure(&plan, "with the new moves, ") {
             return Ok(Err(failure));
@@ -67,7 +74,8 @@ fn propose(cli: &mut Cli, existing: &Moves) -> Result<Result<(Proposal, Plan), F
             Err(cause) => {
                 return failed(Code::NotOnFerrule.label(format_args!(
                     "{cause}, so nothing was written. Only a program that runs on this version of Ferrule reads \
-                     {MOVES_FILE}; check with `ferrule doctor`, or use the aliases that `ferrule preview` offers"
+                     {MOVES_FILE}, and under an older CLI only one whose `main` is inside the project. Check with \
+                     `ferrule doctor`, or use the aliases that `ferrule preview` offers"
                 )));
             }
         }
@@ -78,10 +86,10 @@ fn propose(cli: &mut Cli, existing: &Moves) -> Result<Result<(Proposal, Plan), F
 }
 
 /// The moves are passed in a file of their own, since the size of a variable is limited.
-fn preview_with(cli: &mut Cli, moves: &Moves) -> Result<Plan, Error> {
+fn preview_with(cli: &mut Cli, folder: &Path, moves: &Moves) -> Result<Plan, Error> {
     let file = PrivateFile::new().map_err(CliError::from)?;
     std::fs::write(file.path(), moves.to_text()).map_err(|error| FileError::new(file.path(), error))?;
-    cli.instructions.moves = Some(file.path().to_owned());
+    cli.instructions.moves = Some(TriedMoves { project: folder.to_owned(), file: file.path().to_owned() });
     Ok(cli.preview(&PreviewOptions::default())?)
 }
 
