@@ -137,6 +137,19 @@ def test_only_a_program_with_such_a_type_reads_the_state(current):
     assert "[state-unavailable]" in warning
 
 
+def test_an_export_that_meets_a_checkpoint_being_saved_is_tried_again(current):
+    current.deploy(grants(a="read"))
+    real = (cli := current.stack.folder / "bin" / "pulumi").resolve()
+    cli.unlink()
+    cli.write_text(f"""#!/bin/sh
+        [ -e "$0.failed" ] && exec "{real}" "$@"
+        touch "$0.failed"; echo 'error: the metadata is empty' >&2; exit 1""")
+    cli.chmod(0o755)
+    renamed = current.deploy(grants(b="read"), check=False)
+    assert cli.with_suffix(".failed").exists()
+    assert (renamed.code != 0, "[same-object]" in renamed.output, current.deleted) == (True, True, [])
+
+
 @pytest.mark.parametrize("line", ["preview", "up --yes", "plan . --state state.json --rules rules.json"])
 def test_the_gate_closes_without_a_flag_and_no_approval_opens_it(current, line):
     program = (

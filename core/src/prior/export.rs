@@ -8,6 +8,9 @@ use serde::Deserialize;
 
 use super::state::{Entry, PriorState};
 
+/// The file backend rewrites a checkpoint's metadata in place, so an export can fail while the engine saves a step.
+const RETRIES: usize = 3;
+
 /// Why there is no export.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ExportError {
@@ -47,7 +50,13 @@ pub(crate) fn export(stack: &str, folder: Option<&Path>) -> Result<PriorState, E
     if let Some(folder) = folder {
         command.current_dir(folder);
     }
-    let output = command.output().map_err(|error| match error.kind() {
+    let mut output = command.output();
+    for _ in 0..RETRIES {
+        if output.as_ref().is_ok_and(|it| !it.status.success()) {
+            output = command.output();
+        }
+    }
+    let output = output.map_err(|error| match error.kind() {
         ErrorKind::NotFound => ExportError::NoCli,
         _ => ExportError::Run(error),
     })?;
