@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from support import Monitor, assert_same_requests, program_file
 
-from .measure import WORKLOADS, Usage, measure
+from .measure import WORKLOADS, Usage, measure, median
 from .run import Row, Run
 
 
@@ -72,7 +72,8 @@ def growth(run: Run) -> Iterator[Row]:
     """Ferrule's process at each workload's size and at ten times that, or at 100,000 resources."""
     for workload in run.select([*(it for it in LARGE if it.size), Workload("python", "paths", 4000)]):
         sizes = (workload.size, 100_000 if workload.name == "flat" else workload.size * 10)
-        small, large = (workload.run("ferrule", size)[0] for size in sizes)
+        small = median(workload.run("ferrule", sizes[0])[0] for _ in range(run.runs))
+        large = workload.run("ferrule", sizes[1])[0]
         run.ratio(f"small against large, {workload.title}", small.cpu / large.cpu)
         yield {
             "Workload": workload.title,
