@@ -100,10 +100,15 @@ def test_a_fixed_name_is_lost_when_the_change_only_adds_a_field(subject):
     name = subject.unique
     subject.stack.configure("ferrule:checks", '{"kubernetes-name-collision": "warn"}')
     subject.up(kind="Deployment", name=name, replaceOnChanges=["*"])
-    assert subject.live(name)
+    first = subject.live(name)
 
-    # The "creation" is applied to the old object, which is then deleted, and the update succeeds.
-    lost = subject.up(annotations={"team": "web"})
+    # The "creation" is applied to the old object, and only `same-object` stops its deletion.
+    stopped = subject.up(annotations={"team": "web"}, check=False)
+    assert stopped.code != 0 and "[same-object]" in stopped.output
+    assert uid(subject.live(name)) == uid(first)
+
+    subject.stack.configure("ferrule:checks", '{"kubernetes-name-collision": "warn", "same-object": "warn"}')
+    lost = subject.up()
     assert subject.live(name) is None
     assert subject.state()["id"] == f"default/{name}"
     assert warned(lost, "subject", "deleteBeforeReplace")
