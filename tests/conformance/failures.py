@@ -1,4 +1,4 @@
-"""The programs that both SDKs fail, and what counts as a wrong result."""
+"""The programs that the official SDKs fail, and what counts as a wrong result."""
 
 import json
 from pathlib import Path
@@ -17,6 +17,7 @@ def listed_failures(sdk, language):
     return {
         name: Failure(entry["shows"], hangs=sdk == "official" and entry.get("officialHangs", False))
         for name, entry in entries.items()
+        if sdk == "official" or not entry.get("ferrulePasses")
     }
 
 
