@@ -4,6 +4,7 @@
 
 const assert = require("node:assert/strict");
 const fs = require("node:fs");
+const { createRequire } = require("node:module");
 const os = require("node:os");
 const path = require("node:path");
 
@@ -155,7 +156,16 @@ function withoutTsNode(project) {
   return [{ verdict: (file) => verdict(ts, whole, file), types: (file) => types(ts, whole, file) }, start];
 }
 
+/** The latest real language service. ts-node keeps each compiler object for good, so none may hold a service of its own. */
+let language;
+const observed = (ts) =>
+  Object.create(ts, { createLanguageService: { value: (...args) => (language = ts.createLanguageService(...args)) } });
+
 function withTsNode(project) {
+  // Each service adds handlers for source maps, which would keep the programs of all earlier steps in memory.
+  const sourceMaps = createRequire(tsNodeFile)("@cspotcode/source-map-support");
+  sourceMaps.resetRetrieveHandlers();
+  sourceMaps.uninstall();
   const toolchain = new TsNodeToolchain(project, { file: tsNodeFile, version: "10.9.2", loadsModules: false });
   const ts = require(compilerFile);
   const compile = (service, file) => {
@@ -168,9 +178,7 @@ function withTsNode(project) {
   };
 
   // The real language service, of which only the program is taken.
-  let language;
-  const value = (...args) => (language = ts.createLanguageService(...args));
-  require.cache[compilerFile].exports = Object.create(ts, { createLanguageService: { value } });
+  require.cache[compilerFile].exports = observed(ts);
   const whole = toolchain.checker(new FileRecorder()).startFull();
   require.cache[compilerFile].exports = ts;
   const first = compile(whole, project.entry);
